@@ -1,0 +1,170 @@
+"""Running callbacks: subscriptions, rounds of delivery, and the queue behind ``defer``."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import Any, Self, TypeAlias
+
+from .errors import ReentrancyError
+from .limits import MAX_DEFERRED
+
+
+class Subscription:
+    """A listener's registration. As a context manager, it cancels on exit."""
+
+    __slots__ = ("__weakref__", "_callback", "_on_cancel")
+
+    def __init__(
+        self, callback: Callable[..., object], on_cancel: Callable[[Subscription], object]
+    ) -> None:
+        if not callable(callback):
+            raise TypeError(f"A listener must be callable, not {type(callback).__name__}.")
+        self._callback: Callable[..., object] | None = callback
+        self._on_cancel: Callable[[Subscription], object] | None = on_cancel
+
+    @property
+    def active(self) -> bool:
+        return self._callback is not None
+
+    def cancel(self) -> None:
+        """Stop listening and let go of the callback. Safe to repeat, and inside a callback."""
+        on_cancel, self._on_cancel, self._callback = self._on_cancel, None, None
+        if on_cancel is not None:
+            on_cancel(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.cancel()
+
+
+Call: TypeAlias = tuple[Subscription, tuple[Any, ...]]
+
+
+def flatten(error: Exception) -> list[Exception]:
+    """The error itself, or the errors inside it if it is a group."""
+    if isinstance(error, ExceptionGroup):
+        return [leaf for inner in error.exceptions for leaf in flatten(inner)]
+    return [error]
+
+
+def raise_failures(failures: list[Exception]) -> None:
+    """Raise what callbacks raised, if anything, as one flat group."""
+    if failures:
+        raise ExceptionGroup("Gameplay tag callbacks failed", failures)
+
+
+def run_all(actions: Iterable[Callable[[], object]]) -> None:
+    """Run every action, whatever the others raise, and then raise the failures together."""
+    failures: list[Exception] = []
+    for action in actions:
+        try:
+            action()
+        except Exception as error:
+            failures += flatten(error)
+    raise_failures(failures)
+
+
+class Dispatcher:
+    """One thread's rounds of callbacks, and the actions that wait for them to end."""
+
+    __slots__ = ("depth", "draining", "queue")
+
+    def __init__(self) -> None:
+        self.depth = 0
+        self.draining = False
+        self.queue: deque[Callable[[], object]] = deque()
+
+    def deliver(self, calls: Iterable[Call]) -> list[Exception]:
+        """Run one round, and return its failures. Pass them to ``finish``."""
+        failures: list[Exception] = []
+        self.depth += 1
+        try:
+            for subscription, arguments in calls:
+                if (callback := subscription._callback) is not None:
+                    try:
+                        callback(*arguments)
+                    except Exception as error:
+                        failures += flatten(error)
+        finally:
+            self.depth -= 1
+        return failures
+
+    def finish(self, failures: list[Exception]) -> None:
+        """Run the deferred actions if the outermost round has ended, then raise any failures."""
+        if self.queue and not self.depth and not self.draining:
+            self._drain(failures)
+        if failures:
+            raise_failures(failures)
+
+    def _drain(self, failures: list[Exception]) -> None:
+        queue = self.queue
+        allowed = MAX_DEFERRED + 16 * len(queue)
+        self.draining = True
+        try:
+            while queue:
+                if len(queue) > allowed:
+                    endless = ReentrancyError(
+                        f"Deferred actions kept deferring more, past {MAX_DEFERRED:,} in one "
+                        f"chain. The next was {queue[0]!r}. Look for listeners that undo each "
+                        "other's changes."
+                    )
+                    queue.clear()
+                    if not failures:
+                        raise endless
+                    failures.append(endless)
+                    return
+                allowed -= 1
+                try:
+                    queue.popleft()()
+                except Exception as error:
+                    failures += flatten(error)
+        finally:
+            self.draining = False
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.dispatcher = Dispatcher()
+
+
+this_thread = _PerThread()
+
+
+def notify(calls: Iterable[Call]) -> None:
+    """Deliver one round of callbacks, then whatever they deferred."""
+    dispatcher = this_thread.dispatcher
+    dispatcher.finish(dispatcher.deliver(calls))
+
+
+def in_callback() -> bool:
+    """Whether this thread is inside a round of callbacks."""
+    return this_thread.dispatcher.depth > 0
+
+
+def defer(action: Callable[[], object]) -> None:
+    """Run the action when the present callbacks have ended, or now if there are none.
+
+    This is how a listener changes the container that it listens to.
+
+    >>> tags = TagCountContainer()
+    >>> _ = tags.subscribe(lambda tag, n: defer(tags.clear), "State.Dead")
+    >>> tags.add("State.Dead")
+    >>> len(tags)
+    0
+    """
+    if not callable(action):
+        raise TypeError(f"defer() takes a function to call later, not {type(action).__name__}.")
+    dispatcher = this_thread.dispatcher
+    if dispatcher.depth or dispatcher.draining:
+        dispatcher.queue.append(action)
+        return
+    dispatcher.draining = True  # What the action defers in turn must queue, not recurse.
+    try:
+        action()
+    finally:
+        dispatcher.draining = False
+        dispatcher.finish([])

@@ -1,0 +1,63 @@
+"""Catalogs that read a project's own files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sized
+from os import PathLike
+from pathlib import Path
+
+from ..definitions import TagDefinition, TagRedirect
+from ..errors import RegistryError
+from ..limits import MAX_SOURCE_FILES
+from .redirect_file import PROJECT_FILE, read_redirects
+from .text import decode, read_bytes
+
+
+class FileCatalog:
+    """A project JSON file, or a ``.toml`` file of redirects."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path).absolute()
+        self.name = str(path)
+
+    def definitions(self) -> Iterable[TagDefinition | TagRedirect]:
+        return read_project_file(read_bytes(self.path, self.name), self.name)
+
+
+def read_project_file(data: bytes, source: str) -> Iterable[TagDefinition | TagRedirect]:
+    """Read tag JSON, or redirects if ``source`` names a ``.toml`` file."""
+    # Imported here, so that a game which runs from baked bytes does not wait for them.
+    from .located_json import parse_json
+    from .tag_json import read_tag_json
+
+    text = decode(data, source)
+    if source.lower().endswith(".toml"):
+        return read_redirects(text, source)
+    return read_tag_json(parse_json(text, source), source)
+
+
+def folder_files(folder: Path) -> list[Path]:
+    """The tag files and the redirect file of a folder, in the same order on every system."""
+    try:
+        files = [
+            path
+            for path in folder.iterdir()
+            if (path.suffix.lower() == ".json" or path.name.lower() == PROJECT_FILE)
+            and not path.name.startswith(".")  # Editors' lock files, and macOS's "._" forks.
+        ]
+    except OSError as error:
+        message = f"Cannot read the tag folder: {error.strerror}."
+        raise RegistryError.at(str(folder), 0, message) from error
+    check_file_count(files, str(folder))
+    return sorted(files, key=lambda path: path.name)
+
+
+def check_file_count(files: Sized, source: str) -> None:
+    if len(files) > MAX_SOURCE_FILES:
+        message = f"There are {len(files)} source files. The limit is {MAX_SOURCE_FILES}."
+        raise RegistryError.at(source, 0, message)
+
+
+def folder_catalogs(folder: str | PathLike[str]) -> list[FileCatalog]:
+    """A catalog for each ``*.json`` file in a folder, and for its ``redirects.toml``."""
+    return [FileCatalog(path) for path in folder_files(Path(folder))]

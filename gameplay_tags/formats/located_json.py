@@ -1,0 +1,52 @@
+"""JSON whose object keys remember their lines, and may repeat."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ..errors import RegistryError
+
+_STRING_OR_BRACE = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*+:)?|[{}]')
+
+
+class JsonObject(NamedTuple):
+    """An object's members in order, each as key, value and line."""
+
+    members: list[tuple[str, Any, int]]
+
+
+def parse_json(text: str, source: str) -> Any:
+    """Parse a document. Objects come back as ``JsonObject``."""
+    lines = _key_lines(text)  # Lazy, so it only ever sees text that the parser has accepted.
+
+    def located(pairs: list[tuple[str, Any]]) -> JsonObject:
+        found = zip(pairs, next(lines), strict=False)
+        return JsonObject([(key, value, line) for (key, value), line in found])
+
+    try:
+        return json.loads(text, object_pairs_hook=located)
+    except json.JSONDecodeError as error:
+        message = f"This is not valid JSON: {error.msg} (column {error.colno})."
+        raise RegistryError.at(source, error.lineno, message) from None
+    except RecursionError:
+        raise RegistryError.at(source, 0, "The JSON is nested too deeply.") from None
+    except ValueError:
+        raise RegistryError.at(source, 0, "The JSON holds a number that is too long.") from None
+
+
+def _key_lines(text: str) -> Iterator[list[int]]:
+    """For each object, in the order that they close, the lines of its keys."""
+    open_objects: list[list[int]] = []
+    line, counted = 1, 0
+    for match in _STRING_OR_BRACE.finditer(text):
+        if match.lastindex:
+            line += text.count("\n", counted, match.start())
+            counted = match.start()
+            open_objects[-1].append(line)
+        elif match[0] == "{":
+            open_objects.append([])
+        elif match[0] == "}":
+            yield open_objects.pop()

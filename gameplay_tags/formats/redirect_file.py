@@ -1,0 +1,59 @@
+"""Redirect files: TOML lines of the form ``"Old.Name" = "New.Name"``."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..definitions import TagRedirect
+from ..errors import Problem, RegistryError, quote
+from ..limits import MAX_PROBLEMS, MAX_REDIRECTS
+from .text import lines_of
+
+PROJECT_FILE = "redirects.toml"
+_LONGEST_LINE = 4096
+
+
+def redirect_file_beside(baked_name: str) -> str:
+    """``GameplayTags.redirects.toml`` for ``GameplayTags.bytes``. Takes a name with no folder."""
+    name = baked_name.removesuffix(".pz").removesuffix(".gz")
+    return f"{name.rpartition('.')[0] or name}.{PROJECT_FILE}"
+
+
+def read_redirects(text: str, source: str) -> list[TagRedirect]:
+    """The redirects in a file. It stops one past the limit, which the registry then reports."""
+    # Line by line, because unquoted `A = ...` and `A.B = ...` cannot share one TOML document.
+    redirects: list[TagRedirect] = []
+    problems: list[Problem] = []
+    for number, line in enumerate(map(str.strip, lines_of(text)), 1):
+        if not line or line.startswith("#"):
+            continue
+        if pair := _read_line(line):
+            redirects.append(TagRedirect(*pair, source, number))
+        else:
+            message = f'Expected "Old.Name" = "New.Name", with the quotes, but found {quote(line)}.'
+            problems.append(Problem(source, number, message))
+        if len(problems) == MAX_PROBLEMS or len(redirects) > MAX_REDIRECTS:
+            break
+    if problems:
+        raise RegistryError.of(problems)
+    return redirects
+
+
+def _read_line(line: str) -> tuple[str, str] | None:
+    import tomllib  # Here, because most imports of the library never need it.
+
+    try:
+        value: Any = tomllib.loads(line[:_LONGEST_LINE])
+    except (ValueError, RecursionError):
+        return None
+    segments = []
+    while isinstance(value, dict) and len(value) == 1:
+        ((segment, value),) = value.items()
+        segments.append(segment)
+    return (".".join(segments), value) if isinstance(value, str) else None
+
+
+def write_redirects(redirects: Mapping[str, str]) -> str:
+    """The text for redirects between valid names, which need no escapes."""
+    return "".join(f'"{old}" = "{new}"\n' for old, new in sorted(redirects.items()))

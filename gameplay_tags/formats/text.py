@@ -1,0 +1,43 @@
+"""Reading a source file within its size limit, and turning it into text."""
+
+from __future__ import annotations
+
+import json
+from os import PathLike
+
+from ..errors import RegistryError
+from ..limits import MAX_SOURCE_BYTES
+
+
+def check_size(size: int, source: str, limit: int = MAX_SOURCE_BYTES) -> None:
+    if size > limit:
+        message = f"The file is over the limit of {limit >> 20} MiB. Split it."
+        raise RegistryError.at(source, 0, message)
+
+
+def read_bytes(path: str | PathLike[str], source: str, limit: int = MAX_SOURCE_BYTES) -> bytes:
+    """A file's bytes. ``source`` is what messages call it."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise RegistryError.at(source, 0, f"Cannot read the file: {error.strerror}.") from error
+    check_size(len(data), source, limit)
+    return data
+
+
+def decode(data: bytes, source: str) -> str:
+    """Text from UTF-8, UTF-16 or UTF-32, without its byte-order mark."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        message = (
+            f"The byte 0x{error.object[error.start]:02X} is not valid {error.encoding.upper()}."
+        )
+        raise RegistryError.at(source, line, f"{message} Save the file as UTF-8.") from None
+
+
+def lines_of(text: str) -> list[str]:
+    """Lines as an editor numbers them. ``str.splitlines`` also breaks at U+2028 and others."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")

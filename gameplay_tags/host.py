@@ -1,0 +1,41 @@
+"""What a registry needs from an engine."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from os import PathLike
+from typing import NamedTuple, Protocol
+
+from .definitions import TagCatalog, TagRedirect
+
+
+class BakedTags(NamedTuple):
+    """Baked bytes, what to call them in messages, and the redirects that ship beside them."""
+
+    data: bytes
+    source: str = "baked data"
+    redirects: tuple[TagRedirect, ...] = ()
+
+
+class HostPlatform(Protocol):
+    """An engine, as the registry sees it. Subclass it and override what applies."""
+
+    def is_playing(self) -> bool:
+        """While true, a reload keeps indices and removed tags."""
+        return False
+
+    def is_loading(self) -> bool:
+        """While true, the tags are still on their way, and unknown names say so."""
+        return False
+
+    def read_baked(self) -> BakedTags | None:
+        """The baked tags, if this host runs from them."""
+        return None
+
+    def settings_folder(self) -> str | PathLike[str] | None:
+        """A folder of ``*.json`` tag files and ``redirects.toml``."""
+        return None
+
+    def project_sources(self) -> Iterable[TagCatalog]:
+        """Any other sources of the project."""
+        return ()

@@ -1,0 +1,1 @@
+"""Queries: their values, text form, compiled tests and explanations."""

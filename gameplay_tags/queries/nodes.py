@@ -1,0 +1,118 @@
+"""The tree inside a query, in a normal form that its text parses back to."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Final, Literal, NamedTuple, TypeAlias
+
+from ..errors import QueryError
+from ..limits import MAX_QUERY_DEPTH, MAX_QUERY_NODES, MAX_QUERY_TAGS
+
+Kind: TypeAlias = Literal["all", "any", "none"]
+
+COMPARISONS: Final[Mapping[str, Callable[[int, int], bool]]] = {
+    ">=": operator.ge,
+    ">": operator.gt,
+    "<=": operator.le,
+    "<": operator.lt,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+
+
+class Leaf(NamedTuple):
+    """A test of one tag. With no comparison, the tag must be held."""
+
+    name: str
+    exact: bool = False
+    comparison: str = ""
+    number: int = 0
+
+    def accepts(self, count: int) -> bool:
+        return COMPARISONS[self.comparison](count, self.number) if self.comparison else count > 0
+
+
+class Group(NamedTuple):
+    kind: Kind
+    children: tuple[Node, ...]
+
+
+Node: TypeAlias = Leaf | Group
+
+ALWAYS: Final = Group("all", ())
+NEVER: Final = Group("any", ())
+
+
+class Sized(NamedTuple):
+    """A node and what it spends of each budget."""
+
+    node: Node
+    levels: int = 0
+    groups: int = 0
+    tags: int = 1
+
+
+def combine(kind: Kind, operands: Iterable[Sized], *, as_written: bool) -> Sized:
+    """Join operands, flattening nested groups.
+
+    ``as_written`` charges for the groups that flattening removes, as ``all_of`` and its kin do.
+    Operators and text do not, so that ``a & b & c`` is one level.
+    """
+    children: list[Node] = []
+    levels, groups, tags = 0, 1, 0
+    absorbs = "all" if kind == "all" else "any"
+    for node, its_levels, its_groups, its_tags in operands:
+        free = 0
+        if isinstance(node, Group) and node.kind == absorbs:
+            children += node.children
+            free = not as_written
+        else:
+            children.append(node)
+        levels, groups, tags = (
+            max(levels, its_levels - free),
+            groups + its_groups - free,
+            tags + its_tags,
+        )
+        if levels > MAX_QUERY_DEPTH:
+            raise too_deep()
+        if groups > MAX_QUERY_NODES:
+            raise QueryError(f"The query has more than {MAX_QUERY_NODES:,} nodes. Split it.")
+        if tags > MAX_QUERY_TAGS:
+            raise too_many_tags()
+    if kind == "none" and not children:
+        return Sized(ALWAYS, levels + 1, groups, tags)
+    lone = kind != "none" and len(children) == 1
+    return Sized(children[0] if lone else Group(kind, tuple(children)), levels + 1, groups, tags)
+
+
+def too_deep() -> QueryError:
+    return QueryError(f"The query is nested more than {MAX_QUERY_DEPTH} levels deep. Flatten it.")
+
+
+def too_many_tags() -> QueryError:
+    return QueryError(f"The query names more than {MAX_QUERY_TAGS:,} tags. Use their parents.")
+
+
+def leaves(node: Node) -> Iterator[Leaf]:
+    """Every test of a tag, from left to right."""
+    if isinstance(node, Leaf):
+        yield node
+    else:
+        for child in node.children:
+            yield from leaves(child)
+
+
+def rewrite(node: Node, replace: Callable[[Leaf], Node]) -> Sized:
+    """The tree with each leaf replaced."""
+    if isinstance(node, Leaf):
+        new = replace(node)
+        return Sized(new) if isinstance(new, Leaf) else Sized(new, 1, 1, 0)
+    return combine(
+        node.kind, [rewrite(child, replace) for child in node.children], as_written=False
+    )
+
+
+def is_plain(node: Node) -> bool:
+    """Whether the node only asks if a tag, or one below it, is held."""
+    return isinstance(node, Leaf) and not node.exact and not node.comparison

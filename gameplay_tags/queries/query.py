@@ -1,0 +1,187 @@
+"""Queries as immutable values, and the functions that build them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from ..containers import ReadableTags
+from ..errors import QueryError
+from ..names import check_name
+from ..tag import GameplayTag, TagLike, name_of, request_all, try_request
+from ..tally import check_count
+from .compiler import compile_tree
+from .explain import Explanation, explain_tree
+from .nodes import ALWAYS, COMPARISONS, NEVER, Kind, Leaf, Node, Sized, combine, leaves, rewrite
+from .text import parse, to_text
+
+
+class TagQuery:
+    """A condition on a container. Build one with ``parse``, or ``all_of`` and its kin.
+
+    It may name tags that load later: names are checked at first use, and again after a reload.
+
+    >>> can_cast = TagQuery.parse("(Class.Mage | Class.Cleric) & !State.CrowdControl")
+    >>> can_cast.matches(TagContainer(["Class.Mage"]))
+    True
+    >>> print(can_cast.explain(TagContainer(["State.CrowdControl.Stunned"])))
+    Needs Class.Mage or Class.Cleric; blocked by State.CrowdControl.Stunned.
+    """
+
+    __slots__ = ("__weakref__", "_hash", "_tree")
+
+    def __init__(self, tree: Sized) -> None:
+        if not isinstance(tree, Sized):
+            raise TypeError("Build a query with TagQuery.parse(), all_of(), any_of() or none_of().")
+        self._tree = tree
+        self._hash = hash(tree.node)
+
+    @staticmethod
+    def parse(text: str) -> TagQuery:
+        """Read the text form. A ``QueryError`` points at the column of a mistake."""
+        if not isinstance(text, str):
+            raise TypeError(f"Expected query text, not {type(text).__name__}.")
+        return _parse_short(text) if len(text) <= 1024 else TagQuery(parse(text).tree)
+
+    @property
+    def matches(self) -> Callable[[ReadableTags], bool]:
+        """``matches(container)``: whether the container meets the condition."""
+        # From now on the compiled function is this query's own method, which is the quickest call
+        # that Python has. A method around it would nearly double the cost.
+        members = {"__slots__": (), "matches": compile_tree(self._tree.node)}
+        self.__class__ = type("TagQuery", (TagQuery,), members)
+        return self.matches
+
+    def explain(self, owned: ReadableTags) -> Explanation:
+        """Which conditions the container fails."""
+        return Explanation(()) if self.matches(owned) else explain_tree(self._tree.node, owned)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Each tag name in it, as written."""
+        return tuple(dict.fromkeys(leaf.name for leaf in leaves(self._tree.node)))
+
+    def to_json(self) -> str:
+        """A value to save. It is the text form."""
+        return str(self)
+
+    @staticmethod
+    def from_json(
+        saved: str, *, on_unknown: Callable[[list[str]], object] | None = None
+    ) -> TagQuery:
+        """Load a saved query and check its names now.
+
+        Unknown names raise, unless ``on_unknown`` takes them; they then count as never held.
+        """
+        query = TagQuery.parse(saved)
+        unknown = dict.fromkeys(name for name in query.names if not try_request(name))
+        if not unknown or on_unknown is None:
+            request_all(query.names)
+            return query
+        on_unknown(list(unknown))
+
+        def settle(leaf: Leaf) -> Node:
+            return leaf if leaf.name not in unknown else ALWAYS if leaf.accepts(0) else NEVER
+
+        return TagQuery(rewrite(query._tree.node, settle))
+
+    def __and__(self, other: TagQuery | TagLike) -> TagQuery:
+        return _build("all", (self, other), as_written=False)
+
+    def __or__(self, other: TagQuery | TagLike) -> TagQuery:
+        return _build("any", (self, other), as_written=False)
+
+    def __rand__(self, other: TagLike) -> TagQuery:
+        return _build("all", (other, self), as_written=False)
+
+    def __ror__(self, other: TagLike) -> TagQuery:
+        return _build("any", (other, self), as_written=False)
+
+    def __invert__(self) -> TagQuery:
+        return _build("none", (self,), as_written=False)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            self._tree.node == other._tree.node if isinstance(other, TagQuery) else NotImplemented
+        )
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __str__(self) -> str:
+        return to_text(self._tree.node)
+
+    def __repr__(self) -> str:
+        return f"TagQuery.parse({str(self)!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return as_query, (str(self),)
+
+
+QueryLike: TypeAlias = TagQuery | TagLike
+"""A query, a tag, or query text."""
+
+Operand: TypeAlias = QueryLike | Iterable[QueryLike]
+
+
+@lru_cache(maxsize=512)
+def _parse_short(text: str) -> TagQuery:
+    return TagQuery(parse(text).tree)
+
+
+def as_query(query: QueryLike) -> TagQuery:
+    """A query from itself, from a tag, or from its text form."""
+    if isinstance(query, TagQuery):
+        return query
+    return TagQuery.parse(query.name if isinstance(query, GameplayTag) else query)
+
+
+def all_of(*operands: Operand) -> TagQuery:
+    """True when every tag is held and every query matches. True for none."""
+    return _build("all", operands, as_written=True)
+
+
+def any_of(*operands: Operand) -> TagQuery:
+    """True when at least one tag is held or one query matches. False for none."""
+    return _build("any", operands, as_written=True)
+
+
+def none_of(*operands: Operand) -> TagQuery:
+    """True when no tag is held and no query matches. True for none."""
+    return _build("none", operands, as_written=True)
+
+
+def exact(tag: TagLike) -> TagQuery:
+    """True when the tag itself is held, and not only a tag below it."""
+    return TagQuery(Sized(Leaf(check_name(name_of(tag)), exact=True)))
+
+
+def count_of(tag: TagLike, comparison: str, number: int, *, exact: bool = False) -> TagQuery:
+    """Compare a tag's count with a number.
+
+    >>> count_of("Effect.Chill", ">=", 3)
+    TagQuery.parse('Effect.Chill >= 3')
+    """
+    if comparison not in COMPARISONS:
+        raise QueryError(f"Unknown comparison {comparison!r}. Use one of {' '.join(COMPARISONS)}.")
+    name = check_name(name_of(tag))
+    return TagQuery(Sized(Leaf(name, bool(exact), str(comparison), int(check_count(tag, number)))))
+
+
+def _build(kind: Kind, operands: Iterable[Operand], *, as_written: bool) -> TagQuery:
+    return TagQuery(combine(kind, _trees(operands), as_written=as_written))
+
+
+def _trees(operands: Iterable[Operand], *, nested: bool = False) -> Iterator[Sized]:
+    for operand in operands:
+        if isinstance(operand, TagQuery):
+            yield operand._tree
+        elif isinstance(operand, GameplayTag):
+            yield Sized(Leaf(operand.name))
+        elif isinstance(operand, str):
+            yield Sized(Leaf(check_name(operand)))
+        elif isinstance(operand, Iterable) and not nested:
+            yield from _trees(operand, nested=True)
+        else:
+            raise TypeError(f"Expected a tag, a name or a query, not {type(operand).__name__}.")

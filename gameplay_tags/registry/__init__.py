@@ -1,0 +1,1 @@
+"""The registry: sources in, validated snapshots out."""

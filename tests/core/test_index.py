@@ -1,0 +1,132 @@
+import gc
+import random
+import weakref
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import gameplay_tags as gt
+from tests.vocabulary import NAMES, STUNNED, bake, build, holds, query_specs, tag_lists
+
+pytestmark = pytest.mark.usefixtures("registry")
+STEPS = ["set", "set", "add", "remove", "find", "find", "flush", "reload"]
+
+
+@settings(max_examples=250)
+@given(
+    st.lists(query_specs, min_size=2, max_size=3),
+    st.lists(st.tuples(st.sampled_from(STEPS), st.integers(0, 4), tag_lists), max_size=30),
+)
+def test_search_and_watchers_equal_testing_every_container(specs, steps):
+    index, model, inside = gt.TagIndex(), {}, []
+    index.watch(build(specs[0]), on_enter=inside.append, on_exit=inside.remove)
+
+    def brute_force(spec):
+        return [key for key, held in model.items() if holds(spec, held)]
+
+    for step, key, tags in [*steps, ("find", 1, []), ("flush", 0, [])]:
+        if step in ("set", "add") and key not in model:
+            index.add(key, gt.TagCountContainer(tags))
+            model[key] = Counter(tags)
+        elif step == "set":
+            model[key] = Counter(tags)
+            index[key].restore(model[key])
+        elif step == "add" and tags:
+            index[key].add(tags[0])
+            model[key][tags[0]] += 1
+        elif step == "remove" and key in model:
+            index.remove(key)
+            del model[key]
+        elif step == "find":
+            spec = specs[key % len(specs)]
+            assert index.find(build(spec)) == brute_force(spec)
+            assert index.count(build(spec)) == len(brute_force(spec))
+        elif step == "flush":
+            index.flush()
+            assert sorted(inside) == sorted(brute_force(specs[0]))
+        elif step == "reload":
+            gt.current_registry().reload()
+
+
+def test_many_changes_and_more_queries_than_are_remembered():
+    rng, index, inside = random.Random(1), gt.TagIndex(), set()
+    containers = [gt.TagCountContainer(rng.sample(NAMES, 3)) for _ in range(900)]
+    for key, counts in enumerate(containers):
+        index.add(key, counts)
+    standing = gt.none_of("Team.Enemy")
+    index.watch(standing, inside.add, inside.remove)
+    for n in range(200):
+        for counts in rng.sample(containers, 300 if n % 20 == 0 else 3):
+            counts.restore(Counter(rng.sample(NAMES, 3)))
+        index.flush()
+        for query in (gt.count_of(rng.choice(NAMES), "<", n) & "State", standing):
+            assert index.find(query) == [k for k, c in enumerate(containers) if query.matches(c)]
+        assert sorted(inside) == index.find(standing)
+    assert len(index._answers) <= 128
+
+
+def test_none_of_finds_an_actor_with_no_tags():
+    index, entered = gt.TagIndex(), []
+    index.watch(gt.none_of("State"), entered.append)
+    index.add("crate", gt.TagCountContainer())
+    index.flush()
+    assert entered == index.find(gt.none_of("State")) == ["crate"]
+
+
+def test_find_is_current_inside_a_callback_and_watchers_hear_net_changes():
+    index, counts, seen, entered = gt.TagIndex(), gt.TagCountContainer(), [], []
+    index.add("orc", counts)
+    index.watch("State", entered.append)
+    counts.subscribe(lambda *_: seen.append(index.find("State")), STUNNED)
+    counts.add(STUNNED)
+    counts.remove(STUNNED)
+    index.flush()
+    assert (seen, entered) == ([["orc"], []], [])
+
+
+def test_one_container_serves_two_indexes_and_a_dropped_index_lets_go():
+    first, second, counts = gt.TagIndex(), gt.TagIndex(), gt.TagCountContainer()
+    for index in (first, second):
+        index.add("orc", counts)
+        assert index.find("State") == []
+    counts.add(STUNNED)
+    assert first.find("State") == ["orc"]
+    counts.add("Team")
+    assert second.find("State & Team") == first.find("Team") == ["orc"]
+    del index, second
+    gc.collect()
+    assert len(counts._indexes) == 1
+
+
+def test_a_removed_key_is_freed_at_once():
+    class Key:
+        pass
+
+    index, key = gt.TagIndex(), Key()
+    index.add(key, gt.TagCountContainer("State"))
+    index.find("State")
+    index.remove(key)
+    reference = weakref.ref(key)
+    del key
+    assert reference() is None
+
+
+def test_a_key_is_added_once():
+    index = gt.TagIndex()
+    index.add("orc", gt.TagCountContainer())
+    with pytest.raises(ValueError, match="already"):
+        index.add("orc", gt.TagCountContainer())
+
+
+def test_a_watcher_whose_tag_was_dropped_does_not_silence_the_others(empty):
+    empty.load_baked(bake("A", "B"))
+    index, entered = gt.TagIndex(), []
+    index.watch("A")
+    index.watch("B", entered.append)
+    empty.load_baked(bake("B"))
+    index.add("orc", gt.TagCountContainer("B"))
+    with pytest.RaisesGroup(gt.UnknownTagError):
+        index.flush()
+    assert entered == ["orc"]
