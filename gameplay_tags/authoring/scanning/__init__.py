@@ -1,0 +1,1 @@
+"""Finding the uses of tags in code, data files and scenes."""

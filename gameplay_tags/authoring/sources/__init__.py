@@ -1,0 +1,1 @@
+"""Readers for the files in which teams already keep their tags."""

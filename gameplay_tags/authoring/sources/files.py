@@ -1,0 +1,52 @@
+"""Choosing the reader for a file."""
+
+from __future__ import annotations
+
+from pathlib import PurePath
+
+from ...definitions import TagDefinition
+from ...errors import RegistryError, quote
+from ...formats.located_json import JsonObject, parse_json
+from ...formats.redirect_file import read_redirects
+from ...formats.tag_json import read_tag_json
+from ...formats.text import decode
+from .contents import Contents
+from .tables import read_delimited, read_json_rows
+from .unreal_ini import read_unreal_ini
+
+
+def read_source(data: bytes, source: str) -> Contents:
+    """Read a file of any supported kind. ``source`` is its name, whose suffix gives the kind."""
+    match PurePath(source).suffix.lower():
+        case ".ini":
+            return read_unreal_ini(decode(data, source), source)
+        case ".csv" | ".tsv" | ".txt":
+            return read_delimited(decode(data, source), source)
+        case ".xlsx" | ".xlsm":
+            from .workbook import read_workbook
+
+            return read_workbook(data, source)
+        case ".toml":
+            return Contents(redirects=read_redirects(decode(data, source), source))
+        case ".json":
+            return _read_json(parse_json(decode(data, source), source), source)
+    message = "This kind of file is not read. Use .json, .ini, .csv, .tsv, .xlsx or .toml."
+    raise RegistryError.at(source, 0, message)
+
+
+def _read_json(document: object, source: str) -> Contents:
+    if isinstance(document, list):
+        return read_json_rows(document, source)
+    if not isinstance(document, JsonObject) or any(
+        m[0].lower() == "tags" for m in document.members
+    ):
+        return Contents(read_tag_json(document, source))
+    definitions = []  # Older Unity tools wrote {"A.B": {"Comment": "..."}}.
+    for name, value, line in document.members:
+        fields = value.members if isinstance(value, JsonObject) else None
+        if fields is None or [key.lower() for key, _, _ in fields] not in ([], ["comment"]):
+            message = f'Expected "tags" at the top, or {quote(name)}: {{"Comment": "..."}}.'
+            raise RegistryError.at(source, line, message)
+        comment = fields[0][1] if fields and fields[0][1] is not None else ""
+        definitions.append(TagDefinition(name, comment, source=source, line=line))
+    return Contents(definitions)

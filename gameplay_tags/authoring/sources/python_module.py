@@ -1,0 +1,82 @@
+"""Reading Python by its syntax tree, so that a game's code is never run to find its tags."""
+
+from __future__ import annotations
+
+import ast
+import warnings
+from typing import Any
+
+from ...definitions import TagDefinition, TagFlags
+from ...errors import RegistryError
+
+
+class PythonModule:
+    """A parsed file, and what its imported names stand for."""
+
+    def __init__(self, data: bytes, source: str) -> None:
+        self.source = source
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self.nodes = list(ast.walk(ast.parse(data, source)))
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            cause = error.msg if isinstance(error, SyntaxError) else str(error) or "too complex"
+            line = getattr(error, "lineno", 0) or 0
+            raise RegistryError.at(source, line, f"Cannot parse this Python: {cause}.") from None
+        self.imports: dict[str, str] = {}
+        self.star_imports: list[str] = []
+        for node in self.nodes:
+            if type(node) is ast.Import:
+                for alias in node.names:
+                    top = alias.name.partition(".")[0]
+                    self.imports[alias.asname or top] = alias.name if alias.asname else top
+            elif type(node) is ast.ImportFrom:
+                for alias in node.names:
+                    if alias.name == "*":
+                        self.star_imports.append(node.module or "")
+                    full = f"{node.module}.{alias.name}" if node.module else alias.name
+                    self.imports[alias.asname or alias.name] = full
+
+    def qualified(self, node: ast.AST) -> str:
+        """The dotted name of an imported thing, such as ``gameplay_tags.declare``, or nothing."""
+        attributes = ""
+        while isinstance(node, ast.Attribute):
+            attributes = f".{node.attr}{attributes}"
+            node = node.value
+        if isinstance(node, ast.Name) and node.id in self.imports:
+            return self.imports[node.id] + attributes
+        return ""
+
+    def library_name(self, node: ast.AST) -> str:
+        """The last part of the name, if the thing comes from this library."""
+        name = self.qualified(node)
+        if not name and isinstance(node, ast.Name) and self.star_imports:
+            name = next((f"{m}.{node.id}" for m in self.star_imports if _is_ours(m)), "")
+        return name.rpartition(".")[2] if _is_ours(name) else ""
+
+    def declarations(self) -> list[TagDefinition]:
+        """The tags of its ``declare`` calls."""
+        calls = [node for node in self.nodes if type(node) is ast.Call]
+        calls = [call for call in calls if self.library_name(call.func) == "declare"]
+        return sorted(map(self._declaration, calls), key=lambda tag: tag.line)
+
+    def _declaration(self, call: ast.Call) -> TagDefinition:
+        given = dict(zip(("name", "description", "flags"), call.args, strict=False))
+        given |= {keyword.arg or "name": keyword.value for keyword in call.keywords}
+        values: dict[str, Any] = {}
+        for field, node in given.items():
+            if isinstance(node, ast.Constant) and (field != "name" or isinstance(node.value, str)):
+                values[field] = node.value
+            elif field == "flags" and self.library_name(node) in TagFlags.__members__:
+                values[field] = TagFlags[self.library_name(node)]
+        if (
+            len(values) < len(given)
+            or "name" not in values
+            or values.keys() - TagDefinition._fields[:3]
+        ):
+            message = "Only literal arguments to declare() can be read. Write this one out."
+            raise RegistryError.at(self.source, call.lineno, message)
+        return TagDefinition(**values, source=self.source, line=call.lineno)
+
+
+def _is_ours(name: str) -> bool:
+    return name.partition(".")[0] in ("gameplay_tags", "panda_integration")

@@ -1,0 +1,73 @@
+"""Fitting Unreal's names and redirects to our rules, with a note for every change."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+
+from ...errors import Problem, RegistryError, quote
+from ...limits import MAX_NAME_LENGTH, MAX_PROBLEMS
+from ...names import is_name_character, lineage, name_fault
+from .contents import Contents
+
+
+def merge_and_repair(files: Iterable[Contents], existing: Collection[str] = ()) -> Contents:
+    """Join files into one. ``existing`` names keep their spelling, and are never redirected."""
+    whole, speller = Contents(), _Speller(existing)
+    files = list(files)
+    for file in files:
+        whole.notes += file.notes
+        for tag in file.definitions:
+            if file.from_unreal:
+                tag = tag._replace(name=speller.spell(tag.name, tag.source, tag.line))
+            whole.definitions.append(tag)
+    valid = (tag.name for tag in whole.definitions if len(tag.name) <= MAX_NAME_LENGTH)
+    tags = {name for defined in valid for name in lineage(defined)}
+    for file in files:
+        for redirect in file.redirects:
+            old, new, source, line = redirect
+            if file.from_unreal:
+                old, new = speller.spell(old, source, line), speller.spell(new, source, line)
+                if old in tags or old in existing:
+                    message = f"Dropped the redirect from {quote(old)}, which is still a tag."
+                    whole.notes.append(Problem(source, line, message))
+                    continue
+            whole.redirects.append(redirect._replace(old=old, new=new))
+    if speller.problems:
+        raise RegistryError.of(speller.problems[:MAX_PROBLEMS])
+    whole.notes += speller.notes
+    return whole
+
+
+class _Speller:
+    """Gives each Unreal name one valid spelling. Unreal ignores case, so the first one wins."""
+
+    def __init__(self, existing: Collection[str]) -> None:
+        self.notes: list[Problem] = []
+        self.problems: list[Problem] = []
+        self._spellings = {name.lower(): name for name in sorted(existing, reverse=True)}
+        self._existing = existing
+        self._originals: dict[str, str] = {}
+
+    def spell(self, original: str, source: str, line: int) -> str:
+        if len(original) > 2 * MAX_NAME_LENGTH:
+            return original  # Beyond repair. The registry names the limit.
+        repair = name_fault(original) is not None
+        name = before = ""
+        for n, segment in enumerate(original.split(".")):
+            dot = "." if n else ""
+            before += dot + segment
+            if repair:
+                segment = "".join(c if is_name_character(c) else "_" for c in segment.strip())
+            name += dot + segment
+            first = self._originals.setdefault(name.lower(), before)
+            if first.lower() != before.lower():
+                message = f"{quote(before)} and {quote(first)} would both become {quote(name)}."
+                self.problems.append(Problem(source, line, f"{message} Rename one first."))
+                return original
+            if name not in self._existing:
+                name = self._spellings.setdefault(name.lower(), name)
+        if name != original:
+            why = "to fit the naming rules" if repair else "as it was first spelt"
+            message = f"Changed {quote(original)} to {quote(name)}, {why}."
+            self.notes.append(Problem(source, line, message))
+        return name

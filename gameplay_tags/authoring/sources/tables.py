@@ -1,0 +1,140 @@
+"""Tag tables: finding the header, and reading the rows below it."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import TypeAlias
+
+from ...errors import Problem, RegistryError, quote
+from ...formats.located_json import JsonObject
+from ..adapters import define_rows
+from .contents import Contents
+
+NumberedRow: TypeAlias = tuple[int, Sequence[object]]
+
+_HEADER_WITHIN = 50
+_ROLES = {
+    **dict.fromkeys(["tag", "tagname", "gameplaytag"], "tag"),
+    "name": "name",
+    **dict.fromkeys(["devcomment", "comment", "description"], "description"),
+    **dict.fromkeys(["flags", "flag"], "flags"),
+    "enabled": "enabled",
+    **dict.fromkeys(["id", "rowname", "---"], "id"),
+}
+NO_HEADER = 'Found no header row. A table needs a column headed "Tag" or "name".'
+
+
+def read_delimited(text: str, source: str) -> Contents:
+    """CSV or TSV. The separator is the one under which the header makes the most sense."""
+
+    def sense(separator: str) -> int:
+        return _find_header(list(islice(_split(text, separator, source), _HEADER_WITHIN)))[0]
+
+    separator = max(",;\t|", key=sense)
+    contents = read_table(_split(text, separator, source, strict=True), source)
+    if contents is None:
+        raise RegistryError.at(source, 1, NO_HEADER)
+    return contents
+
+
+def read_json_rows(rows: list[object], source: str) -> Contents:
+    """Unreal's JSON export of a table: a list of objects."""
+    header: dict[str, str] = {}
+    records = []
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, JsonObject):
+            raise RegistryError.at(source, 0, f'Item {number} is not an object with a "Tag".')
+        record = {}
+        for key, value, line in row.members:
+            if role := _role(key):
+                if isinstance(value, JsonObject) and len(value.members) == 1:
+                    value = value.members[0][1]  # A tag property exports as {"TagName": "A.B"}.
+                if role in record or isinstance(value, (JsonObject, list)):
+                    raise RegistryError.at(source, line, f"{quote(key)} must have one plain value.")
+                header.setdefault(role, key)
+                record[role] = value
+        records.append((row.members[0][2] if row.members else 0, record))
+    table = [(line, [record.get(role) for role in header]) for line, record in records]
+    contents = read_table([(0, list(header.values())), *table], source) if rows else Contents()
+    if contents is None:
+        raise RegistryError.at(source, 1, 'The rows have no "Tag" field.')
+    return contents
+
+
+def read_table(rows: Iterable[NumberedRow], source: str) -> Contents | None:
+    """The tags in some rows, or None if there is no header among the first of them."""
+    filled = (row for row in rows if any(map(_text, row[1])))
+    top = list(islice(filled, _HEADER_WITHIN))
+    score, at = _find_header(top)
+    if not score:
+        return None
+    header_line, header = top[at]
+    contents, columns = Contents(), dict[str, int]()
+    for position, title in enumerate(map(_text, header)):
+        if (role := _role(title)) is None:
+            if title:
+                message = f"The column {quote(title)} is not read."
+                contents.notes.append(Problem(source, header_line, message))
+        elif columns.setdefault(role, position) != position and role != "id":
+            message = f"The columns {quote(_text(header[columns[role]]))} and {quote(title)}"
+            raise RegistryError.at(source, header_line, f"{message} mean the same. Keep one.")
+    contents.from_unreal = "tag" in columns
+    columns.setdefault("tag", columns.get("name", 0))
+    wanted = [columns.get(role) for role in ("tag", "description", "flags", "enabled")]
+
+    def body() -> Iterator[tuple[str, int, Sequence[object]]]:
+        for line, row in chain(top[at + 1 :], filled):
+            cells = [row[n] if n is not None and n < len(row) else None for n in wanted]
+            first, name = next(filter(None, map(_text, row))), _text(cells[0])
+            comment = first.startswith("//") or (first[0] == "#" and name in ("", first))
+            if comment or (name == _text(header[columns["tag"]]) and list(row) == list(header)):
+                continue
+            if any(map(_text, row[len(header) :])):
+                message = "The row has more cells than the header. Put quotes around the text."
+                raise RegistryError.at(source, line, message)
+            if not name:
+                contents.notes.append(Problem(source, line, "Skipped a row with no tag name."))
+            yield source, line, cells
+
+    contents.definitions = define_rows(body())
+    return contents
+
+
+def _split(
+    text: str, separator: str, source: str, *, strict: bool = False
+) -> Iterator[NumberedRow]:
+    reader = csv.reader(
+        io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=strict
+    )
+    line = 1
+    try:
+        for row in reader:
+            if any(row):
+                yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if strict:
+            message = f"Cannot read this row ({error}). Look for a quote that is not closed."
+            raise RegistryError.at(source, line, message) from None
+
+
+def _find_header(rows: Sequence[NumberedRow]) -> tuple[int, int]:
+    """How many known columns the likeliest header has, and which row it is."""
+    best = 0, 0
+    for at, (_, row) in enumerate(rows):
+        roles = {_role(_text(cell)) for cell in row} - {None}
+        if roles & {"tag", "name"} and len(roles) > best[0]:
+            best = len(roles), at
+    return best
+
+
+def _role(title: str) -> str | None:
+    return _ROLES.get(re.sub(r"[\s_]|\b-\b", "", title[:64]).lower())
+
+
+def _text(cell: object) -> str:
+    return "" if cell is None else str(cell).strip()

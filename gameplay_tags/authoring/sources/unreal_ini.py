@@ -1,0 +1,82 @@
+"""Unreal's ``DefaultGameplayTags.ini`` and the files in ``Config/Tags``."""
+
+from __future__ import annotations
+
+import re
+
+from ...definitions import TagDefinition, TagRedirect
+from ...errors import Problem, RegistryError, quote
+from ...formats.text import lines_of
+from ...limits import MAX_PROBLEMS
+from .contents import Contents
+
+_ENTRY = re.compile(
+    r"([-+.!]?)\s*+(?:Restricted)?GameplayTag(List|Redirects|TableList)\b\s*+(=?)\s*+(.*)",
+    re.IGNORECASE,
+)
+_QUOTED = r'"(?:[^"\\]++|\\.)*+"'
+_FIELD = re.compile(rf'\s*+(\w++)\s*+=\s*+({_QUOTED}|\((?:{_QUOTED}|[^()"])*+\)|[^,()"]*+)\s*+,?')
+_END = re.compile(r"\s*+\)\s*+(?:(?:;|//|#).*)?")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "'": "'", "\\": "\\"}
+_SHAPES = {
+    "list": '+GameplayTagList=(Tag="A.B",DevComment="...")',
+    "redirects": '+GameplayTagRedirects=(OldTagName="A.B",NewTagName="C.D")',
+}
+
+
+def read_unreal_ini(text: str, source: str) -> Contents:
+    contents = Contents(from_unreal=True)
+    problems: list[Problem] = []
+    removed_at: dict[tuple[str, str | None], int] = {}
+    for line, raw in enumerate(lines_of(text), 1):
+        if not (entry := _ENTRY.fullmatch(raw.strip())):
+            continue
+        sign, kind, value = entry[1], entry[2].lower(), entry[4]
+        fields = _fields(value) if entry[3] else {}
+        name = fields.get("tag" if kind == "list" else "oldtagname")
+        if kind == "tablelist":
+            message = (
+                f"The tags of the table {quote(value)} are not in this file. "
+                "Export the table from Unreal as CSV or JSON, and import that too."
+            )
+            contents.notes.append(Problem(source, line, message))
+        elif sign == "!":  # Unreal's way to empty a list, as "-" takes one entry out of it.
+            removed_at[kind, None] = line
+        elif name is None or (kind == "redirects" and "newtagname" not in fields):
+            problems.append(
+                Problem(source, line, f"Cannot read this line. Expected {_SHAPES[kind]}")
+            )
+            if len(problems) == MAX_PROBLEMS:
+                break
+        elif sign == "-":
+            removed_at[kind, name] = line
+        elif not name or (kind == "redirects" and not fields["newtagname"]):
+            contents.notes.append(Problem(source, line, "Skipped an entry with an empty name."))
+        elif kind == "redirects":
+            contents.redirects.append(TagRedirect(name, fields["newtagname"], source, line))
+        else:
+            comment = fields.get("devcomment", "")
+            contents.definitions.append(TagDefinition(name, comment, source=source, line=line))
+    if problems:
+        raise RegistryError.of(problems)
+
+    def stays(kind: str, name: str, line: int) -> bool:
+        return line > max(removed_at.get((kind, name), 0), removed_at.get((kind, None), 0))
+
+    contents.definitions = [d for d in contents.definitions if stays("list", d.name, d.line)]
+    contents.redirects = [r for r in contents.redirects if stays("redirects", r.old, r.line)]
+    return contents
+
+
+def _fields(value: str) -> dict[str, str]:
+    """The fields of ``(Key="value",...)`` by lower-case key, or none if it is malformed."""
+    if not value.startswith("("):
+        return {}
+    fields, at = {}, 1
+    while field := _FIELD.match(value, at):
+        text = field[2].strip()
+        if text.startswith('"'):
+            text = re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[0]), text[1:-1])
+        fields[field[1].lower()] = text
+        at = field.end()
+    return fields if _END.fullmatch(value, at) else {}

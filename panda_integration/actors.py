@@ -1,0 +1,106 @@
+"""A node's tags, its owner, and its life."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from panda3d.core import NodePath
+
+import gameplay_tags as gt
+from gameplay_tags.formats.node_tag import KEY, join_names, split_names
+from gameplay_tags.tag import request_all
+
+from .paths import AnyPath, descendants, node_of
+from .persistent import stored_tags
+from .scene import TaggedActor, actors, actors_among
+from .state import current_plugin
+
+
+def actor_of(path: AnyPath) -> TaggedActor:
+    """The plugin's record of a node, attached on first use."""
+    return actors.get(node_of(path)) or current_plugin().scene.attach(path)
+
+
+def tags_of(node_path: AnyPath, owner: object = None) -> gt.TagCountContainer:
+    """The node's tags. The container is attached on first use, holding its persistent tags.
+
+    ``owner`` is the game's own object for the node, which ``owner_of`` gives back.
+    """
+    # A NodePath that is not empty is checked inline: this is called many times a frame.
+    known = actors.get(node_path.node()) if type(node_path) is NodePath and node_path else None
+    actor = known or actor_of(node_path)
+    if owner is not None:
+        actor.owner = owner
+    return actor.tags
+
+
+def try_get_tags(node_path: AnyPath) -> gt.TagCountContainer | None:
+    """The node's tags, or None if it has no container and no persistent tags, or is empty."""
+    if isinstance(node_path, NodePath) and not node_path:
+        return None
+    if actor := actors.get(node_of(node_path)):
+        return actor.tags
+    return tags_of(node_path) if node_path.has_tag(KEY) else None
+
+
+def nearest_tagged(node_path: AnyPath) -> AnyPath | None:
+    """The node itself or its nearest ancestor with tags. For collision and picking results."""
+    while node_path and try_get_tags(node_path) is None:
+        node_path = node_path.get_parent()
+    return NodePath(node_path) if node_path else None
+
+
+def owner_of(node_path: AnyPath) -> Any:
+    """The owner given to ``tags_of`` for this node or its nearest tagged ancestor, or None."""
+    nearest = nearest_tagged(node_path)
+    return None if nearest is None else actor_of(nearest).owner
+
+
+def persistent_tags(node_path: AnyPath) -> list[gt.GameplayTag]:
+    """The tags stored on the node, once for each count."""
+    node_of(node_path)
+    return stored_tags(node_path)
+
+
+def set_persistent_tags(node_path: AnyPath, tags: gt.TagsLike) -> None:
+    """Store the node's starting tags on it, so that they survive ``.bam`` files and copies.
+
+    Live counts gain and lose what the stored tags do, and are otherwise left as they are.
+    """
+    node, scene = node_of(node_path), current_plugin().scene
+    names = [tag.name for tag in request_all(tags)]
+    old = [tag.name for name in split_names(node.get_tag(KEY)) if (tag := gt.try_request(name))]
+    if names:
+        node.set_tag(KEY, join_names(names))
+    else:
+        node.clear_tag(KEY)
+    if actor := actors.get(node):
+        before, after = Counter(old), Counter(names)
+        actor.tags.restore(Counter(actor.tags.to_dict()) - (before - after) + (after - before))
+    elif names:
+        scene.attach(node_path)
+
+
+def adopt(root: AnyPath) -> None:
+    """Index the persistent tags of a subtree that came by neither the loader nor ``copy_to``."""
+    node_of(root)
+    current_plugin().scene.adopt(root)
+
+
+def reset(node_path: AnyPath) -> None:
+    """For pools: set the node's plain counts back to its persistent tags. Listeners stay."""
+    tags_of(node_path).restore(Counter(stored_tags(node_path)))
+
+
+def release(node_path: AnyPath) -> None:
+    """Drop the containers, listeners, owners and abilities of the node and its subtree now."""
+    if actors and not node_path.is_empty():
+        node = node_of(node_path)
+        current_plugin().scene.end(actors_among([node, *descendants(node)]))
+
+
+def on_release(node_path: AnyPath, callback: Callable[[], object]) -> gt.Subscription:
+    """Call back when the actor ends: it is removed, released or dropped, or the plugin goes."""
+    return actor_of(node_path).on_end(callback)

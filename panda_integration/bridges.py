@@ -1,0 +1,99 @@
+"""Tags in Panda3D's own idioms: messenger events, coroutine tasks and intervals."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from direct.interval.Interval import Interval
+from direct.showbase.MessengerGlobal import messenger
+from panda3d.core import AsyncFuture, NodePath
+
+import gameplay_tags as gt
+from gameplay_tags.tag import request_all
+
+from .actors import actor_of, tags_of
+from .paths import AnyPath
+
+
+def added_event(tag: gt.TagLike) -> str:
+    """The event that ``send_events`` sends when the tag appears on an actor."""
+    return f"gameplay-tag-added-{gt.request(tag)}"
+
+
+def removed_event(tag: gt.TagLike) -> str:
+    """The event that ``send_events`` sends when the tag goes from an actor."""
+    return f"gameplay-tag-removed-{gt.request(tag)}"
+
+
+def send_events(node_path: AnyPath, tag: gt.TagLike | None = None) -> gt.Subscription:
+    """Send messenger events as one tag, or every tag, comes and goes. Each carries the NodePath."""
+    actor = actor_of(node_path)
+
+    def send(changed: gt.GameplayTag, count: int) -> None:
+        event = added_event(changed) if count else removed_event(changed)
+        # Made now, because a path that was kept would keep the node alive.
+        messenger.send(event, [NodePath.any_path(actor.node)])
+
+    return actor.tags.subscribe(send, tag)
+
+
+async def wait_for(node_path: AnyPath, query: gt.QueryLike) -> bool:
+    """In a coroutine task, wait until the actor matches. False if the actor ends first."""
+    actor, future = actor_of(node_path), AsyncFuture()
+    del node_path  # Waiting must not keep the node alive.
+
+    def finish(matched: bool) -> None:
+        if not future.done():
+            future.set_result(matched)
+
+    with (
+        actor.tags.watch(query, lambda matches: finish(True) if matches else None),
+        actor.on_end(lambda: finish(False)),
+    ):
+        return bool(await future)
+
+
+class TagInterval(Interval):
+    """Holds tags on an actor while it plays. Pausing or finishing it gives them back."""
+
+    _made = 0
+
+    def __init__(
+        self, node_path: AnyPath, tags: gt.TagsLike, duration: float, name: str | None = None
+    ) -> None:
+        TagInterval._made += 1
+        super().__init__(name or f"TagInterval-{TagInterval._made}", duration)
+        self._container = tags_of(node_path)
+        self._tags = request_all(tags)
+        self._grant: gt.Grant | None = None
+        self._ending = False
+
+    def privStep(self, t: float) -> None:
+        super().privStep(t)
+        if self._grant is None and not self._ending:
+            self._grant = self._container.grant(self._tags, self.getName())
+
+    def privInstant(self) -> None:
+        self._end(super().privInstant)
+
+    def privFinalize(self) -> None:
+        self._end(super().privFinalize)
+
+    def privReverseInstant(self) -> None:
+        self._end(super().privReverseInstant)
+
+    def privReverseFinalize(self) -> None:
+        self._end(super().privReverseFinalize)
+
+    def privInterrupt(self) -> None:
+        self._end(super().privInterrupt)
+
+    def _end(self, inherited: Callable[[], None]) -> None:
+        """Release the tags, then run an ending that takes one last step of its own."""
+        grant, self._grant, self._ending = self._grant, None, True
+        try:
+            if grant is not None:
+                grant.release()
+        finally:
+            inherited()
+            self._ending = False

@@ -1,0 +1,112 @@
+"""Development mode: reloading the project's sources on save, and reporting unindexed nodes."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Iterator
+from itertools import cycle, islice
+from os import PathLike
+from pathlib import Path
+
+from panda3d.core import ExecutionEnvironment, NodePath, PandaNode
+
+import gameplay_tags as gt
+from gameplay_tags.authoring.project import Project, find_root
+from gameplay_tags.diagnostics import log
+from gameplay_tags.formats.node_tag import KEY
+
+from .paths import AnyPath
+from .scene import actors
+
+_FILES_A_FRAME = 4
+_NODES_A_FRAME = 32
+_MOST_REPORTS = 1000
+
+
+def open_project(folder: str | PathLike[str] | None) -> Project:
+    """The project around a folder, or else around the main script or the working folder."""
+    if folder is None:
+        script = Path(ExecutionEnvironment.get_environment_variable("MAIN_DIR"))
+        folder = find_root(script) or Path.cwd()
+    return Project.find(folder)
+
+
+class SourceWatcher:
+    """Looks at a few of the project's files each frame, and reloads when one has changed."""
+
+    def __init__(self, project: Project, registry: gt.TagRegistry) -> None:
+        self.project = project
+        self._registry = registry
+        self._stamps: dict[Path, object] = {}
+        self._rotation: Iterator[Path] = iter(())
+
+    def read_sources(self) -> list[gt.TagCatalog]:
+        """The project's catalogs. Files are stamped before they are read, so no save is missed."""
+        self._stamp(list(self._stamps))
+        self.project = Project(self.project.root)
+        self._stamp(self.project.watched_paths())
+        return self.project.catalogs()
+
+    def poll(self) -> None:
+        for path in islice(self._rotation, min(_FILES_A_FRAME, len(self._stamps))):
+            if _stamp_of(path) != self._stamps[path]:
+                self.reload()
+                return
+
+    def reload(self) -> None:
+        try:
+            self._registry.reload()
+        except gt.GameplayTagError as error:
+            log(logging.ERROR, "The tags were not reloaded; the last good ones stay.\n%s", error)
+        else:
+            log(logging.INFO, "Reloaded %d tags.", len(self._registry.snapshot))
+
+    def _stamp(self, paths: list[Path]) -> None:
+        self._stamps = {path: _stamp_of(path) for path in paths}
+        self._rotation = cycle(paths)
+
+
+def _stamp_of(path: Path) -> object:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+class StrayFinder:
+    """Walks a little of the scene each frame, looking for persistent tags that no search sees."""
+
+    def __init__(self, render: AnyPath) -> None:
+        self._render = render
+        self._stack: list[tuple[PandaNode, int]] = []
+        self._reported: set[str] = set()
+
+    def poll(self) -> None:
+        stack = self._stack
+        if not stack:
+            stack.append((self._render.node(), 0))
+        for _ in range(_NODES_A_FRAME):
+            if not stack:
+                return
+            parent, position = stack.pop()
+            if position < parent.get_num_children():
+                node = parent.get_child(position)
+                stack.append((parent, position + 1))
+                if node.get_num_children():
+                    stack.append((node, 0))
+                if node.has_tag(KEY) and node not in actors:
+                    self._report(NodePath.any_path(node))
+
+    def _report(self, path: AnyPath) -> None:
+        name = str(path)
+        fresh = name not in self._reported and len(self._reported) < _MOST_REPORTS
+        if fresh and self._render.is_ancestor_of(path):
+            self._reported.add(name)
+            log(
+                logging.WARNING,
+                "%s has persistent tags but is not indexed, so searches miss it. "
+                "Call panda_integration.adopt() on it or on an ancestor.",
+                name,
+            )

@@ -1,0 +1,91 @@
+"""Panda3D as the registry's host: baked bytes through the virtual file system, or a project."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from os import PathLike, fspath
+
+from panda3d.core import Filename, StreamReader, VirtualFileSystem, get_model_path
+
+import gameplay_tags as gt
+from gameplay_tags.errors import quote
+from gameplay_tags.formats.baked import REBAKE
+from gameplay_tags.formats.redirect_file import read_redirects, redirect_file_beside
+from gameplay_tags.formats.text import check_size, decode
+from gameplay_tags.limits import MAX_BAKED_BYTES, MAX_SOURCE_BYTES
+
+
+class PandaHost(gt.HostPlatform):
+    """Playing from the end of the first load until ``uninstall``."""
+
+    def __init__(self) -> None:
+        self.playing = False
+        self.loading = False
+        self.baked: Callable[[], gt.BakedTags | None] = lambda: None
+        self.sources: Callable[[], Iterable[gt.TagCatalog]] = tuple
+
+    def is_playing(self) -> bool:
+        return self.playing
+
+    def is_loading(self) -> bool:
+        return self.loading
+
+    def read_baked(self) -> gt.BakedTags | None:
+        return self.baked()
+
+    def project_sources(self) -> Iterable[gt.TagCatalog]:
+        return self.sources()
+
+
+def to_filename(path: str | PathLike[str]) -> Filename:
+    """A Panda3D filename from one, or from a path of the operating system."""
+    return Filename(path) if isinstance(path, Filename) else Filename.from_os_specific(fspath(path))
+
+
+def baked_tags(data: bytes, redirects: bytes = b"", source: str = "baked data") -> gt.BakedTags:
+    """Baked bytes with the bytes of their redirect file, as ``install`` takes them."""
+    name = f"{source} (redirects)"
+    check_size(len(redirects), name)
+    return gt.BakedTags(data, source, tuple(read_redirects(decode(redirects, name), name)))
+
+
+def find_baked_file(path: str | PathLike[str]) -> Filename:
+    """Resolve a baked file: as given, then along the model path."""
+    vfs, filename = VirtualFileSystem.get_global_ptr(), to_filename(path)
+    if not vfs.is_regular_file(filename):
+        vfs.resolve_filename(filename, get_model_path().value)
+    if not vfs.is_regular_file(filename):
+        searched = ", ".join(map(str, get_model_path().value.directories))
+        raise gt.BakedDataError.at(
+            str(path),
+            0,
+            f"The baked tags were not found, here or on the model path ({quote(searched)}). "
+            'Run "gameplay-tags bake" to make the file.',
+        )
+    filename.make_absolute(vfs.get_cwd())
+    return filename
+
+
+def read_baked_file(filename: Filename) -> gt.BakedTags:
+    """Read a baked file and the redirect file beside it, if there is one."""
+    data = _read(filename, MAX_BAKED_BYTES)
+    beside = Filename(filename)
+    beside.set_basename(redirect_file_beside(filename.get_basename()))
+    if not VirtualFileSystem.get_global_ptr().exists(beside):
+        return gt.BakedTags(data, str(filename))
+    return baked_tags(data, _read(beside, MAX_SOURCE_BYTES), str(filename))
+
+
+def _read(filename: Filename, limit: int) -> bytes:
+    """Up to one byte past the limit. As a stream, because a ``.pz`` file may inflate hugely."""
+    vfs = VirtualFileSystem.get_global_ptr()
+    stream = vfs.open_read_file(Filename.binary_filename(filename), True)
+    if stream is None:
+        raise gt.BakedDataError.at(str(filename), 0, f"The file cannot be read. {REBAKE}")
+    try:
+        reader, data = StreamReader(stream, False), bytearray()
+        while len(data) <= limit and (chunk := reader.extract_bytes(1 << 16)):
+            data += chunk
+        return bytes(data)
+    finally:
+        vfs.close_read_file(stream)

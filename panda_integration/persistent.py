@@ -1,0 +1,50 @@
+"""Tags stored on a node as a string tag, so that they survive files and copies."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from panda3d.core import CompassEffect, NodePath, PandaNode
+
+import gameplay_tags as gt
+from gameplay_tags.formats.node_tag import KEY, split_names
+
+from .paths import AnyPath
+
+_GUARD: Final = "gameplay_tags flatten guard"
+
+
+def stored_tags(path: AnyPath) -> list[gt.GameplayTag]:
+    """The node's persistent tags, through redirects. An error gives the node's path."""
+    names = split_names(path.get_tag(KEY))
+    try:
+        return list(map(gt.request, names))
+    except gt.UnknownTagError:
+        error = gt.current_registry().snapshot.unknown(n for n in names if not gt.try_request(n))
+        error.args = (re.sub("(?m)^", lambda _: f"{path}: ", str(error)),)
+        raise error from None
+
+
+def tagged_paths(root: AnyPath) -> list[AnyPath]:
+    """The root and the nodes below it, stashed or not, that have persistent tags."""
+    below = list(root.find_all_matches(f"**/={KEY};+s"))
+    return [root, *below] if root.has_tag(KEY) else below
+
+
+def guard(node: PandaNode) -> None:
+    """Keep a node from being merged or dropped by flattening, and a persistent one in place."""
+    # Flattening leaves alone a node with a Python tag, and the transform of one with a compass
+    # effect. A compass with no properties does nothing else.
+    pin = node.has_tag(KEY) and not node.has_effect(CompassEffect.get_class_type())
+    node.set_python_tag(_GUARD, pin)
+    if pin:
+        node.set_effect(CompassEffect.make(NodePath(), 0))
+
+
+def unguard(node: PandaNode) -> None:
+    """Undo ``guard``, on its node or on a copy that flattening made of it."""
+    if node.has_python_tag(_GUARD):
+        if node.get_python_tag(_GUARD):
+            node.clear_effect(CompassEffect.get_class_type())
+        node.clear_python_tag(_GUARD)

@@ -1,0 +1,179 @@
+"""The table of tagged nodes, and the end of their lives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, Final
+
+from panda3d.core import NodePath, PandaNode
+
+import gameplay_tags as gt
+from gameplay_tags.events import run_all
+from gameplay_tags.limits import MAX_PROBLEMS
+
+from . import config
+from .paths import AnyPath, descendants, tops
+from .persistent import stored_tags, tagged_paths
+
+NOWHERE: Final[AnyPath] = NodePath("outside the scene")
+_SWEEP_BURSTS = 16
+
+
+class TaggedActor:
+    """What the plugin knows of one node."""
+
+    __slots__ = ("endings", "node", "owner", "path", "tags")
+
+    def __init__(self, node: PandaNode, tags: gt.TagCountContainer) -> None:
+        self.node = node
+        self.tags = tags
+        self.owner: object = None
+        self.path = NOWHERE
+        """Where a search last found it. A path pins its ancestors, so the sweep lets it go."""
+        self.endings: dict[gt.Subscription, Callable[[], object]] | None = None
+
+    def on_end(self, callback: Callable[[], object]) -> gt.Subscription:
+        if self.endings is None:
+            self.endings = {}
+        subscription = gt.Subscription(callback, self.endings.pop)
+        self.endings[subscription] = callback
+        return subscription
+
+
+# A table, not a Python tag: copy_to would share the tag, and the collector cannot see through one.
+actors: Final[dict[PandaNode, TaggedActor]] = {}
+
+
+class Scene:
+    """Attaches containers to nodes, indexes them, and lets them go."""
+
+    def __init__(self, render: AnyPath, is_loading: Callable[[], bool]) -> None:
+        self.render = render
+        self.index: gt.TagIndex[TaggedActor] = gt.TagIndex()
+        self.awaited: list[Any] = []
+        """NodePaths and load requests, to adopt once they and the tags have loaded."""
+        self._is_loading = is_loading
+        self._removed_roots: set[PandaNode] = set()
+        self._doomed: list[TaggedActor] = []
+        self._unswept: list[TaggedActor] = []
+        self._attached = 0
+
+    def attach(self, path: AnyPath) -> TaggedActor:
+        """Give a node that has no container one, starting from its persistent tags."""
+        tags = gt.TagCountContainer(stored_tags(path) if path.node().has_tags() else ())
+        self._attached += 1
+        if self._attached > 256:  # Keeps pace with a game that drops actors faster than frames do.
+            self._attached = 0
+            self._sweep(512)
+        node = path.node()
+        actor = actors[node] = TaggedActor(node, tags)
+        self.index.add(actor, tags)
+        return actor
+
+    def adopt(self, root: AnyPath) -> None:
+        """Attach every node at or below the root that has persistent tags, or none on an error."""
+        paths = [path for path in tagged_paths(root) if path.node() not in actors]
+        if paths and self._is_loading():
+            self.awaited.append(NodePath(root))
+            return
+        errors = []
+        for path in paths if len(paths) > 1 else ():
+            try:
+                stored_tags(path)
+            except gt.UnknownTagError as error:
+                errors.append(error)
+                if len(errors) == MAX_PROBLEMS:
+                    break
+        if errors:
+            errors[0].names = tuple(dict.fromkeys(n for error in errors for n in error.names))
+            errors[0].args = ("\n".join(map(str, errors)),)
+            raise errors[0]
+        for path in paths:
+            if path.node() not in actors:  # An instanced node is listed once for each path.
+                self.attach(path)
+
+    def adopt_arrivals(self) -> None:
+        if self._is_loading():
+            return
+        for model in [m for m in self.awaited if isinstance(m, NodePath) or m.done()]:
+            self.awaited = [other for other in self.awaited if other is not model]
+            if isinstance(model, NodePath):
+                self.adopt(model)
+            elif not model.cancelled() and isinstance(node := model.result(), PandaNode):
+                self.adopt(NodePath.any_path(node))
+
+    def before_removal(self, path: AnyPath) -> None:
+        """End the actor that ``remove_node`` is about to remove, and doom those below it."""
+        node = path.node()
+        if node.get_num_parents() > path.has_parent():
+            return  # Only one instance of it goes.
+        if node.get_num_children() or node.get_num_stashed():  # noqa: SIM102 (most have none)
+            if below := actors_among(descendants(node)):
+                self._removed_roots.add(node)
+                self._doomed += below
+        if actor := actors.get(node):
+            self.end([actor])
+
+    def end_frame(self) -> None:
+        """End the actors that are still inside removed subtrees, and sweep a slice of the rest."""
+        if self.awaited:
+            self.adopt_arrivals()
+        if self._doomed:
+            doomed, roots = self._doomed, self._removed_roots
+            self._doomed, self._removed_roots = [], set()
+            self.end([actor for actor in doomed if tops(actor.node) <= roots])
+            del doomed, roots  # They would count as references in the sweep.
+        size = max(1, config.checks_per_frame.value)
+        for _ in range(_SWEEP_BURSTS):
+            if self._sweep(size) * 2 < size:
+                break
+
+    def end(self, ended: Iterable[TaggedActor]) -> None:
+        """Let go of the actors' listeners, owners and abilities."""
+        callbacks = []
+        for actor in ended:
+            if actors.get(actor.node) is actor:
+                actor.tags.unsubscribe_all()
+                callbacks.append(partial(self._end, actor))
+        run_all(callbacks)
+
+    def close(self) -> None:
+        try:
+            self.end(list(actors.values()))
+        finally:
+            actors.clear()
+            self.awaited, self._doomed, self._unswept, self._removed_roots = [], [], [], set()
+
+    def _end(self, actor: TaggedActor) -> None:
+        endings, actor.endings = actor.endings, None
+        try:
+            # While the table still has the actor, so that a callback finds its tags and owner.
+            if endings:
+                run_all(list(endings.values()))
+        finally:
+            for subscription in list(endings or ()):
+                subscription.cancel()
+            if actors.get(actor.node) is actor:
+                del actors[actor.node]
+                self.index.remove(actor)
+            actor.node, actor.path, actor.owner = NOWHERE.node(), NOWHERE, None
+
+    def _sweep(self, size: int) -> int:
+        """End those of the next few actors that only the table still holds. Returns how many."""
+        if not self._unswept:
+            self._unswept = list(actors.values())
+        batch, self._unswept[-size:] = self._unswept[-size:], ()
+        in_scene, dropped = self.render.is_ancestor_of, []
+        for actor in batch:
+            if actor.path is NOWHERE or not in_scene(actor.path):
+                actor.path = NOWHERE
+                if actor.node.get_ref_count() == 1:
+                    dropped.append(actor)
+        if dropped:
+            self.end(dropped)
+        return len(dropped)
+
+
+def actors_among(nodes: Iterable[PandaNode]) -> list[TaggedActor]:
+    return [actors[node] for node in nodes if node in actors]

@@ -1,0 +1,140 @@
+"""Asking the scene which actors match a query, once or frame by frame."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from panda3d.core import NodePath, NodePathCollection
+
+import gameplay_tags as gt
+from gameplay_tags.events import Call, notify
+
+from . import config
+from .paths import AnyPath, PathFinder, node_of
+from .scene import NOWHERE, TaggedActor
+from .state import current_plugin
+
+_WATCH_FACTOR = 4
+
+
+def find_actors(query: gt.QueryLike, under: AnyPath | None = None) -> list[AnyPath]:
+    """The tagged nodes at or below ``under``, by default ``render``, that match the query.
+
+    They come in the order that they were tagged. Stashed nodes are left out.
+    """
+    scene = current_plugin().scene
+    if under is None:
+        under = scene.render
+    node_of(under)
+    if scene.awaited:
+        scene.adopt_arrivals()
+    found = scene.index.find(query)
+    paths = [actor.path for actor in found]
+    # Panda3D has no event for a node that moves, so each remembered path is checked.
+    if not all(map(under.is_ancestor_of, paths)) or any(map(NodePath.is_stashed, paths)):
+        locate = _locator(under)
+        paths = [path for path in map(locate, found) if path is not None]
+    # Through a collection, which is the quickest way to new wrappers that the caller may empty.
+    return list(NodePathCollection(paths))
+
+
+def _locator(under: AnyPath) -> Callable[[TaggedActor], AnyPath | None]:
+    """A function that gives an actor's path below ``under``, and remembers it."""
+    finder, is_above = PathFinder(NodePath(under)), under.is_ancestor_of
+
+    def locate(actor: TaggedActor) -> AnyPath | None:
+        path: AnyPath | None = actor.path
+        if is_above(actor.path) and not actor.path.is_stashed():
+            return path
+        # Most misses are pooled, or in another part of a scene with no instances of them.
+        if not actor.node.get_num_parents() and actor.node != under.node():
+            return None
+        if (path := finder.path_to(actor.node)) is not None:
+            actor.path = path
+        return path
+
+    return locate
+
+
+def watch_actors(
+    query: gt.QueryLike,
+    on_enter: Callable[[AnyPath], object] | None = None,
+    on_exit: Callable[[AnyPath], object] | None = None,
+    under: AnyPath | None = None,
+) -> gt.Subscription:
+    """Report what ``find_actors`` gives now, and at the end of each frame who entered and left.
+
+    A change of tags or a removal is reported in that frame. So is a detach, stash or reparent
+    while at most 256 actors match the tags; beyond that, 256 are checked each frame.
+    """
+    plugin = current_plugin()
+    plugin.scene.adopt_arrivals()
+    watcher = _ActorWatcher(plugin.scene.render if under is None else under, on_enter, on_exit)
+    by_tags = plugin.scene.index.watch(query, watcher.tags_match, watcher.tags_differ)
+    each_frame = plugin.each_frame(watcher.report)
+
+    def stop(_: gt.Subscription) -> None:
+        by_tags.cancel()
+        each_frame.cancel()
+
+    watcher.subscription = gt.Subscription(watcher.deliver, stop)
+    try:
+        watcher.report()
+    except BaseException:
+        watcher.subscription.cancel()
+        raise
+    return watcher.subscription
+
+
+class _ActorWatcher:
+    subscription: gt.Subscription
+
+    def __init__(
+        self,
+        under: AnyPath,
+        on_enter: Callable[[AnyPath], object] | None,
+        on_exit: Callable[[AnyPath], object] | None,
+    ) -> None:
+        node_of(under)
+        self._under = NodePath(under)
+        self._on_enter, self._on_exit = on_enter, on_exit
+        self._matching: dict[TaggedActor, AnyPath | None] = {}
+        """Each actor whose tags match, with the path that was reported if it is in the scene."""
+        self._new: list[TaggedActor] = []
+        self._left: list[AnyPath] = []
+        self._unchecked: list[TaggedActor] = []
+
+    def tags_match(self, actor: TaggedActor) -> None:
+        self._matching[actor] = None
+        self._new.append(actor)
+
+    def tags_differ(self, actor: TaggedActor) -> None:
+        if (path := self._matching.pop(actor)) is not None:
+            self._left.append(path)
+
+    def deliver(self, path: AnyPath, entered: bool) -> None:
+        if callback := self._on_enter if entered else self._on_exit:
+            callback(NodePath(path))
+
+    def report(self) -> None:
+        matching = self._matching
+        size = _WATCH_FACTOR * max(1, config.checks_per_frame.value)
+        if not self._unchecked or len(matching) <= size:
+            self._unchecked = list(matching)
+        batch, self._unchecked[:size] = self._unchecked[:size], ()
+        left, entered = self._left, []
+        locate = _locator(self._under)
+        for actor in self._new + batch:
+            if actor not in matching:
+                continue
+            path, reported = locate(actor), matching[actor]
+            if path is None and reported is not None:
+                left.append(reported)
+                matching[actor], actor.path = None, NOWHERE
+            elif path is not None and reported is None:
+                entered.append(path)
+                matching[actor] = path
+        self._new, self._left = [], []
+        calls: list[Call] = [(self.subscription, (path, False)) for path in left]
+        if calls := calls + [(self.subscription, (path, True)) for path in entered]:
+            notify(calls)

@@ -1,0 +1,72 @@
+"""pytest fixtures for play-mode tests.
+
+Put ``pytest_plugins = ["panda_integration.testing"]`` in the top-level ``conftest.py``.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+
+import pytest
+from direct.interval.IntervalManager import ivalMgr
+from direct.showbase import ShowBaseGlobal
+from direct.showbase.MessengerGlobal import messenger
+from direct.showbase.ShowBase import ShowBase
+from direct.task.TaskManagerGlobal import taskMgr
+from panda3d.core import ClockObject, EventQueue, load_prc_file_data, unload_prc_file
+
+import gameplay_tags as gt
+from gameplay_tags.registry import natives
+
+FRAME = 1 / 60
+_HEADLESS = "window-type none\naudio-library-name null\nmodel-cache-dir\nnotify-level-device fatal"
+
+
+@pytest.fixture
+def tag_registry() -> Iterator[gt.TagRegistry]:
+    """A registry that is current for one test. It starts with the tags that code has declared."""
+    registry = gt.TagRegistry()
+    registry.register(map(gt.TagDefinition._make, natives.declarations))
+    with gt.use_registry(registry):
+        yield registry
+
+
+@pytest.fixture
+def showbase(tag_registry: gt.TagRegistry) -> Iterator[ShowBase]:
+    """A ShowBase with no window, whose clock advances 1/60 s a frame. Nothing outlives the test."""
+    with ExitStack() as undo:
+        undo.callback(unload_prc_file, load_prc_file_data("gameplay tags tests", _HEADLESS))
+        clock = ClockObject.get_global_clock()
+        undo.callback(clock.set_mode, clock.get_mode())
+        undo.callback(_clean, set(taskMgr.mgr.get_tasks()))
+        base = ShowBase(windowType="none")
+        undo.callback(base.destroy)  # This also uninstalls the plugin.
+        clock.set_mode(ClockObject.M_non_real_time)
+        clock.set_dt(FRAME)
+        clock.reset()
+        yield base
+
+
+@pytest.fixture
+def step(showbase: ShowBase) -> Callable[..., None]:
+    """``step(frames=1)`` or ``step(seconds=2)`` runs the game."""
+
+    def run(frames: int = 1, *, seconds: float | None = None) -> None:
+        for _ in range(frames if seconds is None else round(seconds / FRAME)):
+            showbase.task_mgr.step()
+
+    return run
+
+
+def _clean(earlier_tasks: set[object]) -> None:
+    """Remove what ``ShowBase.destroy`` leaves behind."""
+    ivalMgr.interrupt()
+    for interval in ivalMgr.getIntervalsMatching("*"):
+        interval.pause()
+    for task in taskMgr.mgr.get_tasks():
+        if task not in earlier_tasks:
+            task.remove()
+    messenger.clear()
+    EventQueue.get_global_event_queue().clear()
+    ShowBaseGlobal.hidden.node().remove_all_children()
