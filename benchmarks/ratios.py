@@ -1,0 +1,267 @@
+"""Our time beside a peer's, for the operations that have a floor and a goal."""
+
+from __future__ import annotations
+
+import random
+import tracemalloc
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import esper
+import tcod.ecs
+from panda3d.core import NodePath
+
+import gameplay_tags as gt
+import panda_integration as pgt
+
+from .timing import duration, heading, in_turns, per_item, row, same
+from .workload import QUERY, World, baked, flat, tag_names, world
+
+
+class Race(NamedTuple):
+    operation: str
+    peer: str
+    times: list[float]
+    floor: float | None = None
+    goal: float = 2
+
+
+def run(rng: random.Random) -> bool:
+    """Print the table. Returns whether every floor was reached."""
+    heading("Ratios", "Operation", "Ours", "Peer", "Its time", "Ratio", "Floor", "Goal")
+    reached = True
+    for races in (_in_a_scene, _loading):
+        for operation, peer, (ours, theirs), floor, goal in races(rng):
+            missed = floor is not None and theirs / ours < floor
+            reached = reached and not missed
+            limit = "" if floor is None else f"{floor:g}×" + " MISSED" * missed
+            ratio = f"{theirs / ours:,.{1 if theirs / ours > 3 else 2}f}×"
+            row(operation, duration(ours), peer, duration(theirs), ratio, limit, f"{goal:g}×")
+    return _memory(rng) and reached
+
+
+def _in_a_scene(rng: random.Random) -> Iterator[Race]:
+    with world(rng) as scene:
+        yield from _one_actor(scene, rng)
+        yield from _scene_search(scene)
+        yield from _index(scene, rng)
+
+
+def written_out(node: NodePath) -> bool:
+    return (
+        node.has_tag("Team.Enemy")
+        and (node.has_tag("Class.Mage") or node.has_tag("Class.Rogue"))
+        and not node.has_tag("State.CrowdControl")
+        and not node.has_tag("State.Dead")
+    )
+
+
+def _one_actor(scene: World, rng: random.Random) -> Iterator[Race]:
+    """Each row is the mean over 200 actors, with tags picked at random for each."""
+    query, deep = gt.TagQuery.parse(QUERY), [n for n in scene.names if n.count(".") == 2]
+    pgt.find_actors(query)
+    absent = rng.sample(scene.names[200:], 160)
+    wide = gt.any_of(*map(gt.all_of, absent))
+    by_name, by_handle, chains = [], [], []
+    for node, tags, held in zip(scene.nodes, scene.containers, scene.held, strict=True):
+        hit, miss = rng.choice(held), rng.choice(deep)
+        if len(by_name) < 200 and flat(held).isdisjoint([miss, *absent]):
+            same((tags.has(hit), tags.has(miss)), (node.has_tag(hit), node.has_tag(miss)))
+            same(wide.matches(tags), any(map(node.has_tag, absent)))
+            by_name.append((node, tags, hit, miss))
+            by_handle.append((node, tags, gt.request(hit), gt.request(miss)))
+            chains.append((node.copy_to(NodePath()), *flat([miss])))
+    same(list(map(query.matches, scene.containers)), list(map(written_out, scene.nodes)))
+    lists = {"by_name": by_name, "by_handle": by_handle, "chains": chains}
+    once = locals() | {"written_out": written_out}
+    # Each actor many times running, as one actor's logic asks its questions.
+    scope = once | {key: [one for one in items for _ in range(40)] for key, items in lists.items()}
+
+    def race(items: str, ours: str, theirs: str, scope: dict[str, Any] = scope) -> list[float]:
+        names = "node, tags, hit, miss"
+        return per_item(scope, (names, items, ours), (names, "by_name", theirs))
+
+    has, has_tag = "tags.has(hit); tags.has(miss)", "node.has_tag(hit); node.has_tag(miss)"
+    yield Race("`has`, one hit and one miss", "`has_tag`", race("by_handle", has, has_tag), 1.3)
+    yield Race(
+        "The same, another actor each time", "`has_tag`", race("by_handle", has, has_tag, once)
+    )
+    yield Race("The same by name", "`has_tag`", race("by_name", has, has_tag))
+    extension = has_tag.replace("has_tag", "has_gameplay_tag")
+    yield Race("The same by `has_gameplay_tag`", "`has_tag`", race("by_handle", extension, has_tag))
+    by_hand = "; ".join(
+        [f"node.set_tag({level}, '')" for level in "abc"] + [f"node.clear_tag({n})" for n in "abc"]
+    )
+    times = per_item(
+        scope,
+        ("node, tags, hit, miss", "by_handle", "tags.add(miss); tags.remove(miss)"),
+        ("node, a, b, c", "chains", by_hand),
+    )
+    yield Race("Add, then remove, a tag 3 deep", "`set_tag`, `clear_tag`", times, 1.8, 3)
+    times = race("by_handle", "query.matches(tags)", "written_out(node)")
+    yield Race("`matches`", "`has_tag`, written out", times, 2.2, 4)
+    times = race("by_handle", "wide.matches(tags)", "any(map(node.has_tag, absent))")
+    yield Race("`matches`, 160 branches, all missing", "`any(map(has_tag))`", times, 25, 50)
+
+
+def _scene_search(scene: World) -> Iterator[Race]:
+    query, render = gt.TagQuery.parse(QUERY), scene.render
+
+    def walk() -> list[NodePath]:
+        return [node for node in render.find_all_matches("**/=Team.Enemy") if written_out(node)]
+
+    same(set(pgt.find_actors(query)), set(walk()))
+    tags = pgt.tags_of(walk()[0])
+    scope = locals() | {"pgt": pgt, "dead": gt.request("State.Dead"), "plugin": scene.plugin}
+    ours = "tags.set_count(dead, 1 - tags.count(dead)); pgt.find_actors(query)"
+    yield Race(
+        "`find_actors` after one change",
+        "`find_all_matches`",
+        in_turns(scope, ours, "walk()"),
+        5,
+        20,
+    )
+    tags.set_count("State.Dead", 0)
+    scope["task"] = scene.plugin.base.task_mgr.getTasksNamed("gameplay-tags")[0]
+    times = in_turns(scope, "plugin._run_frame(task)", "render.find_all_matches('**/=Team.Enemy')")
+    yield Race("An idle frame", "One `find_all_matches`", times, 20, 20)
+
+
+def _index(scene: World, rng: random.Random) -> Iterator[Race]:
+    index: gt.TagIndex[Any] = gt.TagIndex()
+    ecs = tcod.ecs.Registry()
+    entities = [ecs[n] for n in range(len(scene.held))]
+    component = {name: type("Tag", (), {}) for name in scene.names}
+    esper.clear_database()
+    for entity, held, tags in zip(entities, scene.held, scene.containers, strict=True):
+        index.add(entity, tags)
+        entity.tags |= flat(held)
+        esper.create_entity(*(component[name]() for name in flat(held)))
+    query, dead = gt.TagQuery.parse(QUERY), gt.request("State.Dead")
+
+    def ecs_find() -> list[Any]:
+        found = ecs.Q.all_of(tags=["Team.Enemy"]).any_of(tags=["Class.Mage", "Class.Rogue"])
+        return list(found.none_of(tags=["State.CrowdControl", "State.Dead"]))
+
+    def esper_find() -> list[int]:
+        stunned, gone, enemy = (
+            component[n] for n in ("State.CrowdControl", "State.Dead", "Team.Enemy")
+        )
+        return [
+            entity
+            for kind in ("Class.Mage", "Class.Rogue")
+            for entity, _ in esper.get_components(enemy, component[kind])
+            if not esper.has_component(entity, stunned) and not esper.has_component(entity, gone)
+        ]
+
+    same(
+        sorted(e.uid for e in index.find(query)),
+        sorted(e.uid for e in ecs_find()),
+        sorted(n - 1 for n in esper_find()),
+    )
+    entity = index.find(query)[0]
+    tags, uid, marker = index[entity], entity.uid + 1, component["State.Dead"]
+    scope = locals() | {"esper": esper}
+    ours = "tags.add(dead); index.find(query); tags.remove(dead); index.find(query)"
+    tcods = (
+        "entity.tags.add('State.Dead'); ecs_find(); entity.tags.remove('State.Dead'); ecs_find()"
+    )
+    espers = (
+        "esper.add_component(uid, marker()); esper_find(); "
+        "esper.remove_component(uid, marker); esper_find()"
+    )
+    times = [time / 2 for time in in_turns(scope, ours, tcods, espers)]
+    yield Race("`TagIndex.find` after one change", "tcod-ecs", times[:2], 15, 30)
+    yield Race("The same", "esper", times[::2])
+    yield from _busy_index(scene, index, ecs, rng)
+
+
+def _busy_index(
+    scene: World, index: gt.TagIndex[Any], ecs: Any, rng: random.Random
+) -> Iterator[Race]:
+    """A tenth of the actors gain or lose a tag, and then 50 standing queries are asked."""
+    common = [name for name in scene.names if name.count(".") < 2][:60]
+    actors = rng.sample([e for e in index if not index[e].has("State")], len(index) // 10)
+
+    def race(changed: list[str], banned: list[str]) -> list[float]:
+        rules = [(rng.choice(common), rng.choice(banned)) for _ in range(50)]
+        queries = [gt.all_of(need) & gt.none_of(ban) for need, ban in rules]
+        our_changes = [(index[entity], gt.request(rng.choice(changed))) for entity in actors]
+        their_changes = [
+            (entity, [link.name for link in tag.path if link not in tags])
+            for entity, (tags, tag) in zip(actors, our_changes, strict=True)
+        ]
+
+        def ours(adding: bool) -> list[list[Any]]:
+            for tags, tag in our_changes:
+                tags.add(tag) if adding else tags.remove(tag)
+            return [index.find(query) for query in queries]
+
+        def theirs(adding: bool) -> list[list[Any]]:
+            for entity, names in their_changes:
+                for name in names:
+                    entity.tags.add(name) if adding else entity.tags.remove(name)
+            return [list(ecs.Q.all_of(tags=[need]).none_of(tags=[ban])) for need, ban in rules]
+
+        for adding in (True, False):
+            same(list(map(set, ours(adding))), list(map(set, theirs(adding))))
+        times = in_turns(locals(), "ours(True); ours(False)", "theirs(True); theirs(False)")
+        return [time / 2 for time in times]
+
+    yield Race("1,000 changes, then 50 standing queries", "tcod-ecs", race(scene.names, common), 1)
+    times = race(["State.Dead"], ["State.Dead"])
+    yield Race("The same, when every change concerns every query", "tcod-ecs", times)
+    times = in_turns(
+        locals() | {"gt": gt},
+        "for a, b, c in rules: index.find(gt.all_of(a, gt.none_of(b, c)))",
+        "for a, b, c in rules: list(ecs.Q.all_of(tags=[a]).none_of(tags=[b, c]))",
+        setup="rules = [(rng.choice(common), *rng.sample(scene.names, 2)) for _ in range(200)]",
+    )
+    yield Race("Build a new query, and find", "tcod-ecs", [time / 200 for time in times])
+
+
+def fnv(data: bytes) -> int:
+    state = 14695981039346656037
+    for byte in data:
+        state = ((state ^ byte) * 1099511628211) & 0xFFFFFFFFFFFFFFFF
+    return state
+
+
+def _loading(rng: random.Random) -> Iterator[Race]:
+    scope = {
+        "gt": gt,
+        "fnv": fnv,
+        "baked": baked,
+        "tag_names": tag_names,
+        "rng": rng,
+        "data": baked(tag_names(2000, rng)),
+    }
+    same(fnv(scope["data"][:-8]), int.from_bytes(scope["data"][-8:], "little"))
+    load = "gt.TagRegistry().load_baked(data)"
+    times = in_turns(scope, load, "fnv(data)", setup="data = baked(tag_names(2000, rng))")
+    yield Race("Load 2,000 baked tags at start-up", "A bare FNV-1a loop", times, 0.5, 1)
+    yield Race("Load them again", "A bare FNV-1a loop", in_turns(scope, load, "fnv(data)"), 0.5, 1)
+    scope["data"] = baked(tag_names(60_000, rng))
+    scope["registry"] = registry = gt.TagRegistry()
+    registry.load_baked(scope["data"])
+    one = "registry.register(f'State.New{rng.getrandbits(60)}')"
+    yield Race(
+        "Register one tag among 60,000",
+        "Our full load",
+        in_turns(scope, one, load, setup="pass"),
+        100,
+        100,
+    )
+
+
+def _memory(rng: random.Random) -> bool:
+    with world(rng, actors=1000) as scene:
+        tracemalloc.start()
+        containers = [gt.TagCountContainer(held) for held in scene.held]
+        size = tracemalloc.get_traced_memory()[0] / len(containers)
+        tracemalloc.stop()
+        held = sum(len(tags.with_parents()) for tags in containers) / len(containers)
+    print(
+        f"\nAn actor's container, with {held:.0f} tags counting parents, takes {size:,.0f} bytes."
+    )
+    return size <= 1800
