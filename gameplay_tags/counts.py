@@ -285,13 +285,16 @@ class TagCountContainer(SetAlgebra[TagContainer]):
     def _plain_count(self, tag: GameplayTag) -> int:
         return self._exact.get(tag, 0) - (self._granted.get(tag, 0) if self._granted else 0)
 
+    def _check_idle(self) -> None:
+        if self._listeners is not None and self._listeners.running:
+            _refuse_reentry()
+
     def _change(self, deltas: Tally) -> None:
         self._announce(self._commit(deltas))
 
     def _commit(self, deltas: Tally, owner: Grant | None = None) -> Tally | None:
         """Validate and apply exact deltas. Returns those of the totals, or None for no change."""
-        if self._listeners is not None and self._listeners.running:
-            _refuse_reentry()
+        self._check_idle()
         if not deltas:
             return None
         totals = self._totals

@@ -1,5 +1,6 @@
 """Gameplay tags for Panda3D: call ``install(base)``, then ``tags_of(node_path)``."""
 
+from .abilities import abilities_of, ability_system
 from .actors import (
     adopt,
     nearest_tagged,
@@ -22,6 +23,8 @@ __all__ = [
     "LOADED_EVENT",
     "Plugin",
     "TagInterval",
+    "abilities_of",
+    "ability_system",
     "added_event",
     "adopt",
     "baked_tags",

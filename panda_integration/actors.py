@@ -33,6 +33,8 @@ def tags_of(node_path: AnyPath, owner: object = None) -> gt.TagCountContainer:
     actor = known or actor_of(node_path)
     if owner is not None:
         actor.owner = owner
+        if actor.abilities is not None:
+            actor.abilities.owner = owner
     return actor.tags
 
 

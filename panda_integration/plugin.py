@@ -23,6 +23,8 @@ from .scene import Scene
 if TYPE_CHECKING:
     from direct.showbase.ShowBase import ShowBase
 
+    from gameplay_tags.abilities import AbilitySystem
+
     from .development import SourceWatcher
 
 LOADED_EVENT: Final = "gameplay-tags-loaded"
@@ -74,6 +76,7 @@ class Plugin:
         self.scene = Scene(base.render, self._host.is_loading)
         self.sources: SourceWatcher | None = None
         """The project's files in development mode, and None on baked data."""
+        self.ability_system: AbilitySystem | None = None
         self._undo = ExitStack()
         self._early: dict[gt.Subscription, Callable[[], object]] = {}
         self._late: dict[gt.Subscription, Callable[[], object]] = {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from panda3d.core import NodePath, PandaNode
 
@@ -16,6 +16,9 @@ from . import config
 from .paths import AnyPath, descendants, tops
 from .persistent import stored_tags, tagged_paths
 
+if TYPE_CHECKING:
+    from gameplay_tags.abilities import AbilityComponent
+
 NOWHERE: Final[AnyPath] = NodePath("outside the scene")
 _SWEEP_BURSTS = 16
 
@@ -23,12 +26,13 @@ _SWEEP_BURSTS = 16
 class TaggedActor:
     """What the plugin knows of one node."""
 
-    __slots__ = ("endings", "node", "owner", "path", "tags")
+    __slots__ = ("abilities", "endings", "node", "owner", "path", "tags")
 
     def __init__(self, node: PandaNode, tags: gt.TagCountContainer) -> None:
         self.node = node
         self.tags = tags
         self.owner: object = None
+        self.abilities: AbilityComponent | None = None
         self.path = NOWHERE
         """Where a search last found it. A path pins its ancestors, so the sweep lets it go."""
         self.endings: dict[gt.Subscription, Callable[[], object]] | None = None
@@ -157,7 +161,8 @@ class Scene:
             if actors.get(actor.node) is actor:
                 del actors[actor.node]
                 self.index.remove(actor)
-            actor.node, actor.path, actor.owner = NOWHERE.node(), NOWHERE, None
+            actor.node, actor.path = NOWHERE.node(), NOWHERE
+            actor.owner = actor.abilities = None
 
     def _sweep(self, size: int) -> int:
         """End those of the next few actors that only the table still holds. Returns how many."""

@@ -1,0 +1,51 @@
+"""Why an ability or effect was refused."""
+
+from __future__ import annotations
+
+import enum
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from ..containers import ReadableTags
+from ..queries.query import TagQuery
+from ..tag import GameplayTag
+
+Subject: TypeAlias = Literal["owner", "source", "target"]
+
+
+class Reason(enum.Enum):
+    MISSING = "missing"
+    BLOCKED = "blocked"
+    COOLDOWN = "cooldown"
+    COST = "cost"
+    IMMUNE = "immune"
+    ENDED = "ended"
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """A value that is false, and says why. ``str`` gives a sentence for the HUD."""
+
+    reason: Reason
+    message: str
+    tags: tuple[GameplayTag, ...] = ()
+    """The tags that are missing, in the way, or cooling down."""
+    subject: Subject = "owner"
+
+    def __bool__(self) -> Literal[False]:
+        return False
+
+    def __str__(self) -> str:
+        return self.message
+
+
+ENDED = Refusal(Reason.ENDED, "The actor has ended.")
+
+
+def refusal_by(query: TagQuery, tags: ReadableTags, subject: Subject = "owner") -> Refusal:
+    """The refusal for a query that the tags do not match."""
+    why = query.explain(tags)
+    message = str(why) if subject == "owner" else f"{subject.title()}: {why}"
+    if blocking := why.blocking:
+        return Refusal(Reason.BLOCKED, message, blocking, subject)
+    return Refusal(Reason.MISSING, message, why.missing, subject)
