@@ -1,0 +1,252 @@
+"""Packets that carry a container's whole state. docs/saves-and-networking.md gives the layout.
+
+``encode`` and ``decode`` use stable IDs, and so work between different builds. A ``CompactCodec``
+sends positions, between two ends that have the same tags.
+"""
+
+from __future__ import annotations
+
+import struct
+import zlib
+from collections.abc import Callable, Iterable, Mapping
+from operator import attrgetter
+from typing import Final
+
+from . import active
+from .containers import ReadableTags
+from .counts import TagCountContainer
+from .errors import GameplayTagError, ReentrancyError, WireError, quote
+from .formats.varint import read_varint, varint
+from .limits import MAX_COUNT, MAX_NAME_LENGTH, MAX_PACKET_BYTES, MAX_REDIRECTS, MAX_TAGS
+from .registry.snapshot import TagSnapshot
+from .tag import GameplayTag
+from .tally import Tally, apply
+
+__all__ = [
+    "CompactCodec",
+    "ManifestMismatchError",
+    "Replica",
+    "agree",
+    "decode",
+    "encode",
+    "manifest",
+]
+
+_PORTABLE: Final = b"\x01"
+_COMPACT: Final = b"\x02"
+_MANIFEST: Final = b"\x03"
+_MOST_MANIFEST_BYTES = (MAX_TAGS + 2 * MAX_REDIRECTS) * (3 * MAX_NAME_LENGTH + 4)
+_stable_id = attrgetter("stable_id")
+
+
+class ManifestMismatchError(WireError):
+    """The other end has other tags. Redirects are listed as ``Old -> New``."""
+
+    only_here: tuple[str, ...] = ()
+    only_there: tuple[str, ...] = ()
+
+
+def encode(counts: ReadableTags) -> bytes:
+    """The exact counts, granted ones included and loose ones left out, by stable ID."""
+    return _PORTABLE + _pack(_replicated(counts), _stable_id, "Q")
+
+
+def decode(
+    data: bytes, *, on_unknown: Callable[[dict[int, int]], object] | None = None
+) -> dict[GameplayTag, int]:
+    """Read what ``encode`` wrote, through redirects.
+
+    IDs that this build lacks raise, unless ``on_unknown`` takes them with their counts.
+    """
+    data = _checked(data)
+    if data.startswith(_COMPACT):
+        raise WireError("This is a compact packet. Decode it with the codec that agree() gave.")
+    if not data.startswith(_PORTABLE):
+        raise WireError("This is not a gameplay tags packet, or a later release wrote it.")
+    find = active.registry.snapshot.find_by_id
+    counts: Tally = {}
+    unknown: dict[int, int] = {}
+    for stable_id, count in _unpack(data, 1, "Q").items():
+        if (tag := find(stable_id)) is None:
+            unknown[stable_id] = count
+        else:
+            counts[tag] = counts[tag] + count if tag in counts else count
+    _check_totals(counts)
+    if unknown and on_unknown is None:
+        listed = _some(f"{stable_id:#018x}" for stable_id in unknown)
+        raise WireError(f"The packet has tags that this build lacks, with the IDs {listed}.")
+    if unknown and on_unknown is not None:
+        on_unknown(unknown)
+    return counts
+
+
+class CompactCodec:
+    """Packets of positions in one snapshot's name order. Get one from ``agree``.
+
+    Each packet carries the manifest hash, so it is never read against other tags.
+    """
+
+    def __init__(self, snapshot: TagSnapshot | None = None) -> None:
+        self.snapshot = active.registry.snapshot if snapshot is None else snapshot
+        self._tags = self.snapshot.in_name_order()
+        self._positions = {tag: position for position, tag in enumerate(self._tags)}
+        self._header = _COMPACT + _hash_of(self.snapshot)
+
+    def encode(self, counts: ReadableTags) -> bytes:
+        """A compact packet, or a portable one if a tag was registered after the agreement."""
+        try:
+            return self._header + _pack(_replicated(counts), self._positions.__getitem__, "H")
+        except KeyError:
+            return encode(counts)
+
+    def decode(self, data: bytes) -> dict[GameplayTag, int]:
+        """Read a packet of either form."""
+        data = _checked(data)
+        if not data.startswith(_COMPACT):
+            return decode(data)
+        if not data.startswith(self._header) and len(data) >= len(self._header):
+            raise ManifestMismatchError(
+                "The packet comes from a build with other tags. agree() names the difference."
+            )
+        tags = self._tags
+        try:
+            counts = {tags[at]: n for at, n in _unpack(data, len(self._header), "H").items()}
+        except IndexError:
+            raise WireError(f"The packet has a position past the {len(tags):,} tags.") from None
+        _check_totals(counts)
+        return counts
+
+
+def manifest(snapshot: TagSnapshot | None = None) -> bytes:
+    """The manifest hash, names and redirects, for the other end's ``agree``."""
+    snapshot = active.registry.snapshot if snapshot is None else snapshot
+    return _MANIFEST + _hash_of(snapshot) + zlib.compress("\n".join(_entries(snapshot)).encode())
+
+
+def agree(their_manifest: bytes, snapshot: TagSnapshot | None = None) -> CompactCodec:
+    """A codec, if the other end has the same tags. Otherwise an error names the difference."""
+    snapshot = active.registry.snapshot if snapshot is None else snapshot
+    data = _checked(their_manifest, _MOST_MANIFEST_BYTES)
+    inflater = zlib.decompressobj()
+    try:
+        text = inflater.decompress(data[9:], _MOST_MANIFEST_BYTES).decode()
+    except (zlib.error, UnicodeDecodeError):
+        raise WireError("The manifest is damaged.") from None
+    whole = data.startswith(_MANIFEST) and inflater.eof and not inflater.unused_data
+    if not whole or text.count("\n") >= MAX_TAGS + MAX_REDIRECTS:
+        raise WireError("The manifest is truncated, too large, or not a manifest.")
+    if data[1:9] == _hash_of(snapshot):
+        return CompactCodec(snapshot)
+    ours, theirs = set(_entries(snapshot)), set(text.split("\n")) - {""}
+    here, there = tuple(sorted(ours - theirs)), tuple(sorted(theirs - ours))
+    error = ManifestMismatchError(
+        "The other end has different gameplay tags. "
+        f"Only here: {_some(map(quote, here))}. Only there: {_some(map(quote, there))}. "
+        "Run the same build at both ends."
+    )
+    error.only_here, error.only_there = here, there
+    raise error
+
+
+class Replica:
+    """The other end's state on a local container, held as one grant. Loose tags stay beside it."""
+
+    def __init__(self, counts: TagCountContainer, codec: CompactCodec | None = None) -> None:
+        self._decode = decode if codec is None else codec.decode
+        self._grant = counts.grant((), source="server")
+
+    def apply(self, packet: bytes) -> None:
+        """Take on a packet's state, as one change. A bad packet changes nothing."""
+        counts = self._decode(packet)
+        try:
+            self._grant.replace(counts)
+        except ReentrancyError:
+            raise
+        except GameplayTagError as error:
+            raise WireError(f"The packet cannot be applied: {error}") from error
+
+    def close(self) -> None:
+        """Take the replicated tags off the container."""
+        self._grant.release()
+
+
+def _replicated(counts: ReadableTags) -> Tally:
+    if not isinstance(counts, ReadableTags):
+        raise TypeError(f"Expected a tag container, not {type(counts).__name__}.")
+    state = counts._exact
+    if isinstance(counts, TagCountContainer) and counts._grants:
+        state = state.copy()
+        for grant in counts._grants:
+            if grant.loose:
+                apply(state, {tag: -count for tag, count in grant._counts.items()})
+    return state
+
+
+def _pack(counts: Tally, key_of: Callable[[GameplayTag], int], code: str) -> bytes:
+    keys = sorted(map(key_of, counts))
+    body = varint(len(keys)) + struct.pack(f"<{len(keys)}{code}", *keys)
+    if sum(counts.values()) == len(keys):
+        return body + b"\0"
+    stacked = {key_of(tag): count for tag, count in counts.items() if count > 1}
+    pairs = [varint(at) + varint(stacked[key]) for at, key in enumerate(keys) if key in stacked]
+    return b"".join([body, varint(len(pairs)), *pairs])
+
+
+def _unpack(data: bytes, at: int, code: str) -> dict[int, int]:
+    try:
+        size, at = read_varint(data, at)
+        if size > MAX_TAGS:
+            raise WireError(f"The packet claims {size:,} tags. The limit is {MAX_TAGS:,}.")
+        keys = struct.unpack_from(f"<{size}{code}", data, at)
+        counts = dict.fromkeys(keys, 1)
+        stacked, at = read_varint(data, at + size * struct.calcsize(code))
+        last = -1
+        for _ in range(stacked):
+            which, at = read_varint(data, at)
+            count, at = read_varint(data, at)
+            if not last < which < size or not 1 < count <= MAX_COUNT:
+                raise WireError("The packet has a count that is out of range or out of order.")
+            counts[keys[which]], last = count, which
+    except WireError:
+        raise
+    except (IndexError, struct.error):
+        raise WireError("The packet is truncated.") from None
+    except ValueError as error:
+        raise WireError(f"The packet has a number that {error}.") from None
+    if len(counts) < size:
+        raise WireError("The packet lists a tag twice.")
+    if at < len(data):
+        raise WireError(f"The packet has {len(data) - at:,} bytes after its end.")
+    return counts
+
+
+def _check_totals(counts: Mapping[GameplayTag, int]) -> None:
+    if sum(counts.values()) > MAX_COUNT:
+        totals: Tally = {}
+        for tag, count in counts.items():
+            apply(totals, {tag.path[0]: count})
+        if max(totals.values()) > MAX_COUNT:
+            raise WireError(f"The packet's counts add up to more than {MAX_COUNT:,} for one tag.")
+
+
+def _checked(data: bytes, limit: int = MAX_PACKET_BYTES) -> bytes:
+    if not isinstance(data, (bytes, bytearray, memoryview)):
+        raise TypeError(f"A packet is bytes, not {type(data).__name__}.")
+    if not 0 < len(data) <= limit:
+        raise WireError(f"The packet has {len(data):,} bytes. It must have 1 to {limit:,}.")
+    return bytes(data)
+
+
+def _hash_of(snapshot: TagSnapshot) -> bytes:
+    return snapshot.manifest_hash.to_bytes(8, "little")
+
+
+def _entries(snapshot: TagSnapshot) -> list[str]:
+    redirects = [f"{old} -> {new}" for old, new in sorted(snapshot.redirects.items())]
+    return [tag.name for tag in snapshot.in_name_order()] + redirects
+
+
+def _some(items: Iterable[str]) -> str:
+    listed = list(items)
+    more = f", and {len(listed) - 20:,} more" if len(listed) > 20 else ""
+    return ", ".join(listed[:20]) + more or "nothing"
