@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..definitions import TagCatalog, TagDefinition, TagRedirect
 from ..errors import Problem, RegistryError, quote
-from ..formats.catalogs import check_file_count, folder_files, read_project_file
+from ..formats.catalogs import check_file_count, folder_files, is_project_file, read_project_file
 from ..formats.text import decode, read_bytes
 from ..limits import MAX_PROBLEMS
 from ..names import did_you_mean
@@ -58,6 +58,15 @@ def find_root(start: Path) -> Path | None:
     return fallback
 
 
+def project_root(start: str | os.PathLike[str]) -> Path:
+    if (root := find_root(Path(start))) is None:
+        raise AuthoringError(
+            f"No gameplay tags project is at or above {os.path.abspath(start)}. "
+            'Run "gameplay-tags init" in the folder of the game.'
+        )
+    return root
+
+
 class Project:
     """The settings of the project in a folder. Its sources are read when they are asked for."""
 
@@ -75,22 +84,23 @@ class Project:
     @classmethod
     def find(cls, start: str | os.PathLike[str] = ".") -> Project:
         """The project that holds a folder."""
-        if (root := find_root(Path(start))) is None:
-            raise AuthoringError(
-                f"No gameplay tags project is at or above {os.path.abspath(start)}. "
-                'Run "gameplay-tags init" in the folder of the game.'
-            )
-        return cls(root)
+        return cls(project_root(start))
 
     def label(self, path: Path) -> str:
         """What messages call a file: its path from the project's root."""
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
 
-    def own_files(self) -> list[Path]:
+    def own_files(self, adding: Collection[Path] = ()) -> list[Path]:
         """The JSON and redirect files in the tag folders, which edits may change."""
-        missing_is_empty = self.folders == [self.root / "tags"]  # Git keeps no empty folder.
-        folders = [folder for folder in self.folders if folder.exists() or not missing_is_empty]
-        return [path for folder in folders for path in folder_files(folder)]
+        files = []
+        for folder in self.folders:
+            # Git keeps no empty folder, so the default one may be missing.
+            present = (
+                folder_files(folder) if folder.exists() or folder != self.root / "tags" else []
+            )
+            new = [path for path in adding if path.parent == folder and is_project_file(path)]
+            files += sorted({*present, *new}, key=lambda path: path.name)
+        return files
 
     def watched_paths(self) -> list[Path]:
         """Everything whose change can change the tags."""

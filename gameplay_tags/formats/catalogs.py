@@ -36,15 +36,16 @@ def read_project_file(data: bytes, source: str) -> Iterable[TagDefinition | TagR
     return read_tag_json(parse_json(text, source), source)
 
 
+def is_project_file(path: Path) -> bool:
+    """Whether a file in a tag folder is read. Editors' locks and macOS's ``._`` forks are not."""
+    name = path.name.lower()
+    return (name.endswith(".json") or name == PROJECT_FILE) and not name.startswith(".")
+
+
 def folder_files(folder: Path) -> list[Path]:
     """The tag files and the redirect file of a folder, in the same order on every system."""
     try:
-        files = [
-            path
-            for path in folder.iterdir()
-            if (path.suffix.lower() == ".json" or path.name.lower() == PROJECT_FILE)
-            and not path.name.startswith(".")  # Editors' lock files, and macOS's "._" forks.
-        ]
+        files = list(filter(is_project_file, folder.iterdir()))
     except OSError as error:
         message = f"Cannot read the tag folder: {error.strerror}."
         raise RegistryError.at(str(folder), 0, message) from error

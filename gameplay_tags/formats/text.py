@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from os import PathLike
 
 from ..errors import RegistryError
@@ -11,7 +12,8 @@ from ..limits import MAX_SOURCE_BYTES
 
 def check_size(size: int, source: str, limit: int = MAX_SOURCE_BYTES) -> None:
     if size > limit:
-        message = f"The file is over the limit of {limit >> 20} MiB. Split it."
+        size_text = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+        message = f"The file is over the limit of {size_text}."
         raise RegistryError.at(source, 0, message)
 
 
@@ -19,7 +21,10 @@ def read_bytes(path: str | PathLike[str], source: str, limit: int = MAX_SOURCE_B
     """A file's bytes. ``source`` is what messages call it."""
     try:
         with open(path, "rb") as file:
-            data = file.read(limit + 1)
+            # By its size where that is known, because read() reserves all that it is asked for.
+            size = os.fstat(file.fileno()).st_size
+            check_size(size, source, limit)
+            data = file.read() if size else file.read(min(limit, MAX_SOURCE_BYTES) + 1)
     except OSError as error:
         raise RegistryError.at(source, 0, f"Cannot read the file: {error.strerror}.") from error
     check_size(len(data), source, limit)

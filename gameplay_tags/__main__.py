@@ -1,0 +1,3 @@
+from gameplay_tags.cli.commands import main
+
+main()

@@ -1,0 +1,142 @@
+"""The validation for CI."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from ..errors import Problem, RegistryError, quote
+from ..formats.text import read_bytes
+from ..limits import MAX_BAKED_BYTES
+from ..names import did_you_mean, lineage
+from ..registry.registry import TagRegistry
+from ..registry.snapshot import TagSnapshot
+from .bake import baked_files
+from .codegen import is_current
+from .project import Project
+from .scanning.project_scan import MAX_SCANNED_BYTES, Progress, scan_project
+from .scanning.uses import Certainty, Findings, Use, looks_like_a_file
+
+Kind = Literal["invalid", "unscanned", "unknown", "renamed", "redirect", "case", "stale", "unused"]
+_MOST_SUGGESTIONS = 100
+
+
+class Finding(NamedTuple):
+    kind: Kind
+    problem: Problem
+    tag: str = ""
+    """The tag that it is about, or the closest one that exists."""
+
+    def __str__(self) -> str:
+        return str(self.problem)
+
+
+def check_project(
+    project: Project, *, unused: bool = False, bake: bool = True, progress: Progress = iter
+) -> list[Finding]:
+    """Everything that is wrong. An empty list means that every file was scanned, and is clean."""
+    try:
+        registry = project.load()
+    except RegistryError as error:
+        return [Finding("invalid", problem) for problem in error.problems]
+    snapshot, found = registry.snapshot, scan_project(project, progress)
+    findings = [Finding("unscanned", problem) for problem in found.unscanned]
+    findings += [Finding("invalid", problem) for problem in found.problems]
+    findings += _check_uses(snapshot, found)
+    findings += _check_sources(snapshot, found)
+    for path in found.constants_modules:
+        if not is_current(read_bytes(path, project.label(path), MAX_SCANNED_BYTES), snapshot):
+            findings.append(_stale(project.label(path), f"codegen -o {project.label(path)}"))
+    if bake and project.baked.exists():
+        findings += _check_bake(project, registry)
+    if unused:
+        findings += _unused(snapshot, found.uses)
+    return findings
+
+
+def _names_in_code(found: Findings) -> set[str]:
+    return {name for tag in found.defined_in_code for name in lineage(tag.name)}
+
+
+def _check_uses(snapshot: TagSnapshot, found: Findings) -> Iterator[Finding]:
+    known = {tag.name for tag in snapshot} | _names_in_code(found)
+    in_order = sorted(known)
+    # For a typo in the root, where the place alone does not prove that a tag is meant.
+    tails = {name.partition(".")[2] for name in known} - {""}
+    hints: dict[str, str] = {}
+    for use in found.uses:
+        name = use.name
+        if name in known or use.optional:
+            continue
+        root, _, tail = name.partition(".")
+        if new := snapshot.redirects.get(name):
+            if use.is_surely_a_tag:
+                message = f"{quote(name)} was renamed to {quote(new)}. Use the new name."
+                yield Finding("renamed", Problem(use.source, use.line, message), new)
+        elif use.certainty is Certainty.CERTAIN or (
+            tail
+            and not looks_like_a_file(name)
+            and (root in known or (use.certainty is Certainty.LIKELY and tail in tails))
+        ):
+            if name not in hints:
+                hints[name] = did_you_mean(name, in_order) if len(hints) < _MOST_SUGGESTIONS else ""
+            message = f"Unknown gameplay tag {quote(name)}.{hints[name]}"
+            nearest = next((part for part in lineage(name) if part in snapshot), "")
+            yield Finding("unknown", Problem(use.source, use.line, message), nearest)
+
+
+def _check_sources(snapshot: TagSnapshot, found: Findings) -> Iterator[Finding]:
+    in_code = _names_in_code(found)
+    for old, new, source, line in snapshot._redirects.entries.values():
+        target = snapshot.redirects[old]
+        if target not in snapshot and target not in in_code:
+            message = f"The redirect from {quote(old)} to {quote(new)} leads to no tag."
+            yield Finding("redirect", Problem(source, line, message))
+    spellings: dict[str, str] = {}
+    for tag in snapshot.in_name_order():
+        first = spellings.setdefault(tag.name.lower(), tag.name)
+        if first != tag.name and first.rpartition(".")[0] == tag.name.rpartition(".")[0]:
+            message = f"{quote(tag.name)} and {quote(first)} differ only in case. Rename one."
+            yield Finding("case", _at_definition(snapshot, tag.name, message), tag.name)
+
+
+def _check_bake(project: Project, registry: TagRegistry) -> Iterator[Finding]:
+    expected = (
+        baked_files(registry, project.baked) if len(registry.snapshot) else {project.baked: b""}
+    )
+    for path, data in expected.items():
+        label = project.label(path)
+        try:
+            actual = read_bytes(path, label, MAX_BAKED_BYTES) if path.exists() else b""
+        except RegistryError as error:
+            yield Finding("unscanned", error.problems[0])
+            continue
+        # Git may have changed the line ends of the redirect file.
+        if (actual if path == project.baked else actual.replace(b"\r\n", b"\n")) != data:
+            yield _stale(label, "bake")
+
+
+def _unused(snapshot: TagSnapshot, uses: list[Use]) -> Iterator[Finding]:
+    """Leaves that nothing names. One below a name that is built at run time counts as used."""
+    named = {snapshot.redirects.get(use.name, use.name) for use in uses}
+    built = {use.name for use in uses if use.prefix}
+    for tag in snapshot.in_name_order():
+        if (
+            tag.name not in named
+            and not snapshot.children(tag)
+            and built.isdisjoint(lineage(tag.name))
+        ):
+            message = f"{quote(tag.name)} is not used."
+            yield Finding("unused", _at_definition(snapshot, tag.name, message), tag.name)
+
+
+def _at_definition(snapshot: TagSnapshot, name: str, message: str) -> Problem:
+    while not (definitions := snapshot.definitions(name)):
+        name = snapshot.children(name)[0].name
+    return Problem(definitions[0].source, definitions[0].line, message)
+
+
+def _stale(label: str, command: str) -> Finding:
+    return Finding(
+        "stale", Problem(label, 0, f'This is out of date. Run "gameplay-tags {command}".')
+    )

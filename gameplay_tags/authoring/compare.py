@@ -1,0 +1,66 @@
+"""Comparing two versions of a game's tags."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ..formats.redirect_file import read_redirects, redirect_file_beside
+from ..formats.text import decode, read_bytes
+from ..host import BakedTags
+from ..limits import MAX_BAKED_BYTES
+from ..registry.registry import TagRegistry
+from ..registry.snapshot import TagSnapshot
+from .project import SETTINGS_FILE, Project
+
+
+class Comparison(NamedTuple):
+    added: list[str]
+    renamed: dict[str, str]
+    lost: list[str]
+    """Names, present or former, that old saves may hold and that no longer resolve."""
+    repurposed: list[str]
+    """Former names that now lead to another tag."""
+    edited: list[str]
+    """Tags whose description or flags differ."""
+    same_manifest: bool
+    """Whether the two can exchange compact packets."""
+
+    @property
+    def old_saves_load(self) -> bool:
+        """The same holds for the old version's portable packets."""
+        return not self.lost and not self.repurposed
+
+
+def load_version(path: Path) -> TagSnapshot:
+    """The tags of a baked file with its redirects, or of the project in a folder."""
+    if path.is_dir() or path.name == SETTINGS_FILE:
+        return Project.find(path if path.is_dir() else path.parent).load().snapshot
+    data = read_bytes(path, str(path), MAX_BAKED_BYTES)
+    beside = path.with_name(redirect_file_beside(path.name))
+    text = decode(read_bytes(beside, str(beside)), str(beside)) if beside.exists() else ""
+    registry = TagRegistry()
+    registry.load_baked(BakedTags(data, str(path), tuple(read_redirects(text, str(beside)))))
+    return registry.snapshot
+
+
+def compare(old: TagSnapshot, new: TagSnapshot) -> Comparison:
+    names = [tag.name for tag in old.in_name_order()]
+    former = sorted(name for name in old.redirects if old.find(name))
+    renamed = {name: tag.name for name in names if name not in new and (tag := new.find(name))}
+    arrived = set(renamed.values())
+    return Comparison(
+        added=[
+            tag.name for tag in new.in_name_order() if tag not in old and tag.name not in arrived
+        ],
+        renamed=renamed,
+        lost=[name for name in names + former if new.find(name) is None],
+        repurposed=[n for n in former if new.find(n) not in (None, new.find(old.redirects[n]))],
+        edited=[
+            name
+            for name in names
+            if name in new
+            and (old.description(name), old.flags(name)) != (new.description(name), new.flags(name))
+        ],
+        same_manifest=old.manifest_hash == new.manifest_hash,
+    )

@@ -1,0 +1,141 @@
+"""An edit in the making: what it has read, and what it would write."""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+import os
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..errors import Problem
+from ..formats.text import read_bytes
+from ..limits import MAX_SOURCE_BYTES
+from ..registry.registry import TagRegistry
+from ..registry.snapshot import TagSnapshot
+from .errors import AuthoringError
+from .files import Change, replace_files
+from .project import Project
+from .scanning.text_file import TextFile
+
+
+@contextmanager
+def holding_lock(path: Path, wait: float) -> Iterator[None]:
+    """Hold a lock between processes. The system releases it if this one dies."""
+    import filelock
+
+    try:
+        lock = filelock.FileLock(path).acquire(timeout=wait)
+    except filelock.Timeout:
+        raise AuthoringError(
+            "Another edit or build is running. Try again when it has ended."
+        ) from None
+    with lock:
+        yield
+
+
+class Workspace:
+    """Edits happen in memory, are validated as a whole, and are then written together."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.notes: list[Problem] = []
+        """What the user should know about the edit."""
+        self.own_files = project.own_files()
+        self._digests: dict[Path, bytes | None] = {}
+        self._changes: dict[Path, Change] = {}
+        self._snapshot: TagSnapshot | None = None
+
+    @classmethod
+    @contextmanager
+    def editing(cls, project: Project, *, dry_run: bool = False) -> Iterator[Workspace]:
+        """Edits take turns, and are written when the block ends without an error."""
+        owner = f"{project.root}\0{os.path.expanduser('~')}".encode(errors="surrogatepass")
+        lock = f"gameplay-tags-{hashlib.sha256(owner).hexdigest()[:16]}.lock"
+        with holding_lock(Path(tempfile.gettempdir(), lock), wait=60):
+            workspace = cls(project)
+            yield workspace
+            if not dry_run:
+                workspace.commit()
+
+    @property
+    def changed(self) -> list[Path]:
+        return [path for path, (old, new) in self._changes.items() if old != new]
+
+    def read(self, path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes:
+        """A file as the edit has left it so far."""
+        if path in self._changes:
+            return self._changes[path].new
+        data = read_bytes(path, self.project.label(path), limit)
+        digest = hashlib.sha256(data).digest()
+        if self._digests.setdefault(path, digest) != digest:
+            raise self._conflict(path)
+        return data
+
+    def read_if_present(self, path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes | None:
+        return self.read(path, limit) if path in self._changes or path.exists() else None
+
+    def write(self, path: Path, data: bytes) -> None:
+        old = (
+            self._changes[path].old if path in self._changes else self.read_if_present(path, 2**30)
+        )
+        self._changes[path] = Change(old, data)
+        if path.parent in self.project.folders:
+            self._snapshot = None
+        if path.parent in self.project.folders and path not in self.own_files:
+            self.own_files = self.project.own_files(adding=[*self.own_files, path])
+
+    def note(self, source: str, line: int, message: str) -> None:
+        self.notes.append(Problem(source, line, message))
+
+    def registry(self) -> TagRegistry:
+        """The project's tags as they would be. Raises if the edit has made them invalid."""
+        registry = TagRegistry()
+        registry.add_catalog(*self.project.catalogs(self.own_files, self.read))
+        return registry
+
+    def snapshot(self) -> TagSnapshot:
+        if self._snapshot is None:
+            self._snapshot = self.registry().snapshot
+        return self._snapshot
+
+    def diff(self) -> str:
+        """The edit as a unified diff."""
+        lines: list[str] = []
+        for path in self.changed:
+            label = self.project.label(path)
+            old, new = (
+                TextFile(data or b"", label).text.splitlines() for data in self._changes[path]
+            )
+            lines += difflib.unified_diff(old, new, f"a/{label}", f"b/{label}", lineterm="", n=1)
+        return "\n".join(lines)
+
+    def commit(self) -> None:
+        try:
+            self._check_writable()
+            replace_files(
+                {path: self._changes[path] for path in self.changed}, self._check_unchanged
+            )
+        except OSError as error:
+            where = Path(error.filename2 or error.filename or self.project.root)
+            message = f"Cannot write here: {error.strerror}. The edit was not made."
+            raise AuthoringError.at(self.project.label(where), 0, message) from error
+
+    def _check_writable(self) -> None:
+        # Replacing would get past the flag, which version control uses for "not checked out".
+        for path in self.changed:
+            if path.exists() and not path.stat().st_mode & stat.S_IWUSR:
+                message = "The file is read-only. Check it out or unlock it; nothing was changed."
+                raise AuthoringError.at(self.project.label(path), 0, message)
+
+    def _check_unchanged(self) -> None:
+        for path in self.changed:
+            if (path.read_bytes() if path.exists() else None) != self._changes[path].old:
+                raise self._conflict(path)
+
+    def _conflict(self, path: Path) -> Exception:
+        message = "The file changed after it was read, so nothing was written. Try again."
+        return AuthoringError.at(self.project.label(path), 0, message)

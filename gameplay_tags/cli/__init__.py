@@ -1,0 +1,1 @@
+"""The ``gameplay-tags`` command. Its logic lives in ``gameplay_tags.authoring``."""

@@ -1,0 +1,94 @@
+"""What the commands print. A user's text is never markup, and never drives the terminal."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ..authoring import Comparison, Workspace
+from ..errors import place, printable
+from ..registry.snapshot import TagSnapshot
+from ..tag import GameplayTag
+
+_LONG_SCAN = 100
+
+
+def say(*lines: object, error: bool = False) -> None:
+    text = "\n".join(printable(part) for line in lines for part in str(line).split("\n"))
+    if lines:
+        print(text, file=sys.stderr if error else sys.stdout)
+
+
+def progress(paths: Sequence[Path]) -> Iterable[Path]:
+    """A bar on a terminal; elsewhere, one line, so that a log shows why nothing happens."""
+    if len(paths) < _LONG_SCAN:
+        return paths
+    if not sys.stderr.isatty():
+        say(f"Scanning {len(paths):,} files...", error=True)
+        return paths
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(paths, "Scanning", console=Console(stderr=True), transient=True)
+
+
+def report(workspace: Workspace) -> None:
+    say(*dict.fromkeys(map(str, workspace.notes)))
+    say(*(f"Wrote {workspace.project.label(path)}" for path in workspace.changed))
+    if not workspace.changed:
+        say("Nothing needed to change.")
+
+
+def tree(snapshot: TagSnapshot, tags: Sequence[GameplayTag]) -> list[str]:
+    names = ["  " * (tag.depth - 1) + tag.name for tag in tags]
+    width = min(48, max(map(len, names), default=0))
+    lines = []
+    for name, tag in zip(names, tags, strict=True):
+        sources = ", ".join(place(one.source, one.line) for one in snapshot.definitions(tag))
+        parts = [
+            printable(snapshot.description(tag)),
+            "(hidden)" * snapshot.flags(tag),
+            sources and f"[{sources}]",
+        ]
+        lines.append(f"{name:{width}}  {' '.join(filter(None, parts))}".rstrip())
+    return lines
+
+
+def as_json(snapshot: TagSnapshot, tags: Sequence[GameplayTag], redirects: dict[str, str]) -> str:
+    entries = {
+        tag.name: {
+            "description": snapshot.description(tag),
+            "flags": int(snapshot.flags(tag)),
+            "stable_id": f"{tag.stable_id:016x}",
+            "implied": not (definitions := snapshot.definitions(tag)),
+            "sources": [place(one.source, one.line) for one in definitions],
+        }
+        for tag in tags
+    }
+    return json.dumps({"tags": entries, "redirects": redirects}, indent=2)
+
+
+def verdict(change: Comparison) -> list[str]:
+    lines = [f"added      {name}" for name in change.added]
+    lines += [f"renamed    {old} -> {new}" for old, new in change.renamed.items()]
+    lines += [f"removed    {name}" for name in change.lost]
+    lines += [f"repurposed {name}" for name in change.repurposed]
+    lines += [f"edited     {name}" for name in change.edited]
+    if change.old_saves_load:
+        lines.append("Old saves: they load.")
+    else:
+        lines.append(
+            "Old saves: those that hold a removed or repurposed name break. Add redirects."
+        )
+    if change.same_manifest:
+        lines.append("Old peers: they work; the tags and redirects are the same.")
+    elif change.old_saves_load:
+        lines.append(
+            "Old peers: compact packets are refused. Their portable packets can be read, "
+            "but they cannot read an added or renamed tag."
+        )
+    else:
+        lines.append("Old peers: they do not work.")
+    return lines
