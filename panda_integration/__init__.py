@@ -14,6 +14,7 @@ from .actors import (
     try_get_tags,
 )
 from .bridges import TagInterval, added_event, removed_event, send_events, wait_for
+from .editor import enable_editor
 from .host import baked_tags
 from .plugin import LOADED_EVENT, Plugin, install
 from .search import find_actors, watch_actors
@@ -29,6 +30,7 @@ __all__ = [
     "adopt",
     "baked_tags",
     "current_plugin",
+    "enable_editor",
     "find_actors",
     "install",
     "nearest_tagged",

@@ -37,6 +37,10 @@ class TaggedActor:
         """Where a search last found it. A path pins its ancestors, so the sweep lets it go."""
         self.endings: dict[gt.Subscription, Callable[[], object]] | None = None
 
+    @property
+    def is_alive(self) -> bool:
+        return actors.get(self.node) is self
+
     def on_end(self, callback: Callable[[], object]) -> gt.Subscription:
         if self.endings is None:
             self.endings = {}
@@ -137,7 +141,7 @@ class Scene:
         """Let go of the actors' listeners, owners and abilities."""
         callbacks = []
         for actor in ended:
-            if actors.get(actor.node) is actor:
+            if actor.is_alive:
                 actor.tags.unsubscribe_all()
                 callbacks.append(partial(self._end, actor))
         run_all(callbacks)
@@ -158,7 +162,7 @@ class Scene:
         finally:
             for subscription in list(endings or ()):
                 subscription.cancel()
-            if actors.get(actor.node) is actor:
+            if actor.is_alive:
                 del actors[actor.node]
                 self.index.remove(actor)
             actor.node, actor.path = NOWHERE.node(), NOWHERE

@@ -8,7 +8,7 @@ from .bake import bake_project, generate_constants
 from .check import Finding, check_project
 from .compare import Comparison, compare, load_version
 from .edits import add_tag, describe_tag, import_files, init_project
-from .errors import AuthoringError
+from .errors import AuthoringError, StaleEditError, TagInUseError
 from .project import Project
 from .refactoring import find_uses, remove_tag, rename_tag
 from .search import search_tags
@@ -20,6 +20,8 @@ __all__ = [
     "Comparison",
     "Finding",
     "Project",
+    "StaleEditError",
+    "TagInUseError",
     "Workspace",
     "add_tag",
     "bake_project",

@@ -15,7 +15,7 @@ from ..registry.candidate import details_fault
 from ..registry.snapshot import TagSnapshot
 from ..tag import GameplayTag
 from .adapters import Catalog
-from .errors import AuthoringError
+from .errors import AuthoringError, StaleEditError
 from .own_files import (
     EMPTY_FILE,
     TagFile,
@@ -102,7 +102,7 @@ def describe_tag(
         snapshot = workspace.snapshot()
         present = snapshot.description(existing_tag(snapshot, name))
         if expected is not None and present != expected:
-            raise AuthoringError(f"The description was changed to {quote(present)} meanwhile.")
+            raise StaleEditError(f"The description was changed to {quote(present)} meanwhile.")
         paths = files_defining(workspace, snapshot, [name])
         for path in paths or [home_for(workspace, snapshot, name)]:
             tags = TagFile(workspace, path)

@@ -1,7 +1,15 @@
-"""The error for a refused authoring step."""
+"""The errors for a refused authoring step."""
 
 from ..errors import RegistryError
 
 
 class AuthoringError(RegistryError):
     """A project cannot be read, or an edit or build step was refused. Nothing was changed."""
+
+
+class StaleEditError(AuthoringError):
+    """Someone else changed what the edit was based on."""
+
+
+class TagInUseError(AuthoringError):
+    """A tag has children or uses, so it was not removed."""

@@ -11,7 +11,7 @@ from ..names import check_name, is_within, lineage
 from ..registry.snapshot import TagSnapshot
 from .codegen import identifiers, render_constants
 from .edits import existing_tag, refuse_other_case
-from .errors import AuthoringError
+from .errors import AuthoringError, TagInUseError
 from .own_files import TagFile, change_redirects, files_defining, read_only
 from .project import Project
 from .scanning.project_scan import MAX_SCANNED_BYTES, Progress, scan_project
@@ -54,7 +54,7 @@ def remove_tag(
         obstacles += found.unscanned
         if obstacles and not force:
             advice = Problem("", 0, f"{quote(name)} was not removed. Deal with these, or force it.")
-            raise AuthoringError.of([*obstacles, advice])
+            raise TagInUseError.of([*obstacles, advice])
         workspace.notes += obstacles
         for path in paths:
             tags = TagFile(workspace, path)

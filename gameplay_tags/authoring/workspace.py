@@ -16,7 +16,7 @@ from ..formats.text import read_bytes
 from ..limits import MAX_SOURCE_BYTES
 from ..registry.registry import TagRegistry
 from ..registry.snapshot import TagSnapshot
-from .errors import AuthoringError
+from .errors import AuthoringError, StaleEditError
 from .files import Change, replace_files
 from .project import Project
 from .scanning.text_file import TextFile
@@ -138,4 +138,4 @@ class Workspace:
 
     def _conflict(self, path: Path) -> Exception:
         message = "The file changed after it was read, so nothing was written. Try again."
-        return AuthoringError.at(self.project.label(path), 0, message)
+        return StaleEditError.at(self.project.label(path), 0, message)

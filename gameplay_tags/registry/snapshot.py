@@ -51,6 +51,7 @@ class TagSnapshot:
         # Filled on first use. functools.cached_property would take a lock on Python 3.11.
         self._sorted: tuple[GameplayTag, ...] | None = None
         self._children: dict[GameplayTag | None, list[GameplayTag]] | None = None
+        self._hides_any: bool | None = None
         self._hashes: tuple[int, int] | None = None
 
     @property
@@ -77,6 +78,16 @@ class TagSnapshot:
     def manifest_hash(self) -> int:
         """A hash of the names and the redirects. Two builds that share it agree on every tag."""
         return self._manifest()[1]
+
+    @property
+    def hides_any(self) -> bool:
+        """Whether any tag is hidden in editors. If none is, a tree need not look at each."""
+        if self._hides_any is None:
+            table = self._table
+            rows = [*table.first_rows.copy().values()]
+            rows += [row for later in table.later_rows.copy().values() for row in later.copy()]
+            self._hides_any = any(self.flags(row[0]) for row in rows if row[2] and row[0] in self)
+        return self._hides_any
 
     def __len__(self) -> int:
         return self._size

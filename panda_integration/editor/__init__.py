@@ -1,0 +1,62 @@
+"""The tag manager and actor inspector, over the running game. Nothing is built until it opens."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from direct.showbase.DirectObject import DirectObject
+
+from ..state import current_plugin
+
+if TYPE_CHECKING:
+    from .window import EditorWindow
+
+
+class Editor:
+    """The switch for the editor's window. Closed, it listens for one key and runs no task."""
+
+    def __init__(self, key: str) -> None:
+        self._plugin, self._key = current_plugin(), key
+        self.window: EditorWindow | None = None
+        self._events = DirectObject()
+        self._events.accept(key, self.toggle)
+        self._plugin.on_uninstall(self.destroy)
+
+    @property
+    def is_open(self) -> bool:
+        return self.window is not None and self.window.is_open
+
+    @property
+    def covered(self) -> float:
+        """The share of the window's width that it hides, at the left. A game may move over."""
+        if self.window is None or not self.is_open:
+            return 0.0
+        return min(1.0, self.window.width / self.window.screen[0])
+
+    def open(self) -> None:
+        if self.window is None:
+            from .window import EditorWindow
+
+            self.window = EditorWindow(self._plugin.base, self._plugin.sources, self._key)
+        self.window.open()
+
+    def close(self) -> None:
+        if self.window is not None:
+            self.window.close()
+
+    def toggle(self) -> None:
+        self.close() if self.is_open else self.open()
+
+    def destroy(self) -> None:
+        self._events.ignore_all()
+        if self.window is not None:
+            self.window.destroy()
+            self.window = None
+
+
+def enable_editor(key: str = "f9", *, opened: bool = False) -> Editor:
+    """Let a key open and close the editor. On baked data, it only shows."""
+    editor = Editor(key)
+    if opened:
+        editor.open()
+    return editor

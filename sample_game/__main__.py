@@ -1,0 +1,5 @@
+import sys
+
+from sample_game.main import main
+
+sys.exit(main())

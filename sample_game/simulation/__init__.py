@@ -1,0 +1,1 @@
+"""The game itself: bodies on the scene graph, with nothing drawn."""

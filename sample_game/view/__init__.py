@@ -1,0 +1,1 @@
+"""Everything that is drawn. It reads the scene and its tags, and changes neither."""
