@@ -105,7 +105,7 @@ class Inspector(Tab):
     def lay_out(self) -> None:
         width, buttons = self.width, list(self.buttons.values())
         bottom = self.height - 2 * (CONTROL + GAP)
-        top, listed = CONTROL + 2 * GAP + 2 * ROW, ROW * max(2, int(self.height // 140))
+        top, listed = CONTROL + 2 * GAP + 2 * ROW, ROW * max(2, int(self.height // 105))
         self.query.place(0, 0, width, CONTROL)
         self.status.place(0, CONTROL + GAP, width, 2 * ROW)
         self.actors.place(0, top, width, listed)
@@ -145,17 +145,10 @@ class Inspector(Tab):
         try:
             self._query = gt.TagQuery.parse(self.query.text) if self.query.text.strip() else None
             paths = find_actors(self._query or gt.all_of())
-            status = [
-                (
-                    f"{len(paths):,} {'match' if self._query else 'actors'}",
-                    GOOD if self._query else DIM,
-                )
-            ]
+            status = [(f"{'Matching actors' if self._query else 'Actors'}: {len(paths):,}", DIM)]
             if self._query and selection:
                 why = self._query.explain(selection[0].tags)
-                status = [
-                    (f"{status[0][0]}. {selection[0].node.name}: {why}", GOOD if why else WARNING)
-                ]
+                status.append((f"{selection[0].node.name}: {why}", GOOD if why else WARNING))
         except gt.GameplayTagError as error:
             self._query, paths = None, find_actors(gt.all_of())
             status = [(str(error).partition("\n")[0], BAD)]

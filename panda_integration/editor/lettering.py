@@ -57,7 +57,7 @@ def _advance(char: str, face: TextFont) -> float | None:
         or not (char == " " or probe.has_exact_character(char))
     ):
         return None
-    return probe.calc_width(char) * SIZE
+    return float(probe.calc_width(char)) * SIZE
 
 
 def escape(text: str) -> str:

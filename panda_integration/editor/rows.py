@@ -117,8 +117,7 @@ class RowList(Panel, Generic[Item]):
                 row.draw(self._look(shown[n]), n * ROW, self.width - _BAR)
         self.bar.show() if self._last_top else self.bar.hide()
         if self._last_top:
-            # Panda3D sizes the thumb as page / (range + page).
-            self.bar.guiItem.set_page_size(max(0.06, self.page / self._last_top))
+            self.bar.guiItem.set_page_size(max(0.06, self.page / len(self.items)))
             if round(self.bar.getValue() * self._last_top) != self.top:
                 self.bar.setValue(self.top / self._last_top)
 

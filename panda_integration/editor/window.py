@@ -95,7 +95,7 @@ class EditorWindow(Panel):
     @property
     def screen(self) -> tuple[int, int]:
         width, height = self._base.get_size() if self._base.win else (1280, 720)
-        return max(1, width), height
+        return max(1, int(width)), int(height)
 
     def _fit(self) -> None:
         width, height = self.screen

@@ -102,6 +102,7 @@ class Hud:
         keys = "WASD or arrows: move     P: pause     R: restart     F9: tag editor     Esc: quit"
         label(self._top, keys, 0, -0.135, 0.044, _GREY)
         self._score = label(self._top, "", 0, -0.075, 0.062)
+        self._backing = card(self._top, (0.03, 0.03, 0.06, 0.7), -1.2, -0.72, 2.4, 0.34)
         self.banner = label(self._top, "", 0, -0.55, 0.16)
         self._tip = label(self._top, "", 0, -0.66, 0.062)
 
@@ -131,5 +132,6 @@ class Hud:
             banner = "Paused"
         elif len(arena.fighters) == 1 and arena.next_arrival - arena.time > 0.1:
             banner, tip = f"Wave {arena.wave}", _TIPS[(arena.wave - 1) % len(_TIPS)]
+        self._backing.show() if tip else self._backing.hide()
         _write(self.banner, banner, colour)
         _write(self._tip, tip)

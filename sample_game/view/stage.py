@@ -12,7 +12,7 @@ import panda_integration as pgt
 from ..simulation.fighter import Body
 from ..simulation.setup import Setup, Zone
 from .puppets import Puppet, dress
-from .shapes import BALL, DISC, POST, RING, card, colour_of, faded, glow, label, solid
+from .shapes import BALL, DISC, POST, RING, WHITE, card, colour_of, faded, glow, label, solid
 
 if TYPE_CHECKING:
     from direct.showbase.ShowBase import ShowBase
@@ -64,9 +64,10 @@ class Stage:
         glow(node, RING, colour, 0.015, 1)
         self._pulsing[node] = glow(node, DISC, faded(colour, 1, 0.68), 0.02, 0.7)
         size = 0.6 / node.get_sx()
-        name = label(node, next(iter(tags)).label, 0, 0.03, size, faded(colour, 1, 1.4))
+        name = label(node, next(iter(tags)).label, 0, 0.03, size, faded(WHITE, 0.75))
         name.set_pos_hpr(0, -size / 4, 0.03, 0, -90, 0)
         name.set_light_off()
+        name.node().clear_shadow()  # It would fight with the letters for the same depth.
 
     def _light(self, render: NodePath[Any]) -> None:
         ambient, sun = AmbientLight("ambient"), DirectionalLight("sun")
