@@ -1,0 +1,177 @@
+import io
+import json
+import zipfile
+
+import openpyxl
+import pytest
+
+import gameplay_tags as gt
+from gameplay_tags import authoring
+from tests.vocabulary import ROOT
+
+REAL_FILES = ROOT.parent / "shared" / "real_files"
+EXPECTED = {"State.Dead": "No health, at all", "Team.Énemy": ""}
+CSV = 'Tag,DevComment\nState.Dead,"No health, at all"\nTeam.Énemy,\n'
+INI = """\
+[/Script/GameplayTags.GameplayTagsSettings]
++CategoryRemapping=(BaseCategory="X",RemapCategories=("Not.A.Tag","Nor.This"))
+;+GameplayTagList=(Tag="Commented.Out")
+// +GameplayTagList=(Tag="Commented.Too")
++GameplayTagList=(Tag="State.Dead", DevComment="No health, at all")
+RestrictedGameplayTagList=(bAllowNonRestrictedChildren=True,Tag="Team.Énemy")
++GameplayTagList=(Tag="state.dead",DevComment="")
++GameplayTagList=(Tag="",DevComment="")
++GameplayTagList=(Tag="Taken.Out")
+-GameplayTagList=(Tag="Taken.Out")
+"""
+
+
+def workbook(*rows):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("Tags")
+    for row in rows:
+        sheet.append(row)
+    book.save(data)
+    return data.getvalue()
+
+
+FILES = {
+    "clean.csv": CSV.encode(),
+    "windows.CSV": CSV.replace("\n", "\r\n").encode("utf-8-sig"),
+    "unicode text.txt": CSV.replace(',"', '\t"')
+    .replace("g,", "g\t")
+    .replace("y,", "y\t")
+    .encode("utf-16"),
+    "european.csv": "sep=;\nOur tags;\n;\n TAG ;dev comment\n"
+    "State.Dead ;No health, at all\n\n// old\nTeam.Énemy\n",
+    "row names.csv": '---,Tag,DevComment\nA,State.Dead,"No health, at all"\n'
+    "B,Team.Énemy,\nC,State.Dead,\n",
+    "unity.tsv": "id\tname\tcomment\tflags\tenabled\n1\tState.Dead\tNo health, at all\tNone\tTRUE\n"
+    "2\tTeam.Énemy\t\tHideInEditor\t1\n3\tOff.Tag\t\tNone\tfalse\n",
+    "unreal.ini": INI.encode(),
+    "utf16.ini": INI.replace("\n", "\r\n").encode("utf-16"),
+    "export.json": json.dumps(
+        [{"Name": "x", "Tag": n, "DevComment": d} for n, d in EXPECTED.items()]
+    ),
+    "old unity.json": json.dumps({name: {"Comment": text} for name, text in EXPECTED.items()}),
+    "sheet.xlsx": workbook(
+        ["Our tags"], [], [None, "Tag", "Comment"], *([None, *r] for r in EXPECTED.items())
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_file_as_people_save_it_imports_like_a_clean_one(game, name):
+    game("import", game.write(f"../{name}", FILES[name]))
+    assert game.defined() == EXPECTED
+    assert "Nothing needed to change" in game("import", f"../{name}")
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_live_source_gives_the_same_tags_and_is_read_only(game, name):
+    game.write(name, FILES[name])
+    game.write("pyproject.toml", f'[tool.gameplay-tags]\nsources = ["{name}"]')
+    assert game.defined() == EXPECTED
+    assert f"defined at {name}" in game("remove", "State.Dead", "--force", status=1)
+
+
+@pytest.mark.skipif(not REAL_FILES.exists(), reason="the public projects' files are not here")
+def test_real_files_give_their_expected_counts(game):
+    for name, expected in json.loads((REAL_FILES / "expected.json").read_text()).items():
+        game.define()
+        game.write("tags/redirects.toml", "")
+        game("import", REAL_FILES / name)
+        listing = game.listing()
+        counts = len(game.defined()), len(listing["tags"]), len(listing["redirects"])
+        assert counts == (expected["defined"], expected["with_parents"], expected["redirects"]), (
+            name
+        )
+
+
+def test_unreal_names_are_repaired_and_every_change_is_reported(game):
+    game("add", "Weapon")
+    path = game.write(
+        "../a.ini",
+        r"""
+        +GameplayTagList=(Tag="weapon.Two-hand",DevComment="\"Big\", (it\'s); a=b")
+        +GameplayTagList=(Tag="技能. 主动")
+        +GameplayTagRedirects=(OldTagName="Weapon",NewTagName="Arms")
+        +GameplayTagRedirects=(OldTagName="Sword",NewTagName="Weapon.Two-hand")
+        +GameplayTagTableList=/Game/Tags.Tags
+        """,
+    )
+    output = game("import", path)
+    assert game.defined() == {
+        "Weapon": "",
+        "Weapon.Two_hand": '"Big", (it\'s); a=b',
+        "技能.主动": "",
+    }
+    assert game.listing()["redirects"] == {"Sword": "Weapon.Two_hand"}
+    for note in (':2: Changed "weapon.Two-hand"', ":3: Changed", ":4: Dropped", "Export the table"):
+        assert note in output
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        (
+            "a.csv",
+            "Tag\nA.Two-hand\nA.Two_hand\n",
+            'a.csv:3: "A.Two_hand" and "A.Two-hand" would both',
+        ),
+        ("a.csv", "Tag,DevComment\nA,One, two\n", "a.csv:2: The row has more cells"),
+        ("a.csv", 'Tag,DevComment\nA,"Open\nB,\n', "a.csv:2: Cannot read this row"),
+        ("a.csv", "State.Dead,No header\n", "a.csv:1: Found no header"),
+        ("a.csv", "name,enabled\nA,maybe\n", 'a.csv:2: "maybe" does not say'),
+        ("a.csv", "name,flags\nA,Secret\n", 'a.csv:2: Unknown flags "Secret"'),
+        ("a.csv", "name\nA\n\nB C\n", 'a.csv:4: "B C" has a space'),
+        ("a.csv", CSV.encode("cp1252"), "a.csv:3: The byte 0xC9 is not valid UTF-8"),
+        (
+            "a.ini",
+            '\n+GameplayTagList=(Tag="A",DevComment="Open)\n',
+            "a.ini:2: Cannot read this line",
+        ),
+        ("a.json", '{"A": {"Description": ""}}', 'a.json:1: Expected "tags"'),
+        ("a.xlsx", b"PK not a workbook", "a.xlsx: Cannot read the workbook"),
+        (
+            "a.xlsx",
+            workbook(["Tag"], [1.1]),
+            "a.xlsx[Tags]:2: The tag name 1.1 is stored as a float",
+        ),
+        ("a.xlsx", workbook(["Tag"], ['="A"&"B"']), "a.xlsx:2: The formula in Tags!A2"),
+        ("a.doc", "", "a.doc: This kind of file is not read"),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_a_bad_file_names_its_line_and_nothing_is_imported(game, name, content, message):
+    files = game.write("../good.csv", CSV), game.write(f"../{name}", content)
+    before = game.files()
+    assert message in game("import", *files, status=1)
+    assert game.files() == before
+
+
+def test_a_workbook_that_unpacks_to_far_more_than_its_size_is_refused(game):
+    data = io.BytesIO(workbook(["Tag"], ["A"]))
+    with zipfile.ZipFile(data, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/padding.xml", bytes(65 * 2**20))
+    assert "limit of 64 MiB" in game("import", game.write("../a.xlsx", data.getvalue()), status=1)
+
+
+def test_adapters_turn_any_rows_into_definitions_and_references(empty):
+    rows = iter(
+        [("A.B", "Shown", 0, True), ("A.C", None, "HideInEditor", 1), ("Off", "", 0, False)]
+    )
+    empty.add_catalog(
+        authoring.table_catalog("items", rows, name=0, description=1, flags=2, enabled=3)
+    )
+    empty.reload()
+    assert [(t.name, t.description, t.flags) for t in gt.request("A").children] == [
+        ("A.B", "Shown", 0),
+        ("A.C", "", 1),
+    ]
+    spells = [{"needs": "A.B, A.C", "bans": []}, {"needs": None, "bans": ["Off"]}]
+    (problem,) = authoring.check_references(
+        authoring.table_references("spells", spells, "needs", "bans")
+    )
+    assert str(problem) == 'spells:2: Unknown gameplay tag "Off".'
