@@ -23,7 +23,7 @@ from .transcript import Transcript, play_scripted_round
 if TYPE_CHECKING:
     from direct.showbase.ShowBase import ShowBase
 
-_SCREENSHOT_FRAMES = 2400
+_SCREENSHOT_FRAMES = 10_786
 _HEADLESS_FRAMES = 1800
 
 

@@ -29,12 +29,24 @@ def parse_json(text: str, source: str) -> Any:
     try:
         return json.loads(text, object_pairs_hook=located)
     except json.JSONDecodeError as error:
-        message = f"This is not valid JSON: {error.msg} (column {error.colno})."
+        message = f"This is not valid JSON: {_cause(text, error)} (column {error.colno})."
         raise RegistryError.at(source, error.lineno, message) from None
     except RecursionError:
         raise RegistryError.at(source, 0, "The JSON is nested too deeply.") from None
     except ValueError:
         raise RegistryError.at(source, 0, "The JSON holds a number that is too long.") from None
+
+
+def _cause(text: str, error: json.JSONDecodeError) -> str:
+    """The parser's own words, unless the slip is one of the usual ones."""
+    before, found = text[: error.pos].rstrip(), text[error.pos : error.pos + 1]
+    if not before and not found:
+        return "the file is empty"
+    if found in ("/", "#"):
+        return "it cannot have comments"
+    if found in ("}", "]") and before.endswith(","):
+        return "the last entry cannot have a comma after it"
+    return error.msg
 
 
 def _key_lines(text: str) -> Iterator[list[int]]:

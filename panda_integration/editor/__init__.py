@@ -5,6 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from direct.showbase.DirectObject import DirectObject
+from panda3d.core import CS_zup_right, get_default_coordinate_system
+
+import gameplay_tags as gt
 
 from ..state import current_plugin
 
@@ -16,6 +19,11 @@ class Editor:
     """The switch for the editor's window. Closed, it listens for one key and runs no task."""
 
     def __init__(self, key: str) -> None:
+        if get_default_coordinate_system() != CS_zup_right:
+            raise gt.GameplayTagError(
+                "The in-game editor needs Panda3D's default coordinate system, which this game "
+                '(or Ursina) has changed. Run "gameplay-tags edit" beside the game instead.'
+            )
         self._plugin, self._key = current_plugin(), key
         self.window: EditorWindow | None = None
         self._events = DirectObject()

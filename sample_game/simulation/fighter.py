@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .arena import Arena
 
 MAX_MANA = 100.0
-_MANA_A_SECOND = 11.0
+_MANA_A_SECOND = 14.0
 _TEAMS = {"Team.Player": "Team.Enemy", "Team.Enemy": "Team.Player"}
 
 

@@ -25,6 +25,7 @@ from .shapes import (
     glow,
     label,
     overlay,
+    pale,
     solid,
 )
 
@@ -112,7 +113,7 @@ class Puppet:
             self._status.node().remove_all_children()
             for line, (tag, count) in enumerate(shown):
                 text = tag.label + f" x{count}" * (count > 1)
-                label(self._status, text, 0, 0.4 + line * 0.55, 0.62, colour_of(tag))
+                label(self._status, text, 0, 0.4 + line * 0.55, 0.62, pale(colour_of(tag)))
 
     def _build_model(self) -> NodePath[Any]:
         model, clothes = self._root.attach_new_node("model"), _CLOTHES[self.body.kind.name]

@@ -61,6 +61,11 @@ def faded(colour: Colour, alpha: float, brightness: float = 1) -> Colour:
     return colour[0] * brightness, colour[1] * brightness, colour[2] * brightness, alpha
 
 
+def pale(colour: Colour) -> Colour:
+    """Half-way to white, so that text shows over a pool of its own colour."""
+    return (colour[0] + 1) / 2, (colour[1] + 1) / 2, (colour[2] + 1) / 2, 1
+
+
 @cache
 def _lathe(profile: Profile, sides: int) -> Geom:
     """A flat-shaded solid, from a profile of (radius, height) turned about the vertical."""

@@ -11,7 +11,7 @@ from gameplay_tags import authoring
 from gameplay_tags.authoring.journal import JOURNAL, LOCK, OUTPUT_FILES, OUTPUT_FOLDERS, PIPELINE
 from tests.vocabulary import ROOT
 
-# Dies, with no clean-up, just before its Nth change to the disk, or half-way through writing a file.
+# Dies, with no clean-up, just before its Nth change to the disk, or half-way through a write.
 KILLED_BUILD = """
 import os, sys
 from gameplay_tags import authoring
