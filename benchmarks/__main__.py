@@ -6,7 +6,7 @@ import platform
 import random
 import sys
 
-SECTIONS = ["ratios"]
+SECTIONS = ["ratios", "breadth", "frames", "tools"]
 
 
 def main() -> int:

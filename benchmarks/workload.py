@@ -68,7 +68,7 @@ def flat(tags: list[str]) -> set[str]:
 
 
 @cache
-def _showbase() -> ShowBase:
+def showbase() -> ShowBase:
     load_prc_file_data("", "window-type none\naudio-library-name null\nnotify-level-device fatal")
     return ShowBase()
 
@@ -94,7 +94,7 @@ class World:
 @contextmanager
 def world(rng: random.Random, tags: int = 2000, actors: int = 10_000) -> Iterator[World]:
     names = tag_names(tags, rng)
-    with gt.use_registry(gt.TagRegistry()), pgt.install(_showbase(), baked=baked(names)) as plugin:
+    with gt.use_registry(gt.TagRegistry()), pgt.install(showbase(), baked=baked(names)) as plugin:
         made = World(plugin, names, actors, rng)
         try:
             yield made

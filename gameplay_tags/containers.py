@@ -298,7 +298,11 @@ def _distinct(tags: TagsLike) -> Set[GameplayTag]:
     """A set of handles to read with. Every name is checked, even after the answer is known."""
     if isinstance(tags, ReadableTags):
         return tags._exact.keys()
-    return {tag if tag.__class__ is GameplayTag else request(tag) for tag in each(tags)}
+    if isinstance(tags, (list, tuple)):
+        with_handles = set(map(resolved.get, tags))
+        if None not in with_handles:
+            return with_handles  # type: ignore[return-value]
+    return set(map(handle_of, each(tags)))
 
 
 def _addable(tags: TagsLike) -> Collection[GameplayTag]:

@@ -305,8 +305,8 @@ class TagCountContainer(SetAlgebra[TagContainer]):
             for link in tag.path:
                 changes[link] = changes[link] + delta if link in changes else delta
         for tag in deltas:
-            root = tag.path[0]
-            if changes[root] + totals.get(root, 0) > MAX_COUNT:
+            root = tag.path[0]  # It has the largest total.
+            if changes[root] > 0 and changes[root] + totals.get(root, 0) > MAX_COUNT:
                 _refuse_overflow(root)
         apply(self._exact, deltas)
         apply(totals, changes)

@@ -242,7 +242,9 @@ def each(tags: TagsLike) -> Iterable[TagLike]:
 
 def request_all(tags: TagsLike) -> list[GameplayTag]:
     """Request several tags. The error lists every unknown name."""
-    given = list(each(tags))
+    if isinstance(tags, (str, GameplayTag)):
+        return [resolved.get(tags) or request(tags)]
+    given = list(tags)
     try:
         return [resolved[tag] for tag in given]
     except KeyError:

@@ -48,7 +48,7 @@ def read_counts(saved: Counts, on_unknown: OnUnknown = None) -> Tally:
 
 
 def read_tags_or_counts(tags: TagsLike | Counts) -> Tally:
-    if isinstance(tags, (tuple, list, str)) or not isinstance(tags, Mapping):
+    if isinstance(tags, (tuple, list, str, GameplayTag)) or not isinstance(tags, Mapping):
         return tally(request_all(tags))
     return read_counts(tags)
 
@@ -63,9 +63,11 @@ def difference(old: Tally, new: Tally) -> Tally:
 
 
 def apply(counts: Tally, deltas: Tally) -> None:
-    """Add the deltas in place, keeping no zeros."""
+    """Add the deltas in place, and drop the counts that reach zero."""
     for tag, delta in deltas.items():
-        if count := counts[tag] + delta if tag in counts else delta:
+        if tag not in counts:
+            counts[tag] = delta
+        elif count := counts[tag] + delta:
             counts[tag] = count
-        elif delta:
+        else:
             del counts[tag]

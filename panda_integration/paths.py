@@ -62,7 +62,12 @@ class PathFinder:
 
     def path_to(self, node: PandaNode) -> AnyPath | None:
         """A path to the node through any of its parents, or None if it is not below the root."""
-        known, stack = self._known, [node]
+        known = self._known
+        # Most nodes asked about are pooled, or have one parent that has been ruled out already.
+        count = node.get_num_parents()
+        if not count or (count == 1 and known.get(node.get_parent(0), True) is None):
+            return known.get(node)
+        stack = [node]
         while node not in known:
             current = stack[-1]
             parents = [p for p in current.get_parents() if p.find_stashed(current) < 0]

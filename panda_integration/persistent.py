@@ -28,7 +28,9 @@ def stored_tags(path: AnyPath) -> list[gt.GameplayTag]:
 
 def tagged_paths(root: AnyPath) -> list[AnyPath]:
     """The root and the nodes below it, stashed or not, that have persistent tags."""
-    below = list(root.find_all_matches(f"**/={KEY};+s"))
+    node = root.node()
+    has_any = node.get_num_children() or node.get_num_stashed()
+    below = list(root.find_all_matches(f"**/={KEY};+s")) if has_any else []
     return [root, *below] if root.has_tag(KEY) else below
 
 

@@ -10,6 +10,7 @@ from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.events import run_all
+from gameplay_tags.formats.node_tag import KEY
 from gameplay_tags.limits import MAX_PROBLEMS
 
 from . import config
@@ -26,10 +27,12 @@ _SWEEP_BURSTS = 16
 class TaggedActor:
     """What the plugin knows of one node."""
 
-    __slots__ = ("abilities", "endings", "node", "owner", "path", "tags")
+    __slots__ = ("abilities", "endings", "node", "number", "owner", "path", "tags")
 
-    def __init__(self, node: PandaNode, tags: gt.TagCountContainer) -> None:
+    def __init__(self, node: PandaNode, tags: gt.TagCountContainer, number: int) -> None:
         self.node = node
+        self.number = number
+        """Its place in the order of tagging."""
         self.tags = tags
         self.owner: object = None
         self.abilities: AbilityComponent | None = None
@@ -67,15 +70,18 @@ class Scene:
         self._unswept: list[TaggedActor] = []
         self._attached = 0
 
-    def attach(self, path: AnyPath) -> TaggedActor:
+    def attach(self, path: AnyPath, stored: list[gt.GameplayTag] | None = None) -> TaggedActor:
         """Give a node that has no container one, starting from its persistent tags."""
-        tags = gt.TagCountContainer(stored_tags(path) if path.node().has_tags() else ())
+        if stored is None and path.has_tag(KEY):
+            stored = stored_tags(path)
+        tags = gt.TagCountContainer(stored or ())
         self._attached += 1
-        if self._attached > 256:  # Keeps pace with a game that drops actors faster than frames do.
-            self._attached = 0
+        if (
+            not self._attached % 256
+        ):  # Keeps pace with a game that drops actors faster than frames do.
             self._sweep(512)
         node = path.node()
-        actor = actors[node] = TaggedActor(node, tags)
+        actor = actors[node] = TaggedActor(node, tags, self._attached)
         self.index.add(actor, tags)
         return actor
 
@@ -85,10 +91,10 @@ class Scene:
         if paths and self._is_loading():
             self.awaited.append(NodePath(root))
             return
-        errors = []
-        for path in paths if len(paths) > 1 else ():
+        errors, stored = [], []
+        for path in paths:
             try:
-                stored_tags(path)
+                stored.append(stored_tags(path))
             except gt.UnknownTagError as error:
                 errors.append(error)
                 if len(errors) == MAX_PROBLEMS:
@@ -97,9 +103,9 @@ class Scene:
             errors[0].names = tuple(dict.fromkeys(n for error in errors for n in error.names))
             errors[0].args = ("\n".join(map(str, errors)),)
             raise errors[0]
-        for path in paths:
+        for path, tags in zip(paths, stored, strict=True):
             if path.node() not in actors:  # An instanced node is listed once for each path.
-                self.attach(path)
+                self.attach(path, tags)
 
     def adopt_arrivals(self) -> None:
         if self._is_loading():

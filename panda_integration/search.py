@@ -8,13 +8,15 @@ from panda3d.core import NodePath, NodePathCollection
 
 import gameplay_tags as gt
 from gameplay_tags.events import Call, notify
+from gameplay_tags.queries.query import as_query
 
 from . import config
 from .paths import AnyPath, PathFinder, node_of
-from .scene import NOWHERE, TaggedActor
+from .scene import NOWHERE, TaggedActor, actors
 from .state import current_plugin
 
 _WATCH_FACTOR = 4
+_FEW = 2
 
 
 def find_actors(query: gt.QueryLike, under: AnyPath | None = None) -> list[AnyPath]:
@@ -29,6 +31,9 @@ def find_actors(query: gt.QueryLike, under: AnyPath | None = None) -> list[AnyPa
     if scene.awaited:
         scene.adopt_arrivals()
     found = scene.index.find(query)
+    # Walking a small branch is quicker than ruling out the matches in the rest of the scene.
+    if len(found) > _FEW and under != scene.render and under.count_num_descendants() < len(found):
+        return _walk(under, as_query(query))
     paths = [actor.path for actor in found]
     # Panda3D has no event for a node that moves, so each remembered path is checked.
     if not all(map(under.is_ancestor_of, paths)) or any(map(NodePath.is_stashed, paths)):
@@ -36,6 +41,14 @@ def find_actors(query: gt.QueryLike, under: AnyPath | None = None) -> list[AnyPa
         paths = [path for path in map(locate, found) if path is not None]
     # Through a collection, which is the quickest way to new wrappers that the caller may empty.
     return list(NodePathCollection(paths))
+
+
+def _walk(under: AnyPath, query: gt.TagQuery) -> list[AnyPath]:
+    found: dict[int, AnyPath] = {}
+    for path in under.find_all_matches("**"):
+        if (actor := actors.get(path.node())) and query.matches(actor.tags):
+            found.setdefault(actor.number, path)
+    return [found[number] for number in sorted(found)]
 
 
 def _locator(under: AnyPath) -> Callable[[TaggedActor], AnyPath | None]:
@@ -46,9 +59,6 @@ def _locator(under: AnyPath) -> Callable[[TaggedActor], AnyPath | None]:
         path: AnyPath | None = actor.path
         if is_above(actor.path) and not actor.path.is_stashed():
             return path
-        # Most misses are pooled, or in another part of a scene with no instances of them.
-        if not actor.node.get_num_parents() and actor.node != under.node():
-            return None
         if (path := finder.path_to(actor.node)) is not None:
             actor.path = path
         return path

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from typing import TYPE_CHECKING, Any
 
 from direct.showbase.DirectObject import DirectObject
@@ -18,6 +19,15 @@ if TYPE_CHECKING:
     from direct.showbase.ShowBase import ShowBase
 
 STEP = 1 / 60
+
+
+def postpone_full_collections() -> None:
+    """With a crowd, a full collection takes several frames, and finds nothing.
+
+    Tags, effects and casts make no cyclic garbage, so it can wait for a restart.
+    """
+    gc.collect()
+    gc.set_threshold(*gc.get_threshold()[:2], 2**30)
 
 
 class Game(DirectObject):
@@ -51,6 +61,7 @@ class Game(DirectObject):
         self.arena = self._new_arena()
         self._sparks = self._new_sparks()
         self.pause(False)
+        gc.collect()
 
     def pause(self, paused: bool) -> None:
         self.paused = paused

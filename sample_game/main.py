@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import itertools
 import sys
 from collections.abc import Callable, Sequence
@@ -16,7 +15,7 @@ import panda_integration as pgt
 
 from . import display
 from .files import DATA, FROZEN, ROOT
-from .game import STEP, Game
+from .game import STEP, Game, postpone_full_collections
 from .options import parse_options
 from .transcript import Transcript, play_scripted_round
 
@@ -72,6 +71,7 @@ def _run_match(base: ShowBase, options: argparse.Namespace) -> None:
         play_scripted_round(base.render)
     bot = options.demo or unseen or offscreen
     game = Game(base, seed=options.seed, crowd=options.crowd, bot=bot, drawn=not unseen)
+    postpone_full_collections()
     if options.editor:
         game.editor.open()
     if options.host:
@@ -94,9 +94,6 @@ def _run_match(base: ShowBase, options: argparse.Namespace) -> None:
 def _play(
     base: ShowBase, options: argparse.Namespace, frames: int | None, is_over: Callable[[], bool]
 ) -> None:
-    # What exists now lasts, so the collector need not walk it again in the middle of a frame.
-    gc.collect()
-    gc.freeze()
     if options.screenshot is not None:
         base.win.set_active(False)  # Only the last frame is worth the software renderer's time.
     for _ in itertools.count() if frames is None else range(frames):

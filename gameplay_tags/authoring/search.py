@@ -16,7 +16,7 @@ def search_tags(snapshot: TagSnapshot, text: str) -> list[GameplayTag]:
     if not words:
         return list(tags)
     if snapshot not in _texts:
-        _texts[snapshot] = [f"{tag.name} {snapshot.description(tag)}".casefold() for tag in tags]
+        _texts[snapshot] = [f"{name} {about}".casefold() for name, about, _ in snapshot.rows()]
     texts = _texts[snapshot]
     hits = [n for n, candidate in enumerate(texts) if words[0] in candidate]
     for word in words[1:]:

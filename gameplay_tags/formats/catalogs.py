@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sized
 from os import PathLike
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..definitions import TagDefinition, TagRedirect
 from ..errors import RegistryError
@@ -12,12 +13,15 @@ from ..limits import MAX_SOURCE_FILES
 from .redirect_file import PROJECT_FILE, read_redirects
 from .text import decode, read_bytes
 
+if TYPE_CHECKING:
+    from pathlib import Path
+
 
 class FileCatalog:
     """A project JSON file, or a ``.toml`` file of redirects."""
 
     def __init__(self, path: str | PathLike[str]) -> None:
-        self.path = Path(path).absolute()
+        self.path = os.path.abspath(path)
         self.name = str(path)
 
     def definitions(self) -> Iterable[TagDefinition | TagRedirect]:
@@ -61,4 +65,6 @@ def check_file_count(files: Sized, source: str) -> None:
 
 def folder_catalogs(folder: str | PathLike[str]) -> list[FileCatalog]:
     """A catalog for each ``*.json`` file in a folder, and for its ``redirects.toml``."""
+    from pathlib import Path
+
     return [FileCatalog(path) for path in folder_files(Path(folder))]

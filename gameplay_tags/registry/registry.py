@@ -109,10 +109,7 @@ class TagRegistry:
 
     def bake(self) -> bytes:
         """The tags in the baked format. Redirects ship in a file beside it."""
-        tags = self._snapshot
-        return write_baked(
-            [(tag.name, tags.description(tag), tags.flags(tag)) for tag in tags.in_name_order()]
-        )
+        return write_baked(self._snapshot.rows())
 
     def reload(self) -> None:
         """Read every source again. During play, indices and removed tags stay until ``reset``."""

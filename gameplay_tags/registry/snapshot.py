@@ -51,7 +51,7 @@ class TagSnapshot:
         # Filled on first use. functools.cached_property would take a lock on Python 3.11.
         self._sorted: tuple[GameplayTag, ...] | None = None
         self._children: dict[GameplayTag | None, list[GameplayTag]] | None = None
-        self._hides_any: bool | None = None
+        self._by_id: dict[int, GameplayTag] = {}
         self._hashes: tuple[int, int] | None = None
 
     @property
@@ -79,16 +79,6 @@ class TagSnapshot:
         """A hash of the names and the redirects. Two builds that share it agree on every tag."""
         return self._manifest()[1]
 
-    @property
-    def hides_any(self) -> bool:
-        """Whether any tag is hidden in editors. If none is, a tree need not look at each."""
-        if self._hides_any is None:
-            table = self._table
-            rows = [*table.first_rows.copy().values()]
-            rows += [row for later in table.later_rows.copy().values() for row in later.copy()]
-            self._hides_any = any(self.flags(row[0]) for row in rows if row[2] and row[0] in self)
-        return self._hides_any
-
     def __len__(self) -> int:
         return self._size
 
@@ -114,8 +104,11 @@ class TagSnapshot:
 
     def find_by_id(self, stable_id: int) -> GameplayTag | None:
         """The tag with this stable ID, through redirects."""
-        name = self._redirects.by_id.get(stable_id) or self._table.by_id.get(stable_id)
-        return None if name is None else self.find(name)
+        if (tag := self._by_id.get(stable_id)) is None:
+            name = self._redirects.by_id.get(stable_id) or self._table.by_id.get(stable_id)
+            if name is not None and (tag := self.find(name)) is not None:
+                self._by_id[stable_id] = tag
+        return tag
 
     def index_of(self, tag: TagLike) -> int:
         """The tag's runtime index, from 1."""
@@ -156,6 +149,18 @@ class TagSnapshot:
         """The flags of the first definition."""
         rows = self._rows(tag)
         return TagFlags(rows[0][2]) if rows and rows[0][2] else TagFlags.NONE
+
+    def rows(self) -> list[tuple[str, str, int]]:
+        """The name, description and flags of every tag, in name order."""
+        first, later = self._table.first_rows, self._table.later_rows
+        return [
+            (name, self.description(name), self.flags(name))
+            if name in later
+            else first[name][:3]
+            if name in first
+            else (name, "", 0)
+            for name in map(by_name, self.in_name_order())
+        ]
 
     def unknown(self, names: Iterable[str]) -> UnknownTagError:
         """The error for names that this snapshot lacks."""

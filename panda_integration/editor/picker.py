@@ -17,6 +17,11 @@ from .widgets import CONTROL, GAP, Button, Field, Panel
 _OPEN_UP_TO = 60
 
 
+def _hides_any(snapshot: gt.TagSnapshot) -> bool:
+    """If no tag is hidden, a large tree need not look at each one that it lists."""
+    return any(flags for _, _, flags in snapshot.rows())
+
+
 class TagPicker(Panel):
     """Calls ``on_pick(tag)`` for a click or Enter. With ``root``, it offers only that subtree.
 
@@ -38,6 +43,7 @@ class TagPicker(Panel):
         self.selected: gt.GameplayTag | None = None
         self.snapshot = gt.current_registry().snapshot
         self._show_hidden = False
+        self._hides_any = _hides_any(self.snapshot)
         self._worth_showing: dict[gt.GameplayTag, bool] = {}
         # A small tree starts open. In a large one, these are the branches that were opened.
         self._starts_open = len(self.snapshot) <= _OPEN_UP_TO
@@ -60,7 +66,7 @@ class TagPicker(Panel):
 
     def show_snapshot(self, snapshot: gt.TagSnapshot) -> None:
         if snapshot is not self.snapshot:
-            self.snapshot, self._worth_showing = snapshot, {}
+            self.snapshot, self._worth_showing, self._hides_any = snapshot, {}, _hides_any(snapshot)
             self._refill()
 
     def select(self, tag: gt.GameplayTag) -> None:
@@ -86,8 +92,9 @@ class TagPicker(Panel):
     def _refill(self) -> None:
         root, tags = self._root, list[gt.GameplayTag]()
         if self.search.text.strip():
-            found = search_tags(self.snapshot, self.search.text)
-            tags = [t for t in found if (root is None or root in t.path) and self._is_visible(t)]
+            tags = search_tags(self.snapshot, self.search.text)
+            if root is not None or self._hides_any:
+                tags = [t for t in tags if (root is None or root in t.path) and self._is_visible(t)]
         else:
             stack = list(reversed(self.snapshot.children())) if root is None else [root]
             while stack:
@@ -102,7 +109,7 @@ class TagPicker(Panel):
 
     def _is_visible(self, tag: gt.GameplayTag) -> bool:
         """A branch is hidden when nothing in it is visible."""
-        if self._show_hidden or not self.snapshot.hides_any:
+        if self._show_hidden or not self._hides_any:
             return True
         if tag not in self._worth_showing:
             children, own = self.snapshot.children(tag), not self.snapshot.flags(tag)

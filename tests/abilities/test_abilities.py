@@ -1,4 +1,5 @@
 import dataclasses
+import gc
 
 import pytest
 
@@ -147,3 +148,21 @@ def test_definitions_are_immutable():
     with pytest.raises(TypeError):
         ability.data["more"] = 1
     assert (ability.tags, ability.data["hits"]) == (("A",), (1,))
+
+
+def test_casts_and_effects_make_no_cyclic_garbage(system, mage, orc):
+    def fight():
+        for interrupt in (False, True):
+            mage.activate(FIREBALL, orc)
+            if interrupt:
+                mage.apply(STUN)
+            system.update(10)
+
+    fight()
+    gc.collect()
+    gc.disable()
+    try:
+        fight()
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
