@@ -13,6 +13,8 @@ from setuptools.errors import ExecError
 import gameplay_tags as gt
 from gameplay_tags import authoring
 
+from .plugin import FROZEN_FILE
+
 # A frozen game runs from baked bytes. The freezer would otherwise follow the lazy imports.
 _LEFT_OUT = [
     "filelock",
@@ -20,7 +22,6 @@ _LEFT_OUT = [
     "rich",
     "typer",
     "gameplay_tags.cli",
-    "panda_integration.development",
 ]
 
 
@@ -33,8 +34,9 @@ class BuildApps(build_apps):
     def run(self) -> None:
         try:
             project = authoring.Project.find()
-            # The project's own bake is not shipped, so it may be stale.
-            if findings := authoring.check_project(project, bake=False):
+            # The default bake is replaced by a fresh one. Any other may be what the game loads.
+            replaced = project.baked == project.root / FROZEN_FILE
+            if findings := authoring.check_project(project, bake=not replaced):
                 raise authoring.AuthoringError.of(finding.problem for finding in findings)
             self.exclude_modules["*"] = [*self.exclude_modules.get("*", ()), *_LEFT_OUT]
             with authoring.generated_bake(project) as files:

@@ -13,7 +13,7 @@ with atheris.instrument_imports(include=["gameplay_tags"]):
     from gameplay_tags.abilities import parse_rules
     from gameplay_tags.authoring.adapters import Catalog
     from gameplay_tags.authoring.journal import Journal
-    from gameplay_tags.authoring.scanning import data_uses, python_uses
+    from gameplay_tags.authoring.scanning import data_uses, python_uses, scene_uses
     from gameplay_tags.authoring.sources.files import read_source
     from gameplay_tags.authoring.sources.repair import merge_and_repair
     from gameplay_tags.hashing import hash_bytes
@@ -74,7 +74,8 @@ def source(name):
 def uses(data):
     for name, scan in (
         ("a.toml", data_uses.scan_data),
-        *((f"a.{kind}", data_uses.scan_scene) for kind in ("egg", "gltf", "bam")),
+        ("a.csv", data_uses.scan_data),
+        *((f"a.{kind}", scene_uses.scan_scene) for kind in ("egg", "gltf", "bam")),
     ):
         with suppress(gt.GameplayTagError):
             scan(data, Path(name), name)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..formats.baked import SIGNATURE
+from ..formats.catalogs import is_project_file
 from ..formats.redirect_file import redirect_file_beside, write_redirects
 from ..limits import MAX_BAKED_BYTES
 from ..registry.registry import TagRegistry
@@ -22,6 +23,10 @@ def baked_files(registry: TagRegistry, path: Path) -> dict[Path, bytes]:
 
 def bake_project(project: Project, output: Path | None = None) -> Workspace:
     path = project.baked if output is None else output.absolute()
+    if path.resolve().parent in project.folders and is_project_file(path):
+        raise AuthoringError.at(
+            project.label(path), 0, "It would be read as a source. End it in .bytes."
+        )
     with Workspace.editing(project) as workspace:
         old = workspace.read_if_present(path, MAX_BAKED_BYTES)
         if old and path.suffix != ".bytes" and not old.startswith(SIGNATURE):

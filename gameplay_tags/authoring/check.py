@@ -58,26 +58,45 @@ def _names_in_code(found: Findings) -> set[str]:
     return {name for tag in found.defined_in_code for name in lineage(tag.name)}
 
 
+class _MistakeJudge:
+    """Decides whether unknown text was meant as a tag, where its place alone does not prove it."""
+
+    def __init__(self, known: set[str]) -> None:
+        self._known = known
+        self._folded = {name.lower() for name in known}
+        self._tails = {name.partition(".")[2] for name in known}
+        self._parents = {name.rpartition(".")[0] for name in known}
+        self._capitalised = not any(name.rpartition(".")[2][0].islower() for name in known)
+
+    def __call__(self, use: Use) -> bool:
+        root, _, tail = use.name.partition(".")
+        parent, _, label = use.name.rpartition(".")
+        if use.certainty is Certainty.CERTAIN:
+            return True
+        if not tail or looks_like_a_file(use.name):
+            return False
+        if use.certainty is Certainty.LIKELY:
+            return root in self._known or tail in self._tails or use.name.lower() in self._folded
+        # Not "Player.update", nor a key or an asset named after a tag, such as "Item.Sword.Icon".
+        is_code = self._capitalised and label[0].islower()
+        extends_a_leaf = "." in parent and parent in self._known and parent not in self._parents
+        return root in self._known and not is_code and not extends_a_leaf
+
+
 def _check_uses(snapshot: TagSnapshot, found: Findings) -> Iterator[Finding]:
     known = {tag.name for tag in snapshot} | _names_in_code(found)
     in_order = sorted(known)
-    # For a typo in the root, where the place alone does not prove that a tag is meant.
-    tails = {name.partition(".")[2] for name in known} - {""}
+    is_a_mistake = _MistakeJudge(known)
     hints: dict[str, str] = {}
     for use in found.uses:
         name = use.name
-        if name in known or use.optional:
+        if name in known or use.optional or use.ignored:
             continue
-        root, _, tail = name.partition(".")
         if new := snapshot.redirects.get(name):
             if use.is_surely_a_tag:
                 message = f"{quote(name)} was renamed to {quote(new)}. Use the new name."
                 yield Finding("renamed", Problem(use.source, use.line, message), new)
-        elif use.certainty is Certainty.CERTAIN or (
-            tail
-            and not looks_like_a_file(name)
-            and (root in known or (use.certainty is Certainty.LIKELY and tail in tails))
-        ):
+        elif is_a_mistake(use):
             if name not in hints:
                 hints[name] = did_you_mean(name, in_order) if len(hints) < _MOST_SUGGESTIONS else ""
             message = f"Unknown gameplay tag {quote(name)}.{hints[name]}"

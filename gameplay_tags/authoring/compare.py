@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,8 @@ from ..host import BakedTags
 from ..limits import MAX_BAKED_BYTES
 from ..registry.registry import TagRegistry
 from ..registry.snapshot import TagSnapshot
-from .project import SETTINGS_FILE, Project
+from .errors import AuthoringError
+from .project import SETTINGS_FILE, Project, find_root
 
 
 class Comparison(NamedTuple):
@@ -34,8 +36,13 @@ class Comparison(NamedTuple):
 
 def load_version(path: Path) -> TagSnapshot:
     """The tags of a baked file with its redirects, or of the project in a folder."""
-    if path.is_dir() or path.name == SETTINGS_FILE:
-        return Project.find(path if path.is_dir() else path.parent).load().snapshot
+    if path.name == SETTINGS_FILE:
+        path = path.parent
+    if path.is_dir():
+        # Only the working folder may lie inside its project, or it could be compared with itself.
+        if path.samefile(".") or find_root(path) == Path(os.path.abspath(path)):
+            return Project.find(path).load().snapshot
+        raise AuthoringError.at(str(path), 0, "This folder is no project. Name a baked file in it.")
     data = read_bytes(path, str(path), MAX_BAKED_BYTES)
     beside = path.with_name(redirect_file_beside(path.name))
     text = decode(read_bytes(beside, str(beside)), str(beside)) if beside.exists() else ""

@@ -25,7 +25,7 @@ from .own_files import (
     home_for,
     json_files,
 )
-from .project import SETTINGS_FILE, TABLE, Project, has_settings
+from .project import SETTINGS_FILE, TABLE, Project, find_root, has_settings
 from .sources.files import read_source
 from .sources.repair import merge_and_repair
 from .workspace import Workspace
@@ -34,6 +34,9 @@ from .workspace import Workspace
 def init_project(folder: str | os.PathLike[str] = ".") -> Workspace:
     """Give a folder our table in ``pyproject.toml`` and an empty tag file, if it lacks them."""
     project = Project(folder)
+    outer = find_root(project.root.parent)
+    if outer and has_settings(outer) and not (project.root / SETTINGS_FILE).exists():
+        raise AuthoringError(f"This folder is already inside the project at {outer}.")
     with Workspace.editing(project) as workspace:
         if not has_settings(project.root):
             path = project.root / SETTINGS_FILE
@@ -122,6 +125,9 @@ def import_files(project: Project, files: Iterable[Path], into: Path | None = No
             contents.append(read_source(read_bytes(path, str(path)), str(path)))
         except RegistryError as error:
             problems += error.problems
+            continue
+        if not contents[-1].definitions:
+            contents[-1].notes.append(Problem(str(path), 0, "This file defines no tags."))
     if problems:
         raise AuthoringError.of(problems[:MAX_PROBLEMS])
     with Workspace.editing(project) as workspace:
@@ -134,10 +140,15 @@ def import_files(project: Project, files: Iterable[Path], into: Path | None = No
         after, editable = registry.snapshot, json_files(workspace)
         new: dict[str, TagDefinition] = {}
         described: dict[Path, dict[str, str]] = {}
-        for name, description, _, source, line in whole.definitions:
+        for name, description, flags, source, line in whole.definitions:
             kept = after.description(name)
             if description and description != kept:
-                workspace.note(source, line, f"Kept the first description of {quote(name)}.")
+                advice = 'To change it, run "gameplay-tags describe".'
+                workspace.note(
+                    source, line, f"Kept the first description of {quote(name)}. {advice}"
+                )
+            if flags and flags != after.flags(name):
+                workspace.note(source, line, f"Kept the first flags of {quote(name)}.")
             homes = [tag.source for tag in before.definitions(name)] if name in before else []
             if not (home := next((editable[one] for one in homes if one in editable), None)):
                 new[name] = TagDefinition(name, kept, after.flags(name))
@@ -153,7 +164,7 @@ def import_files(project: Project, files: Iterable[Path], into: Path | None = No
         redirects = {old: to for old, to in redirects.items() if old not in before.redirects}
         change_redirects(workspace, redirects)
         workspace.snapshot()
-        workspace.note("", 0, f"Imported {len(new)} new tags and {len(redirects)} redirects.")
+        workspace.note("", 0, f"New tags: {len(new)}. New redirects: {len(redirects)}.")
     return workspace
 
 

@@ -47,6 +47,7 @@ def remove_tag(
         obstacles += [
             Problem(use.source, use.line, f"{quote(use.name)} is used here.")
             for use in _uses_within(found.uses, name, before)
+            if not use.ignored
         ]
         obstacles += [
             Problem("", 0, f"The old name {quote(old)} leads to it.") for old in redirects
@@ -72,6 +73,12 @@ def rename_tag(
     check_name(new)
     with Workspace.editing(project, dry_run=dry_run) as workspace:
         before = workspace.snapshot()
+        if before.redirects.get(old) == new:  # Done before: only mend what has come back since.
+            moves = {name: to for name, to in before.redirects.items() if is_within(name, old)}
+            _rewrite_uses(
+                workspace, scan_project(project, progress, workspace.read).uses, moves, {}
+            )
+            return workspace
         names, paths, found = _subtree(workspace, before, old, progress)
         if is_within(new, old):
             raise AuthoringError(f"{quote(old)} cannot become itself, or move below itself.")
@@ -170,11 +177,15 @@ def _rewrite_uses(
         try:
             if any(file.text[start:end] != new for _, (start, end), new in edits):
                 workspace.write(path, file.rewritten({span: new for _, span, new in edits}))
-        except UnicodeEncodeError:
+        except ValueError:  # The encoding, or a bare TOML key, cannot hold the new name.
             for use, _, _ in edits:
                 _note_left(workspace, use)
 
 
 def _note_left(workspace: Workspace, use: Use) -> None:
-    message = f"{quote(use.name)} was not rewritten here. As a tag, it works through its redirect."
-    workspace.note(use.source, use.line, message)
+    outlook = (
+        "If this is its constant, change it."
+        if use.constant
+        else "As a tag, it works through its redirect."
+    )
+    workspace.note(use.source, use.line, f"{quote(use.name)} was not rewritten here. {outlook}")

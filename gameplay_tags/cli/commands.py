@@ -1,7 +1,9 @@
 """The commands. Exit codes: 0 for success, 1 for findings or bad input, 2 for wrong usage."""
 
+import glob
 import io
 import sys
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -98,7 +100,12 @@ def import_files(
     file: Into = None,
 ) -> None:
     """Copy tags from Unreal, Unity or a spreadsheet into the project."""
-    report(authoring.import_files(Project.find(), files, file))
+    # Windows shells leave patterns to the program.
+    found = [
+        [path] if path.exists() else sorted(map(Path, glob.glob(str(path)))) or [path]
+        for path in files
+    ]
+    report(authoring.import_files(Project.find(), chain.from_iterable(found), file))
 
 
 @app.command()
@@ -183,7 +190,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe's code page lacks most scripts.
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="gameplay-tags")
+        # On Windows, Typer would otherwise expand ~, %NAME% and * in descriptions.
+        app(prog_name="gameplay-tags", windows_expand_args=False)
     except (GameplayTagError, OSError) as error:
         say(error, error=True)
         sys.exit(1)

@@ -39,6 +39,11 @@ def report(workspace: Workspace) -> None:
     say(*(f"Wrote {workspace.project.label(path)}" for path in workspace.changed))
     if not workspace.changed:
         say("Nothing needed to change.")
+    project = workspace.project
+    if any(path.parent in project.folders for path in workspace.changed):
+        for path, command in ((project.constants, "codegen"), (project.baked, "bake")):
+            if path.exists() and path not in workspace.changed:
+                say(f'Run "gameplay-tags {command}" to bring {project.label(path)} up to date.')
 
 
 def tree(snapshot: TagSnapshot, tags: Sequence[GameplayTag]) -> list[str]:

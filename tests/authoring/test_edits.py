@@ -25,6 +25,7 @@ def test_init_keeps_an_existing_pyproject_and_can_be_repeated(game):
 
 def test_commands_find_the_project_from_any_folder_inside_it(game, monkeypatch):
     monkeypatch.chdir(game.write("src/deep/x.py", "").parent)
+    assert "already inside" in game("init", status=1)
     game("add", "State.Dead", "-d", "Gone", "--hidden")
     assert game("list").split() == ["State", "State.Dead", "Gone", "(hidden)", "[tags/tags.json:3]"]
     assert game.listing()["tags"]["State.Dead"]["flags"] == 1
@@ -151,6 +152,7 @@ def test_diff_says_whether_old_saves_and_peers_work(game):
     game.define("A.X", "B")
     game("bake", "-o", "../old.bytes")
     assert "Old peers: they work" in game("diff", "../old.bytes", ".")
+    assert "no project" in game("diff", "tags", status=1)
     game("rename", "A.X", "A.Y")
     output = game("diff", "../old.bytes")
     assert all(

@@ -28,7 +28,8 @@ RestrictedGameplayTagList=(bAllowNonRestrictedChildren=True,Tag="Team.Énemy")
 
 def workbook(*rows):
     book, data = openpyxl.Workbook(), io.BytesIO()
-    book.active.append(["Notes"])
+    for row in (["Name", "Role"], ["Author", "Design"]):
+        book.active.append(row)
     sheet = book.create_sheet("Tags")
     for row in rows:
         sheet.append(row)
@@ -121,6 +122,7 @@ def test_unreal_names_are_repaired_and_every_change_is_reported(game):
             'a.csv:3: "A.Two_hand" and "A.Two-hand" would both',
         ),
         ("a.csv", "Tag,DevComment\nA,One, two\n", "a.csv:2: The row has more cells"),
+        ("a.csv", "Tag,DevComment,,\nA,One, two,\n", "a.csv:2: The row has more cells"),
         ("a.csv", 'Tag,DevComment\nA,"Open\nB,\n', "a.csv:2: Cannot read this row"),
         ("a.csv", "State.Dead,No header\n", "a.csv:1: Found no header"),
         ("a.csv", "name,enabled\nA,maybe\n", 'a.csv:2: "maybe" does not say'),

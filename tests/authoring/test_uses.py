@@ -145,6 +145,17 @@ def test_a_sound_project_is_clean(project):
         ("a.py", "def (", "a.py:1: Not scanned. Cannot parse"),
         ("a.toml", '\nblocked = "Stat.Stunned"', "a.toml:2: Unknown"),
         ("a.yaml", "tags:\n  - State.Stuned\n", "a.yaml:2: Unknown"),
+        ("a.py", 'import gameplay_tags\nself.tags.has("Ded" if x else "State")', 'tag "Ded"'),
+        ("a.py", 'orc.tags.add("State..Stun")', "empty segment"),
+        ("a.py", 'import gameplay_tags as g\ng.request(f"Stat")', 'tag "Stat"'),
+        ("a.json", '{"tags": [\n"Stat.Stun"]}', "a.json:2: Unknown"),
+        ("a.csv", "Name,Tags,DevComment\nbolt,state.stun,x", "a.csv:2: Unknown"),
+        ("a.egg", "<Tag> gameplay-tags { State }", "Spell it gameplay_tags"),
+        (
+            "a.egg",
+            "<Group> { <Tag> gameplay_tags { State }\n<Tag> gameplay_tags { State } }",
+            "a.egg:2: This group",
+        ),
         ("a.txt", b"\xff\xff\xff", "a.txt:1: Not scanned"),
         ("a.bam", b"pbj\0\n\r\xff\0\0\0", "a.bam: Not scanned"),
         ("a.gltf", "{", "a.gltf: Not scanned"),
@@ -182,7 +193,67 @@ def test_check_leaves_alone_what_is_not_a_tag_or_may_be_absent(game):
     game.write(
         "a.json", '{"version": "1.2.3", "tags": ["outdoor"], "url": "https://State.example/x"}'
     )
+    game.write(
+        "a.yaml",
+        "icon: State.Stun.Icon  # was State.Old\n"
+        "note: Unlike State.Foo it ends\ncall: State.update",
+    )
     assert game("check") == "No problems.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.json", json.dumps(["État"])),
+        ("a.yaml", "tags:\n  - État\n"),
+        ("a.xml", "<tag>État</tag>"),
+        ("a.csv", 'x,y\n"a,b",État'),
+    ],
+)
+def test_a_lone_or_escaped_name_in_data_is_a_use(game, name, content):
+    game.define("État")
+    game.write(name, content)
+    assert f"{name}:" in game("remove", "État", status=1)
+
+
+def test_rename_leaves_prose_assets_ignored_lines_and_bare_keys_that_would_break(game):
+    game.define("Item.Sword")
+    files = {
+        "a.py": 'load_model("Item.Sword")\nX = "Item.Sword"  # gameplay-tags: ignore\n',
+        "a.csv": "icon\nItem.Sword v2.png\nAn Item.Sword\n",
+        "a.toml": "Item.Sword = 3\n",
+    }
+    for name, content in files.items():
+        game.write(name, content)
+    assert "a.toml:1" in game("rename", "Item.Sword", "Item.Épée")
+    assert {name: game.read(name) for name in files} == files
+
+
+def test_a_repeated_rename_mends_uses_that_came_back(game):
+    game.define("A.X")
+    game("rename", "A", "B")
+    game.write("a.py", 'TAG = "A.X"')
+    game("rename", "A", "B")
+    assert game.read("a.py") == 'TAG = "B.X"'
+
+
+def test_what_a_test_registers_does_not_vouch_for_the_game(game):
+    game.define("State.Stun")
+    game.write("tests/test_a.py", 'registry.register(["State.Stun", "State.Frozen"])')
+    game("rename", "State.Stun", "State.Daze")
+    game("check")
+    game.write("a.py", 'TAG = "State.Frozen"')
+    assert "a.py:1: Unknown" in game("check", status=1)
+
+
+def test_constants_are_checked_even_when_their_module_is_not_scanned(game):
+    game.define("State.Stun")
+    game.write("pyproject.toml", '[tool.gameplay-tags]\nscan = ["src"]')
+    game.write("src/a.py", "import game_tags, package\ngame_tags.STATE_STUNN, package.STATE_STUN")
+    game("codegen")
+    assert 'constant STATE_STUNN. Did you mean "STATE_STUN"' in game("check", status=1)
+    assert "If this is its constant" in game("rename", "State.Stun", "State.Daze")
+    assert "STATE_DAZE" in game.read("game_tags.py")
 
 
 def test_check_finds_stale_output_and_on_request_unused_tags(game):

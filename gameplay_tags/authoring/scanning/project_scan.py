@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
@@ -11,10 +12,12 @@ from typing import TypeAlias
 from ...errors import Problem, RegistryError
 from ...formats.text import read_bytes
 from ...limits import MAX_SOURCE_BYTES
+from ...names import lineage
 from ..codegen import is_generated, read_constants
 from ..project import SETTINGS_FILE, Project, has_settings
-from .data_uses import MAX_SCENE_BYTES, scan_data, scan_scene, scan_workbook
+from .data_uses import scan_data, scan_workbook
 from .python_uses import scan_python
+from .scene_uses import MAX_SCENE_BYTES, scan_scene
 from .uses import Findings
 
 Progress: TypeAlias = Callable[[Sequence[Path]], Iterable[Path]]
@@ -26,6 +29,7 @@ _DATA = (".json", ".toml", ".yaml", ".yml", ".csv", ".tsv", ".ini", ".cfg", ".tx
 _SCENES = tuple(
     f"{kind}{z}" for kind in (".bam", ".egg", ".gltf", ".glb") for z in ("", ".pz", ".gz")
 )
+_TEST_FILE = re.compile(r"(?:^|/)(?:tests?/|test_[^/]*$|conftest\.py$)")
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")
 
 
@@ -39,7 +43,8 @@ def scan_project(
         return read(path, limit) if read else read_bytes(path, project.label(path), limit)
 
     paths = _walk(project, whole.unscanned)
-    whole.constants_modules = [p for p in paths if p.suffix == ".py" and is_generated(p)]
+    candidates = dict.fromkeys([*paths, project.constants])  # Ours counts even if not scanned.
+    whole.constants_modules = [p for p in candidates if p.suffix == ".py" and is_generated(p)]
     constants: dict[str, str] = {}
     for path in whole.constants_modules:
         constants |= read_constants(load(path))
@@ -60,8 +65,12 @@ def scan_project(
                 p._replace(message=f"Not scanned. {p.message}") for p in error.problems
             ]
         else:
+            if _TEST_FILE.search(source):  # What a test registers, the game does not have.
+                own = {name for tag in found.defined_in_code for name in lineage(tag.name)}
+                found.uses = [u._replace(optional=u.optional or u.name in own) for u in found.uses]
+            else:
+                whole.defined_in_code += found.defined_in_code
             whole.uses += sorted(found.uses, key=lambda use: use.line)
-            whole.defined_in_code += found.defined_in_code
             whole.problems += found.problems
     return whole
 

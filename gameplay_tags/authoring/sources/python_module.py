@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import warnings
+from functools import cached_property
 from typing import Any
 
 from ...definitions import TagDefinition, TagFlags
@@ -35,6 +36,10 @@ class PythonModule:
                         self.star_imports.append(node.module or "")
                     full = f"{node.module}.{alias.name}" if node.module else alias.name
                     self.imports[alias.asname or alias.name] = full
+
+    @cached_property
+    def uses_the_library(self) -> bool:
+        return any(map(_is_ours, [*self.imports.values(), *self.star_imports]))
 
     def qualified(self, node: ast.AST) -> str:
         """The dotted name of an imported thing, such as ``gameplay_tags.declare``, or nothing."""

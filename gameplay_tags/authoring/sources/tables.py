@@ -86,6 +86,8 @@ def read_table(rows: Iterable[NumberedRow], source: str) -> Contents | None:
     columns.setdefault("tag", columns.get("name", 0))
     wanted = [columns.get(role) for role in ("tag", "description", "flags", "enabled")]
 
+    width = max(position for position, title in enumerate(header) if _text(title)) + 1
+
     def body() -> Iterator[tuple[str, int, Sequence[object]]]:
         for line, row in chain(top[at + 1 :], filled):
             cells = [row[n] if n is not None and n < len(row) else None for n in wanted]
@@ -93,8 +95,8 @@ def read_table(rows: Iterable[NumberedRow], source: str) -> Contents | None:
             comment = first.startswith("//") or (first[0] == "#" and name in ("", first))
             if comment or (name == _text(header[columns["tag"]]) and list(row) == list(header)):
                 continue
-            if any(map(_text, row[len(header) :])):
-                message = "The row has more cells than the header. Put quotes around the text."
+            if any(map(_text, row[width:])):
+                message = "The row has more cells than the header. Quote the text, or add a title."
                 raise RegistryError.at(source, line, message)
             if not name:
                 contents.notes.append(Problem(source, line, "Skipped a row with no tag name."))
@@ -102,6 +104,12 @@ def read_table(rows: Iterable[NumberedRow], source: str) -> Contents | None:
 
     contents.definitions = define_rows(body())
     return contents
+
+
+def has_a_sure_header(rows: Sequence[NumberedRow]) -> bool:
+    """Whether it has a "Tag" column, or a "name" column beside another that we know."""
+    score, at = _find_header(rows[:_HEADER_WITHIN])
+    return score > 1 or (score == 1 and any(_role(_text(cell)) == "tag" for cell in rows[at][1]))
 
 
 def _split(

@@ -8,10 +8,10 @@ import zipfile
 from itertools import islice
 from typing import Any
 
-from ...errors import GameplayTagError, RegistryError
+from ...errors import GameplayTagError, Problem, RegistryError
 from ...limits import MAX_SOURCE_BYTES
 from .contents import Contents
-from .tables import NO_HEADER, NumberedRow, read_table
+from .tables import NO_HEADER, NumberedRow, has_a_sure_header, read_table
 
 MAX_UNPACKED_BYTES = 8 * MAX_SOURCE_BYTES
 _MOST_ROWS = 2**20
@@ -20,13 +20,19 @@ _MOST_CELLS = 2**23
 
 def read_workbook(data: bytes, source: str) -> Contents:
     """The tags of every sheet that has a header."""
-    whole, sheets, found = Contents(), read_sheets(data, source), False
+    whole, sheets = Contents(), read_sheets(data, source)
+    # Beside a sheet that is plainly a tag table, one that only has a "Name" column is not.
+    sure = [title for title, rows in sheets.items() if has_a_sure_header(rows)]
+    found = False
     for title, rows in sheets.items():
-        if contents := read_table(rows, f"{source}[{title}]" if len(sheets) > 1 else source):
+        place = f"{source}[{title}]" if len(sheets) > 1 else source
+        if (title in sure or not sure) and (contents := read_table(rows, place)):
             whole.definitions += contents.definitions
             whole.notes += contents.notes
             whole.from_unreal |= contents.from_unreal
             found = True
+        elif rows:
+            whole.notes.append(Problem(place, 0, 'Skipped this sheet: it has no "Tag" column.'))
     if not found:
         raise RegistryError.at(source, 0, NO_HEADER)
     return whole
