@@ -50,7 +50,9 @@ class TagCountContainer(SetAlgebra[TagContainer]):
         self._listeners: Listeners | None = None
         self._indexes: tuple[IndexLink, ...] = ()
         self._must_mark = False
-        if tags != ():
+        if isinstance(tags, TagCountContainer):
+            self._commit(tags._exact)
+        elif tags != ():
             self._commit(read_tags_or_counts(tags))
 
     # add and remove are the hottest writes, so they do for one tag what _commit does for many.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
 from .errors import ReentrancyError
 from .limits import MAX_DEFERRED
@@ -41,7 +41,14 @@ class Subscription:
         self.cancel()
 
 
+_Action = TypeVar("_Action", bound=Callable[..., object])
 Call: TypeAlias = tuple[Subscription, tuple[Any, ...]]
+
+
+def check_optional_callbacks(*callbacks: object) -> None:
+    for callback in callbacks:
+        if callback is not None and not callable(callback):
+            raise TypeError(f"A listener must be callable, not {type(callback).__name__}.")
 
 
 def flatten(error: Exception) -> list[Exception]:
@@ -101,29 +108,40 @@ class Dispatcher:
             raise_failures(failures)
 
     def _drain(self, failures: list[Exception]) -> None:
-        queue = self.queue
-        allowed = MAX_DEFERRED + 16 * len(queue)
         self.draining = True
         try:
-            while queue:
-                if len(queue) > allowed:
-                    endless = ReentrancyError(
-                        f"Deferred actions kept deferring more, past {MAX_DEFERRED:,} in one "
-                        f"chain. The next was {queue[0]!r}. Look for listeners that undo each "
-                        "other's changes."
-                    )
-                    queue.clear()
-                    if not failures:
-                        raise endless
-                    failures.append(endless)
-                    return
-                allowed -= 1
-                try:
-                    queue.popleft()()
-                except Exception as error:
-                    failures += flatten(error)
+            if self._run_queue(failures, lambda action: True):
+                return
+            endless = ReentrancyError(
+                f"Deferred actions kept deferring more, past {MAX_DEFERRED:,} in one chain. The "
+                f"next was {self.queue[0]!r}. Look for listeners that undo each other's changes."
+            )
+            self._run_queue(failures, lambda action: getattr(action, "is_essential", False))
+            self.queue.clear()
         finally:
             self.draining = False
+        if not failures:
+            raise endless
+        failures.append(endless)
+
+    def _run_queue(self, failures: list[Exception], is_wanted: Callable[[object], bool]) -> bool:
+        """Run the wanted actions and drop the others. Returns whether the queue came to an end."""
+        queue = self.queue
+        allowed = MAX_DEFERRED + 16 * len(queue)
+        while 0 < len(queue) <= allowed:
+            allowed -= 1
+            try:
+                if is_wanted(action := queue.popleft()):
+                    action()
+            except Exception as error:
+                failures += flatten(error)
+        return not queue
+
+
+def essential(action: _Action) -> _Action:
+    """Mark a function that still runs when an endless chain of deferred actions is cut off."""
+    action.is_essential = True  # type: ignore[attr-defined]
+    return action
 
 
 class _PerThread(threading.local):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Self
 
 from .errors import TagCountError
-from .events import defer, in_callback
+from .events import defer, essential, in_callback
 from .tag import GameplayTag, TagsLike, by_name
-from .tally import Counts, Tally, difference, read_tags_or_counts
+from .tally import Counts, Tally, apply, difference, read_tags_or_counts
 
 if TYPE_CHECKING:
     from .counts import TagCountContainer
@@ -47,6 +47,7 @@ class Grant:
         """Hold these tags instead, as one change."""
         self._hold(read_tags_or_counts(tags))
 
+    @essential
     def release(self) -> None:
         """Give the tags back. Safe to repeat. Inside a callback, it waits for the round to end."""
         container = self._container
@@ -70,7 +71,7 @@ class Grant:
         names = {tag.name: count for tag, count in self.counts.items()}
         return f"<Grant of {names} from {self.source!r}>"
 
-    def _hold(self, counts: Tally) -> None:
+    def _hold(self, counts: Tally, *, clearing_plain: bool = False) -> None:
         container = self._container
         if container is None:
             raise TagCountError(f"The grant from {self.source!r} was released. Make a new one.")
@@ -78,4 +79,7 @@ class Grant:
             difference(self._counts, counts) if self._counts else counts, self
         )
         self._counts = counts
+        if clearing_plain and (cleared := container._commit(difference(container._plain(), {}))):
+            changes = changes or {}
+            apply(changes, cleared)
         container._announce(changes)

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 from . import active
 from .counts import TagCountContainer
 from .errors import GameplayTagError
-from .events import Call, Subscription, defer, this_thread
+from .events import Call, Subscription, check_optional_callbacks, defer, this_thread
 from .links import IndexLink
 from .queries.query import QueryLike, TagQuery, as_query
 from .selection import Selector
@@ -57,6 +57,7 @@ class _Watcher(Generic[Key]):
         on_enter: Callable[[Key], object] | None,
         on_exit: Callable[[Key], object] | None,
     ) -> None:
+        check_optional_callbacks(on_enter, on_exit)
         self.query, self.on_enter, self.on_exit = query, on_enter, on_exit
         self.inside: dict[int, Key] = {}
         self.unreported: set[int] = set()
@@ -112,7 +113,8 @@ class TagIndex(Generic[Key]):
 
     def remove(self, key: Key) -> None:
         """Stop following a key. For watchers, it leaves."""
-        link = self._links.pop(key)
+        if (link := self._links.pop(key, None)) is None:
+            raise _MissingKeyError(f"The index has no key {key!r}.")
         slot = link.slot
         counts = self._containers.pop(slot)
         del self._keys[slot]
@@ -146,9 +148,8 @@ class TagIndex(Generic[Key]):
     ) -> Subscription:
         """Report the present matches now, and then at each ``flush`` who entered and who left."""
         query = as_query(query)
-        answer = self._answer(query)
+        watcher, answer = _Watcher(query, on_enter, on_exit), self._answer(query)
         self._watched[query] = self._answers.pop(query, answer)
-        watcher = _Watcher(query, on_enter, on_exit)
         subscription = Subscription(watcher, self._unwatch)
         self._watchers[subscription] = answer.watchers[subscription] = watcher
         watcher.unreported.update(answer.slots)
@@ -304,4 +305,8 @@ def _unlink(counts: TagCountContainer, link: IndexLink) -> None:
 
 
 class _DuplicateKeyError(GameplayTagError, ValueError):
+    pass
+
+
+class _MissingKeyError(GameplayTagError, KeyError):
     pass

@@ -72,12 +72,12 @@ class GameplayTag(_Fields):
 
     def matches(self, other: TagLike) -> bool:
         """Whether this tag is the other one, or below it."""
-        return handle_of(other) in self.path
+        return handle_of(other) in handle_of(self).path
 
     def is_child_of(self, other: TagLike) -> bool:
         """Whether this tag is below the other one, at any depth."""
         other = handle_of(other)
-        return other is not self and other in self.path
+        return other is not self and self.matches(other)
 
     def is_parent_of(self, other: TagLike) -> bool:
         """Whether this tag is above the other one, at any depth."""
@@ -85,7 +85,7 @@ class GameplayTag(_Fields):
 
     def shared_depth(self, other: TagLike) -> int:
         """How many leading segments the two names have in common."""
-        return len(set(self.path).intersection(handle_of(other).path))
+        return len(set(handle_of(self).path).intersection(handle_of(other).path))
 
     def __lt__(self, other: GameplayTag) -> bool:
         return self.name < other.name if isinstance(other, GameplayTag) else NotImplemented
@@ -237,14 +237,18 @@ def handle_of(tag: TagLike) -> GameplayTag:
 
 def each(tags: TagsLike) -> Iterable[TagLike]:
     """Several tags, where a lone tag or name counts as one."""
-    return (tags,) if isinstance(tags, (str, GameplayTag)) else tags
+    if isinstance(tags, (str, GameplayTag)):
+        return (tags,)
+    if not hasattr(tags, "__iter__"):
+        raise TypeError(f"Expected gameplay tags or their names, not {type(tags).__name__}.")
+    return tags
 
 
 def request_all(tags: TagsLike) -> list[GameplayTag]:
     """Request several tags. The error lists every unknown name."""
     if isinstance(tags, (str, GameplayTag)):
         return [resolved.get(tags) or request(tags)]
-    given = list(tags)
+    given = list(each(tags))
     try:
         return [resolved[tag] for tag in given]
     except KeyError:

@@ -20,7 +20,7 @@ from .formats.varint import read_varint, varint
 from .limits import MAX_COUNT, MAX_NAME_LENGTH, MAX_PACKET_BYTES, MAX_REDIRECTS, MAX_TAGS
 from .registry.snapshot import TagSnapshot
 from .tag import GameplayTag
-from .tally import Tally, apply
+from .tally import Tally, apply, read_counts
 
 __all__ = [
     "CompactCodec",
@@ -149,9 +149,19 @@ def agree(their_manifest: bytes, snapshot: TagSnapshot | None = None) -> Compact
 
 
 class Replica:
-    """The other end's state on a local container, held as one grant. Loose tags stay beside it."""
+    """The other end's state on a local container, held as one grant. Other grants stay beside it.
 
-    def __init__(self, counts: TagCountContainer, codec: CompactCodec | None = None) -> None:
+    With ``replace_plain``, each state also takes the place of the container's plain counts.
+    """
+
+    def __init__(
+        self,
+        counts: TagCountContainer,
+        codec: CompactCodec | None = None,
+        *,
+        replace_plain: bool = False,
+    ) -> None:
+        self._replace_plain = replace_plain
         self._decode = decode if codec is None else codec.decode
         self._grant = counts.grant((), source="server")
 
@@ -159,7 +169,7 @@ class Replica:
         """Take on a packet's state, as one change. A bad packet changes nothing."""
         counts = self._decode(packet)
         try:
-            self._grant.replace(counts)
+            self._grant._hold(read_counts(counts), clearing_plain=self._replace_plain)
         except ReentrancyError:
             raise
         except GameplayTagError as error:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from panda3d.core import NodePath
@@ -49,15 +49,23 @@ def try_get_tags(node_path: AnyPath) -> gt.TagCountContainer | None:
 
 def nearest_tagged(node_path: AnyPath) -> AnyPath | None:
     """The node itself or its nearest ancestor with tags. For collision and picking results."""
-    while node_path and try_get_tags(node_path) is None:
-        node_path = node_path.get_parent()
-    return NodePath(node_path) if node_path else None
+    return next(_tagged_ancestors(node_path), None)
 
 
 def owner_of(node_path: AnyPath) -> Any:
-    """The owner given to ``tags_of`` for this node or its nearest tagged ancestor, or None."""
-    nearest = nearest_tagged(node_path)
-    return None if nearest is None else actor_of(nearest).owner
+    """The owner given to ``tags_of`` for this node, or else for the nearest actor above it."""
+    for path in _tagged_ancestors(node_path):
+        if (owner := actor_of(path).owner) is not None:
+            return owner
+    return None
+
+
+def _tagged_ancestors(path: AnyPath) -> Iterator[AnyPath]:
+    if try_get_tags(path) is not None:
+        yield path
+    while path and (path := path.get_parent()):
+        if try_get_tags(path) is not None:
+            yield path
 
 
 def persistent_tags(node_path: AnyPath) -> list[gt.GameplayTag]:
@@ -74,11 +82,13 @@ def set_persistent_tags(node_path: AnyPath, tags: gt.TagsLike) -> None:
     node, scene = node_of(node_path), current_plugin().scene
     names = [tag.name for tag in request_all(tags)]
     old = [tag.name for name in split_names(node.get_tag(KEY)) if (tag := gt.try_request(name))]
+    if actor := actors.get(node):
+        actor.tags._check_idle()
     if names:
         node.set_tag(KEY, join_names(names))
     else:
         node.clear_tag(KEY)
-    if actor := actors.get(node):
+    if actor:
         before, after = Counter(old), Counter(names)
         actor.tags.restore(Counter(actor.tags.to_dict()) - (before - after) + (after - before))
     elif names:
@@ -98,8 +108,10 @@ def reset(node_path: AnyPath) -> None:
 
 def release(node_path: AnyPath) -> None:
     """Drop the containers, listeners, owners and abilities of the node and its subtree now."""
-    if actors and not node_path.is_empty():
-        node = node_of(node_path)
+    if isinstance(node_path, NodePath) and not node_path:
+        return
+    node = node_of(node_path)
+    if actors:
         current_plugin().scene.end(actors_among([node, *descendants(node)]))
 
 

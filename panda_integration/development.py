@@ -20,6 +20,7 @@ from .paths import AnyPath
 from .scene import actors
 
 _FILES_A_FRAME = 4
+_RETRY_AFTER = 30
 _NODES_A_FRAME = 32
 _MOST_REPORTS = 1000
 
@@ -40,27 +41,41 @@ class SourceWatcher:
         self._registry = registry
         self._stamps: dict[Path, object] = {}
         self._rotation: Iterator[Path] = iter(())
+        self._frames_to_retry = 0
+        self._failure = ""
 
     def read_sources(self) -> list[gt.TagCatalog]:
         """The project's catalogs. Files are stamped before they are read, so no save is missed."""
-        self._stamp(list(self._stamps))
+        self._stamp(list(self._stamps))  # Even if the settings turn out to be broken.
         self.project = Project(self.project.root)
         self._stamp(self.project.watched_paths())
         return self.project.catalogs()
 
     def poll(self) -> None:
+        self._frames_to_retry -= 1
+        if self._frames_to_retry == 0:
+            self._reload()
         for path in islice(self._rotation, min(_FILES_A_FRAME, len(self._stamps))):
             if _stamp_of(path) != self._stamps[path]:
-                self.reload()
+                self._failure = ""
+                if (
+                    not self._reload()
+                ):  # On Windows, the program that saves may still hold the file.
+                    self._frames_to_retry = _RETRY_AFTER
                 return
 
-    def reload(self) -> None:
+    def _reload(self) -> bool:
         try:
             self._registry.reload()
         except gt.GameplayTagError as error:
-            log(logging.ERROR, "The tags were not reloaded; the last good ones stay.\n%s", error)
-        else:
-            log(logging.INFO, "Reloaded %d tags.", len(self._registry.snapshot))
+            if str(error) != self._failure:
+                log(
+                    logging.ERROR, "The tags were not reloaded; the last good ones stay.\n%s", error
+                )
+            self._failure = str(error)
+            return False
+        log(logging.INFO, "Reloaded %d tags.", len(self._registry.snapshot))
+        return True
 
     def _stamp(self, paths: list[Path]) -> None:
         self._stamps = {path: _stamp_of(path) for path in paths}

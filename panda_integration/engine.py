@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from functools import wraps
 from typing import Any
 
+from direct.actor.Actor import Actor
 from direct.showbase.Loader import Loader
 from panda3d.core import NodePath
 
@@ -38,10 +39,15 @@ def patch_engine(undo: ExitStack) -> None:
         undo.callback(_restore, methods, name, new, methods.get(name))
         methods[name] = new
     _forget_cached_methods()
-    for name in ("load_model", "loadModel"):
-        old = getattr(Loader, name)
-        setattr(Loader, name, new := _adopting_loads(old))
-        undo.callback(_restore_loader, name, new, old)
+    for owner, names, wrap in (
+        (Loader, ("load_model", "loadModel"), _adopting_loads),
+        (Actor, ("load_model", "loadModel"), _adopting_parts),
+        (Actor, ("flush",), _dooming_children),
+    ):
+        for name in names:
+            old = getattr(owner, name)
+            setattr(owner, name, new := wrap(old))
+            undo.callback(_restore_attribute, owner, name, new, old)
 
 
 # Where another library has since wrapped ours, it stays; ours then only passes calls through.
@@ -55,9 +61,9 @@ def _restore(methods: dict[str, Any], name: str, ours: object, old: object) -> N
             methods[name] = old
 
 
-def _restore_loader(name: str, ours: object, old: object) -> None:
-    if getattr(Loader, name) is ours:
-        setattr(Loader, name, old)
+def _restore_attribute(owner: type, name: str, ours: object, old: object) -> None:
+    if getattr(owner, name) is ours:
+        setattr(owner, name, old)
 
 
 def _forget_cached_methods() -> None:
@@ -73,7 +79,8 @@ def add_gameplay_tag(self: AnyPath, tag: gt.TagLike) -> None:
 
 def remove_gameplay_tag(self: AnyPath, tag: gt.TagLike) -> None:
     """Lower the plain count of a gameplay tag on this node by one."""
-    tags_of(self).remove(tag)
+    tags = try_get_tags(self)  # Not tags_of: a refusal must not make the node an actor.
+    (gt.TagCountContainer() if tags is None else tags).remove(tag)
 
 
 def has_gameplay_tag(self: AnyPath, tag: gt.TagLike) -> bool:
@@ -146,6 +153,29 @@ def _adopting_loads(load: Method) -> Method:
         return result
 
     return load_model
+
+
+def _adopting_parts(load: Method) -> Method:
+    @wraps(load)
+    def load_model(self: AnyPath, *args: Any, **kwargs: Any) -> Any:
+        result = load(self, *args, **kwargs)
+        if state.installed and self:
+            state.installed.scene.adopt(self)
+        return result
+
+    return load_model
+
+
+def _dooming_children(flush: Method) -> Method:
+    # Actor.cleanup() detaches its children here, so its remove_node would find nothing below.
+    @wraps(flush)
+    def flush_actor(self: Actor) -> None:
+        if state.installed and actors and (holder := self.getGeomNode()):
+            for child in holder.node().get_children():
+                state.installed.scene.doom(child, [child, *descendants(child)])
+        flush(self)
+
+    return flush_actor
 
 
 _WRAPPED = {

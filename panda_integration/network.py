@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Final
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, finalize
 
 from direct.showbase.MessengerGlobal import messenger
 from panda3d.core import Filename
@@ -34,11 +34,29 @@ _PART_BYTES = 60_000  # A blob, and a whole message, must fit 64 KiB.
 _MOST_PARTS = 1000
 
 
+class _FollowingCodec(wire.CompactCodec):
+    """Keeps working after a reload, whether or not the other end has reloaded too."""
+
+    _latest: wire.CompactCodec | None = None
+
+    def encode(self, counts: gt.ReadableTags) -> bytes:
+        unchanged = gt.current_registry().snapshot.manifest_hash == self.snapshot.manifest_hash
+        return super().encode(counts) if unchanged else wire.encode(counts)
+
+    def decode(self, data: bytes) -> dict[gt.GameplayTag, int]:
+        try:
+            return super().decode(data)
+        except wire.ManifestMismatchError:
+            if self._latest is None or self._latest.snapshot is not gt.current_registry().snapshot:
+                self._latest = wire.CompactCodec()
+        return self._latest.decode(data)
+
+
 class _Connection:
     """What the replicated objects of one repository share."""
 
     def __init__(self) -> None:
-        self.codec = wire.CompactCodec()
+        self.codec = _FollowingCodec()
         self.changed: dict[ReplicatedTags, None] = {}
         self.asked: dict[int, ReplicatedTags] = {}
         """For each owner whose tags differ, the object through which its manifest was asked for."""
@@ -91,7 +109,8 @@ class ReplicatedTags:
             return
         connection = self._connection()
         if self._replica is None:
-            self._replica = wire.Replica(self._tags, connection.codec)
+            # Plain counts, such as persistent tags, would count twice and outlive the owner's.
+            self._replica = wire.Replica(self._tags, connection.codec, replace_plain=True)
             self._undo_replication.callback(self._replica.close)
         try:
             self._replica.apply(state)
@@ -103,8 +122,6 @@ class ReplicatedTags:
                 self.sendUpdate("requestTagManifest")  # type: ignore[attr-defined]
         except gt.WireError as error:
             self.tags_refused(error)
-        else:
-            self._tags.clear()  # Persistent tags would count twice, and outlive the owner's.
 
     def requestTagManifest(self) -> None:
         manifest, asker = self._connection().manifest, self.cr.getAvatarIdFromSender()
@@ -136,6 +153,7 @@ class ReplicatedTags:
             raise gt.GameplayTagError(f"{type(self).__name__}.__init__ must call replicate_tags().")
         if self.cr not in _connections or not _connections[self.cr].sender.active:
             _connections[self.cr] = _Connection()
+            finalize(self.cr, _connections[self.cr].sender.cancel)
         return _connections[self.cr]
 
     def _send_tags(self) -> None:

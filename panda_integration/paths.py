@@ -40,18 +40,17 @@ def descendants(root: PandaNode) -> Iterator[PandaNode]:
             stack.append(child)
 
 
-def tops(node: PandaNode) -> set[PandaNode]:
+def tops(node: PandaNode) -> Iterator[PandaNode]:
     """The parentless nodes above this one, or the node itself if it has no parent."""
-    stack, seen, found = [node], {node}, set()
+    stack, seen = [iter([node])], set()
     while stack:
-        node = stack.pop()
-        if not node.get_num_parents():
-            found.add(node)
-        for parent in node.get_parents():
-            if parent not in seen:
-                seen.add(parent)
-                stack.append(parent)
-    return found
+        if (above := next(stack[-1], None)) is None:
+            stack.pop()
+        elif above not in seen:
+            seen.add(above)
+            stack.append(iter(above.get_parents()))
+            if not above.get_num_parents():
+                yield above
 
 
 class PathFinder:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from itertools import pairwise, starmap
 from typing import Final
 
 from panda3d.core import CompassEffect, NodePath, PandaNode
@@ -31,7 +33,22 @@ def tagged_paths(root: AnyPath) -> list[AnyPath]:
     node = root.node()
     has_any = node.get_num_children() or node.get_num_stashed()
     below = list(root.find_all_matches(f"**/={KEY};+s")) if has_any else []
+    if len(below) > 1:
+        below.sort(key=_scene_order())
     return [root, *below] if root.has_tag(KEY) else below
+
+
+def _scene_order() -> Callable[[AnyPath], list[int]]:
+    """A sort key for the order of a file, which ``find_all_matches`` does not keep."""
+    positions: dict[PandaNode, dict[PandaNode, int]] = {}
+
+    def position(parent: PandaNode, child: PandaNode) -> int:
+        if parent not in positions:
+            children = [*parent.get_children(), *parent.get_stashed()]
+            positions[parent] = {node: n for n, node in enumerate(children)}
+        return positions[parent][child]
+
+    return lambda path: list(starmap(position, pairwise(reversed(path.get_nodes()))))
 
 
 def guard(node: PandaNode) -> None:

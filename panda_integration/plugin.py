@@ -170,8 +170,9 @@ class Plugin:
             self.registry.set_host(host)
         except Exception as error:
             # Panda3D keeps a coroutine's exception to itself, so an ordinary task raises it.
-            host.loading = True
-            self._soon(partial(_raise, error))
+            if state.installed is self:
+                host.loading = True
+                self._soon(partial(_raise, error))
         else:
             host.playing = True
             self._soon(self._announce)
@@ -189,6 +190,7 @@ class Plugin:
             early, late = self._early, self._late
             run_all(
                 [
+                    self.scene.end_doomed,  # First, so that no effect ticks on a removed node.
                     *(partial(_call_if_active, one, callback) for one, callback in early.items()),
                     self.scene.end_frame,
                     self.scene.index.flush,

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 NOWHERE: Final[AnyPath] = NodePath("outside the scene")
 _SWEEP_BURSTS = 16
+_REMOVED = "gameplay_tags removed"
 
 
 class TaggedActor:
@@ -110,34 +111,61 @@ class Scene:
     def adopt_arrivals(self) -> None:
         if self._is_loading():
             return
-        for model in [m for m in self.awaited if isinstance(m, NodePath) or m.done()]:
-            self.awaited = [other for other in self.awaited if other is not model]
+        waiting, self.awaited = self.awaited, []
+        arrived = []
+        for model in waiting:
             if isinstance(model, NodePath):
-                self.adopt(model)
+                arrived.append(model)
+            elif not model.done():
+                self.awaited.append(model)
             elif not model.cancelled() and isinstance(node := model.result(), PandaNode):
-                self.adopt(NodePath.any_path(node))
+                arrived.append(NodePath.any_path(node))
+        arrived.reverse()
+        try:
+            while arrived:
+                self.adopt(arrived.pop())
+        finally:
+            self.awaited += reversed(arrived)  # One bad model must not lose the others.
 
     def before_removal(self, path: AnyPath) -> None:
         """End the actor that ``remove_node`` is about to remove, and doom those below it."""
         node = path.node()
-        if node.get_num_parents() > path.has_parent():
-            return  # Only one instance of it goes.
-        if node.get_num_children() or node.get_num_stashed():  # noqa: SIM102 (most have none)
-            if below := actors_among(descendants(node)):
-                self._removed_roots.add(node)
-                self._doomed += below
+        if node.get_num_parents() > path.has_parent():  # Only one instance of it goes.
+            self._doomed += actors_among([node, *descendants(node)])
+            return
+        if node.get_num_children() or node.get_num_stashed():
+            self.doom(node, descendants(node))
         if actor := actors.get(node):
             self.end([actor])
 
+    def doom(self, root: PandaNode, nodes: Iterable[PandaNode]) -> None:
+        """At the frame's end, end those of the nodes that hang from removed roots and no other."""
+        if doomed := actors_among(nodes):
+            self._removed_roots.add(root)
+            self._doomed += doomed
+
+    def end_doomed(self) -> None:
+        if not self._doomed:
+            return
+        doomed, roots = dict.fromkeys(self._doomed), self._removed_roots
+        self._doomed, self._removed_roots = [], set()
+        ended = [
+            actor
+            for actor in doomed
+            if all(top in roots or top.has_python_tag(_REMOVED) for top in tops(actor.node))
+        ]
+        # An instance lives on under its other parents. Should a NodePath keep a removed root
+        # alive, that root must not pass for one of them later.
+        for root in roots if len(ended) < len(doomed) else ():
+            if not root.get_num_parents():
+                root.set_python_tag(_REMOVED, True)
+        self.end(ended)
+
     def end_frame(self) -> None:
-        """End the actors that are still inside removed subtrees, and sweep a slice of the rest."""
+        """Adopt what has loaded, end what was removed, and sweep a slice of the rest."""
         if self.awaited:
             self.adopt_arrivals()
-        if self._doomed:
-            doomed, roots = self._doomed, self._removed_roots
-            self._doomed, self._removed_roots = [], set()
-            self.end([actor for actor in doomed if tops(actor.node) <= roots])
-            del doomed, roots  # They would count as references in the sweep.
+        self.end_doomed()
         size = max(1, config.checks_per_frame.value)
         for _ in range(_SWEEP_BURSTS):
             if self._sweep(size) * 2 < size:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from panda3d.core import NodePath, NodePathCollection
 
 import gameplay_tags as gt
-from gameplay_tags.events import Call, notify
+from gameplay_tags.events import Call, check_optional_callbacks, notify
 from gameplay_tags.queries.query import as_query
 
 from . import config
@@ -31,6 +31,8 @@ def find_actors(query: gt.QueryLike, under: AnyPath | None = None) -> list[AnyPa
     if scene.awaited:
         scene.adopt_arrivals()
     found = scene.index.find(query)
+    if under.is_stashed():
+        return []
     # Walking a small branch is quicker than ruling out the matches in the rest of the scene.
     if len(found) > _FEW and under != scene.render and under.count_num_descendants() < len(found):
         return _walk(under, as_query(query))
@@ -54,14 +56,16 @@ def _walk(under: AnyPath, query: gt.TagQuery) -> list[AnyPath]:
 def _locator(under: AnyPath) -> Callable[[TaggedActor], AnyPath | None]:
     """A function that gives an actor's path below ``under``, and remembers it."""
     finder, is_above = PathFinder(NodePath(under)), under.is_ancestor_of
+    hidden = under.is_stashed()
 
     def locate(actor: TaggedActor) -> AnyPath | None:
         path: AnyPath | None = actor.path
         if is_above(actor.path) and not actor.path.is_stashed():
             return path
-        if (path := finder.path_to(actor.node)) is not None:
+        if not hidden and (path := finder.path_to(actor.node)) is not None:
             actor.path = path
-        return path
+            return path
+        return None
 
     return locate
 
@@ -106,6 +110,7 @@ class _ActorWatcher:
         on_exit: Callable[[AnyPath], object] | None,
     ) -> None:
         node_of(under)
+        check_optional_callbacks(on_enter, on_exit)
         self._under = NodePath(under)
         self._on_enter, self._on_exit = on_enter, on_exit
         self._matching: dict[TaggedActor, AnyPath | None] = {}

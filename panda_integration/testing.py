@@ -14,13 +14,17 @@ from direct.showbase import ShowBaseGlobal
 from direct.showbase.MessengerGlobal import messenger
 from direct.showbase.ShowBase import ShowBase
 from direct.task.TaskManagerGlobal import taskMgr
-from panda3d.core import ClockObject, EventQueue, load_prc_file_data, unload_prc_file
+from panda3d.core import ClockObject, EventQueue, Filename, load_prc_file_data, unload_prc_file
 
 import gameplay_tags as gt
+from gameplay_tags.authoring.project import find_root
 from gameplay_tags.registry import natives
 
 FRAME = 1 / 60
-_HEADLESS = "window-type none\naudio-library-name null\nmodel-cache-dir\nnotify-level-device fatal"
+_HEADLESS = (
+    "window-type none\naudio-library-name null\nmodel-cache-dir\nnotify-level-device fatal\n"
+)
+_HEADLESS += "notify-level-util error"  # It warns that the clock is being reset.
 
 
 @pytest.fixture
@@ -33,10 +37,15 @@ def tag_registry() -> Iterator[gt.TagRegistry]:
 
 
 @pytest.fixture
-def showbase(tag_registry: gt.TagRegistry) -> Iterator[ShowBase]:
+def showbase(tag_registry: gt.TagRegistry, request: pytest.FixtureRequest) -> Iterator[ShowBase]:
     """A ShowBase with no window, whose clock advances 1/60 s a frame. Nothing outlives the test."""
     with ExitStack() as undo:
         undo.callback(unload_prc_file, load_prc_file_data("gameplay tags tests", _HEADLESS))
+        if (root := find_root(request.path.parent)) is not None:
+            # As for the game's main script: its tags and models are found from any working folder.
+            folder = Filename.from_os_specific(str(root))
+            settings = f"model-path {folder}\ngameplay-tags-project {folder}"
+            undo.callback(unload_prc_file, load_prc_file_data("the game's folder", settings))
         clock = ClockObject.get_global_clock()
         undo.callback(clock.set_mode, clock.get_mode())
         undo.callback(_clean, set(taskMgr.mgr.get_tasks()))

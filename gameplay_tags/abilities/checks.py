@@ -59,8 +59,8 @@ def _refuse_other(
 
 def find_immunity(target: AbilityComponent, effect: Effect) -> ActiveEffect | None:
     """The oldest effect that makes the target immune to this one."""
-    for active in target._effects:
-        immunity = active.effect.immunity and query_of(active.effect.immunity)
+    for active in target._shields:
+        immunity = query_of(active.effect.immunity)
         if immunity and active.is_on and immunity.matches(labels(effect)):
             return active
     return None

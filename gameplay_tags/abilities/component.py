@@ -53,6 +53,8 @@ class AbilityComponent:
         self._abilities: dict[str, Ability] = {}
         self._casts: dict[Cast, None] = {}
         self._effects: dict[ActiveEffect, None] = {}
+        self._shields: dict[ActiveEffect, None] = {}
+        """The effects that give immunity."""
         self._followers: dict[Cast | ActiveEffect, None] = {}
         """The casts and effects that react to the actor's tags."""
         self._tag_listener: Subscription | None = None
@@ -81,6 +83,8 @@ class AbilityComponent:
 
     def give(self, *abilities: Ability) -> None:
         """Let the actor activate these by name, by tag and by event."""
+        for ability in abilities:
+            _expect(Ability, ability)
         request_all(name for ability in abilities for name in ability.tag_names)
         self._abilities.update((ability.name, ability) for ability in abilities)
 
@@ -101,7 +105,7 @@ class AbilityComponent:
         payload: object = None,
     ) -> Refusal | None:
         """Why ``activate`` would refuse, or None. A refusal is false too: test ``is None``."""
-        return refuse_cast(Cast(self, self._find(ability), target, source, payload))
+        return refuse_cast(self._new_cast(ability, target, source, payload))
 
     def activate(
         self,
@@ -112,10 +116,12 @@ class AbilityComponent:
         payload: object = None,
     ) -> Cast | Refusal:
         """Start an ability, paying its cost and cooldown now."""
-        cast = Cast(self, self._find(ability), target, source, payload)
+        cast = self._new_cast(ability, target, source, payload)
         if (refusal := refuse_cast(cast)) is not None:
             return refusal
         self._prepare(cast.ability)
+        if target is not None and cast.ability.target_effects and not cast.ability.cast_time:
+            target.tags._check_idle()
         self.system._run(cast._begin)
         return cast
 
@@ -135,6 +141,7 @@ class AbilityComponent:
         self, effect: Effect, source: AbilityComponent | None = None, payload: object = None
     ) -> ActiveEffect | Refusal:
         """Apply an effect to this actor."""
+        _expect(Effect, effect)
         if (refusal := refuse_effect(self, effect)) is not None:
             return refusal
         self._prepare(effect)
@@ -195,6 +202,18 @@ class AbilityComponent:
         """End everything, for good. From now on, abilities and effects are refused."""
         self._closed = True
         self.system._run(self._close)
+
+    def _new_cast(
+        self,
+        ability: Ability | str,
+        target: AbilityComponent | None,
+        source: AbilityComponent | None,
+        payload: object,
+    ) -> Cast:
+        for other in (target, source):
+            if other is not None:
+                _expect(AbilityComponent, other)
+        return Cast(self, self._find(ability), target, source, payload)
 
     def _find(self, ability: Ability | str) -> Ability:
         if isinstance(ability, Ability):
@@ -300,3 +319,8 @@ class AbilityComponent:
         for subscription in list(self._listeners):
             subscription.cancel()
         self.owner = None
+
+
+def _expect(kind: type, value: object) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(f"Expected an {kind.__name__}, not {type(value).__name__}.")

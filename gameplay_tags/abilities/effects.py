@@ -63,6 +63,8 @@ class ActiveEffect(Running):
         self._active = True
         self._ends, self._next_tick = now + time_left, now + (until_tick or math.inf)
         component._effects[self] = None
+        if effect.immunity:
+            component._shields[self] = None
         self._reschedule()
         if effect.ongoing or effect.ends_when:
             component._follow(self)
@@ -106,5 +108,6 @@ class ActiveEffect(Running):
 
     def _discard(self) -> None:
         self.component._effects.pop(self, None)
+        self.component._shields.pop(self, None)
         self.component._unfollow(self)
         self._stop()

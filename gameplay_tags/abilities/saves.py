@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ..errors import quote
+from ..registry.current import current_registry
 from ..tag import request_all
 from ..tally import read_counts
 from .definitions import Effect
@@ -49,6 +50,10 @@ def load(
     listed = list(effects.values() if isinstance(effects, Mapping) else effects)
     linked = [effect for one in (*component.abilities, *listed) for effect in one.linked_effects]
     known = {effect.name: effect for effect in (*linked, *listed)}
+    # cooldown() names an effect after its tag, so that name follows the tag's redirect.
+    for entry in saved["effects"]:
+        if (renamed := current_registry().snapshot.redirects.get(entry["name"])) in known:
+            known.setdefault(entry["name"], known[str(renamed)])
     unknown_effects = [entry for entry in saved["effects"] if entry["name"] not in known]
     if unknown_effects and on_unknown is None:
         names = ", ".join(dict.fromkeys(quote(entry["name"]) for entry in unknown_effects))

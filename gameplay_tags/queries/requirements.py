@@ -8,7 +8,7 @@ from typing import Any
 
 from ..containers import ReadableTags
 from ..errors import QueryError
-from ..tag import TagsLike, each, request_all, try_request
+from ..tag import TagsLike, each, name_of, request_all, try_request
 from ..tally import apply
 from .compiler import refuse
 from .explain import Explanation
@@ -29,7 +29,7 @@ class TagRequirements:
     def __init__(
         self, required: TagsLike = (), blocked: TagsLike = (), query: QueryLike | None = None
     ) -> None:
-        needs, bans = all_of(each(required)), none_of(each(blocked))
+        needs, bans = all_of(map(name_of, each(required))), none_of(map(name_of, each(blocked)))
         self._required, self._blocked = tuple(sorted(needs.names)), tuple(sorted(bans.names))
         self._query = None if query is None else as_query(query)
         parts = [part for part in (needs, bans, self._query) if part and part._tree.node != ALWAYS]

@@ -16,7 +16,7 @@ _TOKEN = re.compile(r"[<>=!]=|[&|!()<>=,~]|[^\s&|!()<>=,~]+")
 _MOST_TOKENS = 10 * MAX_QUERY_TAGS
 _MOST_BRACKETS = MAX_QUERY_DEPTH + 2
 _SYMBOLS = frozenset("&|!()<>=,~")
-_INSTEAD = {"and": "&", "or": "|", "not": "!", ",": "&", "=": "==", "~": "!"}
+_INSTEAD = {"and": "&", "or": "|", "not": "!", ",": "&", "=": "==", "~": "!", "&&": "&", "||": "|"}
 
 
 def to_text(node: Node, *, nested: bool = False) -> str:
@@ -133,6 +133,8 @@ class _Parser:
         word = self.token.lower()
         if self.names and self.names[-1][0].lower() == "not":
             word = "not"
+        if self.token in ("&", "|") and self.text[self.offset - 1 : self.offset] == self.token:
+            word *= 2
         hint = f' Write "{_INSTEAD[word]}" for "{word}".' if word in _INSTEAD else ""
         return self.error(f"Expected {wanted}, but found {found}.{hint}")
 

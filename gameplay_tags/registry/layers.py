@@ -57,6 +57,12 @@ def collect(kind: Kind, source: str, entries: Iterable[object], room: int = MAX_
     return Layer(kind, source, rows, redirects)
 
 
+def as_redirect(pair: object) -> TagRedirect:
+    if not isinstance(pair, (tuple, list)):
+        raise TypeError(f"A redirect is a pair of names, not {type(pair).__name__}.")
+    return TagRedirect(*pair)
+
+
 def _plain_name(name: object) -> str:
     return str.__str__(name_of(name))  # A StrEnum member becomes its plain text.
 
@@ -67,6 +73,8 @@ def read_catalogs(kind: Kind, catalogs: Iterable[TagCatalog]) -> list[Layer]:
     problems: list[Problem] = []
     room = MAX_ATTEMPTS
     for catalog in catalogs:
+        if not hasattr(catalog, "name") or not hasattr(catalog, "definitions"):
+            raise TypeError(f"A catalog has a name and definitions(). {catalog!r} does not.")
         try:
             layer = collect(kind, catalog.name, catalog.definitions(), room)
         except RegistryError as error:

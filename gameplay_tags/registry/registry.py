@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import chain, starmap
+from itertools import chain
 
 from .. import active
 from ..definitions import TagCatalog, TagDefinition, TagRedirect
@@ -18,7 +18,15 @@ from ..limits import MAX_ATTEMPTS
 from ..tag import GameplayTag, TagLike
 from . import natives
 from .candidate import Candidate
-from .layers import Layer, baked_layer, collect, read_catalogs, read_host, too_many_entries
+from .layers import (
+    Layer,
+    as_redirect,
+    baked_layer,
+    collect,
+    read_catalogs,
+    read_host,
+    too_many_entries,
+)
 from .natives import write_lock
 from .redirects import RedirectMap
 from .snapshot import Table, TagSnapshot
@@ -87,7 +95,7 @@ class TagRegistry:
     ) -> None:
         """Make old names resolve to new ones, all or none."""
         pairs = redirects.items() if isinstance(redirects, Mapping) else redirects
-        layer = collect("redirects", "add_redirects()", starmap(TagRedirect, pairs))
+        layer = collect("redirects", "add_redirects()", map(as_redirect, pairs))
         with self._writing():
             self._plan_growth(layer)()
 

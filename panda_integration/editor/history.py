@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from panda3d.core import Filename, ModelRoot, NodePath
+from panda3d.core import Filename, ModelPool, ModelRoot, NodePath, PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.events import run_all
@@ -37,7 +37,7 @@ class History:
         self.done: deque[_Step] = deque(maxlen=200)
         self.undone: list[_Step] = []
         self._saved: dict[TaggedActor, list[gt.GameplayTag]] = {}
-        self._written: dict[Path, int] = {}
+        self._written: tuple[PandaNode, Path, int] | None = None
 
     def change(
         self, actors: Iterable[TaggedActor], tag: gt.GameplayTag, *, adding: bool, persistent: bool
@@ -81,9 +81,9 @@ class History:
         models = [path for path in above if isinstance(path.node(), ModelRoot)]
         return (models or above or [render])[-1]
 
-    def would_overwrite(self, path: Path) -> bool:
-        """Whether the file holds anything but the last save made here."""
-        return path.exists() and self._written.get(path) != path.stat().st_mtime_ns
+    def would_overwrite(self, root: AnyPath, path: Path) -> bool:
+        """Whether the file holds anything but the last save of this very branch."""
+        return path.exists() and self._written != (root.node(), path, path.stat().st_mtime_ns)
 
     def save(self, root: AnyPath, path: Path) -> None:
         staged = path.with_name(f".{path.stem}.{os.getpid()}.bam")
@@ -94,7 +94,9 @@ class History:
             os.replace(staged, path)
         finally:
             staged.unlink(missing_ok=True)
-        self._written[path] = path.stat().st_mtime_ns
+        self._written = root.node(), path, path.stat().st_mtime_ns
+        # Or loading the level again would give the copy from before the save.
+        ModelPool.release_model(Filename.from_os_specific(str(path)))
         for actor in self.unsaved():
             if root.is_ancestor_of(NodePath.any_path(actor.node)):
                 del self._saved[actor]

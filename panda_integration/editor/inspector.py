@@ -263,7 +263,7 @@ class Inspector(Tab):
             path = Path(name.strip()).absolute()
             if path.suffix != ".bam":
                 raise gt.GameplayTagError("The file's name must end in .bam.")
-            if self.history.would_overwrite(path) and confirmed != path:
+            if self.history.would_overwrite(root, path) and confirmed != path:
                 confirmed = path
                 raise gt.GameplayTagError(f"{path} exists. Save again to replace it.")
             self.history.save(root, path)

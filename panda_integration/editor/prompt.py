@@ -61,7 +61,7 @@ class Prompt(Panel):
             return
         try:
             self._action(self.field.text)
-        except (gt.GameplayTagError, OSError) as error:
+        except (gt.GameplayTagError, OSError, ValueError) as error:
             self.message.say((str(error), BAD))
         else:
             self.close()

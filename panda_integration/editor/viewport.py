@@ -50,7 +50,7 @@ class Viewport:
     def pick(self, point: Point2, actors: Sequence[AnyPath]) -> AnyPath | None:
         """The actor drawn at a point of the screen, or failing that, one that stands close by."""
         camera = self._base.cam
-        if camera is None:
+        if camera is None or camera.get_net_transform().is_singular():
             return None
         ray, node, hits = CollisionRay(), CollisionNode("editor ray"), CollisionHandlerQueue()
         ray.set_from_lens(camera.node(), point)
@@ -77,6 +77,8 @@ class Viewport:
     def _project(self, path: AnyPath) -> tuple[Point2, float] | None:
         """Where an actor is on the screen, and half of its height there."""
         camera, bounds = self._base.cam, path.get_bounds()
+        if camera.get_net_transform().is_singular():  # As when its parent is scaled to nothing.
+            return None
         centre, radius = path.get_pos(camera), 0.0
         if (
             path.has_parent()

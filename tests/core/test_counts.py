@@ -199,6 +199,19 @@ def test_an_endless_chain_ends_in_a_clear_error(counts):
     assert len(counts) == 0
 
 
+def test_an_endless_chain_still_releases_its_grants(counts):
+    other = gt.TagCountContainer()
+
+    def flip(tag, n):
+        gt.defer(lambda: (counts.remove if n else counts.add)(tag))
+        other.grant(STUNNED).release()
+
+    counts.subscribe(flip)
+    with pytest.raises(gt.ReentrancyError):
+        counts.add("Effect")
+    assert len(other) == 0
+
+
 def test_a_release_inside_a_callback_waits_for_the_round(counts):
     grant, during = counts.grant([STUNNED, ROOTED]), []
     counts.subscribe(lambda *_: (grant.release(), during.append(len(counts))), "State.Dead")

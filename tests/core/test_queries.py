@@ -134,5 +134,7 @@ def test_requirements_need_all_required_and_no_blocked_tag():
     assert rule.matches(gt.TagContainer("Class.Mage"), gt.TagContainer("Team.Enemy"))
     for held in (["Team"], ["Class.Mage", "Team", STUNNED], ["Class.Mage", "Team", "Effect"]):
         assert not rule.matches(gt.TagContainer(held))
+    with pytest.raises(TypeError):
+        gt.TagRequirements(required=[gt.none_of("State")])
     assert gt.TagRequirements().matches(gt.TagContainer())
     assert pickle.loads(pickle.dumps(rule)) == rule

@@ -4,7 +4,7 @@ import pickle
 import pytest
 
 import gameplay_tags as gt
-from gameplay_tags.abilities import AbilityComponent, AbilitySystem, Effect, RuleError
+from gameplay_tags.abilities import AbilityComponent, AbilitySystem, Effect, RuleError, cooldown
 from tests.vocabulary import ROOTED, STUNNED, bake
 
 pytestmark = pytest.mark.usefixtures("registry")
@@ -98,6 +98,16 @@ def test_a_fight_resumes_with_time_stacks_and_ticks():
         assert len(ticks) == 1
         target.system.update(2)
         assert (len(ticks), target.tags.to_names()) == (3, ["Team.Enemy"])
+
+
+def test_a_saved_cooldown_follows_the_rename_of_its_tag(update):
+    orc = AbilityComponent(AbilitySystem())
+    orc.apply(cooldown(STUNNED, 5))
+    saved = orc.save()
+    with update:
+        loaded = AbilityComponent(AbilitySystem())
+        loaded.load(saved, [cooldown("Held", 5)])
+        assert loaded.time_left("Held") == 5
 
 
 def test_a_bad_save_of_a_fight_changes_nothing():

@@ -80,6 +80,13 @@ def test_a_replica_applies_each_state_as_one_batch_beside_loose_tags():
     assert client.to_names() == ["Effect.Chill"]
 
 
+def test_replacing_plain_counts_is_part_of_the_same_batch():
+    client, heard = gt.TagCountContainer([STUNNED, "Team"]), []
+    client.subscribe(lambda tag, n: heard.append((tag.name, n)), event=gt.TagEvent.ANY_COUNT_CHANGE)
+    wire.Replica(client, replace_plain=True).apply(wire.encode(gt.TagContainer(STUNNED)))
+    assert (heard, client.count(STUNNED)) == ([("Team", 0)], 1)
+
+
 def test_portable_packets_cross_a_rename_and_compact_ones_are_refused():
     counts = gt.TagCountContainer({STUNNED: 2, ROOTED: 1, "Team.Enemy": 1})
     portable, compact, manifest = (

@@ -44,3 +44,14 @@ def test_a_death_listener_may_remove_an_actor_that_has_effects(plugin):
     component.tags.subscribe(lambda *_: orc.remove_node(), "State.Dead")
     component.apply(Effect("death", duration=9, grants="State.Dead"))
     assert (component.is_closed, len(component.tags)) == (True, 0)
+
+
+def test_no_effect_ticks_inside_a_removed_subtree(plugin, step):
+    room, ticks = plugin.base.render.attach_new_node("room"), []
+    burn = Effect("burn", duration=9, period=0.001, on_tick=ticks.append)
+    pgt.abilities_of(room.attach_new_node("orc")).apply(burn)
+    step(2)
+    room.remove_node()
+    ticks.clear()
+    step(2)
+    assert ticks == []

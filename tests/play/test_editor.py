@@ -245,6 +245,10 @@ def test_persistent_edits_are_marked_until_they_are_saved(user, orcs, game):
     assert "*" not in user.read(inspector.actors)[0]
     saved = user.base.loader.load_model(game.root / "level.bam")
     assert len(pgt.find_actors(STUNNED, under=saved)) == 2
+    user.add_to_actors("dead")
+    user.answer(inspector, "Save")
+    again = user.base.loader.load_model(game.root / "level.bam")
+    assert len(pgt.find_actors("State.Dead", under=again)) == 2
 
 
 def test_the_query_bar_marks_matches_and_says_why_the_selected_actor_fails(user, orcs):

@@ -1,6 +1,7 @@
 import json
 import logging
 import zlib
+from unittest.mock import Mock
 
 import pytest
 from direct.showbase.Loader import Loader
@@ -171,6 +172,19 @@ def test_a_broken_edit_logs_its_line_and_keeps_the_last_good_tags(
     project("Mended")
     step(2)
     assert gt.request("Mended").is_registered
+
+
+def test_a_file_that_could_not_be_read_is_tried_again(
+    showbase, step, project, tmp_path, monkeypatch
+):
+    pgt.install(showbase, project=tmp_path)
+    project("State.Dead", "Saved")
+    with monkeypatch.context() as patch:
+        patch.setattr("builtins.open", Mock(side_effect=PermissionError(13, "In use")))
+        step(3)
+    assert gt.try_request("Saved") is None
+    step(40)
+    assert gt.request("Saved").is_registered
 
 
 def test_development_mode_never_starts_empty(showbase, tmp_path):

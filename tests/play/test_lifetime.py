@@ -184,3 +184,35 @@ def test_wrapped_methods_treat_other_nodes_as_before(render):
     assert alive() is None
     plain.remove_node()
     assert NodePath("a").copy_to(render, sort=3).get_sort() == 3
+
+
+@pytest.mark.parametrize("flattenable", [True, False])
+def test_cleaning_up_an_actor_class_ends_the_actors_below_it(render, step, flattenable):
+    panda = Actor("models/panda-model", flattenable=flattenable)
+    panda.reparent_to(render)
+    rider = weakref.ref(Orc(panda.getGeomNode()))
+    panda.cleanup()
+    step()
+    assert rider() is None
+
+
+@pytest.mark.parametrize("last", ["hall", "hall/orc"])
+def test_an_instance_ends_when_its_parents_go_in_different_frames(render, step, last):
+    orc = Orc(render.attach_new_node("room"))
+    orc.node.instance_to(render.attach_new_node("hall"))
+    orc = weakref.ref(orc)
+    for victim, alive in (("room", True), (last, False)):
+        render.find(victim).remove_node()
+        step()
+        assert (orc() is not None) is alive
+
+
+def test_a_refused_change_leaves_the_node_as_it_was(render):
+    orc = Orc(render)
+    hand = orc.node.attach_new_node("hand")
+    with pytest.raises(gt.TagCountError):
+        hand.remove_gameplay_tag(STUNNED)
+    orc.tags.subscribe(lambda *_: pgt.set_persistent_tags(orc.node, "Team"), "Effect")
+    with pytest.RaisesGroup(gt.ReentrancyError):
+        orc.tags.add("Effect")
+    assert (pgt.try_get_tags(hand), pgt.persistent_tags(orc.node)) == (None, [])

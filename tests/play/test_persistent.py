@@ -47,6 +47,15 @@ def test_tags_and_positions_survive_bam_copies_and_flattening(base, tmp_path, fl
         assert not any(p.has_compass() or p.python_tags for p in level.find_all_matches("**"))
 
 
+def test_a_level_is_found_in_the_order_of_its_file(base):
+    level = base.render.attach_new_node("level")
+    for room in map(level.attach_new_node, "ab"):
+        for node in (room, *(room.attach_new_node(room.name + n) for n in "12")):
+            node.set_tag("gameplay_tags", "Team.Enemy")
+    pgt.adopt(level)
+    assert [node.name for node in pgt.find_actors("Team")] == ["a", "a1", "a2", "b", "b1", "b2"]
+
+
 def test_flattening_keeps_a_live_actor(base):
     level = base.render.attach_new_node("level")
     for _ in range(2):

@@ -54,6 +54,8 @@ def test_real_processes_converge_on_the_owners_counts(spawn, free_port, tmp_path
     stranger.kill()
     for _ in range(50):
         assert (ask(server, "state()"), ask(early, "len(orcs[0].tags)")) == (repr(expected), "4")
+    for process in (server, early):
+        ask(process, "pgt.current_plugin().registry.register('Added.Later')")
     ask(server, "orcs[0].tags.clear(), [grant.release() for grant in orcs[0].tags.grants()]")
     converges(late, "state()", {})
     converges(early, "state()", {"Effect.Chill": 1})

@@ -38,7 +38,7 @@ def test_search_equals_walking_the_scene(render, moves):
             node.gameplay_tags.set_count("Team.Enemy", 1 - node.gameplay_tags.count("Team"))
         elif move == "find":
             walked = {p.name for p in other.find_all_matches("**") if p.has_gameplay_tag("Team")}
-            assert found("Team", under=other) == sorted(walked)
+            assert found("Team", under=other) == ([] if other.is_stashed() else sorted(walked))
             assert all(map(other.is_ancestor_of, pgt.find_actors("Team", under=other)))
         elif move == "detach":
             node.detach_node()
@@ -59,7 +59,7 @@ def test_removed_detached_and_stashed_nodes_are_never_found(render):
     nodes[1].detach_node()
     nodes[2].stash()
     room.stash()
-    assert found("Team") == ["4"]
+    assert (found("Team"), found("Team", under=room)) == (["4"], [])
     room.unstash()
     assert (found("Team"), found("Team", under=room)) == (["3", "4"], ["3"])
 
@@ -112,6 +112,8 @@ def test_a_collision_node_leads_to_its_actor_and_owner(render):
     pgt.tags_of(orc, owner=owner)
     solid = orc.attach_new_node("arm").attach_new_node(CollisionNode("hand"))
     assert (pgt.nearest_tagged(solid), pgt.owner_of(solid)) == (orc, owner)
+    solid.add_gameplay_tag("Effect")
+    assert (pgt.nearest_tagged(solid), pgt.owner_of(solid)) == (solid, owner)
     assert (pgt.nearest_tagged(render), pgt.owner_of(render)) == (None, None)
 
 
