@@ -67,6 +67,16 @@ def test_many_changes_and_more_queries_than_are_remembered():
     assert len(index._answers) <= 128
 
 
+def test_a_busy_container_is_followed_past_the_point_where_it_stops_reporting():
+    index, counts = gt.TagIndex(), gt.TagCountContainer("Team.Enemy")
+    index.add("orc", counts)
+    assert index.find("Team") == ["orc"]
+    for _ in range(50):
+        counts.add(STUNNED)
+    counts.restore({"Class.Mage": 1})
+    assert (index.find("Team"), index.find("Team.Enemy"), index.find("Class")) == ([], [], ["orc"])
+
+
 def test_none_of_finds_an_actor_with_no_tags():
     index, entered = gt.TagIndex(), []
     index.watch(gt.none_of("State"), entered.append)

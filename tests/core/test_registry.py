@@ -110,6 +110,17 @@ def test_a_reload_in_play_appends_and_keeps_removed_tags_until_reset(empty):
     assert (names(empty.snapshot), empty.snapshot.epoch) == (["A", "B"], epoch + 1)
 
 
+def test_a_redirect_that_changes_during_play_is_followed(empty):
+    catalog = Catalog("A", "B", gt.TagRedirect("Old", "A"))
+    empty.add_catalog(catalog)
+    gt.use_host(Playing())
+    query = gt.all_of("Old")
+    assert query.matches(gt.TagContainer("A"))
+    catalog.entries = ("A", "B", gt.TagRedirect("Old", "B"))
+    empty.reload()
+    assert (gt.request("Old").name, query.matches(gt.TagContainer("A"))) == ("B", False)
+
+
 def test_a_rename_during_play_asks_for_a_restart(empty):
     catalog = Catalog("Old")
     empty.add_catalog(catalog)
