@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
 from ..errors import GameplayTagError, quote
-from ..formats.text import check_size, decode, read_bytes
+from ..formats.text import check_size, decode, has_endless_key, lines_of, read_bytes
 from ..names import did_you_mean
 from ..queries.requirements import TagRequirements
 from ..tag import request_all
@@ -43,8 +43,11 @@ def parse_rules(
 ) -> Rules:
     """``load_rules`` for a file that has been read already, as from a virtual file system."""
     check_size(len(text), source)
+    text = text if isinstance(text, str) else decode(text, source)
+    if any(map(has_endless_key, lines_of(text))):
+        raise RuleError(f"{source}: A key is nested too deeply.")
     try:
-        document = tomllib.loads(text if isinstance(text, str) else decode(text, source))
+        document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise RuleError(f"{source}: This is not valid TOML: {error}") from None
     try:

@@ -5,11 +5,14 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import Any, NamedTuple
 
 from ..errors import RegistryError
+from ..limits import MAX_ATTEMPTS
 
 _STRING_OR_BRACE = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*+:)?|[{}]')
+_MOST_OBJECTS = 2 * MAX_ATTEMPTS  # An exported row may hold its tag as an object too.
 
 
 class JsonObject(NamedTuple):
@@ -21,8 +24,13 @@ class JsonObject(NamedTuple):
 def parse_json(text: str, source: str) -> Any:
     """Parse a document. Objects come back as ``JsonObject``."""
     lines = _key_lines(text)  # Lazy, so it only ever sees text that the parser has accepted.
+    objects = count()
 
     def located(pairs: list[tuple[str, Any]]) -> JsonObject:
+        if next(objects) > _MOST_OBJECTS:
+            raise RegistryError.at(
+                source, 0, f"There are more than {MAX_ATTEMPTS:,} entries, which is the limit."
+            )
         found = zip(pairs, next(lines), strict=False)
         return JsonObject([(key, value, line) for (key, value), line in found])
 

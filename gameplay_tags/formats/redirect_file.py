@@ -8,7 +8,7 @@ from typing import Any
 from ..definitions import TagRedirect
 from ..errors import Problem, RegistryError, quote
 from ..limits import MAX_PROBLEMS, MAX_REDIRECTS
-from .text import lines_of
+from .text import has_endless_key, lines_of
 
 PROJECT_FILE = "redirects.toml"
 _LONGEST_LINE = 4096
@@ -43,6 +43,8 @@ def read_redirects(text: str, source: str) -> list[TagRedirect]:
 def _read_line(line: str) -> tuple[str, str] | None:
     import tomllib  # Here, because most imports of the library never need it.
 
+    if has_endless_key(line):
+        return None
     try:
         value: Any = tomllib.loads(line[:_LONGEST_LINE])
     except (ValueError, RecursionError):

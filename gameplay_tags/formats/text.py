@@ -7,7 +7,7 @@ import os
 from os import PathLike
 
 from ..errors import RegistryError
-from ..limits import MAX_SOURCE_BYTES
+from ..limits import MAX_SEGMENTS, MAX_SOURCE_BYTES
 
 
 def check_size(size: int, source: str, limit: int = MAX_SOURCE_BYTES) -> None:
@@ -46,3 +46,8 @@ def decode(data: bytes, source: str) -> str:
 def lines_of(text: str) -> list[str]:
     """Lines as an editor numbers them. ``str.splitlines`` also breaks at U+2028 and others."""
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def has_endless_key(toml_line: str) -> bool:
+    """Whether a key has so many parts that ``tomllib``, which is quadratic in them, would stall."""
+    return toml_line.partition("=")[0].partition("#")[0].count(".") > 2 * MAX_SEGMENTS

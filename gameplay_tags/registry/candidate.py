@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections.abc import Collection, Iterable, Mapping
 
 from ..definitions import Row, TagReference
@@ -24,7 +25,7 @@ from .snapshot import Table
 def details_fault(name: str, description: object, flags: object) -> str | None:
     """A sentence on why a description or flags cannot be stored, or None if they can."""
     if not isinstance(flags, int) or flags not in (0, 1):
-        return f"{quote(name)} has the unknown flags {flags!r}. Use 0, or 1 to hide it in editors."
+        return f"{quote(name)} has the unknown flags {reprlib.repr(flags)}. Use 0, or 1 to hide it in editors."
     if not isinstance(description, str):
         return f"The description of {quote(name)} must be text, not {type(description).__name__}."
     try:
@@ -37,6 +38,11 @@ def details_fault(name: str, description: object, flags: object) -> str | None:
             f"The limit is {MAX_DESCRIPTION_UNITS:,}."
         )
     return None
+
+
+def too_many_tags(source: str, line: int) -> RegistryError:
+    message = f"There are more than {MAX_TAGS:,} tags with their parents, which is the limit."
+    return RegistryError.at(source, line, message)
 
 
 class Candidate:
@@ -72,8 +78,7 @@ class Candidate:
                 continue
             first_rows[name] = row
             if len(added) > room:
-                message = f"There are more than {MAX_TAGS:,} tags, counting implied parents."
-                self.report(source, line, message + " That is the limit.")
+                self.report(*too_many_tags(source, line).problems[0])
                 self.raise_problems()
 
     def keep(self, old: Table) -> None:

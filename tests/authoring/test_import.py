@@ -142,6 +142,13 @@ def test_unreal_names_are_repaired_and_every_change_is_reported(game):
             "a.xlsx[Tags]:2: The tag name 1.1 is stored as a float",
         ),
         ("a.xlsx", workbook(["Tag"], ['="A"&"B"']), "a.xlsx:2: The formula in Tags!A2"),
+        ("a.csv", "Tag" + ",x" * 16_384, "limit is 16,384 columns"),
+        (
+            "a.csv",
+            "Tag\n" + "".join(f"T{n}{'.a' * 31}\n" for n in range(3000)),
+            "a.csv:2049: There are more",
+        ),
+        ("a.toml", "a." * 100 + 'a = "b"', "a.toml:1: Expected"),
         ("a.doc", "", "a.doc: This kind of file is not read"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",

@@ -23,6 +23,7 @@ _TOKEN = re.compile(
     r"""(?m)(?<!\S)\#.*|^[ \t]*+(?:;|//|[-+.]?(?:Restricted)?GameplayTag(?:List|Redirects)\b).*"""
     rf"""|(?:({JSON_STRING}|'[^'\r\n]*+')|(?:- ++)?({_BARE}(?: *+(?!\#){_BARE})*+))"""
     r"""[ \t]*+([:=])?"""
+    r"""|"(?:[^"\\\r\n]++|\\.)*+"""  # A string that is never closed, which is passed over once.
 )
 _CELL = re.compile(r"""(?m)^(?://|\#).*|"((?:[^"]++|"")*+)"|([^,;\t\r\n"]++)|[,;\t\n]""")
 

@@ -18,7 +18,7 @@ MAX_SCENE_BYTES = 2**30
 
 # Near misses of the key are matched too, because the game would silently see no tags.
 _ANY_KEY = r"((?i:game[-_ ]?play[-_ ]?tags?))"
-_EGG_TAG = re.compile(rf'(?i:<Tag>)\s*"?{_ANY_KEY}"?\s*\{{([^}}]*)\}}')
+_EGG_TAG = re.compile(rf'(?i:<Tag>)\s*"?{_ANY_KEY}"?\s*\{{([^{{}}]*+)\}}')
 _GLTF_EXTRA = re.compile(rf'"{_ANY_KEY}"\s*:\s*({JSON_STRING}|\[(?:\s*{JSON_STRING}\s*,?)*+\s*\])')
 _BAM_KEY = struct.pack("<H", len(KEY)) + KEY.encode()
 

@@ -5,23 +5,26 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from ...errors import Problem, RegistryError, quote
-from ...limits import MAX_NAME_LENGTH, MAX_PROBLEMS
+from ...limits import MAX_NAME_LENGTH, MAX_PROBLEMS, MAX_SEGMENTS, MAX_TAGS
 from ...names import is_name_character, lineage, name_fault
+from ...registry.candidate import too_many_tags
 from .contents import Contents
 
 
 def merge_and_repair(files: Iterable[Contents], existing: Collection[str] = ()) -> Contents:
     """Join files into one. ``existing`` names keep their spelling, and are never redirected."""
     whole, speller = Contents(), _Speller(existing)
-    files = list(files)
+    files, tags = list(files), set[str]()
     for file in files:
         whole.notes += file.notes
         for tag in file.definitions:
             if file.from_unreal:
                 tag = tag._replace(name=speller.spell(tag.name, tag.source, tag.line))
+            if _is_within_limits(tag.name):
+                tags.update(lineage(tag.name))
+            if len(tags) > MAX_TAGS:
+                raise too_many_tags(tag.source, tag.line)
             whole.definitions.append(tag)
-    valid = (tag.name for tag in whole.definitions if len(tag.name) <= MAX_NAME_LENGTH)
-    tags = {name for defined in valid for name in lineage(defined)}
     for file in files:
         for redirect in file.redirects:
             old, new, source, line = redirect
@@ -38,6 +41,11 @@ def merge_and_repair(files: Iterable[Contents], existing: Collection[str] = ()) 
     return whole
 
 
+def _is_within_limits(name: str) -> bool:
+    # With room for the spaces that repair trims.
+    return len(name) <= 2 * MAX_NAME_LENGTH and name.count(".") < MAX_SEGMENTS
+
+
 class _Speller:
     """Gives each Unreal name one valid spelling. Unreal ignores case, so the first one wins."""
 
@@ -49,7 +57,7 @@ class _Speller:
         self._originals: dict[str, str] = {}
 
     def spell(self, original: str, source: str, line: int) -> str:
-        if len(original) > 2 * MAX_NAME_LENGTH:
+        if not _is_within_limits(original):
             return original  # Beyond repair. The registry names the limit.
         repair = name_fault(original) is not None
         name = before = ""

@@ -17,6 +17,7 @@ from .contents import Contents
 NumberedRow: TypeAlias = tuple[int, Sequence[object]]
 
 _HEADER_WITHIN = 50
+_MOST_COLUMNS = 16_384
 _ROLES = {
     **dict.fromkeys(["tag", "tagname", "gameplaytag"], "tag"),
     "name": "name",
@@ -121,6 +122,8 @@ def _split(
     line = 1
     try:
         for row in reader:
+            if len(row) > _MOST_COLUMNS:
+                raise RegistryError.at(source, line, f"The limit is {_MOST_COLUMNS:,} columns.")
             if any(row):
                 yield line, row
             line = reader.line_num + 1
