@@ -200,7 +200,8 @@ def _scene_at(scene: World, scale: int) -> Iterator[Case]:
 
     cases = {
         "`find_actors` among 10,000": f"pgt.find_actors({QUERY!r})",
-        "The same under one room of 100": f"pgt.find_actors({QUERY!r}, room)",
+        "For scale: one `find_all_matches`": "stage.find_all_matches('**/=Team.Enemy')",
+        "`find_actors` under one room of 100": f"pgt.find_actors({QUERY!r}, room)",
     }
     yield from _time(locals(), cases)
     with pgt.watch_actors(QUERY):

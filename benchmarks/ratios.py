@@ -15,7 +15,7 @@ import gameplay_tags as gt
 import panda_integration as pgt
 
 from .timing import duration, heading, in_turns, per_item, row, same
-from .workload import QUERY, World, baked, flat, tag_names, world
+from .workload import QUERY, STUNNED, World, baked, flat, tag_names, world
 
 
 class Race(NamedTuple):
@@ -70,7 +70,8 @@ def _one_actor(scene: World, rng: random.Random) -> Iterator[Race]:
             same(wide.matches(tags), any(map(node.has_tag, absent)))
             by_name.append((node, tags, hit, miss))
             by_handle.append((node, tags, gt.request(hit), gt.request(miss)))
-            chains.append((node.copy_to(NodePath()), *flat([miss])))
+            if not tags.has("State"):  # Or clear_tag would take away a parent that is in use.
+                chains.append((node, tags, gt.request(STUNNED), *sorted(flat([STUNNED]))))
     same(list(map(query.matches, scene.containers)), list(map(written_out, scene.nodes)))
     lists = {"by_name": by_name, "by_handle": by_handle, "chains": chains}
     once = locals() | {"written_out": written_out}
@@ -94,8 +95,8 @@ def _one_actor(scene: World, rng: random.Random) -> Iterator[Race]:
     )
     times = per_item(
         scope,
-        ("node, tags, hit, miss", "by_handle", "tags.add(miss); tags.remove(miss)"),
-        ("node, a, b, c", "chains", by_hand),
+        ("node, tags, tag, a, b, c", "chains", "tags.add(tag); tags.remove(tag)"),
+        ("node, tags, tag, a, b, c", "chains", by_hand),
     )
     yield Race("Add, then remove, a tag 3 deep", "`set_tag`, `clear_tag`", times, 1.8, 3)
     times = race("by_handle", "query.matches(tags)", "written_out(node)")

@@ -80,6 +80,7 @@ def _start_up() -> None:
 
 def _commands(rng: random.Random, tags: int, files: int) -> dict[str, float]:
     names = tag_names(tags, rng)
+    branch = next(name for name in names[20:] if name.count(".") == 1)
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder, "game")
         root.mkdir()
@@ -93,7 +94,7 @@ def _commands(rng: random.Random, tags: int, files: int) -> dict[str, float]:
             (root / f"module{n}.py").write_text("\n\n".join(classes))
         commands = [
             *("init", "import ../tags.csv", "list", "add State.Flying", "refs State", "check"),
-            *(f"rename {names[13]} Renamed", "codegen", "bake", "diff GameplayTags.bytes"),
+            *(f"rename {branch} Renamed", "codegen", "bake", "diff GameplayTags.bytes"),
         ]
         return {
             f"`{command.split()[0]}`": _python("-m", "gameplay_tags", *command.split(), cwd=root)[0]

@@ -27,12 +27,13 @@ _MOST_INSERTIONS = 100
 class _Answer(Generic[Key]):
     """The containers that match one query, in the order that they were added."""
 
-    __slots__ = ("doubtful", "keys", "members", "slots", "tags", "watchers")
+    __slots__ = ("doubtful", "drops", "keys", "members", "slots", "tags", "watchers")
 
     def __init__(self) -> None:
         self.members: set[int] = set()
         self.slots: list[int] = []
         self.keys: list[Key] = []
+        self.drops = 0
         self.doubtful: set[int] = set()
         """Slots to test again before the answer is used."""
         self.tags: set[GameplayTag] | None = None
@@ -42,8 +43,12 @@ class _Answer(Generic[Key]):
     def drop(self, slot: int) -> None:
         """Forget a member that has left the index."""
         self.members.remove(slot)
-        at = bisect_left(self.slots, slot)
-        del self.slots[at], self.keys[at]
+        self.drops += 1
+        if self.drops <= _MOST_INSERTIONS:
+            at = bisect_left(self.slots, slot)
+            del self.slots[at], self.keys[at]
+        elif self.keys:  # Each deletion shifts the lists, so after many they are made anew.
+            self.slots, self.keys = [], []
         for watcher in self.watchers.values():
             watcher.unreported ^= {slot}
 
@@ -221,6 +226,9 @@ class TagIndex(Generic[Key]):
                 self._untrack(stale)
             self._answers.clear()
         answer = self._answers.pop(query, None) or self._watched.get(query) or _Answer()
+        if answer.drops > _MOST_INSERTIONS:
+            self._list(answer)
+        answer.drops = 0
         if answer.tags is None:
             answer.tags = set(request_all(query.names))
             for tag in answer.tags:
@@ -295,7 +303,10 @@ class TagIndex(Generic[Key]):
             watcher.unreported ^= members ^ answer.members
         answer.doubtful.clear()
         answer.members = members
-        slots = answer.slots = sorted(members)
+        self._list(answer)
+
+    def _list(self, answer: _Answer[Key]) -> None:
+        slots = answer.slots = sorted(answer.members)
         keys = self._keys
         answer.keys = list(itemgetter(*slots)(keys)) if slots[1:2] else [keys[n] for n in slots]
 

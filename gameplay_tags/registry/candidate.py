@@ -25,7 +25,7 @@ from .snapshot import Table
 def details_fault(name: str, description: object, flags: object) -> str | None:
     """A sentence on why a description or flags cannot be stored, or None if they can."""
     if not isinstance(flags, int) or flags not in (0, 1):
-        return f"{quote(name)} has the unknown flags {reprlib.repr(flags)}. Use 0, or 1 to hide it in editors."
+        return f"{quote(name)} has the unknown flags {reprlib.repr(flags)}. Use 0, or 1 to hide it."
     if not isinstance(description, str):
         return f"The description of {quote(name)} must be text, not {type(description).__name__}."
     try:

@@ -77,6 +77,7 @@ class Arena:
         self._zones = [
             pgt.owner_of(node) for node in pgt.find_actors("Zone & !Zone.Gate", self.root)
         ]
+        pgt.find_actors("Team", self.root)  # A first search does more work: do it while loading.
         self._arriving: list[str] = []
         self._corpses: dict[Fighter, float] = {}
         self._seen_by_crowd: dict[gt.TagQuery, tuple[int, list[Fighter]]] = {}

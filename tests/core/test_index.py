@@ -65,6 +65,11 @@ def test_many_changes_and_more_queries_than_are_remembered():
             assert index.find(query) == [k for k, c in enumerate(containers) if query.matches(c)]
         assert sorted(inside) == index.find(standing)
     assert len(index._answers) <= 128
+    for key in range(800):
+        index.remove(key)
+    index.flush()
+    expected = [key for key in range(800, 900) if standing.matches(containers[key])]
+    assert sorted(inside) == index.find(standing) == expected
 
 
 def test_a_busy_container_is_followed_past_the_point_where_it_stops_reporting():
