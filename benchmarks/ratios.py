@@ -260,9 +260,15 @@ def _memory(rng: random.Random) -> bool:
         tracemalloc.start()
         containers = [gt.TagCountContainer(held) for held in scene.held]
         size = tracemalloc.get_traced_memory()[0] / len(containers)
+        for tags in containers:
+            for _ in range(50):
+                tags.add(STUNNED)
+                tags.remove(STUNNED)
+        busy = tracemalloc.get_traced_memory()[0] / len(containers)
         tracemalloc.stop()
         held = sum(len(tags.with_parents()) for tags in containers) / len(containers)
     print(
         f"\nAn actor's container, with {held:.0f} tags counting parents, takes {size:,.0f} bytes."
     )
+    print(f"After many changes, Python has grown its dicts, and it takes {busy:,.0f}.")
     return size <= 1800

@@ -19,8 +19,7 @@ class Subscription:
     def __init__(
         self, callback: Callable[..., object], on_cancel: Callable[[Subscription], object]
     ) -> None:
-        if not callable(callback):
-            raise TypeError(f"A listener must be callable, not {type(callback).__name__}.")
+        _check_callable(callback)
         self._callback: Callable[..., object] | None = callback
         self._on_cancel: Callable[[Subscription], object] | None = on_cancel
 
@@ -45,10 +44,23 @@ _Action = TypeVar("_Action", bound=Callable[..., object])
 Call: TypeAlias = tuple[Subscription, tuple[Any, ...]]
 
 
-def check_optional_callbacks(*callbacks: object) -> None:
-    for callback in callbacks:
-        if callback is not None and not callable(callback):
-            raise TypeError(f"A listener must be callable, not {type(callback).__name__}.")
+def enter_or_exit(
+    on_enter: Callable[[Any], object] | None, on_exit: Callable[[Any], object] | None
+) -> Callable[[Any, bool], None]:
+    """One callback, ``(who, entered)``, for a watcher's two optional ones."""
+    for callback in filter(None, (on_enter, on_exit)):
+        _check_callable(callback)
+
+    def tell(who: object, entered: bool) -> None:
+        if callback := on_enter if entered else on_exit:
+            callback(who)
+
+    return tell
+
+
+def _check_callable(callback: object) -> None:
+    if not callable(callback):
+        raise TypeError(f"A listener must be callable, not {type(callback).__name__}.")
 
 
 def flatten(error: Exception) -> list[Exception]:

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 from . import active
 from .counts import TagCountContainer
 from .errors import GameplayTagError
-from .events import Call, Subscription, check_optional_callbacks, defer, this_thread
+from .events import Call, Subscription, defer, enter_or_exit, this_thread
 from .links import IndexLink
 from .queries.query import QueryLike, TagQuery, as_query
 from .selection import Selector
@@ -54,23 +54,13 @@ class _Answer(Generic[Key]):
 
 
 class _Watcher(Generic[Key]):
-    __slots__ = ("inside", "on_enter", "on_exit", "query", "unreported")
+    __slots__ = ("inside", "query", "unreported")
 
-    def __init__(
-        self,
-        query: TagQuery,
-        on_enter: Callable[[Key], object] | None,
-        on_exit: Callable[[Key], object] | None,
-    ) -> None:
-        check_optional_callbacks(on_enter, on_exit)
-        self.query, self.on_enter, self.on_exit = query, on_enter, on_exit
+    def __init__(self, query: TagQuery) -> None:
+        self.query = query
         self.inside: dict[int, Key] = {}
         self.unreported: set[int] = set()
         """The slots that have changed sides since the last report."""
-
-    def __call__(self, key: Key, entered: bool) -> None:
-        if callback := self.on_enter if entered else self.on_exit:
-            callback(key)
 
 
 class TagIndex(Generic[Key]):
@@ -153,9 +143,9 @@ class TagIndex(Generic[Key]):
     ) -> Subscription:
         """Report the present matches now, and then at each ``flush`` who entered and who left."""
         query = as_query(query)
-        watcher, answer = _Watcher(query, on_enter, on_exit), self._answer(query)
+        subscription = Subscription(enter_or_exit(on_enter, on_exit), self._unwatch)
+        watcher, answer = _Watcher[Key](query), self._answer(query)
         self._watched[query] = self._answers.pop(query, answer)
-        subscription = Subscription(watcher, self._unwatch)
         self._watchers[subscription] = answer.watchers[subscription] = watcher
         watcher.unreported.update(answer.slots)
         try:

@@ -1,5 +1,7 @@
 """Gameplay tags for Panda3D: call ``install(base)``, then ``tags_of(node_path)``."""
 
+from panda_integration.editor import enable_editor
+
 from .abilities import abilities_of, ability_system
 from .actors import (
     adopt,
@@ -14,7 +16,6 @@ from .actors import (
     try_get_tags,
 )
 from .bridges import TagInterval, added_event, removed_event, send_events, wait_for
-from .editor import enable_editor
 from .host import baked_tags
 from .plugin import LOADED_EVENT, Plugin, install
 from .search import find_actors, watch_actors

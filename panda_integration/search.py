@@ -7,7 +7,7 @@ from collections.abc import Callable
 from panda3d.core import NodePath, NodePathCollection
 
 import gameplay_tags as gt
-from gameplay_tags.events import Call, check_optional_callbacks, notify
+from gameplay_tags.events import Call, enter_or_exit, notify
 from gameplay_tags.queries.query import as_query
 
 from . import config
@@ -83,7 +83,8 @@ def watch_actors(
     """
     plugin = current_plugin()
     plugin.scene.adopt_arrivals()
-    watcher = _ActorWatcher(plugin.scene.render if under is None else under, on_enter, on_exit)
+    tell = enter_or_exit(on_enter, on_exit)
+    watcher = _ActorWatcher(plugin.scene.render if under is None else under)
     by_tags = plugin.scene.index.watch(query, watcher.tags_match, watcher.tags_differ)
     each_frame = plugin.each_frame(watcher.report)
 
@@ -91,7 +92,7 @@ def watch_actors(
         by_tags.cancel()
         each_frame.cancel()
 
-    watcher.subscription = gt.Subscription(watcher.deliver, stop)
+    watcher.subscription = gt.Subscription(tell, stop)
     try:
         watcher.report()
     except BaseException:
@@ -103,16 +104,9 @@ def watch_actors(
 class _ActorWatcher:
     subscription: gt.Subscription
 
-    def __init__(
-        self,
-        under: AnyPath,
-        on_enter: Callable[[AnyPath], object] | None,
-        on_exit: Callable[[AnyPath], object] | None,
-    ) -> None:
+    def __init__(self, under: AnyPath) -> None:
         node_of(under)
-        check_optional_callbacks(on_enter, on_exit)
         self._under = NodePath(under)
-        self._on_enter, self._on_exit = on_enter, on_exit
         self._matching: dict[TaggedActor, AnyPath | None] = {}
         """Each actor whose tags match, with the path that was reported if it is in the scene."""
         self._new: list[TaggedActor] = []
@@ -126,10 +120,6 @@ class _ActorWatcher:
     def tags_differ(self, actor: TaggedActor) -> None:
         if (path := self._matching.pop(actor)) is not None:
             self._left.append(path)
-
-    def deliver(self, path: AnyPath, entered: bool) -> None:
-        if callback := self._on_enter if entered else self._on_exit:
-            callback(NodePath(path))
 
     def report(self) -> None:
         matching = self._matching
@@ -150,6 +140,6 @@ class _ActorWatcher:
                 entered.append(path)
                 matching[actor] = path
         self._new, self._left = [], []
-        calls: list[Call] = [(self.subscription, (path, False)) for path in left]
-        if calls := calls + [(self.subscription, (path, True)) for path in entered]:
+        calls: list[Call] = [(self.subscription, (NodePath(path), False)) for path in left]
+        if calls := calls + [(self.subscription, (NodePath(path), True)) for path in entered]:
             notify(calls)

@@ -13,6 +13,7 @@ window-title Gameplay tags arena
 win-size 1280 720
 audio-library-name null
 notify-level-device fatal
+notify-level-ClientRepository error
 print-pipe-types false
 text-pixels-per-unit 48
 text-minfilter linear
