@@ -4,6 +4,7 @@ import argparse
 import importlib
 import platform
 import random
+import subprocess
 import sys
 
 SECTIONS = ["ratios", "breadth", "frames", "tools"]
@@ -16,12 +17,13 @@ def main() -> int:
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(sorted(unknown))}")
-    print(f"Seed {options.seed}, Python {platform.python_version()}, {platform.machine()}")
-    reached = [
-        importlib.import_module(f".{section}", __package__).run(random.Random(options.seed))
-        for section in options.sections or SECTIONS
-    ]
-    return 0 if all(reached) else 1
+    sections = options.sections or SECTIONS
+    if len(sections) > 1:  # Each in a process of its own, so that none inherits another's heap.
+        command = [sys.executable, "-m", "benchmarks", "--seed", str(options.seed)]
+        return max([subprocess.run([*command, section]).returncode for section in sections])
+    print(f"\n# {sections[0]}: seed {options.seed}, Python {platform.python_version()}")
+    module = importlib.import_module(f".{sections[0]}", __package__)
+    return 0 if module.run(random.Random(options.seed)) else 1
 
 
 if __name__ == "__main__":

@@ -54,6 +54,7 @@ def _calls(scene: World) -> Iterator[Case]:
     name, text, render, failing = STUNNED, QUERY, scene.stage, query & tag
     prototype = render.attach_new_node("prototype")
     pgt.set_persistent_tags(prototype, scene.held[at])
+    held = handles[-1]
     toggle = "{0}.add(tag); {0}.remove(tag)".format
 
     def through_json() -> object:
@@ -75,7 +76,8 @@ def _calls(scene: World) -> Iterator[Case]:
             "`has_all` of a frozen container": "tags.has_all(frozen)",
             "`has_any` of 4 handles": "tags.has_any(handles)",
             "`add` and `remove`, by name": "tags.add(name); tags.remove(name)",
-            "The same through the NodePath": extensions,
+            "The same for a tag that is held already": "tags.add(held); tags.remove(held)",
+            "`add` and `remove`, through the NodePath": extensions,
             "The same with 1 listener": toggle("one"),
             "The same with 100 listeners": toggle("hundred"),
             "The same with a query watcher": toggle("watched"),

@@ -66,21 +66,23 @@ class TagCountContainer(SetAlgebra[TagContainer]):
         listeners = self._listeners
         if listeners is not None and listeners.running:
             _refuse_reentry()
+        # The root has the largest total, and if it is not held, then nothing below it is.
         totals = self._totals
-        if tag in totals:
-            totals[tag] = total = totals[tag] + 1
-            self._exact[tag] = self._exact.get(tag, 0) + 1
+        link: Any = tag
+        if (root := tag.path[0]) not in totals:
+            self._exact[tag] = 1
+            while link is not None:
+                totals[link] = 1
+                link = link.parent
         else:
-            self._exact[tag] = totals[tag] = total = 1
-        link = tag.parent
-        while link is not None:
-            totals[link] = total = totals[link] + 1 if link in totals else 1
-            link = link.parent
-        # The root has the largest total. The first test is the quick one, between small ints.
-        if total > 1_000_000_000 and total > MAX_COUNT:
-            apply(totals, dict.fromkeys(tag.path, -1))
-            apply(self._exact, {tag: -1})
-            _refuse_overflow(tag.path[0])
+            # The first test is the quick one, between small ints.
+            if (total := totals[root]) > 1_000_000_000 and total == MAX_COUNT:
+                _refuse_overflow(root)
+            totals[root] = total + 1
+            self._exact[tag] = self._exact[tag] + 1 if tag in self._exact else 1
+            while link is not root:
+                totals[link] = totals[link] + 1 if link in totals else 1
+                link = link.parent
         if self._must_mark:
             self._mark(tag.path)
         if listeners is not None:
@@ -101,14 +103,13 @@ class TagCountContainer(SetAlgebra[TagContainer]):
                 self._refuse_underflow(tag, 1)
             self._exact[tag] = count - 1
         totals = self._totals
-        if (total := totals.pop(tag)) != 1:
-            totals[tag] = total - 1
-        link = tag.parent
+        link: GameplayTag | None = tag
         while link is not None:
-            if (total := totals[link]) != 1:
+            if (total := totals.pop(link)) != 1:
                 totals[link] = total - 1
-            else:
-                del totals[link]
+                while (link := link.parent) is not None:  # These are larger still, and all stay.
+                    totals[link] = totals[link] - 1
+                break
             link = link.parent
         if self._must_mark:
             self._mark(tag.path)
