@@ -17,6 +17,7 @@ from .state import current_plugin
 
 _WATCH_FACTOR = 4
 _FEW = 2
+_BLOCK = 128
 
 
 def find_actors(query: gt.QueryLike, under: AnyPath | None = None) -> list[AnyPath]:
@@ -36,13 +37,19 @@ def find_actors(query: gt.QueryLike, under: AnyPath | None = None) -> list[AnyPa
     # Walking a small branch is quicker than ruling out the matches in the rest of the scene.
     if len(found) > _FEW and under != scene.render and under.count_num_descendants() < len(found):
         return _walk(under, as_query(query))
-    paths = [actor.path for actor in found]
-    # Panda3D has no event for a node that moves, so each remembered path is checked.
-    if not all(map(under.is_ancestor_of, paths)) or any(map(NodePath.is_stashed, paths)):
-        locate = _locator(under)
-        paths = [path for path in map(locate, found) if path is not None]
-    # Through a collection, which is the quickest way to new wrappers that the caller may empty.
-    return list(NodePathCollection(paths))
+    results: list[AnyPath] = []
+    locate = None
+    # In blocks, so that the several passes over each path find it in the processor's cache.
+    for start in range(0, len(found), _BLOCK):
+        block = found[start : start + _BLOCK]
+        paths = [actor.path for actor in block]
+        # Panda3D has no event for a node that moves, so each remembered path is checked.
+        if not all(map(under.is_ancestor_of, paths)) or any(map(NodePath.is_stashed, paths)):
+            locate = locate or _locator(under)
+            paths = [path for path in map(locate, block) if path is not None]
+        # A collection is the quickest way to new wrappers, which the caller may empty.
+        results += NodePathCollection(paths)
+    return results
 
 
 def _walk(under: AnyPath, query: gt.TagQuery) -> list[AnyPath]:
