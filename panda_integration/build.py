@@ -16,13 +16,7 @@ from gameplay_tags import authoring
 from .plugin import FROZEN_FILE
 
 # A frozen game runs from baked bytes. The freezer would otherwise follow the lazy imports.
-_LEFT_OUT = [
-    "filelock",
-    "openpyxl",
-    "rich",
-    "typer",
-    "gameplay_tags.cli",
-]
+_LEFT_OUT = ["click", "filelock", "openpyxl", "gameplay_tags.cli"]
 
 
 class BuildApps(build_apps):

@@ -102,6 +102,11 @@ class Project:
             files += sorted({*present, *new}, key=lambda path: path.name)
         return files
 
+    def is_editable(self, source: str) -> bool:
+        """Whether a definition's source is one of the project's own files."""
+        path = self.root / source
+        return path.parent in self.folders and is_project_file(path)
+
     def watched_paths(self) -> list[Path]:
         """Everything whose change can change the tags."""
         settings = self.root / SETTINGS_FILE

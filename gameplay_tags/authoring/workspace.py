@@ -121,6 +121,7 @@ class Workspace:
             )
         except OSError as error:
             where = Path(error.filename2 or error.filename or self.project.root)
+            where = where.parent if where.suffix in (".new", ".old") else where  # A staged copy.
             message = f"Cannot write here: {error.strerror}. The edit was not made."
             raise AuthoringError.at(self.project.label(where), 0, message) from error
 

@@ -3,12 +3,9 @@
 import glob
 import io
 import sys
-from itertools import chain
 from pathlib import Path
-from typing import Annotated
 
-import typer
-from typer import Argument, Option
+import click
 
 from .. import TagFlags, __version__, authoring
 from ..authoring import Project
@@ -16,30 +13,15 @@ from ..authoring.project import project_root
 from ..errors import GameplayTagError, place
 from .output import as_json, progress, report, say, tree, verdict
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-
-Name = Annotated[str, Argument(metavar="NAME", help="A tag, such as State.CrowdControl.Stunned.")]
-Output = Annotated[Path | None, Option("--output", "-o", help="Instead of the project's setting.")]
-Into = Annotated[Path | None, Option("--file", help="The JSON file to write to, in a tag folder.")]
+# Whether a file can be read is for the readers to say, with exit code 1.
+_PATH = click.Path(path_type=Path, readable=False)
+_output = click.option("--output", "-o", type=_PATH, help="Instead of the project's setting.")
+_into = click.option("--file", type=_PATH, help="The JSON file to write to, in a tag folder.")
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        say(__version__)
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    _: Annotated[
-        bool, Option("--version", callback=_show_version, help="Print the version.")
-    ] = False,
-) -> None:
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, message="%(version)s")
+def app() -> None:
     """Author, check and ship a game's tags. Run it from any folder inside the project."""
 
 
@@ -50,11 +32,13 @@ def init() -> None:
 
 
 @app.command("list")
-def list_tags(
-    text: Annotated[str, Argument(metavar="[FILTER]", help="Text in a name or description.")] = "",
-    json: Annotated[bool, Option("--json", help="Print tags and redirects as JSON.")] = False,
-) -> None:
-    """Show the tags as a tree, with descriptions and sources."""
+@click.argument("text", metavar="[FILTER]", default="")
+@click.option("--json", is_flag=True, help="Print tags and redirects as JSON.")
+def list_tags(text: str, json: bool) -> None:
+    """Show the tags as a tree, with descriptions and sources.
+
+    FILTER is text in a name or a description.
+    """
     snapshot = Project.find().load().snapshot
     tags = authoring.search_tags(snapshot, text)
     shown = {tag.name for tag in tags}
@@ -69,52 +53,51 @@ def list_tags(
 
 
 @app.command()
-def add(
-    name: Name,
-    description: Annotated[str, Option("--description", "-d", help="What it means.")] = "",
-    hidden: Annotated[bool, Option("--hidden", help="Hide it in editors.")] = False,
-    file: Into = None,
-) -> None:
-    """Define a tag."""
+@click.argument("name")
+@click.option("--description", "-d", default="", help="What it means.")
+@click.option("--hidden", is_flag=True, help="Hide it in editors.")
+@_into
+def add(name: str, description: str, hidden: bool, file: Path | None) -> None:
+    """Define a tag, such as State.CrowdControl.Stunned."""
     report(authoring.add_tag(Project.find(), name, description, TagFlags(hidden), file))
 
 
 @app.command()
-def describe(name: Name, description: Annotated[str, Argument(metavar="TEXT")]) -> None:
+@click.argument("name")
+@click.argument("text")
+def describe(name: str, text: str) -> None:
     """Set a tag's description."""
-    report(authoring.describe_tag(Project.find(), name, description))
+    report(authoring.describe_tag(Project.find(), name, text))
 
 
 @app.command()
-def remove(
-    name: Name,
-    force: Annotated[bool, Option("--force", help="Remove its subtree too, even if used.")] = False,
-) -> None:
+@click.argument("name")
+@click.option("--force", is_flag=True, help="Remove its subtree too, even if it is used.")
+def remove(name: str, force: bool) -> None:
     """Remove a tag that has no children and no uses."""
     report(authoring.remove_tag(Project.find(), name, force=force, progress=progress))
 
 
 @app.command("import")
-def import_files(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="ini, CSV, TSV, xlsx or JSON.")],
-    file: Into = None,
-) -> None:
-    """Copy tags from Unreal, Unity or a spreadsheet into the project."""
-    # Windows shells leave patterns to the program.
-    found = [
-        [path] if path.exists() else sorted(map(Path, glob.glob(str(path)))) or [path]
-        for path in files
-    ]
-    report(authoring.import_files(Project.find(), chain.from_iterable(found), file))
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=_PATH)
+@_into
+def import_files(files: tuple[Path, ...], file: Path | None) -> None:
+    """Copy in tags from Unreal, Unity or a spreadsheet.
+
+    It reads ini, CSV, TSV, xlsx and JSON files.
+    """
+    found: list[Path] = []
+    for path in files:  # Windows shells leave patterns to the program.
+        found += [path] if path.exists() else sorted(map(Path, glob.glob(str(path)))) or [path]
+    report(authoring.import_files(Project.find(), found, file))
 
 
 @app.command()
-def rename(
-    old: Annotated[str, Argument(metavar="OLD")],
-    new: Annotated[str, Argument(metavar="NEW")],
-    dry_run: Annotated[bool, Option("--dry-run", help="Show the diff; change nothing.")] = False,
-) -> None:
-    """Move a tag and its subtree, leave redirects, and update the uses."""
+@click.argument("old")
+@click.argument("new")
+@click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
+def rename(old: str, new: str, dry_run: bool) -> None:
+    """Move a subtree, leave redirects, and update the uses."""
     workspace = authoring.rename_tag(Project.find(), old, new, dry_run=dry_run, progress=progress)
     if dry_run:
         say(workspace.diff().expandtabs(4), *workspace.notes)
@@ -123,49 +106,52 @@ def rename(
 
 
 @app.command()
-def refs(name: Name) -> None:
+@click.argument("name")
+def refs(name: str) -> None:
     """Find the uses of a tag and the tags below it."""
     found = authoring.find_uses(Project.find(), name, progress)
     lines = dict.fromkeys(f"{place(use.source, use.line)}: {use.name}" for use in found.uses)
     say(*lines or ["No uses were found."])
     say(*found.unscanned, error=True)
-    raise typer.Exit(bool(found.unscanned))
+    sys.exit(1 if found.unscanned else 0)
 
 
 @app.command()
-def check(
-    unused: Annotated[bool, Option("--unused", help="Report unused tags too.")] = False,
-) -> None:
-    """Validate the tags and every use of them. For CI."""
+@click.option("--unused", is_flag=True, help="Report unused tags too.")
+def check(unused: bool) -> None:
+    """Validate the tags and every use of them, for CI."""
     findings = authoring.check_project(Project.find(), unused=unused, progress=progress)
     lines = dict.fromkeys(map(str, findings))
     say(*lines, f"{len(lines)} problem{'s' * (len(lines) > 1)}." if lines else "No problems.")
-    raise typer.Exit(1 if lines else 0)
+    sys.exit(1 if lines else 0)
 
 
 @app.command()
-def codegen(output: Output = None) -> None:
+@_output
+def codegen(output: Path | None) -> None:
     """Write a module of typed constants."""
     report(authoring.generate_constants(Project.find(), output))
 
 
 @app.command()
-def bake(output: Output = None) -> None:
+@_output
+def bake(output: Path | None) -> None:
     """Write the baked tags, and the redirect file beside them."""
     report(authoring.bake_project(Project.find(), output))
 
 
 @app.command()
-def diff(
-    old: Annotated[Path, Argument(metavar="OLD", help="A baked file, or a project's folder.")],
-    new: Annotated[
-        Path, Argument(metavar="[NEW]", help="Likewise. By default, this project.")
-    ] = Path(),
-) -> None:
-    """Compare two versions. Exits with 1 if old saves would break."""
+@click.argument("old", type=_PATH)
+@click.argument("new", type=_PATH, default=".")
+def diff(old: Path, new: Path) -> None:
+    """Say whether old saves and peers still work.
+
+    OLD and NEW are baked files or project folders. NEW is this project by default. It exits with 1
+    if old saves would break.
+    """
     change = authoring.compare(authoring.load_version(old), authoring.load_version(new))
     say(*verdict(change))
-    raise typer.Exit(0 if change.old_saves_load else 1)
+    sys.exit(0 if change.old_saves_load else 1)
 
 
 @app.command()
@@ -180,7 +166,6 @@ def edit() -> None:
     """Open the tag editor in a window of its own."""
     import runpy
 
-    Project.find().load()
     # By name, because this package never imports the engine.
     runpy.run_module("panda_integration.editor", run_name="__main__")
 
@@ -190,7 +175,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe's code page lacks most scripts.
             stream.reconfigure(errors="backslashreplace")
     try:
-        # On Windows, Typer would otherwise expand ~, %NAME% and * in descriptions.
+        # On Windows, Click would otherwise expand ~, %NAME% and * in descriptions.
         app(prog_name="gameplay-tags", windows_expand_args=False)
     except (GameplayTagError, OSError) as error:
         say(error, error=True)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+
+import click
 
 from ..authoring import Comparison, Workspace
 from ..errors import place, printable
@@ -21,17 +23,13 @@ def say(*lines: object, error: bool = False) -> None:
         print(text, file=sys.stderr if error else sys.stdout)
 
 
-def progress(paths: Sequence[Path]) -> Iterable[Path]:
-    """A bar on a terminal; elsewhere, one line, so that a log shows why nothing happens."""
+def progress(paths: Sequence[Path]) -> Iterator[Path]:
+    """A bar on a terminal. Elsewhere Click prints the label alone, for the log."""
     if len(paths) < _LONG_SCAN:
-        return paths
-    if not sys.stderr.isatty():
-        say(f"Scanning {len(paths):,} files...", error=True)
-        return paths
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(paths, "Scanning", console=Console(stderr=True), transient=True)
+        yield from paths
+        return
+    with click.progressbar(paths, label=f"Scanning {len(paths):,} files", file=sys.stderr) as bar:
+        yield from bar
 
 
 def report(workspace: Workspace) -> None:

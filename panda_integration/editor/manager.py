@@ -89,11 +89,7 @@ class TagManager(Tab):
             definitions = snapshot.definitions(tag)
             where = ", ".join(dict.fromkeys(place(one.source, one.line) for one in definitions))
             if self._sources is not None:
-                homes = [(self._project.root / one.source).parent for one in definitions]
-                foreign = {*map(self._project.label, self._project.sources + self._project.modules)}
-                locked = any(home not in self._project.folders for home in homes) or any(
-                    one.source in foreign for one in definitions
-                )
+                locked = not all(self._project.is_editable(one.source) for one in definitions)
             parts += [
                 (tag.name + " (hidden)" * snapshot.flags(tag), ACCENT),
                 (snapshot.description(tag), TEXT),

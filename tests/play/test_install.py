@@ -212,6 +212,6 @@ def test_the_project_is_found_from_the_main_script(python, project, tmp_path):
         "from direct.showbase.ShowBase import ShowBase\n"
         "import gameplay_tags as gt, panda_integration as pgt, sys\n"
         "pgt.install(ShowBase(windowType='none'))\n"
-        "print(gt.request('State.Dead'), {'typer', 'rich', 'openpyxl'} & set(sys.modules))\n"
+        "print(gt.request('State.Dead'), {'click', 'filelock', 'openpyxl'} & set(sys.modules))\n"
     )
     assert python(tmp_path / "main.py", cwd=tmp_path.parent).strip() == "State.Dead set()"

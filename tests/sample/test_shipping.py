@@ -33,6 +33,9 @@ def test_an_installed_sample_runs_outside_the_checkout(tmp_path, route):
     run("venv/bin/pip", "install", source, cwd=tmp_path).check_returncode()
     assert RENAMED in run("venv/bin/python", "-m", "sample_game", "--headless", cwd=tmp_path).stdout
     assert run("venv/bin/gameplay-tags", "init", cwd=tmp_path).returncode == 0
+    wheels = tmp_path.glob("venv/lib/*/site-packages/*.dist-info/WHEEL")
+    compiled = [wheel.parent.name for wheel in wheels if "-none-any" not in wheel.read_text()]
+    assert [name.partition("-")[0].lower() for name in compiled] == ["panda3d"]
 
 
 def test_the_frozen_sample_runs_from_its_bake_and_a_bad_tag_stops_the_build(tmp_path):
@@ -51,7 +54,4 @@ def test_the_frozen_sample_runs_from_its_bake_and_a_bad_tag_stops_the_build(tmp_
     assert RENAMED in played.stdout, played.stderr
     frozen = executable.read_bytes()
     assert b"gameplay_tags.counts" in frozen
-    assert not any(
-        module in frozen
-        for module in (b"openpyxl.cell", b"typer.main", b"rich.console", b"filelock._api")
-    )
+    assert not any(name in frozen for name in (b"openpyxl.cell", b"click.core", b"filelock._api"))
