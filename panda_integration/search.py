@@ -16,7 +16,6 @@ from .scene import NOWHERE, TaggedActor, actors
 from .state import current_plugin
 
 _WATCH_FACTOR = 4
-_FEW = 2
 _BLOCK = 128
 
 
@@ -34,9 +33,6 @@ def find_actors(query: gt.QueryLike, under: AnyPath | None = None) -> list[AnyPa
     found = scene.index.find(query)
     if under.is_stashed():
         return []
-    # Walking a small branch is quicker than ruling out the matches in the rest of the scene.
-    if len(found) > _FEW and under != scene.render and under.count_num_descendants() < len(found):
-        return _walk(under, as_query(query))
     results: list[AnyPath] = []
     locate = None
     # In blocks, so that the several passes over each path find it in the processor's cache.
@@ -45,7 +41,11 @@ def find_actors(query: gt.QueryLike, under: AnyPath | None = None) -> list[AnyPa
         paths = [actor.path for actor in block]
         # Panda3D has no event for a node that moves, so each remembered path is checked.
         if not all(map(under.is_ancestor_of, paths)) or any(map(NodePath.is_stashed, paths)):
-            locate = locate or _locator(under)
+            if locate is None:
+                # Walking a small branch is quicker than ruling out the rest of the scene.
+                if under != scene.render and under.count_num_descendants() < len(found):
+                    return _walk(under, as_query(query))
+                locate = _locator(under)
             paths = [path for path in map(locate, block) if path is not None]
         # A collection is the quickest way to new wrappers, which the caller may empty.
         results += NodePathCollection(paths)
