@@ -117,6 +117,12 @@ class ReadableTags:
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.to_names()!r})"
 
+    def _scratch(self) -> ReadableTags:
+        """A bare copy of the counts, to adjust and then test."""
+        copy = ReadableTags()
+        copy._exact, copy._totals = self._exact.copy(), self._totals.copy()
+        return copy
+
     def _below(self, roots: TagsLike) -> list[GameplayTag]:
         wanted = set(_distinct(roots))
         return [tag for tag in self._exact if not wanted.isdisjoint(tag.path)]

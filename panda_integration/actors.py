@@ -39,7 +39,7 @@ def tags_of(node_path: AnyPath, owner: object = None) -> gt.TagCountContainer:
 
 
 def try_get_tags(node_path: AnyPath) -> gt.TagCountContainer | None:
-    """The node's tags, or None if it has no container and no persistent tags, or is empty."""
+    """The node's tags. None for an empty path, or with no container and no persistent tags."""
     if isinstance(node_path, NodePath) and not node_path:
         return None
     if actor := actors.get(node_of(node_path)):

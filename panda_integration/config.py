@@ -1,5 +1,7 @@
 """The plugin's PRC variables. An argument to ``install`` overrides its variable."""
 
+import sys
+
 from panda3d.core import ConfigVariableBool, ConfigVariableFilename, ConfigVariableInt, Filename
 
 baked_file = ConfigVariableFilename(
@@ -23,3 +25,8 @@ checks_per_frame = ConfigVariableInt(
 editor_font = ConfigVariableFilename(
     "gameplay-tags-editor-font", Filename(), "A font for the editor, for names in other scripts."
 )
+
+
+def is_frozen() -> bool:
+    """Whether the game runs as an executable that ``build_apps`` made."""
+    return bool(getattr(sys, "frozen", False))

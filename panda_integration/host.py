@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable
 from os import PathLike, fspath
 
@@ -14,6 +13,8 @@ from gameplay_tags.formats.baked import REBAKE
 from gameplay_tags.formats.redirect_file import read_redirects, redirect_file_beside
 from gameplay_tags.formats.text import check_size, decode
 from gameplay_tags.limits import MAX_BAKED_BYTES, MAX_SOURCE_BYTES
+
+from .config import is_frozen
 
 _REBUILD = "Build the game with panda_integration.build.BuildApps, which ships them."
 
@@ -63,11 +64,7 @@ def find_baked_file(path: str | PathLike[str]) -> Filename:
             str(path),
             0,
             f"The baked tags were not found, here or on the model path ({quote(searched)}). "
-            + (
-                _REBUILD
-                if getattr(sys, "frozen", False)
-                else 'Run "gameplay-tags bake" to make the file.'
-            ),
+            + (_REBUILD if is_frozen() else 'Run "gameplay-tags bake" to make the file.'),
         )
     filename.make_absolute(vfs.get_cwd())
     return filename

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import sys
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +18,7 @@ from gameplay_tags.diagnostics import log
 from gameplay_tags.events import run_all
 
 from .actors import tags_of
+from .config import is_frozen
 from .paths import AnyPath
 from .state import current_plugin
 
@@ -26,7 +26,7 @@ _DC_NAME = "gameplay_tags.dc"
 # BuildApps puts the file beside a frozen game, and so on its model path.
 DC_FILE: Final = (
     _DC_NAME
-    if getattr(sys, "frozen", False)
+    if is_frozen()
     else str(Filename.from_os_specific(str(Path(__file__).with_name(_DC_NAME))))
 )
 REFUSED_EVENT: Final = "gameplay-tags-refused"
@@ -58,8 +58,8 @@ class _Connection:
     def __init__(self) -> None:
         self.codec = _FollowingCodec()
         self.changed: dict[ReplicatedTags, None] = {}
-        self.asked: dict[int, ReplicatedTags] = {}
-        """For each owner whose tags differ, the object through which its manifest was asked for."""
+        self.asked: set[int] = set()
+        """The owners whose tags differ, and who have been asked for their manifests."""
         self.sender = current_plugin().each_frame(self._send_changes)
 
     @cached_property
@@ -117,8 +117,8 @@ class ReplicatedTags:
         except wire.ManifestMismatchError:
             owner = self.cr.getAvatarIdFromSender()
             if owner not in connection.asked:
-                connection.asked[owner] = self
-                self._undo_replication.callback(connection.asked.pop, owner)
+                connection.asked.add(owner)
+                self._undo_replication.callback(connection.asked.remove, owner)
                 self.sendUpdate("requestTagManifest")  # type: ignore[attr-defined]
         except gt.WireError as error:
             self.tags_refused(error)

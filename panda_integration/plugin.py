@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from functools import partial
@@ -53,7 +52,7 @@ def install(
     if baked is not None and project is not None:
         raise TypeError("Pass install() either baked or project, not both.")
     if baked is None and project is None:
-        baked = config.baked_file.value or (FROZEN_FILE if getattr(sys, "frozen", False) else None)
+        baked = config.baked_file.value or (FROZEN_FILE if config.is_frozen() else None)
         project = config.project.value.to_os_specific() or None
     plugin = Plugin(base)
     try:

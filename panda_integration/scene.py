@@ -77,9 +77,8 @@ class Scene:
             stored = stored_tags(path)
         tags = gt.TagCountContainer(stored or ())
         self._attached += 1
-        if (
-            not self._attached % 256
-        ):  # Keeps pace with a game that drops actors faster than frames do.
+        # Keeps pace with a game that drops actors faster than frames do.
+        if not self._attached % 256:
             self._sweep(512)
         node = path.node()
         actor = actors[node] = TaggedActor(node, tags, self._attached)

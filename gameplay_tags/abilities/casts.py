@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
-from ..containers import ReadableTags
 from ..tag import GameplayTag
 from ..tally import apply
 from .definitions import Ability
@@ -120,8 +119,7 @@ class Cast(Running):
         if query.matches(tags):
             return False
         # Its own tags do not count: an ability that owns State.Casting may be blocked by it.
-        others = ReadableTags()
-        others._exact, others._totals = tags._exact.copy(), tags._totals.copy()
+        others = tags._scratch()
         for grant in (self._grant, self._cooldown and self._cooldown._grant):
             for tag, count in grant._counts.items() if grant else ():
                 apply(others._exact, {tag: -count})

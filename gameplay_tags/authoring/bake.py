@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..formats.baked import SIGNATURE
-from ..formats.catalogs import is_project_file
 from ..formats.redirect_file import redirect_file_beside, write_redirects
 from ..limits import MAX_BAKED_BYTES
 from ..registry.registry import TagRegistry
@@ -23,7 +22,7 @@ def baked_files(registry: TagRegistry, path: Path) -> dict[Path, bytes]:
 
 def bake_project(project: Project, output: Path | None = None) -> Workspace:
     path = project.baked if output is None else output.absolute()
-    if path.resolve().parent in project.folders and is_project_file(path):
+    if project.is_editable(path.resolve().with_name(path.name)):
         raise AuthoringError.at(
             project.label(path), 0, "It would be read as a source. End it in .bytes."
         )

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from ..definitions import TagDefinition, TagFlags
-from ..errors import Problem, RegistryError, place, quote
+from ..errors import Problem, place, quote
 from ..formats.text import decode, read_bytes
-from ..limits import MAX_PROBLEMS
 from ..names import check_name, lineage
 from ..registry.candidate import details_fault
 from ..registry.snapshot import TagSnapshot
@@ -26,7 +26,7 @@ from .own_files import (
     json_files,
 )
 from .project import SETTINGS_FILE, TABLE, Project, find_root, has_settings
-from .sources.files import read_source
+from .sources.files import read_sources
 from .sources.repair import merge_and_repair
 from .workspace import Workspace
 
@@ -109,9 +109,10 @@ def describe_tag(
         paths = files_defining(workspace, snapshot, [name])
         for path in paths or [home_for(workspace, snapshot, name)]:
             tags = TagFile(workspace, path)
-            tags.describe({name: description}) if paths else tags.add(
-                [TagDefinition(name, description)]
-            )
+            if paths:
+                tags.describe({name: description})
+            else:
+                tags.add([TagDefinition(name, description)])
             tags.save()
         workspace.snapshot()
     return workspace
@@ -119,17 +120,11 @@ def describe_tag(
 
 def import_files(project: Project, files: Iterable[Path], into: Path | None = None) -> Workspace:
     """Copy the tags and redirects of other files into the project: all of them, or none."""
-    contents, problems = [], list[Problem]()
-    for path in files:
-        try:
-            contents.append(read_source(read_bytes(path, str(path)), str(path)))
-        except RegistryError as error:
-            problems += error.problems
-            continue
-        if not contents[-1].definitions:
-            contents[-1].notes.append(Problem(str(path), 0, "This file defines no tags."))
-    if problems:
-        raise AuthoringError.of(problems[:MAX_PROBLEMS])
+    names = list(map(str, files))
+    contents = read_sources((name, partial(read_bytes, name, name)) for name in names)
+    for name, file in zip(names, contents, strict=True):
+        if not file.definitions:
+            file.notes.append(Problem(name, 0, "This file defines no tags."))
     with Workspace.editing(project) as workspace:
         registry = workspace.registry()
         before = registry.snapshot
@@ -173,7 +168,7 @@ def _chosen(project: Project, file: Path | None) -> Path | None:
     if file is None:
         return None
     path = project.folders[0] / file if len(file.parts) == 1 and project.folders else file.resolve()
-    if path.parent not in project.folders or path.suffix != ".json" or path.name.startswith("."):
+    if path.suffix != ".json" or not project.is_editable(path):
         folders = ", ".join(map(project.label, project.folders))
         raise AuthoringError(f"{file} would not be read. Name a .json file in: {folders}.")
     return path

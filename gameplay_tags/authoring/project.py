@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..definitions import TagCatalog, TagDefinition, TagRedirect
-from ..errors import Problem, RegistryError, quote
+from ..errors import Problem, quote
 from ..formats.catalogs import check_file_count, folder_files, is_project_file, read_project_file
 from ..formats.text import decode, read_bytes
-from ..limits import MAX_PROBLEMS
 from ..names import did_you_mean
 from ..registry.registry import TagRegistry
 from .adapters import Catalog
@@ -102,8 +101,8 @@ class Project:
             files += sorted({*present, *new}, key=lambda path: path.name)
         return files
 
-    def is_editable(self, source: str) -> bool:
-        """Whether a definition's source is one of the project's own files."""
+    def is_editable(self, source: str | Path) -> bool:
+        """Whether a path, or a definition's source, would be one of the project's own files."""
         path = self.root / source
         return path.parent in self.folders and is_project_file(path)
 
@@ -153,17 +152,10 @@ class Project:
     def _read_foreign(
         self, read: Reader, notes: list[Problem] | None
     ) -> list[TagDefinition | TagRedirect]:
-        from .sources.files import read_source
+        from .sources.files import read_sources
         from .sources.repair import merge_and_repair
 
-        files, problems = [], list[Problem]()
-        for path in self.sources:
-            try:
-                files.append(read_source(read(path), self.label(path)))
-            except RegistryError as error:
-                problems += error.problems
-        if problems:
-            raise RegistryError.of(problems[:MAX_PROBLEMS])
+        files = read_sources((self.label(path), partial(read, path)) for path in self.sources)
         whole = merge_and_repair(files)
         if notes is not None:
             notes += whole.notes

@@ -14,7 +14,8 @@ from .edits import existing_tag, refuse_other_case
 from .errors import AuthoringError, TagInUseError
 from .own_files import TagFile, change_redirects, files_defining, read_only
 from .project import Project
-from .scanning.project_scan import MAX_SCANNED_BYTES, Progress, scan_project
+from .scanning.project_scan import Progress, scan_project
+from .scanning.scene_uses import MAX_SCENE_BYTES
 from .scanning.text_file import TextFile
 from .scanning.uses import Findings, Use
 from .workspace import Workspace
@@ -173,7 +174,7 @@ def _rewrite_uses(
         elif new != use.name:
             _note_left(workspace, use)
     for path, edits in by_file.items():
-        file = TextFile(workspace.read(path, MAX_SCANNED_BYTES * 16), workspace.project.label(path))
+        file = TextFile(workspace.read(path, MAX_SCENE_BYTES), workspace.project.label(path))
         try:
             if any(file.text[start:end] != new for _, (start, end), new in edits):
                 workspace.write(path, file.rewritten({span: new for _, span, new in edits}))

@@ -19,6 +19,7 @@ from ..registry.snapshot import TagSnapshot
 from .errors import AuthoringError, StaleEditError
 from .files import Change, replace_files
 from .project import Project
+from .scanning.scene_uses import MAX_SCENE_BYTES
 from .scanning.text_file import TextFile
 
 
@@ -45,7 +46,7 @@ class Workspace:
         self.notes: list[Problem] = []
         """What the user should know about the edit."""
         self.own_files = project.own_files()
-        self._digests: dict[Path, bytes | None] = {}
+        self._digests: dict[Path, bytes] = {}
         self._changes: dict[Path, Change] = {}
         self._snapshot: TagSnapshot | None = None
 
@@ -80,13 +81,15 @@ class Workspace:
 
     def write(self, path: Path, data: bytes) -> None:
         old = (
-            self._changes[path].old if path in self._changes else self.read_if_present(path, 2**30)
+            self._changes[path].old
+            if path in self._changes
+            else self.read_if_present(path, MAX_SCENE_BYTES)
         )
         self._changes[path] = Change(old, data)
         if path.parent in self.project.folders:
             self._snapshot = None
-        if path.parent in self.project.folders and path not in self.own_files:
-            self.own_files = self.project.own_files(adding=[*self.own_files, path])
+            if path not in self.own_files:
+                self.own_files = self.project.own_files(adding=[*self.own_files, path])
 
     def note(self, source: str, line: int, message: str) -> None:
         self.notes.append(Problem(source, line, message))

@@ -116,8 +116,7 @@ def _merged(first: ReadableTags, more: tuple[ReadableTags, ...]) -> ReadableTags
     for container in (first, *more):
         if not isinstance(container, ReadableTags):
             refuse(container)
-    merged = ReadableTags()
-    merged._exact, merged._totals = first._exact.copy(), first._totals.copy()
+    merged = first._scratch()
     for container in more:
         apply(merged._exact, container._exact)
         apply(merged._totals, container._totals)

@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from pathlib import PurePath
 
 from ...definitions import TagDefinition
-from ...errors import RegistryError, quote
+from ...errors import Problem, RegistryError, quote
 from ...formats.located_json import JsonObject, parse_json
 from ...formats.redirect_file import read_redirects
 from ...formats.tag_json import read_tag_json
 from ...formats.text import decode
+from ...limits import MAX_PROBLEMS
+from ..errors import AuthoringError
 from .contents import Contents
 from .tables import read_delimited, read_json_rows
 from .unreal_ini import read_unreal_ini
+
+
+def read_sources(files: Iterable[tuple[str, Callable[[], bytes]]]) -> list[Contents]:
+    """Read files, each given as its name and its reader. One error lists the problems of all."""
+    contents, problems = [], list[Problem]()
+    for source, read in files:
+        try:
+            contents.append(read_source(read(), source))
+        except RegistryError as error:
+            problems += error.problems
+    if problems:
+        raise AuthoringError.of(problems[:MAX_PROBLEMS])
+    return contents
 
 
 def read_source(data: bytes, source: str) -> Contents:
