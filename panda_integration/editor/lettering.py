@@ -22,7 +22,7 @@ GOOD: Colour = (0.5, 0.9, 0.58, 1)
 WARNING: Colour = (1, 0.8, 0.38, 1)
 BAD: Colour = (1, 0.55, 0.5, 1)
 
-_ESCAPE = re.compile(r"\\u\{([0-9A-F]{1,5})\}")
+_ESCAPE = re.compile(r"\\u\{([0-9A-F]{1,5}|10[0-9A-F]{4})\}")
 
 
 def font() -> TextFont:

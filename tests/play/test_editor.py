@@ -162,7 +162,7 @@ def test_a_conflicting_save_keeps_what_was_typed(user, game):
 
 
 def test_text_that_the_font_lacks_or_would_obey_is_escaped_and_survives_an_edit(user, game):
-    text = "\1red\1眩\n\\u{41}"
+    text = "\1red\1眩\n\\u{41}\U00100000"
     game("add", "状态", "-d", text)
     user.step(3)
     user.choose("\\u{72B6}")
