@@ -14,7 +14,7 @@ import panda_integration as pgt
 from gameplay_tags import abilities, wire
 
 from .timing import duration, heading, in_turns, row, same
-from .workload import QUERY, STUNNED, World, baked, world
+from .workload import QUERY, STUNNED, World, world
 
 Case = tuple[str, float]
 
@@ -22,7 +22,7 @@ Case = tuple[str, float]
 def run(rng: random.Random) -> bool:
     with world(rng, tags=6000, actors=1000) as scene:
         heading("One call", "Operation", "Time")
-        for label, seconds in (*_calls(scene), *_abilities(scene)):
+        for label, seconds in (*_calls(scene), *_abilities()):
             row(label, duration(seconds))
         _sets(scene, rng)
         _packets(scene)
@@ -98,7 +98,7 @@ def _calls(scene: World) -> Iterator[Case]:
     )
 
 
-def _abilities(scene: World) -> Iterator[Case]:
+def _abilities() -> Iterator[Case]:
     system = abilities.AbilitySystem()
     mage, orc = (
         abilities.AbilityComponent(system, gt.TagCountContainer("Class.Mage")) for _ in "ab"
@@ -165,18 +165,17 @@ def _packets(scene: World) -> None:
 
 def _sized(rng: random.Random, scale: int) -> list[Case]:
     with world(rng, tags=2000 * scale, actors=10_000 * scale) as scene:
-        return [*_registry_at(scene, rng, scale), *_scene_at(scene, scale), *_effects_at(scale)]
+        return [*_registry_at(scene.names), *_scene_at(scene, scale), *_effects_at(scale)]
 
 
-def _registry_at(scene: World, rng: random.Random, scale: int) -> Iterator[Case]:
-    registry, data = gt.current_registry(), baked(scene.names)
+def _registry_at(names: list[str]) -> Iterator[Case]:
+    registry = gt.current_registry()
 
     def register_each(names: list[str]) -> None:
         fresh = gt.TagRegistry()
         for name in names:
             fresh.register(name)
 
-    names = scene.names
     yield from _time(
         locals(),
         {
