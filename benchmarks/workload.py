@@ -14,7 +14,7 @@ from panda3d.core import NodePath, load_prc_file_data
 import gameplay_tags as gt
 import panda_integration as pgt
 from gameplay_tags.formats.baked import write_baked
-from gameplay_tags.names import lineage
+from gameplay_tags.tag.names import lineage
 
 QUERY = "Team.Enemy & (Class.Mage | Class.Rogue) & !State.CrowdControl & !State.Dead"
 STUNNED = "State.CrowdControl.Stunned"

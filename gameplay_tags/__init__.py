@@ -1,9 +1,11 @@
 """Hierarchical gameplay tags: a registry, containers, queries and an index. No engine needed."""
 
+from .callbacks import Subscription, defer
 from .containers import FrozenTagContainer, ReadableTags, TagContainer
-from .counts import TagCountContainer
-from .definitions import TagCatalog, TagDefinition, TagFlags, TagRedirect, TagReference
+from .counts import Grant, TagCountContainer, TagEvent
 from .errors import (
+    ArgumentTypeError,
+    ArgumentValueError,
     BakedDataError,
     GameplayTagError,
     InvalidTagNameError,
@@ -15,24 +17,51 @@ from .errors import (
     UnknownTagError,
     WireError,
 )
-from .events import Subscription, defer
-from .formats.catalogs import FileCatalog, folder_catalogs
-from .grants import Grant
-from .host import BakedTags, HostPlatform
+from .formats import FileCatalog, folder_catalogs
 from .index import TagIndex
-from .listeners import TagEvent
-from .queries.explain import Explanation, FailedCondition
-from .queries.query import QueryLike, TagQuery, all_of, any_of, count_of, exact, none_of
-from .queries.requirements import TagRequirements
-from .registry.current import current_registry, declare, reference, use_host, use_registry
-from .registry.registry import TagRegistry
-from .registry.snapshot import TagSnapshot
-from .registry.stats import RegistryStats
-from .tag import GameplayTag, TagLike, TagsLike, request, request_by_id, try_request
+from .queries import (
+    Explanation,
+    FailedCondition,
+    QueryLike,
+    TagQuery,
+    TagRequirements,
+    all_of,
+    any_of,
+    count_of,
+    exact,
+    none_of,
+)
+from .registry import (
+    BakedTags,
+    HostPlatform,
+    RegistryStats,
+    TagRegistry,
+    TagSnapshot,
+    current_registry,
+    declare,
+    reference,
+    use_host,
+    use_registry,
+)
+from .tag import (
+    GameplayTag,
+    TagCatalog,
+    TagDefinition,
+    TagFlags,
+    TagLike,
+    TagRedirect,
+    TagReference,
+    TagsLike,
+    request,
+    request_by_id,
+    try_request,
+)
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "ArgumentTypeError",
+    "ArgumentValueError",
     "BakedDataError",
     "BakedTags",
     "Explanation",

@@ -38,6 +38,14 @@ class GameplayTagError(Exception):
     """The base of every error that this library raises."""
 
 
+class ArgumentTypeError(GameplayTagError, TypeError):
+    """An argument is of the wrong type, such as None where a tag is needed."""
+
+
+class ArgumentValueError(GameplayTagError, ValueError):
+    """An argument is of the right type, but cannot be used."""
+
+
 class InvalidTagNameError(GameplayTagError, ValueError):
     """A name breaks the naming rules."""
 
@@ -102,6 +110,10 @@ class UnknownReferenceError(RegistryError, UnknownTagError):
 
 class ImpossibleNameError(UnknownTagError, InvalidTagNameError):
     """A name was looked up that no tag could have."""
+
+
+class ReadOnlyError(GameplayTagError, AttributeError):
+    """Something that never changes was assigned to."""
 
 
 class TagNotHeldError(TagCountError, KeyError):

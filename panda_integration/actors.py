@@ -9,8 +9,7 @@ from typing import Any
 from panda3d.core import NodePath
 
 import gameplay_tags as gt
-from gameplay_tags.formats.node_tag import KEY, join_names, split_names
-from gameplay_tags.tag import request_all
+from gameplay_tags.adapter import KEY, join_names, request_all, split_names
 
 from .paths import AnyPath, descendants, node_of
 from .persistent import stored_tags
@@ -83,7 +82,7 @@ def set_persistent_tags(node_path: AnyPath, tags: gt.TagsLike) -> None:
     names = [tag.name for tag in request_all(tags)]
     old = [tag.name for name in split_names(node.get_tag(KEY)) if (tag := gt.try_request(name))]
     if actor := actors.get(node):
-        actor.tags._check_idle()
+        actor.tags.check_can_change()
     if names:
         node.set_tag(KEY, join_names(names))
     else:

@@ -9,7 +9,7 @@ from direct.showbase.MessengerGlobal import messenger
 from panda3d.core import AsyncFuture, NodePath
 
 import gameplay_tags as gt
-from gameplay_tags.tag import request_all
+from gameplay_tags.adapter import request_all
 
 from .actors import actor_of, tags_of
 from .paths import AnyPath

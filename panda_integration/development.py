@@ -12,9 +12,8 @@ from pathlib import Path
 from panda3d.core import ExecutionEnvironment, NodePath, PandaNode
 
 import gameplay_tags as gt
+from gameplay_tags.adapter import KEY, log
 from gameplay_tags.authoring.project import Project, find_root
-from gameplay_tags.diagnostics import log
-from gameplay_tags.formats.node_tag import KEY
 
 from .paths import AnyPath
 from .scene import actors

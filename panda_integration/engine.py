@@ -13,7 +13,7 @@ from direct.showbase.Loader import Loader
 from panda3d.core import NodePath
 
 import gameplay_tags as gt
-from gameplay_tags.formats.node_tag import KEY
+from gameplay_tags.adapter import KEY
 
 from . import state
 from .actors import tags_of, try_get_tags

@@ -8,11 +8,16 @@ from os import PathLike, fspath
 from panda3d.core import Filename, StreamReader, VirtualFileSystem, get_model_path
 
 import gameplay_tags as gt
-from gameplay_tags.errors import quote
-from gameplay_tags.formats.baked import REBAKE
-from gameplay_tags.formats.redirect_file import read_redirects, redirect_file_beside
-from gameplay_tags.formats.text import check_size, decode
-from gameplay_tags.limits import MAX_BAKED_BYTES, MAX_SOURCE_BYTES
+from gameplay_tags.adapter import (
+    MAX_BAKED_BYTES,
+    MAX_SOURCE_BYTES,
+    REBAKE,
+    check_size,
+    decode,
+    quote,
+    read_redirects,
+    redirect_file_beside,
+)
 
 from .config import is_frozen
 

@@ -14,8 +14,7 @@ from panda3d.core import Filename
 
 import gameplay_tags as gt
 from gameplay_tags import wire
-from gameplay_tags.diagnostics import log
-from gameplay_tags.events import run_all
+from gameplay_tags.adapter import log, run_all
 
 from .actors import tags_of
 from .config import is_frozen
@@ -98,7 +97,7 @@ class ReplicatedTags:
         """Panda3D calls this on the owner, to generate the object and for each late joiner."""
         connection = self._connection()
         if self._sent is None:
-            listener = self._tags.on_change(lambda: connection.changed.setdefault(self))
+            listener = self._tags.observe(lambda _: connection.changed.setdefault(self))
             self._undo_replication.callback(connection.changed.pop, self, None)
             self._undo_replication.callback(listener.cancel)
         self._sent = connection.codec.encode(self._tags)

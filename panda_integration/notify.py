@@ -8,7 +8,7 @@ from typing import Any
 
 from panda3d.core import Notify, NS_debug, NS_error, NS_info, NS_warning, StreamWriter
 
-from gameplay_tags.diagnostics import logger
+from gameplay_tags.adapter import logger
 
 _SEVERITIES: dict[int, Any] = {
     logging.ERROR: NS_error,

@@ -10,7 +10,7 @@ from typing import Final
 from panda3d.core import CompassEffect, NodePath, PandaNode
 
 import gameplay_tags as gt
-from gameplay_tags.formats.node_tag import KEY, split_names
+from gameplay_tags.adapter import KEY, split_names
 
 from .paths import AnyPath
 

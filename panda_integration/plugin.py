@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Final, Self
 from panda3d.core import PStatCollector
 
 import gameplay_tags as gt
-from gameplay_tags.events import run_all
+from gameplay_tags.adapter import run_all
 
 from . import config, state
 from .engine import patch_engine
@@ -142,7 +142,7 @@ class Plugin:
         for subscription in [*self._early, *self._late]:
             subscription.cancel()
         if self.registry.host is self._host:
-            self.registry._host = previous_host
+            self.registry.set_host(previous_host, load=False)
         self._host.playing = self._host.loading = False
         state.installed = None
 

@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING, Any, Final
 from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
-from gameplay_tags.events import run_all
-from gameplay_tags.formats.node_tag import KEY
-from gameplay_tags.limits import MAX_PROBLEMS
+from gameplay_tags.adapter import KEY, MAX_PROBLEMS, run_all
 
 from . import config
 from .paths import AnyPath, descendants, tops

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from panda3d.core import NodePath, NodePathCollection
 
 import gameplay_tags as gt
-from gameplay_tags.events import Call, enter_or_exit, notify
-from gameplay_tags.queries.query import as_query
+from gameplay_tags.adapter import Call, as_query, enter_or_exit, notify
 
 from . import config
 from .paths import AnyPath, PathFinder, node_of

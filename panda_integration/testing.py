@@ -17,8 +17,8 @@ from direct.task.TaskManagerGlobal import taskMgr
 from panda3d.core import ClockObject, EventQueue, Filename, load_prc_file_data, unload_prc_file
 
 import gameplay_tags as gt
+from gameplay_tags.adapter import declared_tags
 from gameplay_tags.authoring.project import find_root
-from gameplay_tags.registry import natives
 
 FRAME = 1 / 60
 _HEADLESS = (
@@ -31,7 +31,7 @@ _HEADLESS += "notify-level-util error"  # It warns that the clock is being reset
 def tag_registry() -> Iterator[gt.TagRegistry]:
     """A registry that is current for one test. It starts with the tags that code has declared."""
     registry = gt.TagRegistry()
-    registry.register(map(gt.TagDefinition._make, natives.declarations))
+    registry.register(declared_tags())
     with gt.use_registry(registry):
         yield registry
 

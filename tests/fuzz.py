@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["gameplay_tags"]):
     from gameplay_tags.authoring.scanning import data_uses, python_uses, scene_uses
     from gameplay_tags.authoring.sources.files import read_source
     from gameplay_tags.authoring.sources.repair import merge_and_repair
-    from gameplay_tags.hashing import hash_bytes
+    from gameplay_tags.tag.hashing import hash_bytes
 
 from tests.vocabulary import DATA, NAMES, ROOT
 

@@ -18,7 +18,7 @@ def run_commands(text):
         program, *arguments = shlex.split(command)
         done = subprocess.run([*PROGRAMS[program], *arguments], capture_output=True, text=True)
         output = done.stdout + done.stderr
-        assert done.returncode == 0 or (expected and "Traceback" not in output), output
+        assert done.returncode == 0, f"{command}\n{output}"
         assert all(line in output for line in expected), f"{command}\n{output}"
 
 

@@ -20,6 +20,14 @@ def test_the_examples_of_the_manual_run(python, page):
     python(ROOT / "tests" / "run_page.py", page)
 
 
+def test_a_command_that_fails_in_the_manual_fails_whatever_it_printed(python, tmp_path):
+    page = tmp_path / "page.md"
+    for status in (0, 1):
+        command = f"""python -c "print('Done.'); raise SystemExit({status})\""""
+        page.write_text(f"```console\n$ {command}\nDone.\n```\n")
+        assert python(ROOT / "tests" / "run_page.py", page, status=status) == ""
+
+
 @pytest.mark.parametrize("path", MODULES, ids=lambda path: path.name)
 def test_the_examples_in_docstrings_run(registry, path):
     module = importlib.import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
+from ..containers import summed
 from ..tag import GameplayTag
-from ..tally import apply
 from .definitions import Ability
 from .running import Running
 
@@ -119,11 +119,8 @@ class Cast(Running):
         if query.matches(tags):
             return False
         # Its own tags do not count: an ability that owns State.Casting may be blocked by it.
-        others = tags._scratch()
-        for grant in (self._grant, self._cooldown and self._cooldown._grant):
-            for tag, count in grant._counts.items() if grant else ():
-                apply(others._exact, {tag: -count})
-                apply(others._totals, dict.fromkeys(tag.path, -count))
+        own = (self._grant, self._cooldown and self._cooldown._grant)
+        others = summed([tags], less=[grant.counts for grant in own if grant])
         self.interrupted_by = query.explain(others).blocking
         if self.interrupted_by:
             self._end(True)

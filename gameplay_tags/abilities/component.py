@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from ..callbacks import Subscription
 from ..containers import TagContainer
 from ..counts import TagCountContainer
-from ..errors import quote
-from ..events import Subscription
-from ..names import did_you_mean
-from ..tag import GameplayTag, TagLike, TagsLike, request, request_all
+from ..errors import ArgumentTypeError, quote
+from ..tag import GameplayTag, TagLike, TagsLike, did_you_mean, request, request_all
 from . import saves
 from .casts import Cast
 from .checks import find_immunity, refuse_cast, refuse_effect
@@ -121,7 +120,7 @@ class AbilityComponent:
             return refusal
         self._prepare(cast.ability)
         if target is not None and cast.ability.target_effects and not cast.ability.cast_time:
-            target.tags._check_idle()
+            target.tags.check_can_change()
         self.system._run(cast._begin)
         return cast
 
@@ -219,7 +218,9 @@ class AbilityComponent:
         if isinstance(ability, Ability):
             return ability
         if not isinstance(ability, str):
-            raise TypeError(f"Expected an Ability or its name, not {type(ability).__name__}.")
+            raise ArgumentTypeError(
+                f"Expected an Ability or its name, not {type(ability).__name__}."
+            )
         if ability not in self._abilities:
             hint = did_you_mean(ability, self._abilities) or " Call give() first."
             raise RuleError(f"The actor has no ability {quote(ability)}.{hint}")
@@ -227,7 +228,7 @@ class AbilityComponent:
 
     def _prepare(self, definition: Ability | Effect) -> None:
         """Raise now whatever would otherwise be raised half-way."""
-        self.tags._check_idle()
+        self.tags.check_can_change()
         self.system._check_depth(definition.name)
         request_all(definition.tag_names)
 
@@ -274,7 +275,7 @@ class AbilityComponent:
     def _tell(self, tags: tuple[GameplayTag | None, ...], *arguments: object) -> None:
         for subscription, tag in list(self._listeners.items()):
             if tag in tags:
-                self.system._guard(subscription._callback, *arguments)
+                self.system._guard(subscription.callback, *arguments)
 
     def _deliver(self, event: GameplayEvent) -> list[Cast | Refusal]:
         self._tell(event.tag.path, event)
@@ -323,4 +324,4 @@ class AbilityComponent:
 
 def _expect(kind: type, value: object) -> None:
     if not isinstance(value, kind):
-        raise TypeError(f"Expected an {kind.__name__}, not {type(value).__name__}.")
+        raise ArgumentTypeError(f"Expected an {kind.__name__}, not {type(value).__name__}.")

@@ -10,11 +10,9 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Final
 
-from ..errors import GameplayTagError, quote
-from ..names import check_name
-from ..queries.query import QueryLike, TagQuery, as_query
-from ..queries.requirements import TagRequirements
-from ..tag import TagLike, TagsLike, each, name_of
+from ..errors import ArgumentTypeError, GameplayTagError, quote
+from ..queries import QueryLike, TagQuery, TagRequirements, as_query
+from ..tag import TagLike, TagsLike, check_name, each, name_of
 from .errors import RuleError
 
 if TYPE_CHECKING:
@@ -45,7 +43,7 @@ def _condition(condition: QueryLike | TagRequirements | None) -> TagQuery | None
 
 def _seconds(value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, (int, float)):
-        raise TypeError(f"Expected seconds as a number, not {value!r}.")
+        raise ArgumentTypeError(f"Expected seconds as a number, not {value!r}.")
     if not (value == 0 or value >= SHORTEST):
         raise RuleError(f"Expected 0, or at least {SHORTEST} seconds, not {value!r}.")
     return float(value)
@@ -60,7 +58,7 @@ def _stack_limit(value: object) -> object:
 def _effects(effects: Effect | Sequence[Effect]) -> tuple[Effect, ...]:
     listed = (effects,) if isinstance(effects, Effect) else tuple(effects)
     if not all(isinstance(effect, Effect) for effect in listed):
-        raise TypeError("Expected Effect definitions.")
+        raise ArgumentTypeError("Expected Effect definitions.")
     return listed
 
 
@@ -72,7 +70,7 @@ def _cooldown(effect: object) -> object:
 
 def _hook(hook: object) -> object:
     if hook is not None and not callable(hook):
-        raise TypeError(f"Expected a function, not {type(hook).__name__}.")
+        raise ArgumentTypeError(f"Expected a function, not {type(hook).__name__}.")
     return hook
 
 
@@ -84,7 +82,7 @@ def _frozen(value: Any) -> Any:
 
 def _data(value: object) -> object:
     if not isinstance(value, Mapping):
-        raise TypeError(f"Expected a table, not {type(value).__name__}.")
+        raise ArgumentTypeError(f"Expected a table, not {type(value).__name__}.")
     return _frozen(value)
 
 

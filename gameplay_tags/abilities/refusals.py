@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from ..containers import ReadableTags
-from ..queries.query import TagQuery
+from ..queries import TagQuery
 from ..tag import GameplayTag
 
 Subject: TypeAlias = Literal["owner", "source", "target"]

@@ -9,10 +9,9 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
 from ..errors import GameplayTagError, quote
-from ..formats.text import check_size, decode, has_endless_key, lines_of, read_bytes
-from ..names import did_you_mean
-from ..queries.requirements import TagRequirements
-from ..tag import request_all
+from ..formats import check_size, decode, has_endless_key, lines_of, read_bytes
+from ..queries import TagRequirements
+from ..tag import did_you_mean, request_all
 from .definitions import Ability, Definition, Effect, cooldown
 from .errors import RuleError
 

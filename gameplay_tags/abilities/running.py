@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from ..grants import Grant
+from ..containers import tally
+from ..counts import Change, Grant
 from ..tag import TagsLike, request_all
-from ..tally import tally
 from .system import TOLERANCE, Timer
 
 if TYPE_CHECKING:
@@ -53,9 +53,9 @@ class Running:
         if self._grant is None:
             if not tags or not times:
                 return
-            self._grant = container._open_grant(self)
+            self._grant = Grant(container, self)
         wanted = tally(request_all(tags), times) if times else {}
-        self.component.system._guard(self._grant._hold, wanted)
+        self.component.system._guard(self._grant.hold, Change(wanted))
 
     def _stop(self) -> None:
         self._active = False

@@ -6,10 +6,10 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from ..containers import read_counts
 from ..errors import quote
-from ..registry.current import current_registry
+from ..registry import current_registry
 from ..tag import request_all
-from ..tally import read_counts
 from .definitions import Effect
 from .effects import ActiveEffect
 from .errors import RuleError
@@ -46,7 +46,7 @@ def load(
     _check(saved)
     if component.is_closed:
         raise RuleError("The actor has ended, so nothing can be loaded into it.")
-    component.tags._check_idle()
+    component.tags.check_can_change()
     listed = list(effects.values() if isinstance(effects, Mapping) else effects)
     linked = [effect for one in (*component.abilities, *listed) for effect in one.linked_effects]
     known = {effect.name: effect for effect in (*linked, *listed)}

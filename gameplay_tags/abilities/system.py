@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from ..events import defer, flatten, in_callback, raise_failures
+from ..callbacks import Failures, defer, in_callback
+from ..errors import ArgumentValueError
 from .errors import RuleLoopError
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class AbilitySystem:
         """Advance time. Ticks and endings happen in order, each at its exact moment."""
         seconds *= self.time_scale
         if not 0 <= seconds < math.inf:
-            raise ValueError(f"Time moves on by a finite number of seconds, not {seconds}.")
+            raise ArgumentValueError(f"Time moves on by a finite number of seconds, not {seconds}.")
         if self._depth or in_callback():
             raise RuleLoopError("update() cannot be called from a hook or a tag callback.")
         goal, timers = self.time + seconds, self._timers
@@ -145,4 +146,10 @@ class AbilitySystem:
 def _raise(failures: list[Exception]) -> None:
     if len(failures) == 1 and isinstance(failures[0], RuleLoopError):
         raise failures[0]
-    raise_failures(failures)
+    Failures(failures).raise_all()
+
+
+def flatten(error: Exception) -> list[Exception]:
+    failures = Failures()
+    failures.add(error)
+    return failures

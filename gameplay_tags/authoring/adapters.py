@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
 
-from ..definitions import TagDefinition, TagFlags, TagRedirect, TagReference
 from ..errors import Problem, RegistryError, quote
-from ..formats.node_tag import split_names
+from ..formats import split_names
 from ..limits import MAX_ATTEMPTS, MAX_PROBLEMS
-from ..registry.current import current_registry
-from ..tag import GameplayTag, name_of
+from ..registry import current_registry
+from ..tag import GameplayTag, TagDefinition, TagFlags, TagRedirect, TagReference, name_of
 
 Column: TypeAlias = str | int | Callable[[Any], object]
 """A key, an attribute name, a position, or a function of the row."""

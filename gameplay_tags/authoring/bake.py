@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..formats.baked import SIGNATURE
-from ..formats.redirect_file import redirect_file_beside, write_redirects
+from ..formats import SIGNATURE, redirect_file_beside, write_redirects
 from ..limits import MAX_BAKED_BYTES
-from ..registry.registry import TagRegistry
+from ..registry import TagRegistry
 from .codegen import is_generated, render_constants
 from .errors import AuthoringError
 from .project import Project

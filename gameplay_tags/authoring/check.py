@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ..errors import Problem, RegistryError, quote
-from ..formats.text import read_bytes
+from ..formats import read_bytes
 from ..limits import MAX_BAKED_BYTES
-from ..names import did_you_mean, lineage
-from ..registry.registry import TagRegistry
-from ..registry.snapshot import TagSnapshot
+from ..registry import TagRegistry, TagSnapshot
+from ..tag import did_you_mean, lineage
 from .bake import baked_files
 from .codegen import is_current
 from .project import Project
@@ -106,7 +105,7 @@ def _check_uses(snapshot: TagSnapshot, found: Findings) -> Iterator[Finding]:
 
 def _check_sources(snapshot: TagSnapshot, found: Findings) -> Iterator[Finding]:
     in_code = _names_in_code(found)
-    for old, new, source, line in snapshot._redirects.entries.values():
+    for old, new, source, line in snapshot.redirect_entries.values():
         target = snapshot.redirects[old]
         if target not in snapshot and target not in in_code:
             message = f"The redirect from {quote(old)} to {quote(new)} leads to no tag."

@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from pathlib import Path
 
-from ..registry.snapshot import TagSnapshot
+from ..registry import TagSnapshot
 from ..tag import GameplayTag
 
 HEADER = (

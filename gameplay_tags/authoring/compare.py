@@ -6,12 +6,9 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from ..formats.redirect_file import read_redirects, redirect_file_beside
-from ..formats.text import decode, read_bytes
-from ..host import BakedTags
+from ..formats import decode, read_bytes, read_redirects, redirect_file_beside
 from ..limits import MAX_BAKED_BYTES
-from ..registry.registry import TagRegistry
-from ..registry.snapshot import TagSnapshot
+from ..registry import BakedTags, TagRegistry, TagSnapshot
 from .errors import AuthoringError
 from .project import SETTINGS_FILE, Project, find_root
 

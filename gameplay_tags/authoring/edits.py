@@ -7,13 +7,10 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from ..definitions import TagDefinition, TagFlags
 from ..errors import Problem, place, quote
-from ..formats.text import decode, read_bytes
-from ..names import check_name, lineage
-from ..registry.candidate import details_fault
-from ..registry.snapshot import TagSnapshot
-from ..tag import GameplayTag
+from ..formats import decode, read_bytes
+from ..registry import TagSnapshot, details_fault
+from ..tag import GameplayTag, TagDefinition, TagFlags, check_name, lineage
 from .adapters import Catalog
 from .errors import AuthoringError, StaleEditError
 from .own_files import (

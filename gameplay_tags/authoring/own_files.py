@@ -9,11 +9,10 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..definitions import TagDefinition
 from ..errors import place, quote
-from ..formats.redirect_file import PROJECT_FILE, read_redirects, write_redirects
-from ..formats.text import decode, lines_of
-from ..registry.snapshot import TagSnapshot
+from ..formats import PROJECT_FILE, decode, lines_of, read_redirects, write_redirects
+from ..registry import TagSnapshot
+from ..tag import TagDefinition
 from .errors import AuthoringError
 from .workspace import Workspace
 

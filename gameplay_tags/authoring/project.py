@@ -10,12 +10,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..definitions import TagCatalog, TagDefinition, TagRedirect
 from ..errors import Problem, quote
-from ..formats.catalogs import check_file_count, folder_files, is_project_file, read_project_file
-from ..formats.text import decode, read_bytes
-from ..names import did_you_mean
-from ..registry.registry import TagRegistry
+from ..formats import (
+    check_file_count,
+    decode,
+    folder_files,
+    is_project_file,
+    read_bytes,
+    read_project_file,
+)
+from ..registry import TagRegistry
+from ..tag import TagCatalog, TagDefinition, TagRedirect, did_you_mean
 from .adapters import Catalog
 from .errors import AuthoringError
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from ..definitions import TagDefinition
 from ..errors import Problem, place, quote
-from ..names import check_name, is_within, lineage
-from ..registry.snapshot import TagSnapshot
+from ..registry import TagSnapshot
+from ..tag import TagDefinition, check_name, is_within, lineage
 from .codegen import identifiers, render_constants
 from .edits import existing_tag, refuse_other_case
 from .errors import AuthoringError, TagInUseError
@@ -126,7 +125,7 @@ def _check_targets(snapshot: TagSnapshot, moves: Mapping[str, str]) -> set[str]:
             raise AuthoringError(f"{quote(new)} already exists. Choose another name.")
         for part in lineage(new):
             if part in snapshot.redirects and part not in returning:
-                entry = snapshot._redirects.entries[part]
+                entry = snapshot.redirect_entries[part]
                 raise AuthoringError(
                     f"{quote(part)} is a former name of {quote(snapshot.redirects[part])}, so old "
                     f"saves would change meaning. Choose another name, or first delete the "

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from weakref import WeakKeyDictionary
 
-from ..registry.snapshot import TagSnapshot
+from ..registry import TagSnapshot
 from ..tag import GameplayTag
 
 _texts: WeakKeyDictionary[TagSnapshot, list[str]] = WeakKeyDictionary()

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import Problem
-from ..formats.text import read_bytes
+from ..formats import read_bytes
 from ..limits import MAX_BAKED_BYTES
 from .bake import baked_files
 from .errors import AuthoringError

@@ -12,10 +12,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import Problem
-from ..formats.text import read_bytes
+from ..formats import read_bytes
 from ..limits import MAX_SOURCE_BYTES
-from ..registry.registry import TagRegistry
-from ..registry.snapshot import TagSnapshot
+from ..registry import TagRegistry, TagSnapshot
 from .errors import AuthoringError, StaleEditError
 from .files import Change, replace_files
 from .project import Project

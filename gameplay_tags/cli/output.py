@@ -11,7 +11,7 @@ import click
 
 from ..authoring import Comparison, Workspace
 from ..errors import place, printable
-from ..registry.snapshot import TagSnapshot
+from ..registry import TagSnapshot
 from ..tag import GameplayTag
 
 _LONG_SCAN = 100

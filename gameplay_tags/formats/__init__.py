@@ -1,1 +1,47 @@
-"""Stored formats that the runtime reads: baked bytes, tag JSON and redirect files."""
+"""What a running game reads: baked bytes, tag JSON, redirect files and node tags."""
+
+from .baked import REBAKE, SIGNATURE, read_baked, write_baked
+from .catalogs import (
+    FileCatalog,
+    check_file_count,
+    folder_catalogs,
+    folder_files,
+    is_project_file,
+    read_project_file,
+)
+from .located_json import JsonObject, parse_json
+from .node_tag import KEY, join_names, split_names
+from .redirect_file import PROJECT_FILE, read_redirects, redirect_file_beside, write_redirects
+from .tag_json import read_tag_json
+from .text import check_size, decode, has_endless_key, lines_of, read_bytes
+from .varint import read_varint, varint
+
+__all__ = [
+    "KEY",
+    "PROJECT_FILE",
+    "REBAKE",
+    "SIGNATURE",
+    "FileCatalog",
+    "JsonObject",
+    "check_file_count",
+    "check_size",
+    "decode",
+    "folder_catalogs",
+    "folder_files",
+    "has_endless_key",
+    "is_project_file",
+    "join_names",
+    "lines_of",
+    "parse_json",
+    "read_baked",
+    "read_bytes",
+    "read_project_file",
+    "read_redirects",
+    "read_tag_json",
+    "read_varint",
+    "redirect_file_beside",
+    "split_names",
+    "varint",
+    "write_baked",
+    "write_redirects",
+]

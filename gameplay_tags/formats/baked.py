@@ -5,10 +5,9 @@ from __future__ import annotations
 import struct
 from collections.abc import Sequence
 
-from ..definitions import Row
-from ..errors import BakedDataError, RegistryError, quote
-from ..hashing import START, hash_bytes
+from ..errors import ArgumentTypeError, BakedDataError, RegistryError, quote
 from ..limits import MAX_BAKED_BYTES, MAX_TAGS
+from ..tag import START, Row, hash_bytes
 from .varint import read_varint, varint
 
 SIGNATURE = b"CGTG"
@@ -39,7 +38,9 @@ def check_baked_size(size: int, source: str) -> None:
 def read_baked(data: bytes, source: str) -> list[Row]:
     """Decode baked bytes. Names, descriptions and flags are left for the registry to validate."""
     if not isinstance(data, (bytes, bytearray, memoryview)):
-        raise TypeError(f"Baked data is bytes, not {type(data).__name__}. Read the file first.")
+        raise ArgumentTypeError(
+            f"Baked data is bytes, not {type(data).__name__}. Read the file first."
+        )
     check_baked_size(len(data), source)
     data = bytes(data)
     if not data:

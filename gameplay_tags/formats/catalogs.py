@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sized
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from ..definitions import TagDefinition, TagRedirect
 from ..errors import RegistryError
 from ..limits import MAX_SOURCE_FILES
+from ..tag import TagDefinition, TagRedirect
 from .redirect_file import PROJECT_FILE, read_redirects
 from .text import decode, read_bytes
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..definitions import TagRedirect
 from ..errors import Problem, RegistryError, quote
 from ..limits import MAX_PROBLEMS, MAX_REDIRECTS
+from ..tag import TagRedirect
 from .text import has_endless_key, lines_of
 
 PROJECT_FILE = "redirects.toml"

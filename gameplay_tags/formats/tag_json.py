@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Any
 
-from ..definitions import TagDefinition, TagFlags
 from ..errors import Problem, RegistryError, quote
 from ..limits import MAX_PROBLEMS
+from ..tag import TagDefinition, TagFlags
 from .located_json import JsonObject
 
 _SHAPE = 'Expected {"tags": {"Some.Tag": {"description": "..."}}}.'

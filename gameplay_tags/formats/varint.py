@@ -1,5 +1,7 @@
 """Shortest-form base-128 integers, as the baked and wire formats use them."""
 
+from ..errors import ArgumentValueError
+
 
 def varint(number: int) -> bytes:
     """Encode a number that is not negative."""
@@ -19,6 +21,6 @@ def read_varint(data: bytes, at: int) -> tuple[int, int]:
         number |= (byte & 127) << 7 * step
         if byte < 128:
             if step and not byte:
-                raise ValueError("is padded, not in its shortest form")
+                raise ArgumentValueError("is padded, not in its shortest form")
             return number, at + step + 1
-    raise ValueError("is longer than five bytes")
+    raise ArgumentValueError("is longer than five bytes")

@@ -2,20 +2,19 @@
 
 The generated source holds only operators and numbered variables. Tags and numbers reach it
 through the function's globals, so no user's text is ever compiled, queries of one shape share a
-compilation, and binding again after a reload keeps the same function.
+compilation, and resolving again after a reload keeps the same function.
 """
 
 from __future__ import annotations
 
-import weakref
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, NoReturn
 
-from .. import active
 from ..containers import ReadableTags
-from ..tag import interned, request, request_all, with_offspring
+from ..errors import ArgumentTypeError
+from ..tag import interned, meanings, request, request_all, with_offspring
 from .nodes import COMPARISONS, Leaf, Node, is_plain
 
 # Past this many tags, one pass over an actor's own tags beats one probe for each.
@@ -23,38 +22,40 @@ _WIDE = 12
 # With every tag below them added to the set, that pass need only cover the explicit tags. This
 # holds until a new handle is made, which might belong in the set.
 _WIDE_TEST = (
-    "not ({0}_closed.isdisjoint(owned._exact) if len(interned) == {0}_handles"
+    "not ({0}_closed.isdisjoint(owned.exact_counts) if len(interned) == {0}_handles"
     " else {0}.isdisjoint(held))"
 )
 _MOST_OFFSPRING = 8192
 
-# Until its tags are bound, and after they are unbound, the expression raises NameError.
 _TEMPLATE = """
-def matches(query, owned):
+def matches(owned):
+    if not is_resolved:
+        resolve(globals())
     try:
-        held = owned._totals
-        return {}
-    except NameError:
-        pass
+        held = owned.total_counts
     except AttributeError:
         refuse(owned)
-    bind(globals())
-    return query.matches(owned)
+    return {}
 """
 
 
-def compile_tree(tree: Node) -> Callable[[object, ReadableTags], bool]:
-    """The ``matches`` method for a tree. Its names are resolved at its first call."""
-    writer = _Writer()
-    expression = writer.expression(tree)
-    if writer.slots and writer.has_constants:  # Names are checked even if they cannot matter.
-        expression = f"t0 and {expression}"
-    scope = {"bind": _bind, "refuse": refuse, "interned": interned, "slots": writer.slots}
-    scope |= writer.numbers
-    # A copy of the code, because the interpreter's inline caches are tied to one set of globals.
-    function = FunctionType(_compile(expression).replace(), scope)
-    active.bound[weakref.ref(function, active.bound.pop)] = partial(_unbind, scope)
-    return function
+class CompiledTest:
+    """A tree as a function. Its names are resolved at its first call, and after a reload."""
+
+    __slots__ = ("__weakref__", "matches")
+
+    def __init__(self, tree: Node) -> None:
+        writer = _Writer()
+        # A copy of the code, because the interpreter's inline caches suit one set of globals.
+        code = _compile(writer.expression(tree)).replace()
+        scope: dict[str, Any] = {"resolve": _resolve, "refuse": refuse, "interned": interned}
+        scope |= {"is_resolved": False, "slots": writer.slots, **writer.numbers}
+        scope["test"] = self  # Whoever keeps only the function must still follow a reload.
+        self.matches: Callable[[ReadableTags], bool] = FunctionType(code, scope)
+        meanings.follow(self)
+
+    def forget_names(self) -> None:
+        self.matches.__globals__["is_resolved"] = False
 
 
 @lru_cache(maxsize=256)
@@ -63,8 +64,8 @@ def _compile(expression: str) -> CodeType:
     return next(constant for constant in module.co_consts if isinstance(constant, CodeType))
 
 
-def _bind(scope: dict[str, Any]) -> None:
-    fresh = active.fresh
+def _resolve(scope: dict[str, Any]) -> None:
+    version = meanings.version
     slots: dict[str, list[str]] = scope["slots"]
     request_all([name for names in slots.values() for name in names])
     values: dict[str, object] = {}
@@ -77,26 +78,19 @@ def _bind(scope: dict[str, Any]) -> None:
         closed = with_offspring(wide, _MOST_OFFSPRING)
         values[f"{variable}_closed"] = closed or wide
         values[f"{variable}_handles"] = handles if closed else -1
-    scope.update(values)
-    if not fresh:  # Another thread published meanwhile.
-        _unbind(scope)
-
-
-def _unbind(scope: dict[str, Any]) -> None:
-    for variable in scope["slots"]:
-        scope.pop(variable, None)
-        scope.pop(f"{variable}_handles", None)
+    scope.update(values, is_resolved=True)
+    if version != meanings.version:  # Another thread published meanwhile.
+        scope["is_resolved"] = False
 
 
 def refuse(owned: object) -> NoReturn:
-    raise TypeError(f"A query tests a tag container, not {type(owned).__name__}.") from None
+    raise ArgumentTypeError(f"A query tests a tag container, not {type(owned).__name__}.") from None
 
 
 class _Writer:
     def __init__(self) -> None:
         self.slots: dict[str, list[str]] = {}
         self.numbers: dict[str, int] = {}
-        self.has_constants = False
 
     def slot(self, names: list[str]) -> str:
         variable = f"t{len(self.slots)}"
@@ -108,7 +102,6 @@ class _Writer:
             return self.leaf(node)
         kind, children = node
         if not children:
-            self.has_constants = True
             return "True" if kind == "all" else "False"
         parts = []
         plain = [child.name for child in children if is_plain(child) and isinstance(child, Leaf)]
@@ -120,7 +113,7 @@ class _Writer:
         return f"(not ({joined}))" if kind == "none" else f"({joined})"
 
     def leaf(self, leaf: Leaf) -> str:
-        tag, counts = self.slot([leaf.name]), "owned._exact" if leaf.exact else "held"
+        tag, counts = self.slot([leaf.name]), "owned.exact_counts" if leaf.exact else "held"
         if leaf.comparison not in COMPARISONS:
             return f"{tag} in {counts}"
         number = f"n{len(self.numbers)}"

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
-from ..containers import ReadableTags
-from ..errors import QueryError
-from ..names import check_name
-from ..tag import GameplayTag, TagLike, name_of, request_all, try_request
-from ..tally import check_count
-from .compiler import compile_tree
+from ..containers import ReadableTags, check_count
+from ..errors import ArgumentTypeError, QueryError
+from ..tag import GameplayTag, TagLike, check_name, name_fault, name_of, request_all, try_request
+from .compiler import CompiledTest
 from .explain import Explanation, explain_tree
 from .nodes import ALWAYS, COMPARISONS, NEVER, Kind, Leaf, Node, Sized, combine, leaves, rewrite
 from .text import parse, to_text
@@ -29,29 +27,36 @@ class TagQuery:
     Needs Class.Mage or Class.Cleric; blocked by State.CrowdControl.Stunned.
     """
 
-    __slots__ = ("__weakref__", "_hash", "_tree")
+    __slots__ = ("__weakref__", "_compiled", "_hash", "_tree", "matches")
 
     def __init__(self, tree: Sized) -> None:
         if not isinstance(tree, Sized):
-            raise TypeError("Build a query with TagQuery.parse(), all_of(), any_of() or none_of().")
+            raise ArgumentTypeError(
+                "Build a query with TagQuery.parse(), all_of(), any_of() or none_of()."
+            )
         self._tree = tree
         self._hash = hash(tree.node)
+        self._compiled: Callable[[ReadableTags], bool] | None = None
+        # An attribute, because a method around the compiled function would double the cost.
+        self.matches: Callable[[ReadableTags], bool] = self._compile_and_match
+        """``matches(container)``: whether the container meets the condition."""
 
     @staticmethod
     def parse(text: str) -> TagQuery:
         """Read the text form. A ``QueryError`` points at the column of a mistake."""
         if not isinstance(text, str):
-            raise TypeError(f"Expected query text, not {type(text).__name__}.")
+            raise ArgumentTypeError(f"Expected query text, not {type(text).__name__}.")
         return _parse_short(text) if len(text) <= 1024 else TagQuery(parse(text).tree)
 
+    def _compile_and_match(self, owned: ReadableTags) -> bool:
+        if self._compiled is None:
+            self.matches = self._compiled = CompiledTest(self._tree.node).matches
+        return self._compiled(owned)
+
     @property
-    def matches(self) -> Callable[[ReadableTags], bool]:
-        """``matches(container)``: whether the container meets the condition."""
-        # From now on the compiled function is this query's own method, which is the quickest call
-        # that Python has. A method around it would nearly double the cost.
-        members = {"__slots__": (), "matches": compile_tree(self._tree.node)}
-        self.__class__ = type("TagQuery", (TagQuery,), members)
-        return self.matches
+    def tree(self) -> Node:
+        """Its conditions as nested tuples, for code that evaluates queries in its own way."""
+        return self._tree.node
 
     def explain(self, owned: ReadableTags) -> Explanation:
         """Which conditions the container fails."""
@@ -86,16 +91,16 @@ class TagQuery:
 
         return TagQuery(rewrite(query._tree.node, settle))
 
-    def __and__(self, other: TagQuery | TagLike) -> TagQuery:
+    def __and__(self, other: QueryLike) -> TagQuery:
         return _build("all", (self, other), as_written=False)
 
-    def __or__(self, other: TagQuery | TagLike) -> TagQuery:
+    def __or__(self, other: QueryLike) -> TagQuery:
         return _build("any", (self, other), as_written=False)
 
-    def __rand__(self, other: TagLike) -> TagQuery:
+    def __rand__(self, other: QueryLike) -> TagQuery:
         return _build("all", (other, self), as_written=False)
 
-    def __ror__(self, other: TagLike) -> TagQuery:
+    def __ror__(self, other: QueryLike) -> TagQuery:
         return _build("any", (other, self), as_written=False)
 
     def __invert__(self) -> TagQuery:
@@ -119,8 +124,15 @@ class TagQuery:
         return as_query, (str(self),)
 
 
-QueryLike: TypeAlias = TagQuery | TagLike
-"""A query, a tag, or query text."""
+@runtime_checkable
+class HasQuery(Protocol):
+    """Anything that stands for a query, as ``TagRequirements`` does."""
+
+    def to_query(self) -> TagQuery: ...
+
+
+QueryLike: TypeAlias = TagQuery | TagLike | HasQuery
+"""A query, query text, a tag, or requirements."""
 
 Operand: TypeAlias = QueryLike | Iterable[QueryLike]
 
@@ -131,10 +143,16 @@ def _parse_short(text: str) -> TagQuery:
 
 
 def as_query(query: QueryLike) -> TagQuery:
-    """A query from itself, from a tag, or from its text form."""
+    """A query from itself, from its text form, from a tag or from requirements."""
     if isinstance(query, TagQuery):
         return query
-    return TagQuery.parse(query.name if isinstance(query, GameplayTag) else query)
+    if isinstance(query, (str, GameplayTag)):
+        return TagQuery.parse(name_of(query))
+    if isinstance(query, HasQuery):
+        return query.to_query()
+    raise ArgumentTypeError(
+        f"Expected a query, its text, a tag or requirements, not {type(query).__name__}."
+    )
 
 
 def all_of(*operands: Operand) -> TagQuery:
@@ -175,13 +193,11 @@ def _build(kind: Kind, operands: Iterable[Operand], *, as_written: bool) -> TagQ
 
 def _trees(operands: Iterable[Operand], *, nested: bool = False) -> Iterator[Sized]:
     for operand in operands:
-        if isinstance(operand, TagQuery):
-            yield operand._tree
-        elif isinstance(operand, GameplayTag):
+        if isinstance(operand, GameplayTag):
             yield Sized(Leaf(operand.name))
-        elif isinstance(operand, str):
+        elif isinstance(operand, str) and name_fault(operand) is None:
             yield Sized(Leaf(check_name(operand)))
-        elif isinstance(operand, Iterable) and not nested:
+        elif isinstance(operand, Iterable) and not isinstance(operand, str) and not nested:
             yield from _trees(operand, nested=True)
         else:
-            raise TypeError(f"Expected a tag, a name or a query, not {type(operand).__name__}.")
+            yield as_query(operand)._tree  # type: ignore[arg-type]

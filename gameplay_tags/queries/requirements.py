@@ -6,10 +6,9 @@ from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any
 
-from ..containers import ReadableTags
+from ..containers import NamedTags, ReadableTags, summed
 from ..errors import QueryError
-from ..tag import TagsLike, each, name_of, request_all, try_request
-from ..tally import apply
+from ..tag import TagsLike, request_all, try_request
 from .compiler import refuse
 from .explain import Explanation
 from .nodes import ALWAYS
@@ -29,10 +28,10 @@ class TagRequirements:
     def __init__(
         self, required: TagsLike = (), blocked: TagsLike = (), query: QueryLike | None = None
     ) -> None:
-        needs, bans = all_of(map(name_of, each(required))), none_of(map(name_of, each(blocked)))
+        needs, bans = all_of(NamedTags(required).names), none_of(NamedTags(blocked).names)
         self._required, self._blocked = tuple(sorted(needs.names)), tuple(sorted(bans.names))
         self._query = None if query is None else as_query(query)
-        parts = [part for part in (needs, bans, self._query) if part and part._tree.node != ALWAYS]
+        parts = [part for part in (needs, bans, self._query) if part and part.tree != ALWAYS]
         self._combined: TagQuery = reduce(TagQuery.__and__, parts) if parts else all_of()
 
     @property
@@ -90,7 +89,7 @@ class TagRequirements:
 
     def __bool__(self) -> bool:
         """False when nothing is asked."""
-        return self._combined._tree.node != ALWAYS
+        return self._combined.tree != ALWAYS
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -116,8 +115,4 @@ def _merged(first: ReadableTags, more: tuple[ReadableTags, ...]) -> ReadableTags
     for container in (first, *more):
         if not isinstance(container, ReadableTags):
             refuse(container)
-    merged = first._scratch()
-    for container in more:
-        apply(merged._exact, container._exact)
-        apply(merged._totals, container._totals)
-    return merged
+    return summed((first, *more))

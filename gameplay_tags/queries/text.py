@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..errors import QueryError, printable, quote
 from ..limits import MAX_COUNT, MAX_QUERY_DEPTH, MAX_QUERY_TAGS
-from ..names import name_fault
+from ..tag import name_fault
 from .nodes import COMPARISONS, Kind, Leaf, Node, Sized, combine, too_deep, too_many_tags
 
 _TOKEN = re.compile(r"[<>=!]=|[&|!()<>=,~]|[^\s&|!()<>=,~]+")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import reprlib
 from collections.abc import Collection, Iterable, Mapping
 
-from ..definitions import Row, TagReference
 from ..errors import (
     InvalidDefinitionError,
     InvalidTagNameError,
@@ -16,8 +15,16 @@ from ..errors import (
     quote,
 )
 from ..limits import MAX_DESCRIPTION_UNITS, MAX_NAME_LENGTH, MAX_PROBLEMS, MAX_SEGMENTS, MAX_TAGS
-from ..names import check_name, did_you_mean, is_within
-from ..tag import GameplayTag, intern_registered, interned, new_handle
+from ..tag import (
+    GameplayTag,
+    Row,
+    TagReference,
+    check_name,
+    did_you_mean,
+    interned,
+    is_within,
+    new_handle,
+)
 from .redirects import RedirectMap, same_id
 from .snapshot import Table
 
@@ -48,7 +55,9 @@ def too_many_tags(source: str, line: int) -> RegistryError:
 class Candidate:
     """What a table would gain. Nothing outside it changes before ``commit``."""
 
-    def __init__(self, table: Table, redirects: RedirectMap) -> None:
+    def __init__(self, table: Table, redirects: RedirectMap, *, is_current: bool) -> None:
+        self.is_current = is_current
+        """Whether names resolve in its registry. Another's tags confirm no handle."""
         self.table = table
         self.redirects = redirects
         self.added: dict[str, GameplayTag] = {}
@@ -146,7 +155,7 @@ class Candidate:
     def commit(self, generation: int, order: Collection[str] = ()) -> None:
         """Append to the table: first the names in ``order``, then the rest in name order."""
         table, added = self.table, self.added
-        intern_registered(added)
+        interned.update(added)
         names = [*order, *sorted(added.keys() - order if order else added)]
         start = len(table.tags)
         table.tags += map(added.__getitem__, names)
@@ -171,7 +180,9 @@ class Candidate:
             check_name(name)
             if head and not parent:
                 parent = interned[head] if head in self.table.positions else self._admit(head)
-        tag = self.added[name] = interned.get(name) or new_handle(name, parent, label)
+        tag = self.added[name] = interned.get(name) or new_handle(
+            name, parent, label, self.is_current
+        )
         return tag
 
     def _origin(self, name: str) -> tuple[str, int]:

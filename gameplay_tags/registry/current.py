@@ -6,44 +6,49 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .. import active
-from ..definitions import TagFlags, TagReference
 from ..errors import RegistryError, quote
-from ..host import HostPlatform
-from ..names import check_name, lineage
-from ..tag import GameplayTag, intern_unconfirmed, interned
-from . import natives
+from ..tag import (
+    GameplayTag,
+    TagFlags,
+    TagReference,
+    check_name,
+    intern_unconfirmed,
+    lineage,
+    meanings,
+    request,
+)
 from .candidate import details_fault
+from .declarations import declared_rows, referenced, reserved, write_lock
+from .host import HostPlatform
 from .layers import Layer
-from .natives import write_lock
 from .registry import TagRegistry
 
-_default = active.registry = TagRegistry(declared=True)
+_default = TagRegistry(declared=True)
 
 
 def current_registry() -> TagRegistry:
     """The registry in which names resolve."""
-    return active.registry
+    if not isinstance(registry := meanings.registry, TagRegistry):
+        meanings.use(registry := _default)
+    return registry
 
 
 @contextmanager
 def use_registry(registry: TagRegistry) -> Iterator[TagRegistry]:
     """Make a registry current, for the whole process, until the block ends. For tests and tools."""
-    previous = active.registry
+    previous = current_registry()
     registry._catch_up()
     try:
-        active.registry = registry
-        active.forget_bindings()
+        meanings.use(registry)
         yield registry
     finally:
-        active.registry = previous
-        active.forget_bindings()
+        meanings.use(previous)
         previous._catch_up()
 
 
 def use_host(host: HostPlatform | None) -> None:
     """Give the current registry a host and load its tags, or with None take the host away."""
-    active.registry.set_host(host)
+    current_registry().set_host(host)
 
 
 def declare(name: str, description: str = "", flags: TagFlags = TagFlags.NONE) -> GameplayTag:
@@ -54,19 +59,18 @@ def declare(name: str, description: str = "", flags: TagFlags = TagFlags.NONE) -
         raise RegistryError.at(source, line, fault)
     row = (name, description, flags, source, line)
     with write_lock:
-        registries = _followers()
-        if row not in natives.declarations:
-            layer = Layer("native", source, [row])
-            # Both registries must accept the tag before either gets it. The second is then planned
-            # again, so that it finds the handles which the first has interned.
-            for registry in registries[1:]:
-                registry._plan_growth(layer)
-            for registry in registries:
-                registry._plan_growth(layer)()
-            natives.declarations[row] = None
+        registries = list(dict.fromkeys([_default, current_registry()]))
+        layer = Layer("declared", source, [row])
+        # Both registries must accept the tag before either gets it. The second is then planned
+        # again, so that it finds the handles which the first has interned.
+        for registry in registries[1:]:
+            registry._plan_growth(layer)
+        for registry in registries:
+            registry._plan_growth(layer)()
+        declared_rows[row] = None
     for registry in registries:
         registry._announce()
-    return interned[name]
+    return request(name)
 
 
 def reference(name: str) -> GameplayTag:
@@ -83,14 +87,14 @@ def reference(name: str) -> GameplayTag:
                 if new := registry.snapshot.redirects.get(old):
                     message = f"{quote(old)} was renamed to {quote(new)}. Use the new name."
                     raise RegistryError.at(entry.source, entry.line, message)
-        natives.references.setdefault(name, entry)
-        for reserved in names:
-            natives.reserved.setdefault(reserved, entry)
+        referenced.setdefault(name, entry)
+        for name_or_parent in names:
+            reserved.setdefault(name_or_parent, entry)
         return intern_unconfirmed(name)
 
 
 def _followers() -> list[TagRegistry]:
-    current = active.registry
+    current = current_registry()
     return [_default, current] if current._declared and current is not _default else [_default]
 
 

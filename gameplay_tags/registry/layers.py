@@ -6,15 +6,13 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..definitions import Row, TagCatalog, TagDefinition, TagRedirect
-from ..errors import Problem, RegistryError
-from ..formats.baked import read_baked
-from ..formats.catalogs import folder_catalogs
-from ..host import BakedTags, HostPlatform
+from ..errors import ArgumentTypeError, Problem, RegistryError
+from ..formats import folder_catalogs, read_baked
 from ..limits import MAX_ATTEMPTS, MAX_PROBLEMS
-from ..tag import GameplayTag, name_of
+from ..tag import GameplayTag, Row, TagCatalog, TagDefinition, TagRedirect, name_of
+from .host import BakedTags, HostPlatform
 
-Kind: TypeAlias = Literal["catalog", "native", "project", "baked", "dynamic", "redirects"]
+Kind: TypeAlias = Literal["catalog", "declared", "project", "baked", "dynamic", "redirects"]
 
 
 class Layer(NamedTuple):
@@ -49,7 +47,7 @@ def collect(kind: Kind, source: str, entries: Iterable[object], room: int = MAX_
         elif isinstance(entry, (str, GameplayTag)):
             rows.append((_plain_name(entry), "", 0, source, 0))
         else:
-            raise TypeError(
+            raise ArgumentTypeError(
                 f"{source}: expected a name or a TagDefinition, not {type(entry).__name__}."
             )
     if len(rows) + len(redirects) > room:
@@ -59,7 +57,7 @@ def collect(kind: Kind, source: str, entries: Iterable[object], room: int = MAX_
 
 def as_redirect(pair: object) -> TagRedirect:
     if not isinstance(pair, (tuple, list)):
-        raise TypeError(f"A redirect is a pair of names, not {type(pair).__name__}.")
+        raise ArgumentTypeError(f"A redirect is a pair of names, not {type(pair).__name__}.")
     return TagRedirect(*pair)
 
 
@@ -74,7 +72,9 @@ def read_catalogs(kind: Kind, catalogs: Iterable[TagCatalog]) -> list[Layer]:
     room = MAX_ATTEMPTS
     for catalog in catalogs:
         if not hasattr(catalog, "name") or not hasattr(catalog, "definitions"):
-            raise TypeError(f"A catalog has a name and definitions(). {catalog!r} does not.")
+            raise ArgumentTypeError(
+                f"A catalog has a name and definitions(). {catalog!r} does not."
+            )
         try:
             layer = collect(kind, catalog.name, catalog.definitions(), room)
         except RegistryError as error:

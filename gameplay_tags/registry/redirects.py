@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..definitions import TagRedirect
 from ..errors import InvalidDefinitionError, Problem, RegistryError, place, quote
-from ..hashing import stable_id_of
 from ..limits import MAX_PROBLEMS, MAX_REDIRECTS
-from ..names import name_fault
+from ..tag import TagRedirect, name_fault, stable_id_of
 
 
 class RedirectMap:
@@ -61,7 +59,8 @@ class RedirectMap:
             chain: dict[str, None] = {}
             while name in self.entries and name not in self.targets:
                 if name in chain:
-                    cycle = " -> ".join([*list(chain)[:8], *["..."] * (len(chain) > 8), name])
+                    shown = [*list(chain)[:8], "..."] if len(chain) > 8 else list(chain)
+                    cycle = " -> ".join([*shown, name])
                     message = f"These redirects form a cycle: {cycle}. Remove one."
                     raise RegistryError.at(first.source, first.line, message)
                 chain[name] = None

@@ -7,17 +7,23 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
 
-from .. import active
-from ..definitions import TagCatalog, TagDefinition, TagRedirect
+from ..callbacks import Failures, Listeners, Subscription, this_thread
 from ..diagnostics import log
 from ..errors import BakedDataError, RegistryError, UnknownReferenceError, quote
-from ..events import Subscription, this_thread
-from ..formats.baked import write_baked
-from ..host import BakedTags, HostPlatform
+from ..formats import write_baked
 from ..limits import MAX_ATTEMPTS
-from ..tag import GameplayTag, TagLike
-from . import natives
+from ..tag import (
+    GameplayTag,
+    TagCatalog,
+    TagDefinition,
+    TagLike,
+    TagRedirect,
+    VocabularySource,
+    meanings,
+)
 from .candidate import Candidate
+from .declarations import declared_rows, referenced, reserved, write_lock
+from .host import BakedTags, HostPlatform
 from .layers import (
     Layer,
     as_redirect,
@@ -27,13 +33,12 @@ from .layers import (
     read_host,
     too_many_entries,
 )
-from .natives import write_lock
 from .redirects import RedirectMap
 from .snapshot import Table, TagSnapshot
 from .stats import RegistryStats
 
 
-class TagRegistry:
+class TagRegistry(VocabularySource):
     """The set of tags that exist. A change that fails leaves it as it was.
 
     A new registry is empty. With ``declared=True`` it takes the tags that code has declared, and
@@ -51,7 +56,7 @@ class TagRegistry:
         self._layers: list[Layer] = []
         self._host: HostPlatform | None = None
         self._sealed = False
-        self._listeners: dict[Subscription, None] = {}
+        self._listeners = Listeners()
         self._holds = 0
         self._announced = 0
         self._declarations_seen = 0
@@ -132,10 +137,13 @@ class TagRegistry:
         with write_lock:
             self._sealed = True
 
-    def set_host(self, host: HostPlatform | None) -> None:
-        """Load a host's sources in place of the last host's. With None, the tags stay loaded."""
-        if host is None:
-            self._host = None
+    def set_host(self, host: HostPlatform | None, *, load: bool = True) -> None:
+        """Load a host's sources in place of the last host's.
+
+        With None, or with ``load=False``, only the host changes and the tags stay as they are.
+        """
+        if host is None or not load:
+            self._host = host
             return
         added = read_host(host, with_baked=True)
         kinds = {layer.kind for layer in added}
@@ -155,9 +163,7 @@ class TagRegistry:
 
     def subscribe(self, callback: Callable[[TagSnapshot], object]) -> Subscription:
         """Call back with each new snapshot. A failure is logged, since the change stands."""
-        subscription = Subscription(callback, self._listeners.pop)
-        self._listeners[subscription] = None
-        return subscription
+        return self._listeners.add(callback)
 
     @contextmanager
     def batch(self) -> Iterator[None]:
@@ -185,17 +191,17 @@ class TagRegistry:
             self._announced = snapshot.generation
         if self._listeners:
             dispatcher = this_thread.dispatcher
-            calls = [(listener, (snapshot,)) for listener in list(self._listeners)]
-            for error in dispatcher.deliver(calls):
+            for error in dispatcher.deliver(self._listeners.calls(snapshot)):
                 log(logging.ERROR, "A registry listener failed.", error=error)
-            dispatcher.finish([])
+            dispatcher.finish(Failures())
 
     def _catch_up(self) -> None:
         """Take what code declared while this registry was neither the default nor current."""
-        if self._declared and self._declarations_seen < len(natives.declarations):
+        if self._declared and self._declarations_seen < len(declared_rows):
             with self._writing():
-                rows = list(natives.declarations)[self._declarations_seen :]
-                self._plan_growth(Layer("native", "declare()", rows))()
+                rows = list(declared_rows)[self._declarations_seen :]
+                self._plan_growth(Layer("declared", "declare()", rows))()
+                self._declarations_seen += len(rows)
 
     def _replacing(self, is_stale: Callable[[Layer], bool], added: list[Layer]) -> list[Layer]:
         """The layers, with new ones where the stale ones were, so that merges keep their order."""
@@ -229,13 +235,11 @@ class TagRegistry:
         old = self._snapshot
         redirects = old._redirects.extended(layer.redirects) if layer.redirects else old._redirects
         redirected = len(redirects.entries) > len(old._redirects.entries)
-        candidate = Candidate(old._table, redirects)
+        candidate = Candidate(old._table, redirects, is_current=self is meanings.registry)
         candidate.define(layer.rows)
         self._validate(candidate, sealed=self._sealed, redirected=redirected)
 
         def publish() -> None:
-            if layer.kind == "native":
-                self._declarations_seen += len(layer.rows)
             rows = [row for row in layer.rows if not old._table.holds(row)]
             if rows or layer.redirects:
                 self._layers.append(Layer(layer.kind, layer.name, rows, layer.redirects))
@@ -252,11 +256,11 @@ class TagRegistry:
         if sum(len(layer.rows) for layer in layers) > MAX_ATTEMPTS:
             raise too_many_entries(max(layers, key=lambda layer: len(layer.rows)).name)
         redirects = RedirectMap().extended(chain.from_iterable(la.redirects for la in layers))
-        candidate = Candidate(Table(), redirects)
+        candidate = Candidate(Table(), redirects, is_current=self is meanings.registry)
         try:
             candidate.define(chain.from_iterable(layer.rows for layer in layers))
             if check_references and self._declared:
-                candidate.check_references(natives.references.values())
+                candidate.check_references(referenced.values())
             if playing:
                 candidate.keep(old._table)
             self._validate(candidate, sealed=self._sealed and not reset, redirected=True)
@@ -269,12 +273,11 @@ class TagRegistry:
         candidate.commit(generation, old._table.positions if playing else ())
         self._layers = layers
         self._sealed = self._sealed and not reset
-        self._snapshot = TagSnapshot(
-            candidate.table, redirects, generation, old.epoch + (not playing)
-        )
+        epoch = old.epoch if playing else old.epoch + 1
+        self._snapshot = TagSnapshot(candidate.table, redirects, generation, epoch)
         same_meanings = playing and redirects.targets == old._redirects.targets
-        if self is active.registry and not same_meanings:
-            active.forget_bindings()
+        if self is meanings.registry and not same_meanings:
+            meanings.changed()
         log(logging.DEBUG, "Loaded %d tags, generation %d.", len(self._snapshot), generation)
 
     def _validate(self, candidate: Candidate, *, sealed: bool, redirected: bool) -> None:
@@ -283,5 +286,5 @@ class TagRegistry:
                 if name not in self._snapshot:
                     candidate.report_tag(name, f"Cannot add {quote(name)}: the registry is sealed.")
         candidate.check_ids()
-        candidate.check_redirects(natives.reserved if self._declared else {}, changed=redirected)
+        candidate.check_redirects(reserved if self._declared else {}, changed=redirected)
         candidate.raise_problems()

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from types import MappingProxyType
 
-from ..definitions import Row, TagDefinition, TagFlags
-from ..errors import ImpossibleNameError, UnknownTagError, quote
-from ..hashing import hash_ids, stable_id_of
-from ..names import did_you_mean, name_fault
-from ..tag import GameplayTag, TagLike, by_name, name_of
+from ..errors import UnknownTagError, quote
+from ..tag import (
+    GameplayTag,
+    Row,
+    TagDefinition,
+    TagFlags,
+    TagLike,
+    TagRedirect,
+    Vocabulary,
+    by_name,
+    did_you_mean,
+    hash_ids,
+    name_fault,
+    name_of,
+    stable_id_of,
+)
 from .redirects import RedirectMap
-
-_SUGGESTIONS = 8
 
 
 class Table:
@@ -39,7 +48,7 @@ class Table:
         return self.first_rows.get(row[0]) == row or row in self.later_rows.get(row[0], ())
 
 
-class TagSnapshot:
+class TagSnapshot(Vocabulary):
     """The tags and redirects at one moment. It iterates in index order, on any thread."""
 
     def __init__(self, table: Table, redirects: RedirectMap, generation: int, epoch: int) -> None:
@@ -68,6 +77,11 @@ class TagSnapshot:
     def redirects(self) -> Mapping[str, str]:
         """Each old name and its final target."""
         return MappingProxyType(self._redirects.targets)
+
+    @property
+    def redirect_entries(self) -> Mapping[str, TagRedirect]:
+        """Each old name and its redirect as it was written, with the source and line."""
+        return MappingProxyType(self._redirects.entries)
 
     @property
     def registry_manifest_hash(self) -> int:
@@ -162,15 +176,6 @@ class TagSnapshot:
             for name in map(by_name, self.in_name_order())
         ]
 
-    def unknown(self, names: Iterable[str]) -> UnknownTagError:
-        """The error for names that this snapshot lacks."""
-        listed = tuple(dict.fromkeys(names))
-        lines = [self.why_unknown(name, suggest=n < _SUGGESTIONS) for n, name in enumerate(listed)]
-        kind = ImpossibleNameError if any(map(name_fault, listed)) else UnknownTagError
-        error = kind("\n".join(lines))
-        error.names = listed
-        return error
-
     def why_unknown(self, name: str, *, suggest: bool = True) -> str:
         """The message for one name that this snapshot lacks."""
         start = f"Unknown gameplay tag {quote(name)}."
@@ -178,7 +183,7 @@ class TagSnapshot:
             rest = "so request it again by name" if target in self else "which is not defined"
             return f"{start} It is redirected to {quote(target)}, {rest}."
         if not self._size:
-            return f"{start} No tags are loaded: load or register them first."
+            return super().why_unknown(name)
         hint = did_you_mean(name, list(map(by_name, self))) if suggest else ""
         return (name_fault(name) or start) + hint
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from panda3d.core import Filename, ModelPool, ModelRoot, NodePath, PandaNode
 
 import gameplay_tags as gt
-from gameplay_tags.events import run_all
+from gameplay_tags.adapter import run_all
 
 from ..actors import persistent_tags, set_persistent_tags
 from ..paths import AnyPath

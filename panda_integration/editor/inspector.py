@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from panda3d.core import ModelRoot, NodePath, Point2
 
 import gameplay_tags as gt
-from gameplay_tags.events import flatten
+from gameplay_tags.adapter import Failures
 
 from ..actors import actor_of
 from ..paths import AnyPath
@@ -250,7 +250,9 @@ class Inspector(Tab):
         try:
             edit()
         except Exception as error:  # From the game's own listeners too, which must not end it.
-            self._notice = "\n".join(str(one) or repr(one) for one in flatten(error)), BAD
+            failures = Failures()
+            failures.add(error)
+            self._notice = "\n".join(str(one) or repr(one) for one in failures), BAD
         self.refresh()
 
     def _ask_to_save(self) -> None:

@@ -8,7 +8,7 @@ from panda3d.core import NodePath
 
 import gameplay_tags as gt
 from gameplay_tags import authoring
-from gameplay_tags.errors import place
+from gameplay_tags.adapter import place
 
 from .lettering import ACCENT, BAD, DIM, GOOD, TEXT, WARNING, Colour
 from .picker import TagPicker

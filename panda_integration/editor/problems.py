@@ -9,9 +9,7 @@ from panda3d.core import NodePath
 
 import gameplay_tags as gt
 from gameplay_tags import authoring
-from gameplay_tags.errors import place, quote
-from gameplay_tags.formats.node_tag import KEY, split_names
-from gameplay_tags.limits import MAX_PROBLEMS
+from gameplay_tags.adapter import KEY, MAX_PROBLEMS, place, quote, split_names
 
 from ..paths import AnyPath
 from ..persistent import tagged_paths

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from panda3d.core import ClockObject
 
 import gameplay_tags as gt
-from gameplay_tags.formats.node_tag import KEY, split_names
-from gameplay_tags.tally import difference
+from gameplay_tags.adapter import KEY, difference, split_names
 
 from ..scene import TaggedActor
 from .lettering import ACCENT, BAD, DIM, GOOD, TEXT, WARNING

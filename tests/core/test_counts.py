@@ -1,4 +1,6 @@
+import copy
 import itertools
+import operator
 from collections import Counter
 
 import pytest
@@ -243,3 +245,59 @@ def test_a_watcher_starts_with_the_present_value_and_hears_only_flips(counts):
     for state in ({"Effect.Chill": 1}, {"Effect": 1}, {"Effect.Chill": 2}, {"Effect.Chill": 1}):
         counts.restore(state)
     assert heard == [False, True, False]
+
+
+@pytest.mark.parametrize("in_place", [operator.ior, operator.iand, operator.isub, operator.ixor])
+def test_an_in_place_operator_never_swaps_a_mutable_container_for_another(in_place):
+    with pytest.raises(gt.ArgumentTypeError, match="add_all"):
+        in_place(gt.TagCountContainer("Team"), ["Team", "State"])
+    tags = gt.TagContainer(["Team", "Effect"])
+    assert in_place(tags, ["Team", "State"]) is tags
+    assert set(tags.to_names()) == in_place({"Team", "Effect"}, {"Team", "State"})
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, gt.TagCountContainer])
+def test_every_copy_has_the_granted_counts_as_plain_ones(duplicate):
+    tags = gt.TagCountContainer(["Team", "Team"])
+    tags.grant(STUNNED)
+    assert duplicate(tags).to_dict() == {STUNNED: 1, "Team": 2}
+
+
+@pytest.mark.parametrize("kind", [gt.TagContainer, gt.TagCountContainer])
+def test_set_uses_a_tag_as_a_flag(kind):
+    tags = kind()
+    for on in (True, True, False, False, True):
+        tags.set(STUNNED, on)
+        assert tags.count("State") == int(on)
+
+
+def test_a_watcher_hears_each_flip_and_may_change_its_own_container():
+    tags, heard = gt.TagCountContainer(), []
+
+    def shake_off(stunned):
+        heard.append(stunned)
+        tags.discard(STUNNED)
+
+    tags.watch(STUNNED, shake_off)
+    tags.add(STUNNED)
+    assert (heard, len(tags)) == ([False, True, False], 0)
+
+
+def test_an_observer_hears_first_and_outlives_the_games_listeners():
+    tags, heard = gt.TagCountContainer(), []
+    tags.on_change(lambda: heard.append("game"))
+    tags.observe(lambda changed: heard.append(sorted(map(str, changed))))
+    tags.add("Team.Enemy")
+    tags.unsubscribe_all()
+    tags.clear()
+    assert heard == [["Team", "Team.Enemy"], "game", ["Team", "Team.Enemy"]]
+
+
+def test_an_async_listener_is_refused():
+    async def listener(*_):
+        pass
+
+    tags = gt.TagCountContainer()
+    for listen in (tags.subscribe, tags.on_change, lambda callback: tags.watch("Team", callback)):
+        with pytest.raises(gt.ArgumentTypeError, match="async"):
+            listen(listener)

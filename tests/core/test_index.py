@@ -112,7 +112,7 @@ def test_one_container_serves_two_indexes_and_a_dropped_index_lets_go():
     assert second.find("State & Team") == first.find("Team") == ["orc"]
     del index, second
     gc.collect()
-    assert len(counts._indexes) == 1
+    assert len(counts._logs) == 1
 
 
 def test_a_removed_key_is_freed_at_once():

@@ -61,9 +61,15 @@ def test_endless_input_is_refused_and_not_drained(empty):
 @pytest.mark.parametrize("kinds", [(gt.none_of,), (gt.all_of, gt.any_of), (gt.none_of, gt.all_of)])
 def test_the_deepest_query_runs_and_parses_back(empty, kinds):
     empty.register("A")
-    query, owned = nest(32, kinds), gt.TagContainer("A")
+    query = nest(32, kinds)
     assert gt.TagQuery.parse(str(query)) == query
-    assert query.matches(owned) is bool(query.explain(owned))
+    python = {gt.all_of: all, gt.any_of: any, gt.none_of: lambda values: not any(values)}
+    for held in (True, False):
+        expected = held
+        for kind in itertools.islice(itertools.cycle(kinds), 32):
+            expected = python[kind]([expected, held])
+        owned = gt.TagContainer("A" if held else ())
+        assert (query.matches(owned), not query.explain(owned).failures) == (expected, expected)
 
 
 def test_the_widest_query_runs_and_a_long_chain_of_operators_is_one_level(empty):

@@ -138,3 +138,31 @@ def test_requirements_need_all_required_and_no_blocked_tag():
         gt.TagRequirements(required=[gt.none_of("State")])
     assert gt.TagRequirements().matches(gt.TagContainer())
     assert pickle.loads(pickle.dumps(rule)) == rule
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["Team & !State", gt.TagQuery.parse("Team & !State"), gt.TagRequirements("Team", "State")],
+)
+def test_whatever_takes_a_query_takes_each_form_of_one(registry, form):
+    index, heard = gt.TagIndex(), []
+    index.add("orc", orc := gt.TagCountContainer("Team.Enemy"))
+    orc.watch(form, heard.append)
+    always = gt.all_of()
+    built = [gt.all_of(form), gt.any_of([form]), always & form, form & always]
+    for query in [*built, gt.TagRequirements(query=form)]:
+        assert (query.matches(orc), query.matches(gt.TagContainer())) == (True, False)
+    assert (index.find(form), index.count(form), heard) == (["orc"], 1, [True])
+
+
+def test_a_kept_matches_function_follows_another_registry(registry):
+    query = gt.all_of("Team.Enemy", "Team")
+    before_use = query.matches
+    assert query.matches(gt.TagContainer("Team.Enemy"))
+    after_use, other = query.matches, gt.TagRegistry()
+    other.register("Team.Foe")
+    other.add_redirects({"Team.Enemy": "Team.Foe"})
+    del query
+    with gt.use_registry(other):
+        assert before_use(gt.TagContainer("Team.Foe"))
+        assert after_use(gt.TagContainer("Team.Foe"))

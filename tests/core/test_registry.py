@@ -6,7 +6,7 @@ import threading
 import pytest
 
 import gameplay_tags as gt
-from gameplay_tags.hashing import stable_id_of
+from gameplay_tags.tag.hashing import stable_id_of
 from tests.vocabulary import bake, names
 
 HIDDEN = gt.TagFlags.HIDE_IN_EDITOR

@@ -119,3 +119,24 @@ def test_importing_the_core_loads_only_the_standard_library(python):
         "print(*{m.split('.')[0] for m in set(sys.modules) - before} - sys.stdlib_module_names)"
     )
     assert python("-c", code).split() == ["gameplay_tags"]
+
+
+def test_another_registry_confirms_no_reference_in_either_order(python):
+    code = """
+        first = gt.reference("Elsewhere.First")
+        gt.TagRegistry().register(["Elsewhere.First", "Elsewhere.Second"])
+        for reference in (first, gt.reference("Elsewhere.Second")):
+            try:
+                gt.TagContainer().has(reference)
+            except gt.UnknownTagError as error:
+                print(*error.names)
+    """
+    assert python(code=code).split() == ["Elsewhere.First", "Elsewhere.Second"]
+
+
+def test_declare_reaches_whichever_registry_is_current(python):
+    code = """
+        with gt.use_registry(gt.TagRegistry()):
+            print(gt.TagContainer(gt.declare("In.Test")).has("In"))
+    """
+    assert python(code=code) == "True\n"

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TypeAlias
 
 from ...errors import Problem, RegistryError
-from ...formats.text import read_bytes
+from ...formats import read_bytes
 from ...limits import MAX_SOURCE_BYTES
-from ...names import lineage
+from ...tag import lineage
 from ..codegen import is_generated, read_constants
 from ..project import SETTINGS_FILE, Project, has_settings
 from .data_uses import scan_data, scan_workbook

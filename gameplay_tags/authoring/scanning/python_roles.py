@@ -6,7 +6,7 @@ import ast
 import re
 from typing import Literal, TypeAlias
 
-from ...abilities.definitions import Ability, Effect
+from ...abilities import Ability, Effect
 from ..sources.python_module import PythonModule
 
 Role: TypeAlias = Literal["name", "query", "likely", "optional", "definition", "other"]

@@ -7,10 +7,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from ...definitions import TagDefinition
 from ...errors import GameplayTagError, Problem
-from ...names import did_you_mean, name_fault
-from ...queries.text import parse
+from ...queries import parse
+from ...tag import TagDefinition, did_you_mean, name_fault
 from ..sources.python_module import PythonModule
 from .python_roles import Role, find_roles
 from .text_file import TextFile

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import Problem, RegistryError, quote
-from ...formats.node_tag import KEY, split_names
+from ...formats import KEY, split_names
 from .text_file import TextFile
 from .uses import JSON_STRING, Certainty, Findings, Use, names_in
 

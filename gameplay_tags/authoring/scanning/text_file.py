@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from ...errors import RegistryError
-from ...formats.text import decode
+from ...formats import decode
 
 _IGNORE_MARK = "gameplay-tags: ignore"
 

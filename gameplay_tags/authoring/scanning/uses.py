@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from ...definitions import TagDefinition
 from ...errors import Problem
 from ...limits import MAX_NAME_LENGTH
+from ...tag import TagDefinition
 
 JSON_STRING = r'"(?:[^"\\\r\n]++|\\.)*+"'
 # A run of segments that is not part of a longer word, a path or an address.

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from ...definitions import TagDefinition, TagRedirect
 from ...errors import Problem
+from ...tag import TagDefinition, TagRedirect
 
 
 @dataclass

@@ -5,13 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from pathlib import PurePath
 
-from ...definitions import TagDefinition
 from ...errors import Problem, RegistryError, quote
-from ...formats.located_json import JsonObject, parse_json
-from ...formats.redirect_file import read_redirects
-from ...formats.tag_json import read_tag_json
-from ...formats.text import decode
+from ...formats import JsonObject, decode, parse_json, read_redirects, read_tag_json
 from ...limits import MAX_PROBLEMS
+from ...tag import TagDefinition
 from ..errors import AuthoringError
 from .contents import Contents
 from .tables import read_delimited, read_json_rows

@@ -7,8 +7,8 @@ import warnings
 from functools import cached_property
 from typing import Any
 
-from ...definitions import TagDefinition, TagFlags
 from ...errors import RegistryError
+from ...tag import TagDefinition, TagFlags
 
 
 class PythonModule:

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable
 
 from ...errors import Problem, RegistryError, quote
 from ...limits import MAX_NAME_LENGTH, MAX_PROBLEMS, MAX_SEGMENTS, MAX_TAGS
-from ...names import is_name_character, lineage, name_fault
-from ...registry.candidate import too_many_tags
+from ...registry import too_many_tags
+from ...tag import is_name_character, lineage, name_fault
 from .contents import Contents
 
 

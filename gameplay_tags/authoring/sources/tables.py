@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import TypeAlias
 
 from ...errors import Problem, RegistryError, quote
-from ...formats.located_json import JsonObject
+from ...formats import JsonObject
 from ..adapters import define_rows
 from .contents import Contents
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from ...definitions import TagDefinition, TagRedirect
 from ...errors import Problem, RegistryError, quote
-from ...formats.text import lines_of
+from ...formats import lines_of
 from ...limits import MAX_PROBLEMS
+from ...tag import TagDefinition, TagRedirect
 from .contents import Contents
 
 _ENTRY = re.compile(

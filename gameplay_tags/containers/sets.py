@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from typing import Any, Generic, Self, TypeVar
 
-from .active import resolved
-from .errors import TagNotHeldError, quote
-from .tag import (
+from ..errors import TagNotHeldError, quote
+from ..tag import (
     GameplayTag,
     TagLike,
     TagsLike,
@@ -17,8 +16,10 @@ from .tag import (
     name_of,
     request,
     request_all,
+    resolved,
     try_request,
 )
+from .tally import Tally, add_counts, difference, totals_of
 
 _Set = TypeVar("_Set", bound="_TagSet")
 _Result = TypeVar("_Result", bound="_TagSet", covariant=True)
@@ -30,12 +31,12 @@ class ReadableTags:
     A tag is *explicit* if it was added itself, and *implied* if it is the parent of one that was.
     """
 
-    __slots__ = ("__weakref__", "_exact", "_totals")
+    __slots__ = ("__weakref__", "exact_counts", "total_counts")
 
-    _exact: dict[GameplayTag, int]
-    """The count of each explicit tag."""
-    _totals: dict[GameplayTag, int]
-    """For each explicit or implied tag, the sum of the counts at and below it. Never zero."""
+    exact_counts: dict[GameplayTag, int]
+    """The count of each explicit tag. For code built on containers: read it, never change it."""
+    total_counts: dict[GameplayTag, int]
+    """Likewise, for each explicit or implied tag, the sum of the counts at and below it."""
 
     def has(self, tag: TagLike) -> bool:
         """Whether the tag, or any tag below it, is held.
@@ -43,54 +44,54 @@ class ReadableTags:
         >>> TagContainer(["State.CrowdControl.Stunned"]).has("State.CrowdControl")
         True
         """
+        if tag.__class__ is GameplayTag:
+            return tag in self.total_counts
         try:
-            if tag.maketrans is None:  # The quickest test for a handle: see GameplayTag.
-                return tag in self._totals
-            return resolved[tag] in self._totals
-        except (KeyError, AttributeError):
+            return resolved[tag] in self.total_counts
+        except KeyError:
             pass
-        return request(tag) in self._totals
+        return request(tag) in self.total_counts
 
     __contains__ = has
 
     def has_exact(self, tag: TagLike) -> bool:
         """Whether the tag itself is held."""
-        return (tag if tag.__class__ is GameplayTag else request(tag)) in self._exact
+        return (tag if tag.__class__ is GameplayTag else request(tag)) in self.exact_counts
 
     def has_all(self, tags: TagsLike) -> bool:
         """Whether ``has`` is true of every one. True for none."""
-        return self._totals.keys() >= _distinct(tags)
+        return self.total_counts.keys() >= _distinct(tags)
 
     def has_any(self, tags: TagsLike) -> bool:
         """Whether ``has`` is true of at least one. False for none."""
-        return not self._totals.keys().isdisjoint(_distinct(tags))
+        return not self.total_counts.keys().isdisjoint(_distinct(tags))
 
     def has_all_exact(self, tags: TagsLike) -> bool:
-        return self._exact.keys() >= _distinct(tags)
+        return self.exact_counts.keys() >= _distinct(tags)
 
     def has_any_exact(self, tags: TagsLike) -> bool:
-        return not self._exact.keys().isdisjoint(_distinct(tags))
+        return not self.exact_counts.keys().isdisjoint(_distinct(tags))
 
     def count(self, tag: TagLike) -> int:
         """The sum of the counts at and below the tag. In a set, each explicit tag counts once."""
-        return self._totals.get(handle_of(tag), 0)
+        return self.total_counts.get(handle_of(tag), 0)
 
     def count_exact(self, tag: TagLike) -> int:
         """The count of the tag itself."""
-        return self._exact.get(handle_of(tag), 0)
+        return self.exact_counts.get(handle_of(tag), 0)
 
     def with_parents(self) -> list[GameplayTag]:
         """The explicit and implied tags, in name order."""
-        return sorted(self._totals, key=by_name)
+        return sorted(self.total_counts, key=by_name)
 
     def parents_of(self, tag: TagLike) -> list[GameplayTag]:
         """The explicit and implied tags above this one, from the root down."""
-        return [parent for parent in handle_of(tag).path[:-1] if parent in self._totals]
+        return [parent for parent in handle_of(tag).path[:-1] if parent in self.total_counts]
 
     def children_of(self, tag: TagLike) -> list[GameplayTag]:
         """The explicit and implied tags directly below this one, in name order."""
         parent = handle_of(tag)
-        return sorted([child for child in self._totals if child.parent is parent], key=by_name)
+        return sorted([child for child in self.total_counts if child.parent is parent], key=by_name)
 
     def filter(self, roots: TagsLike) -> TagContainer:
         """The explicit tags at or below any of the roots.
@@ -98,7 +99,7 @@ class ReadableTags:
         >>> TagContainer(["State.Dead", "Team.Enemy"]).filter("State")
         TagContainer(['State.Dead'])
         """
-        return TagContainer._of(self._below(roots))
+        return TagContainer._of(self.explicit_below(roots))
 
     def snapshot(self) -> FrozenTagContainer:
         """The explicit tags as they are now, each once."""
@@ -106,26 +107,21 @@ class ReadableTags:
 
     def to_names(self) -> list[str]:
         """The names of the explicit tags, in name order, ready to save."""
-        return sorted(map(by_name, self._exact))
+        return sorted(map(by_name, self.exact_counts))
 
     def __iter__(self) -> Iterator[GameplayTag]:
-        return iter(sorted(self._exact, key=by_name))
+        return iter(sorted(self.exact_counts, key=by_name))
 
     def __len__(self) -> int:
-        return len(self._exact)
+        return len(self.exact_counts)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.to_names()!r})"
 
-    def _scratch(self) -> ReadableTags:
-        """A bare copy of the counts, to adjust and then test."""
-        copy = ReadableTags()
-        copy._exact, copy._totals = self._exact.copy(), self._totals.copy()
-        return copy
-
-    def _below(self, roots: TagsLike) -> list[GameplayTag]:
+    def explicit_below(self, roots: TagsLike) -> list[GameplayTag]:
+        """What ``filter`` keeps, as a list in no stated order."""
         wanted = set(_distinct(roots))
-        return [tag for tag in self._exact if not wanted.isdisjoint(tag.path)]
+        return [tag for tag in self.exact_counts if not wanted.isdisjoint(tag.path)]
 
 
 class SetAlgebra(ReadableTags, Generic[_Result]):
@@ -143,13 +139,13 @@ class SetAlgebra(ReadableTags, Generic[_Result]):
         return result
 
     def __and__(self, other: TagsLike) -> _Result:
-        return self._result()._of(self._exact.keys() & _distinct(other))
+        return self._result()._of(self.exact_counts.keys() & _distinct(other))
 
     def __sub__(self, other: TagsLike) -> _Result:
-        return self._result()._of(self._exact.keys() - _distinct(other))
+        return self._result()._of(self.exact_counts.keys() - _distinct(other))
 
     def __xor__(self, other: TagsLike) -> _Result:
-        return self._result()._of(self._exact.keys() ^ _addable(other))
+        return self._result()._of(self.exact_counts.keys() ^ _addable(other))
 
 
 class _TagSet(ReadableTags):
@@ -158,8 +154,8 @@ class _TagSet(ReadableTags):
     __slots__ = ()
 
     def __init__(self, tags: TagsLike = ()) -> None:
-        self._exact, self._totals = {}, {}
-        self._include(_addable(tags))
+        self.exact_counts = dict.fromkeys(_addable(tags), 1)
+        self.total_counts = totals_of(self.exact_counts)
 
     @classmethod
     def from_names(
@@ -176,7 +172,11 @@ class _TagSet(ReadableTags):
         return cls(listed)
 
     def __eq__(self, other: object) -> bool:
-        return self._exact == other._exact if isinstance(other, _TagSet) else NotImplemented
+        return (
+            self.exact_counts == other.exact_counts
+            if isinstance(other, _TagSet)
+            else NotImplemented
+        )
 
     def __le__(self, other: ReadableTags) -> bool:
         if not isinstance(other, ReadableTags):
@@ -197,26 +197,26 @@ class _TagSet(ReadableTags):
     @classmethod
     def _of(cls: type[_Set], tags: Iterable[GameplayTag]) -> _Set:
         new = cls.__new__(cls)
-        new._exact, new._totals = {}, {}
-        new._include(tags)
+        new.exact_counts = dict.fromkeys(tags, 1)
+        new.total_counts = totals_of(new.exact_counts)
         return new
 
     @classmethod
     def _copy_of(cls: type[_Set], source: ReadableTags) -> _Set:
-        exact = source._exact
+        exact = source.exact_counts
         if not isinstance(source, _TagSet) and sum(exact.values()) > len(exact):
             return cls._of(exact)  # Stacked totals are not those of a set.
         new = cls.__new__(cls)
-        new._exact, new._totals = exact.copy(), source._totals.copy()
+        new.exact_counts, new.total_counts = exact.copy(), source.total_counts.copy()
         return new
 
     def _include(self, tags: Iterable[GameplayTag]) -> None:
-        exact, totals = self._exact, self._totals
-        for tag in tags:
-            if tag not in exact:
-                exact[tag] = 1
-                for link in tag.path:
-                    totals[link] = totals[link] + 1 if link in totals else 1
+        exact = self.exact_counts
+        self._shift({tag: 1 for tag in tags if tag not in exact})
+
+    def _shift(self, deltas: Tally) -> None:
+        add_counts(self.exact_counts, deltas)
+        add_counts(self.total_counts, totals_of(deltas))
 
 
 class TagContainer(_TagSet, SetAlgebra["TagContainer"]):
@@ -234,7 +234,7 @@ class TagContainer(_TagSet, SetAlgebra["TagContainer"]):
     def remove(self, tag: TagLike) -> None:
         """Remove the tag itself, which must be explicit."""
         tag = handle_of(tag)
-        if tag not in self._exact:
+        if tag not in self.exact_counts:
             raise TagNotHeldError(
                 f"Cannot remove {quote(tag.name)}: it is not an explicit tag here. "
                 "Use discard() if it may be absent, or remove_subtree() for the tags below it."
@@ -245,38 +245,43 @@ class TagContainer(_TagSet, SetAlgebra["TagContainer"]):
         """Remove the tag itself, if it is explicit."""
         self._exclude((handle_of(tag),))
 
+    def set(self, tag: TagLike, on: bool) -> None:
+        """Add the tag if ``on`` is true, and otherwise discard it."""
+        if on:
+            self.add(tag)
+        else:
+            self.discard(tag)
+
     def remove_subtree(self, roots: TagsLike) -> None:
         """Remove the roots and every tag below them."""
-        self._exclude(self._below(roots))
+        self._exclude(self.explicit_below(roots))
 
     def clear(self) -> None:
-        self._exact.clear()
-        self._totals.clear()
+        self.exact_counts.clear()
+        self.total_counts.clear()
 
     def __ior__(self, other: TagsLike) -> Self:
         self.add_all(other)
         return self
 
     def __iand__(self, other: TagsLike) -> Self:
-        self._exclude(self._exact.keys() - _distinct(other))
+        self._exclude(self.exact_counts.keys() - _distinct(other))
         return self
 
     def __isub__(self, other: TagsLike) -> Self:
         self._exclude(list(_distinct(other)))
         return self
 
+    def __ixor__(self, other: TagsLike) -> Self:
+        self._shift({tag: -1 if tag in self.exact_counts else 1 for tag in _addable(other)})
+        return self
+
     def _result(self) -> type[TagContainer]:
         return TagContainer
 
     def _exclude(self, tags: Iterable[GameplayTag]) -> None:
-        exact, totals = self._exact, self._totals
-        for tag in tags:
-            if exact.pop(tag, 0):
-                for link in tag.path:
-                    if totals[link] == 1:
-                        del totals[link]
-                    else:
-                        totals[link] -= 1
+        exact = self.exact_counts
+        self._shift({tag: -1 for tag in tags if tag in exact})
 
 
 class FrozenTagContainer(_TagSet, SetAlgebra["FrozenTagContainer"]):
@@ -293,17 +298,29 @@ class FrozenTagContainer(_TagSet, SetAlgebra["FrozenTagContainer"]):
         try:
             return self._hash
         except AttributeError:
-            self._hash = hash(sum([tag.stable_id for tag in self._exact]))
+            self._hash = hash(sum([tag.stable_id for tag in self.exact_counts]))
             return self._hash
 
     def _result(self) -> type[FrozenTagContainer]:
         return FrozenTagContainer
 
 
+def summed(containers: Iterable[ReadableTags], less: Iterable[Tally] = ()) -> ReadableTags:
+    """The containers' counts added up, less some exact counts, as one container to test."""
+    result = ReadableTags()
+    result.exact_counts = {}
+    for container in containers:
+        add_counts(result.exact_counts, container.exact_counts)
+    for counts in less:
+        add_counts(result.exact_counts, difference(counts, {}))
+    result.total_counts = totals_of(result.exact_counts)
+    return result
+
+
 def _distinct(tags: TagsLike) -> Set[GameplayTag]:
     """A set of handles to read with. Every name is checked, even after the answer is known."""
     if isinstance(tags, ReadableTags):
-        return tags._exact.keys()
+        return tags.exact_counts.keys()
     if isinstance(tags, (list, tuple)):
         with_handles = set(map(resolved.get, tags))
         if None not in with_handles:
@@ -312,4 +329,4 @@ def _distinct(tags: TagsLike) -> Set[GameplayTag]:
 
 
 def _addable(tags: TagsLike) -> Collection[GameplayTag]:
-    return tags._exact if isinstance(tags, ReadableTags) else request_all(tags)
+    return tags.exact_counts if isinstance(tags, ReadableTags) else request_all(tags)

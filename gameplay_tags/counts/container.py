@@ -2,30 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from typing import Any, NoReturn, Self
 
-from .active import resolved
-from .containers import SetAlgebra, TagContainer
-from .errors import ReentrancyError, TagCountError, TagNotHeldError, quote
-from .events import Subscription, flatten, raise_failures, this_thread
-from .grants import Grant
-from .limits import MAX_COUNT
-from .links import IndexLink
-from .listeners import Listeners, TagEvent
-from .queries.query import QueryLike, as_query
-from .tag import GameplayTag, TagLike, TagsLike, by_name, each, handle_of, request, request_all
-from .tally import (
+from ..callbacks import Subscription, check_callable, defer, this_thread
+from ..containers import (
     Counts,
     OnUnknown,
+    SetAlgebra,
+    TagContainer,
     Tally,
-    apply,
+    add_counts,
     check_count,
     difference,
     read_counts,
     read_tags_or_counts,
     tally,
 )
+from ..errors import ArgumentTypeError, ReentrancyError, TagCountError, TagNotHeldError, quote
+from ..limits import MAX_COUNT
+from ..queries import QueryLike, as_query
+from ..tag import (
+    GameplayTag,
+    TagLike,
+    TagsLike,
+    by_name,
+    each,
+    handle_of,
+    request,
+    request_all,
+    resolved,
+)
+from .change import Change
+from .change_log import ChangeLog
+from .grants import Grant
+from .listeners import CountListeners, TagEvent
 
 
 class TagCountContainer(SetAlgebra[TagContainer]):
@@ -40,20 +52,20 @@ class TagCountContainer(SetAlgebra[TagContainer]):
     1
     """
 
-    __slots__ = ("_granted", "_grants", "_indexes", "_listeners", "_must_mark")
+    __slots__ = ("_granted", "_grants", "_is_logging", "_listeners", "_logs")
 
     def __init__(self, tags: TagsLike | Counts = ()) -> None:
-        self._exact, self._totals = {}, {}
+        self.exact_counts, self.total_counts = {}, {}
         self._granted: Tally | None = None
         """The part of each exact count that grants own."""
         self._grants: dict[Grant, None] | None = None
-        self._listeners: Listeners | None = None
-        self._indexes: tuple[IndexLink, ...] = ()
-        self._must_mark = False
+        self._listeners: CountListeners | None = None
+        self._logs: tuple[ChangeLog, ...] = ()
+        self._is_logging = False
         if isinstance(tags, TagCountContainer):
-            self._commit(tags._exact)
+            self._commit(Change(tags.exact_counts))
         elif tags != ():
-            self._commit(read_tags_or_counts(tags))
+            self._commit(Change(read_tags_or_counts(tags)))
 
     # add and remove are the hottest writes, so they do for one tag what _commit does for many.
 
@@ -67,24 +79,24 @@ class TagCountContainer(SetAlgebra[TagContainer]):
         if listeners is not None and listeners.running:
             _refuse_reentry()
         # The root has the largest total, and if it is not held, then nothing below it is.
-        totals = self._totals
-        link: Any = tag
+        totals = self.total_counts
+        member: Any = tag
         if (root := tag.path[0]) not in totals:
-            self._exact[tag] = 1
-            while link is not None:
-                totals[link] = 1
-                link = link.parent
+            self.exact_counts[tag] = 1
+            while member is not None:
+                totals[member] = 1
+                member = member.parent
         else:
             # The first test is the quick one, between small ints.
             if (total := totals[root]) > 1_000_000_000 and total == MAX_COUNT:
                 _refuse_overflow(root)
             totals[root] = total + 1
-            self._exact[tag] = self._exact[tag] + 1 if tag in self._exact else 1
-            while link is not root:
-                totals[link] = totals[link] + 1 if link in totals else 1
-                link = link.parent
-        if self._must_mark:
-            self._mark(tag.path)
+            self.exact_counts[tag] = self.exact_counts[tag] + 1 if tag in self.exact_counts else 1
+            while member is not root:
+                totals[member] = totals[member] + 1 if member in totals else 1
+                member = member.parent
+        if self._is_logging:
+            self._log(tag.path)
         if listeners is not None:
             self._notify(listeners, tag.path, 1)
 
@@ -97,22 +109,24 @@ class TagCountContainer(SetAlgebra[TagContainer]):
             _refuse_reentry()
         if self._granted is not None and not self._plain_count(tag):
             self._refuse_underflow(tag, 1)
-        count = self._exact.pop(tag, 0)
+        count = self.exact_counts.pop(tag, 0)
         if count != 1:
             if not count:
                 self._refuse_underflow(tag, 1)
-            self._exact[tag] = count - 1
-        totals = self._totals
-        link: GameplayTag | None = tag
-        while link is not None:
-            if (total := totals.pop(link)) != 1:
-                totals[link] = total - 1
-                while (link := link.parent) is not None:  # These are larger still, and all stay.
-                    totals[link] = totals[link] - 1
+            self.exact_counts[tag] = count - 1
+        totals = self.total_counts
+        member: GameplayTag | None = tag
+        while member is not None:
+            if (total := totals.pop(member)) != 1:
+                totals[member] = total - 1
+                while (
+                    member := member.parent
+                ) is not None:  # These are larger still, and all stay.
+                    totals[member] = totals[member] - 1
                 break
-            link = link.parent
-        if self._must_mark:
-            self._mark(tag.path)
+            member = member.parent
+        if self._is_logging:
+            self._log(tag.path)
         if listeners is not None:
             self._notify(listeners, tag.path, -1)
 
@@ -131,7 +145,20 @@ class TagCountContainer(SetAlgebra[TagContainer]):
 
     def remove_subtree(self, roots: TagsLike) -> None:
         """Zero the plain counts at and below the roots, as one change."""
-        self._change({tag: -n for tag in self._below(roots) if (n := self._plain_count(tag))})
+        self._change(
+            {tag: -n for tag in self.explicit_below(roots) if (n := self._plain_count(tag))}
+        )
+
+    def set(self, tag: TagLike, on: bool) -> None:
+        """Use the tag as a flag: its plain count becomes 1 if ``on`` is true, and otherwise 0.
+
+        >>> tags = TagCountContainer()
+        >>> for is_dead in (True, True, False):
+        ...     tags.set("State.Dead", is_dead)
+        >>> tags.has("State.Dead")
+        False
+        """
+        self.set_count(tag, 1 if on else 0)
 
     def set_count(self, tag: TagLike, count: int) -> None:
         """Set the tag's plain count."""
@@ -159,7 +186,7 @@ class TagCountContainer(SetAlgebra[TagContainer]):
     def from_dict(cls, saved: Counts, *, on_unknown: OnUnknown = None) -> Self:
         """A new container with these plain counts. See ``restore``."""
         container = cls()
-        container._commit(read_counts(saved, on_unknown))
+        container._commit(Change(read_counts(saved, on_unknown)))
         return container
 
     def grant(
@@ -169,12 +196,12 @@ class TagCountContainer(SetAlgebra[TagContainer]):
 
         If a listener fails, the grant is undone before the error is raised.
         """
-        counts = read_tags_or_counts(tags)
-        grant = self._open_grant(source, loose=loose)
+        counts = Change(read_tags_or_counts(tags))
+        grant = Grant(self, source, loose)
         try:
-            grant._hold(counts)
+            grant.hold(counts)
         except BaseException as error:
-            self._undo(grant, error)
+            grant._undo(error)
         return grant
 
     def grants(self, tag: TagLike | None = None) -> list[Grant]:
@@ -183,7 +210,7 @@ class TagCountContainer(SetAlgebra[TagContainer]):
         if tag is None:
             return grants
         root = handle_of(tag)
-        return [grant for grant in grants if any(root in held.path for held in grant._counts)]
+        return [grant for grant in grants if root in grant._held.totals]
 
     def holders(self, tag: TagLike) -> list[Any]:
         """The source of each grant that holds this tag or one below it, oldest first."""
@@ -197,15 +224,27 @@ class TagCountContainer(SetAlgebra[TagContainer]):
     ) -> Subscription:
         """Call ``callback(tag, new_count)`` after the tag changes, or any tag if it is None."""
         if not isinstance(event, TagEvent):
-            raise TypeError(f"The event must be a TagEvent, not {event!r}.")
-        return self._listen(callback, None if tag is None else handle_of(tag), event)
+            raise ArgumentTypeError(f"The event must be a TagEvent, not {event!r}.")
+        topic = None if tag is None else handle_of(tag)
+        listeners = self._listening()
+        table = listeners.presence if event is TagEvent.NEW_OR_REMOVED else listeners.counting
+        return table.add(callback, topic)
 
     def on_change(self, callback: Callable[[], object]) -> Subscription:
         """Call ``callback()`` once after each change, however many tags it touched."""
-        return self._listen(callback, None, None)
+        return self._listening().whole.add(callback)
+
+    def observe(self, callback: Callable[[Collection[GameplayTag]], object]) -> Subscription:
+        """For rules and replication: ``callback(tags)`` gets each change's tags and their parents.
+
+        It is called before the game's listeners, and ``unsubscribe_all`` does not cancel it.
+        """
+        return self._listening().observers.add(callback)
 
     def watch(self, query: QueryLike, callback: Callable[[bool], object]) -> Subscription:
         """Call back with whether the query matches: now, and each time that the answer flips.
+
+        The callback runs when the change has settled, so it may change this container too.
 
         >>> tags = TagCountContainer()
         >>> _ = tags.watch("State.CrowdControl | State.Dead", print)
@@ -213,14 +252,19 @@ class TagCountContainer(SetAlgebra[TagContainer]):
         >>> tags.add_all(["State.Dead", "State.CrowdControl.Stunned"])
         True
         """
-        matches = as_query(query).matches
-        answer = matches(self)
+        check_callable(callback)
+        query = as_query(query)
+        answer = query.matches(self)
+
+        def tell(matches: bool) -> None:
+            if subscription.active:
+                callback(matches)
 
         def check() -> None:
             nonlocal answer
-            if matches(self) is not answer:
+            if query.matches(self) is not answer:
                 answer = not answer
-                callback(answer)
+                defer(partial(tell, answer))
 
         subscription = self.on_change(check)
         try:
@@ -232,109 +276,95 @@ class TagCountContainer(SetAlgebra[TagContainer]):
 
     def unsubscribe_all(self) -> None:
         """Cancel every listener and watcher."""
-        if self._listeners is not None:
-            self._listeners.cancel_all()
-            if not self._listeners.running:
+        if (listeners := self._listeners) is not None:
+            for table in (listeners.presence, listeners.counting, listeners.whole):
+                table.cancel_all()
+            if not listeners:
                 self._listeners = None
+
+    def check_can_change(self) -> None:
+        """Raise ``ReentrancyError`` if one of this container's own listeners is running."""
+        if self._listeners is not None and self._listeners.running:
+            _refuse_reentry()
+
+    def __ior__(self, other: TagsLike) -> NoReturn:
+        # Left to Python, `tags |= more` would point the name at a new set, and leave the actor.
+        raise ArgumentTypeError(
+            "|=, &=, -= and ^= do not say what becomes of counts. "
+            "Use add_all(), remove_all(), remove_subtree() or set()."
+        )
+
+    __iand__ = __isub__ = __ixor__ = __ior__
+
+    def __copy__(self) -> Self:
+        return type(self)(self)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return type(self)(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.to_dict(),)
 
     def __repr__(self) -> str:
-        return f"TagCountContainer({ {tag.name: self._exact[tag] for tag in self}!r})"
+        return f"TagCountContainer({ {tag.name: self.exact_counts[tag] for tag in self}!r})"
 
     def _result(self) -> type[TagContainer]:
         return TagContainer
 
-    def _listen(
-        self, callback: Callable[..., object], tag: GameplayTag | None, event: TagEvent | None
-    ) -> Subscription:
+    def _listening(self) -> CountListeners:
         if self._listeners is None:
-            self._listeners = Listeners()
-        return self._listeners.add(callback, tag, event)
-
-    def _open_grant(self, source: object, *, loose: bool = False) -> Grant:
-        """A grant that holds nothing yet."""
-        grant = Grant(self, source, loose=loose)
-        if self._grants is None:
-            self._grants = {}
-        self._grants[grant] = None
-        return grant
-
-    def _forget_grant(self, grant: Grant) -> None:
-        grant._container, grant._counts = None, {}
-        if self._grants:
-            self._grants.pop(grant, None)
-        if not self._grants:
-            self._grants = self._granted = None
-
-    def _undo(self, grant: Grant, error: BaseException) -> NoReturn:
-        # At once, even inside another container's callback: the caller never gets this grant.
-        try:
-            if grant._counts:
-                grant._hold({})
-        except Exception as second:
-            if isinstance(error, Exception):
-                raise_failures(flatten(error) + flatten(second))
-        finally:
-            self._forget_grant(grant)
-        raise error
+            self._listeners = CountListeners()
+        return self._listeners
 
     def _plain(self) -> Tally:
         if not self._granted:
-            return self._exact
-        return {tag: count for tag in self._exact if (count := self._plain_count(tag))}
+            return self.exact_counts
+        return {tag: count for tag in self.exact_counts if (count := self._plain_count(tag))}
 
     def _plain_count(self, tag: GameplayTag) -> int:
-        return self._exact.get(tag, 0) - (self._granted.get(tag, 0) if self._granted else 0)
-
-    def _check_idle(self) -> None:
-        if self._listeners is not None and self._listeners.running:
-            _refuse_reentry()
+        return self.exact_counts.get(tag, 0) - (self._granted.get(tag, 0) if self._granted else 0)
 
     def _change(self, deltas: Tally) -> None:
-        self._announce(self._commit(deltas))
+        change = Change(deltas)
+        self._commit(change)
+        if self._listeners is not None:
+            self._announce(change)
 
-    def _commit(self, deltas: Tally, owner: Grant | None = None) -> Tally | None:
-        """Validate and apply exact deltas. Returns those of the totals, or None for no change."""
-        self._check_idle()
-        if not deltas:
-            return None
-        totals = self._totals
-        changes: Tally = {}
-        for tag, delta in deltas.items():
-            if delta < 0 and owner is None and self._plain_count(tag) < -delta:
+    def _commit(self, change: Change, is_granted: bool = False) -> None:
+        """Validate a change, and then make it."""
+        if self._listeners is not None and self._listeners.running:
+            _refuse_reentry()
+        totals = self.total_counts
+        for tag, delta in change.exact.items():
+            if delta > 0:
+                root = tag.path[0]  # It has the largest total.
+                if totals.get(root, 0) + change.totals[root] > MAX_COUNT:
+                    _refuse_overflow(root)
+            elif not is_granted and self._plain_count(tag) < -delta:
                 self._refuse_underflow(tag, -delta)
-            for link in tag.path:
-                changes[link] = changes[link] + delta if link in changes else delta
-        for tag in deltas:
-            root = tag.path[0]  # It has the largest total.
-            if changes[root] > 0 and changes[root] + totals.get(root, 0) > MAX_COUNT:
-                _refuse_overflow(root)
-        apply(self._exact, deltas)
-        apply(totals, changes)
-        if owner is not None:
+        add_counts(self.exact_counts, change.exact)
+        add_counts(totals, change.totals)
+        if is_granted:
             if self._granted is None:
                 self._granted = {}
-            apply(self._granted, deltas)
-        if self._must_mark:
-            self._mark(tuple(changes))
-        return changes
+            add_counts(self._granted, change.exact)
+        if self._is_logging and change.exact:
+            self._log(change.totals)
 
-    def _mark(self, tags: tuple[GameplayTag, ...]) -> None:
-        self._must_mark = False
-        for link in self._indexes:
-            if link.note(tags, self._totals):
-                self._must_mark = True
+    def _log(self, tags: Collection[GameplayTag]) -> None:
+        self._is_logging = False
+        for log in self._logs:
+            if log._note(tags):
+                self._is_logging = True
 
-    def _announce(self, changes: Tally | None) -> None:
-        if changes is not None and self._listeners is not None:
-            self._notify(self._listeners, sorted(changes, key=by_name), changes)
+    def _announce(self, change: Change) -> None:
+        if change.exact and self._listeners is not None:
+            self._notify(self._listeners, sorted(change.totals, key=by_name), change.totals)
 
     def _notify(
-        self, listeners: Listeners, tags: Iterable[GameplayTag], deltas: Tally | int
+        self, listeners: CountListeners, tags: Collection[GameplayTag], deltas: Tally | int
     ) -> None:
-        if calls := listeners.calls(tags, deltas, self._totals):
+        if calls := listeners.calls(tags, deltas, self.total_counts):
             dispatcher = this_thread.dispatcher
             listeners.running = True
             try:
@@ -343,11 +373,13 @@ class TagCountContainer(SetAlgebra[TagContainer]):
                 listeners.running = False
             if failures or dispatcher.queue:
                 dispatcher.finish(failures)
+        elif not listeners:
+            self._listeners = None
 
     def _refuse_underflow(self, tag: GameplayTag, wanted: int) -> NoReturn:
         plain = self._plain_count(tag)
         message = f"Cannot remove {wanted} of {quote(tag.name)}: its plain count is {plain}."
-        if owners := [grant.source for grant in self.grants() if tag in grant._counts]:
+        if owners := [grant.source for grant in self.grants() if tag in grant._held.exact]:
             message += f" The rest is granted by {owners!r}: release those grants instead."
         elif self.count(tag) > plain:
             message += " Tags below it are held: use remove_subtree() for those."
@@ -356,7 +388,9 @@ class TagCountContainer(SetAlgebra[TagContainer]):
 
 def _not_a_mapping(tags: TagsLike) -> TagsLike:
     if not isinstance(tags, (list, tuple)) and isinstance(tags, Mapping):
-        raise TypeError("A mapping would lose its counts here. Use restore() or set_count().")
+        raise ArgumentTypeError(
+            "A mapping would lose its counts here. Use restore() or set_count()."
+        )
     return tags
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
-from .errors import InvalidTagNameError, quote
-from .limits import MAX_NAME_LENGTH, MAX_SEGMENTS
+from ..errors import ArgumentTypeError, InvalidTagNameError, quote
+from ..limits import MAX_NAME_LENGTH, MAX_SEGMENTS
 
 _ASCII_NAME = re.compile(r"\w+(?:\.\w+)*", re.ASCII)
 _CLOSE_CANDIDATES = 40
@@ -42,7 +42,7 @@ def name_fault(name: str) -> str | None:
 def check_name(name: object) -> str:
     """Return the name if it is valid; raise otherwise."""
     if not isinstance(name, str):
-        raise TypeError(f"Expected a tag name, not {type(name).__name__}.")
+        raise ArgumentTypeError(f"Expected a tag name, not {type(name).__name__}.")
     if fault := name_fault(name):
         raise InvalidTagNameError(fault)
     return str.__str__(name)  # A StrEnum member becomes its plain text.

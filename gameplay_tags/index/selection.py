@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 
-from .containers import ReadableTags
-from .queries.nodes import Leaf, Node, is_plain
-from .tag import GameplayTag, request
+from ..containers import ReadableTags
+from ..queries import Leaf, Node, is_plain
+from ..tag import GameplayTag, request
 
 
 class Selector:

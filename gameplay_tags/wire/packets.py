@@ -12,25 +12,13 @@ from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
 from typing import Final
 
-from . import active
-from .containers import ReadableTags
-from .counts import TagCountContainer
-from .errors import GameplayTagError, ReentrancyError, WireError, quote
-from .formats.varint import read_varint, varint
-from .limits import MAX_COUNT, MAX_NAME_LENGTH, MAX_PACKET_BYTES, MAX_REDIRECTS, MAX_TAGS
-from .registry.snapshot import TagSnapshot
-from .tag import GameplayTag
-from .tally import Tally, apply, read_counts
-
-__all__ = [
-    "CompactCodec",
-    "ManifestMismatchError",
-    "Replica",
-    "agree",
-    "decode",
-    "encode",
-    "manifest",
-]
+from ..containers import ReadableTags, Tally, summed, totals_of
+from ..counts import TagCountContainer
+from ..errors import ArgumentTypeError, WireError, quote
+from ..formats import read_varint, varint
+from ..limits import MAX_COUNT, MAX_NAME_LENGTH, MAX_PACKET_BYTES, MAX_REDIRECTS, MAX_TAGS
+from ..registry import TagSnapshot, current_registry
+from ..tag import GameplayTag
 
 _PORTABLE: Final = b"\x01"
 _COMPACT: Final = b"\x02"
@@ -63,7 +51,7 @@ def decode(
         raise WireError("This is a compact packet. Decode it with the codec that agree() gave.")
     if not data.startswith(_PORTABLE):
         raise WireError("This is not a gameplay tags packet, or a later release wrote it.")
-    find = active.registry.snapshot.find_by_id
+    find = current_registry().snapshot.find_by_id
     counts: Tally = {}
     unknown: dict[int, int] = {}
     for stable_id, count in _unpack(data, 1, "Q").items():
@@ -87,7 +75,7 @@ class CompactCodec:
     """
 
     def __init__(self, snapshot: TagSnapshot | None = None) -> None:
-        self.snapshot = active.registry.snapshot if snapshot is None else snapshot
+        self.snapshot = current_registry().snapshot if snapshot is None else snapshot
         self._tags = self.snapshot.in_name_order()
         self._positions = {tag: position for position, tag in enumerate(self._tags)}
         self._header = _COMPACT + _hash_of(self.snapshot)
@@ -119,13 +107,13 @@ class CompactCodec:
 
 def manifest(snapshot: TagSnapshot | None = None) -> bytes:
     """The manifest hash, names and redirects, for the other end's ``agree``."""
-    snapshot = active.registry.snapshot if snapshot is None else snapshot
+    snapshot = current_registry().snapshot if snapshot is None else snapshot
     return _MANIFEST + _hash_of(snapshot) + zlib.compress("\n".join(_entries(snapshot)).encode())
 
 
 def agree(their_manifest: bytes, snapshot: TagSnapshot | None = None) -> CompactCodec:
     """A codec, if the other end has the same tags. Otherwise an error names the difference."""
-    snapshot = active.registry.snapshot if snapshot is None else snapshot
+    snapshot = current_registry().snapshot if snapshot is None else snapshot
     data = _checked(their_manifest, _MOST_MANIFEST_BYTES)
     inflater = zlib.decompressobj()
     try:
@@ -148,48 +136,12 @@ def agree(their_manifest: bytes, snapshot: TagSnapshot | None = None) -> Compact
     raise error
 
 
-class Replica:
-    """The other end's state on a local container, held as one grant. Other grants stay beside it.
-
-    With ``replace_plain``, each state also takes the place of the container's plain counts.
-    """
-
-    def __init__(
-        self,
-        counts: TagCountContainer,
-        codec: CompactCodec | None = None,
-        *,
-        replace_plain: bool = False,
-    ) -> None:
-        self._replace_plain = replace_plain
-        self._decode = decode if codec is None else codec.decode
-        self._grant = counts.grant((), source="server")
-
-    def apply(self, packet: bytes) -> None:
-        """Take on a packet's state, as one change. A bad packet changes nothing."""
-        counts = self._decode(packet)
-        try:
-            self._grant._hold(read_counts(counts), clearing_plain=self._replace_plain)
-        except ReentrancyError:
-            raise
-        except GameplayTagError as error:
-            raise WireError(f"The packet cannot be applied: {error}") from error
-
-    def close(self) -> None:
-        """Take the replicated tags off the container."""
-        self._grant.release()
-
-
 def _replicated(counts: ReadableTags) -> Tally:
     if not isinstance(counts, ReadableTags):
-        raise TypeError(f"Expected a tag container, not {type(counts).__name__}.")
-    state = counts._exact
-    if isinstance(counts, TagCountContainer) and counts._grants:
-        state = state.copy()
-        for grant in counts._grants:
-            if grant.loose:
-                apply(state, {tag: -count for tag, count in grant._counts.items()})
-    return state
+        raise ArgumentTypeError(f"Expected a tag container, not {type(counts).__name__}.")
+    grants = counts.grants() if isinstance(counts, TagCountContainer) else ()
+    loose = [grant.counts for grant in grants if grant.loose]
+    return (summed([counts], less=loose) if loose else counts).exact_counts
 
 
 def _pack(counts: Tally, key_of: Callable[[GameplayTag], int], code: str) -> bytes:
@@ -231,17 +183,13 @@ def _unpack(data: bytes, at: int, code: str) -> dict[int, int]:
 
 
 def _check_totals(counts: Mapping[GameplayTag, int]) -> None:
-    if sum(counts.values()) > MAX_COUNT:
-        totals: Tally = {}
-        for tag, count in counts.items():
-            apply(totals, {tag.path[0]: count})
-        if max(totals.values()) > MAX_COUNT:
-            raise WireError(f"The packet's counts add up to more than {MAX_COUNT:,} for one tag.")
+    if sum(counts.values()) > MAX_COUNT and max(totals_of(counts).values()) > MAX_COUNT:
+        raise WireError(f"The packet's counts add up to more than {MAX_COUNT:,} for one tag.")
 
 
 def _checked(data: bytes, limit: int = MAX_PACKET_BYTES) -> bytes:
     if not isinstance(data, (bytes, bytearray, memoryview)):
-        raise TypeError(f"A packet is bytes, not {type(data).__name__}.")
+        raise ArgumentTypeError(f"A packet is bytes, not {type(data).__name__}.")
     if not 0 < len(data) <= limit:
         raise WireError(f"The packet has {len(data):,} bytes. It must have 1 to {limit:,}.")
     return bytes(data)

@@ -8,14 +8,12 @@ from collections.abc import Callable, Hashable, Iterator
 from operator import itemgetter
 from typing import Generic, TypeVar
 
-from . import active
-from .counts import TagCountContainer
-from .errors import GameplayTagError
-from .events import Call, Subscription, defer, enter_or_exit, this_thread
-from .links import IndexLink
-from .queries.query import QueryLike, TagQuery, as_query
+from ..callbacks import Call, Failures, Subscription, defer, enter_or_exit, this_thread
+from ..counts import ChangeLog, TagCountContainer
+from ..errors import ArgumentTypeError, GameplayTagError
+from ..queries import QueryLike, TagQuery, as_query
+from ..tag import GameplayTag, meanings, request_all
 from .selection import Selector
-from .tag import GameplayTag, request_all
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -79,11 +77,11 @@ class TagIndex(Generic[Key]):
     # those tags, and tests the container again only for the recent queries that name one of them.
 
     def __init__(self) -> None:
-        self._links: dict[Key, IndexLink] = {}
+        self._logs: dict[Key, ChangeLog] = {}
         self._keys: dict[int, Key] = {}
         self._containers: dict[int, TagCountContainer] = {}
         self._next_slot = 0
-        self._changed: set[IndexLink] = set()
+        self._changed: set[ChangeLog] = set()
         self._new: set[int] = set()
         self._selector = Selector(self._containers)
         self._answers: dict[TagQuery, _Answer[Key]] = {}
@@ -91,34 +89,33 @@ class TagIndex(Generic[Key]):
         self._watched: dict[TagQuery, _Answer[Key]] = {}
         self._concerned: dict[GameplayTag, set[_Answer[Key]]] = {}
         self._watchers: dict[Subscription, _Watcher[Key]] = {}
-        self._fresh = active.fresh
+        self._names_changed = False
+        meanings.follow(self)
 
     def add(self, key: Key, counts: TagCountContainer) -> None:
         """Follow a container under a key that is not in use."""
         if not isinstance(counts, TagCountContainer):
-            raise TypeError(f"An index follows a TagCountContainer, not {type(counts).__name__}.")
-        if key in self._links:
+            raise ArgumentTypeError(
+                f"An index follows a TagCountContainer, not {type(counts).__name__}."
+            )
+        if key in self._logs:
             raise _DuplicateKeyError(f"The index already has the key {key!r}. Remove it first.")
         slot = self._next_slot
         self._next_slot += 1
-        link = self._links[key] = IndexLink(self._changed, slot)
+        self._logs[key] = ChangeLog(counts, self._changed, slot)
         self._keys[slot], self._containers[slot] = key, counts
         self._new.add(slot)
-        counts._indexes += (link,)
 
     def remove(self, key: Key) -> None:
         """Stop following a key. For watchers, it leaves."""
-        if (link := self._links.pop(key, None)) is None:
+        if (log := self._logs.pop(key, None)) is None:
             raise _MissingKeyError(f"The index has no key {key!r}.")
-        slot = link.slot
-        counts = self._containers.pop(slot)
-        del self._keys[slot]
-        _unlink(counts, link)
-        self._changed.discard(link)
+        slot, maybe_held = log.slot, log.close()
+        del self._keys[slot], self._containers[slot]
         if slot in self._new:
             self._new.remove(slot)
             return
-        for holding in map(self._selector.holders.get, (*link.touched, *counts._totals)):
+        for holding in map(self._selector.holders.get, maybe_held):
             if holding:
                 holding.discard(slot)
         # At once, so that an answer which is never asked for again does not keep the key alive.
@@ -161,20 +158,24 @@ class TagIndex(Generic[Key]):
             defer(lambda: self._report(list(self._watchers)))
 
     def __len__(self) -> int:
-        return len(self._links)
+        return len(self._logs)
 
     def __contains__(self, key: object) -> bool:
-        return key in self._links
+        return key in self._logs
 
     def __iter__(self) -> Iterator[Key]:
-        return iter(list(self._links))
+        return iter(list(self._logs))
 
     def __getitem__(self, key: Key) -> TagCountContainer:
-        return self._containers[self._links[key].slot]
+        return self._containers[self._logs[key].slot]
 
     def __del__(self) -> None:
-        for link in self._links.values():
-            _unlink(self._containers[link.slot], link)
+        for log in self._logs.values():
+            log.close()
+
+    def forget_names(self) -> None:
+        """Called for you when a reload may have changed what the queries' names mean."""
+        self._names_changed = True
 
     def _unwatch(self, subscription: Subscription) -> None:
         query = self._watchers.pop(subscription).query
@@ -185,7 +186,7 @@ class TagIndex(Generic[Key]):
 
     def _report(self, subscriptions: list[Subscription]) -> None:
         calls: list[Call] = []
-        failures: list[Exception] = []
+        failures = Failures()
         for subscription in subscriptions:
             watcher = self._watchers[subscription]
             try:
@@ -205,13 +206,14 @@ class TagIndex(Generic[Key]):
             watcher.unreported.clear()
             calls += entered
         dispatcher = this_thread.dispatcher
-        dispatcher.finish(failures + dispatcher.deliver(calls))
+        failures += dispatcher.deliver(calls)
+        dispatcher.finish(failures)
 
     def _answer(self, query: TagQuery) -> _Answer[Key]:
         if self._changed:
             self._catch_up()
-        if not self._fresh:
-            self._fresh = active.fresh
+        if self._names_changed:
+            self._names_changed = False
             for stale in self._all_answers():
                 self._untrack(stale)
             self._answers.clear()
@@ -223,7 +225,7 @@ class TagIndex(Generic[Key]):
             answer.tags = set(request_all(query.names))
             for tag in answer.tags:
                 self._concerned.setdefault(tag, set()).add(answer)
-            self._replace(answer, self._selector.select(query._tree.node))
+            self._replace(answer, self._selector.select(query.tree))
         elif answer.doubtful:
             self._settle(query, answer)
         if not answer.watchers:
@@ -236,19 +238,16 @@ class TagIndex(Generic[Key]):
         return [*self._answers.values(), *self._watched.values()]
 
     def _catch_up(self) -> None:
-        containers, holders = self._containers, self._selector.holders
+        holders = self._selector.holders
         touched: defaultdict[GameplayTag, set[int]] = defaultdict(set)
-        for link in self._changed:
-            slot = link.slot
-            counts = containers[slot]
-            counts._must_mark, totals = True, counts._totals
-            for tag in (*link.touched, *totals) if link.saturated else link.touched:
+        for log in self._changed:
+            slot, totals = log.slot, log.container.total_counts
+            for tag in log.take():
                 touched[tag].add(slot)
                 if tag in totals:
                     holders[tag].add(slot)
                 else:
                     holders[tag].discard(slot)
-            link.touched, link.saturated = (), False
         self._changed.clear()
         for tag, slots in touched.items():
             for answer in self._concerned.get(tag, ()):
@@ -264,7 +263,7 @@ class TagIndex(Generic[Key]):
         answer.tags = None
 
     def _settle(self, query: TagQuery, answer: _Answer[Key]) -> None:
-        doubtful, members, tree = answer.doubtful, answer.members, query._tree.node
+        doubtful, members, tree = answer.doubtful, answer.members, query.tree
         if len(doubtful) <= _FEW:
             matches, containers = query.matches, self._containers
             flips = {slot for slot in doubtful if matches(containers[slot]) != (slot in members)}
@@ -299,10 +298,6 @@ class TagIndex(Generic[Key]):
         slots = answer.slots = sorted(answer.members)
         keys = self._keys
         answer.keys = list(itemgetter(*slots)(keys)) if slots[1:2] else [keys[n] for n in slots]
-
-
-def _unlink(counts: TagCountContainer, link: IndexLink) -> None:
-    counts._indexes = tuple(other for other in counts._indexes if other is not link)
 
 
 class _DuplicateKeyError(GameplayTagError, ValueError):

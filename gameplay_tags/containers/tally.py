@@ -1,13 +1,13 @@
-"""Turning what a caller passes into a count for each tag."""
+"""Counts by tag: reading them from what a caller passes, and their arithmetic."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
-from .errors import TagCountError, quote
-from .limits import MAX_COUNT
-from .tag import GameplayTag, TagsLike, name_of, request_all, try_request
+from ..errors import ArgumentTypeError, TagCountError, quote
+from ..limits import MAX_COUNT
+from ..tag import GameplayTag, TagsLike, name_of, request_all, try_request
 
 Tally: TypeAlias = dict[GameplayTag, int]
 Counts: TypeAlias = Mapping[str, int] | Mapping[GameplayTag, int]
@@ -16,7 +16,9 @@ OnUnknown: TypeAlias = Callable[[dict[str, int]], object] | None
 
 def check_count(tag: object, count: object) -> int:
     if not isinstance(count, int) or isinstance(count, bool):
-        raise TypeError(f"The count of {quote(name_of(tag))} must be an int, not {count!r}.")
+        raise ArgumentTypeError(
+            f"The count of {quote(name_of(tag))} must be an int, not {count!r}."
+        )
     if not 0 <= count <= MAX_COUNT:
         side = "below zero" if count < 0 else f"above the limit of {MAX_COUNT:,}"
         raise TagCountError(f"The count of {quote(name_of(tag))} is {side}.")
@@ -34,7 +36,9 @@ def tally(tags: Iterable[GameplayTag], step: int = 1) -> Tally:
 def read_counts(saved: Counts, on_unknown: OnUnknown = None) -> Tally:
     """Resolve a mapping of counts. Two names for one tag add up, and zeros are dropped."""
     if not isinstance(saved, Mapping):
-        raise TypeError(f"Expected a mapping of tags to counts, not {type(saved).__name__}.")
+        raise ArgumentTypeError(
+            f"Expected a mapping of tags to counts, not {type(saved).__name__}."
+        )
     given: dict[Any, int] = {tag: check_count(tag, count) for tag, count in saved.items()}
     if on_unknown is not None:
         unknown = {name_of(tag): given.pop(tag) for tag in saved if not try_request(tag)}
@@ -62,7 +66,16 @@ def difference(old: Tally, new: Tally) -> Tally:
     return deltas
 
 
-def apply(counts: Tally, deltas: Tally) -> None:
+def totals_of(counts: Mapping[GameplayTag, int]) -> Tally:
+    """For each tag and each of its parents, the sum of the counts at and below it."""
+    totals: Tally = {}
+    for tag, count in counts.items():
+        for member in tag.path:
+            totals[member] = totals[member] + count if member in totals else count
+    return totals
+
+
+def add_counts(counts: Tally, deltas: Tally) -> None:
     """Add the deltas in place, and drop the counts that reach zero."""
     for tag, delta in deltas.items():
         if tag not in counts:

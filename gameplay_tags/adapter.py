@@ -1,0 +1,51 @@
+"""What an engine's adapter needs beyond ``gameplay_tags``. See docs/embedding.md."""
+
+from .callbacks import Call, Failures, Listeners, check_callable, enter_or_exit, notify, run_all
+from .containers import difference
+from .diagnostics import log, logger
+from .errors import place, printable, quote
+from .formats import (
+    KEY,
+    REBAKE,
+    check_size,
+    decode,
+    join_names,
+    read_redirects,
+    redirect_file_beside,
+    split_names,
+)
+from .limits import MAX_BAKED_BYTES, MAX_PROBLEMS, MAX_SOURCE_BYTES
+from .queries import as_query
+from .registry import declared_tags
+from .tag import did_you_mean, request_all
+
+__all__ = [
+    "KEY",
+    "MAX_BAKED_BYTES",
+    "MAX_PROBLEMS",
+    "MAX_SOURCE_BYTES",
+    "REBAKE",
+    "Call",
+    "Failures",
+    "Listeners",
+    "as_query",
+    "check_callable",
+    "check_size",
+    "declared_tags",
+    "decode",
+    "did_you_mean",
+    "difference",
+    "enter_or_exit",
+    "join_names",
+    "log",
+    "logger",
+    "notify",
+    "place",
+    "printable",
+    "quote",
+    "read_redirects",
+    "redirect_file_beside",
+    "request_all",
+    "run_all",
+    "split_names",
+]

@@ -1,0 +1,20 @@
+"""Running callbacks: listeners, their failures, and ``defer``."""
+
+from .dispatch import defer, essential, in_callback, notify, this_thread
+from .failures import Failures, run_all
+from .subscriptions import Call, Listeners, Subscription, check_callable, enter_or_exit
+
+__all__ = [
+    "Call",
+    "Failures",
+    "Listeners",
+    "Subscription",
+    "check_callable",
+    "defer",
+    "enter_or_exit",
+    "essential",
+    "in_callback",
+    "notify",
+    "run_all",
+    "this_thread",
+]

@@ -1,0 +1,123 @@
+"""Rounds of callbacks, and the queue behind ``defer``."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from ..errors import ArgumentTypeError, ReentrancyError
+from ..limits import MAX_DEFERRED
+from .failures import Failures
+from .subscriptions import Call
+
+_Action = TypeVar("_Action", bound=Callable[..., object])
+
+
+class Dispatcher:
+    """One thread's rounds of callbacks, and the actions that wait for them to end."""
+
+    __slots__ = ("depth", "holding", "queue")
+
+    def __init__(self) -> None:
+        self.depth = 0
+        """How many rounds are running, one inside another."""
+        self.holding = False
+        """Whether deferred actions must wait all the same, for whoever set this to run them."""
+        self.queue: deque[Callable[[], object]] = deque()
+
+    def deliver(self, calls: Iterable[Call]) -> Failures:
+        """Run one round, and return its failures. Pass them to ``finish``."""
+        failures = Failures()
+        self.depth += 1
+        try:
+            failures.deliver(calls)
+        finally:
+            self.depth -= 1
+        return failures
+
+    def finish(self, failures: Failures) -> None:
+        """Run the deferred actions if the outermost round has ended, then raise any failures."""
+        if self.queue and not self.depth and not self.holding:
+            self._drain(failures)
+        failures.raise_all()
+
+    def _drain(self, failures: Failures) -> None:
+        self.holding = True
+        try:
+            if self._run_queue(failures, lambda action: True):
+                return
+            endless = ReentrancyError(
+                f"Deferred actions kept deferring more, past {MAX_DEFERRED:,} in one chain. The "
+                f"next was {self.queue[0]!r}. Look for listeners that undo each other's changes."
+            )
+            self._run_queue(failures, lambda action: getattr(action, "is_essential", False))
+            self.queue.clear()
+        finally:
+            self.holding = False
+        if not failures:
+            raise endless
+        failures.append(endless)
+
+    def _run_queue(self, failures: Failures, is_wanted: Callable[[object], bool]) -> bool:
+        """Run the wanted actions and drop the others. Returns whether the queue came to an end."""
+        queue = self.queue
+        allowed = MAX_DEFERRED + 16 * len(queue)
+        while 0 < len(queue) <= allowed:
+            allowed -= 1
+            if is_wanted(action := queue.popleft()):
+                failures.attempt(action)
+        return not queue
+
+
+def essential(action: _Action) -> _Action:
+    """Mark a function that still runs when an endless chain of deferred actions is cut off."""
+    action.is_essential = True  # type: ignore[attr-defined]
+    return action
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.dispatcher = Dispatcher()
+
+
+this_thread = _PerThread()
+
+
+def notify(calls: Iterable[Call]) -> None:
+    """Deliver one round of callbacks, then whatever they deferred."""
+    dispatcher = this_thread.dispatcher
+    dispatcher.finish(dispatcher.deliver(calls))
+
+
+def in_callback() -> bool:
+    """Whether this thread is inside a round of callbacks."""
+    return this_thread.dispatcher.depth > 0
+
+
+def defer(action: Callable[[], object]) -> None:
+    """Run the action when the present callbacks have ended, or now if there are none.
+
+    This is how a listener changes the container that it listens to.
+
+    >>> tags = TagCountContainer()
+    >>> _ = tags.subscribe(lambda tag, n: defer(tags.clear), "State.Dead")
+    >>> tags.add("State.Dead")
+    >>> len(tags)
+    0
+    """
+    if not callable(action):
+        raise ArgumentTypeError(
+            f"defer() takes a function to call later, not {type(action).__name__}."
+        )
+    dispatcher = this_thread.dispatcher
+    if dispatcher.depth or dispatcher.holding:
+        dispatcher.queue.append(action)
+        return
+    dispatcher.holding = True  # What the action defers in turn must queue, not recurse.
+    try:
+        action()
+    finally:
+        dispatcher.holding = False
+        dispatcher.finish(Failures())

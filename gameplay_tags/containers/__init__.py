@@ -1,0 +1,35 @@
+"""The read methods that every container has, and the sets."""
+
+from .named import NamedTags
+from .sets import FrozenTagContainer, ReadableTags, SetAlgebra, TagContainer, summed
+from .tally import (
+    Counts,
+    OnUnknown,
+    Tally,
+    add_counts,
+    check_count,
+    difference,
+    read_counts,
+    read_tags_or_counts,
+    tally,
+    totals_of,
+)
+
+__all__ = [
+    "Counts",
+    "FrozenTagContainer",
+    "NamedTags",
+    "OnUnknown",
+    "ReadableTags",
+    "SetAlgebra",
+    "TagContainer",
+    "Tally",
+    "add_counts",
+    "check_count",
+    "difference",
+    "read_counts",
+    "read_tags_or_counts",
+    "summed",
+    "tally",
+    "totals_of",
+]

@@ -1,0 +1,62 @@
+"""How a count container tells an index which of its tags may have changed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from ..tag import GameplayTag
+
+if TYPE_CHECKING:
+    from .container import TagCountContainer
+
+_MOST_NOTED = 24
+
+
+class ChangeLog:
+    """The tags of one container that have changed since its reader last looked.
+
+    Whenever it has news, it is in ``unread``, which a reader shares among all of its logs.
+    """
+
+    __slots__ = ("_is_full", "_touched", "_unread", "container", "slot")
+
+    def __init__(self, container: TagCountContainer, unread: set[ChangeLog], slot: int) -> None:
+        self.container = container
+        self.slot = slot
+        """The reader's own number for the container."""
+        self._unread = unread
+        self._touched: tuple[GameplayTag, ...] = ()
+        self._is_full = True
+        """Whether every tag that the container holds counts as touched too."""
+        unread.add(self)
+        container._logs += (self,)
+
+    def take(self) -> tuple[GameplayTag, ...]:
+        """The tags that may have changed, with parents and repeats. The log starts afresh."""
+        container, touched = self.container, self._touched
+        if self._is_full:
+            touched += tuple(container.total_counts)
+        container._is_logging = True
+        self._touched, self._is_full = (), False
+        return touched
+
+    def close(self) -> tuple[GameplayTag, ...]:
+        """Stop logging. Returns every tag that the reader may think the container holds."""
+        container = self.container
+        container._logs = tuple(log for log in container._logs if log is not self)
+        self._unread.discard(self)
+        return (*self._touched, *container.total_counts)
+
+    def _note(self, tags: Collection[GameplayTag]) -> bool:
+        """Record a change. Returns whether the next one must be recorded too."""
+        if self._is_full:
+            return False
+        self._unread.add(self)
+        self._touched += tuple(tags)
+        if len(self._touched) <= _MOST_NOTED:
+            return True
+        # A busy container stops reporting. Whatever it loses later is among the tags held now.
+        self._touched += tuple(self.container.total_counts)
+        self._is_full = True
+        return False

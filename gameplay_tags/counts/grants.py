@@ -1,0 +1,121 @@
+"""Counts that have an owner."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NoReturn, Self
+
+from ..callbacks import Failures, defer, essential, this_thread
+from ..containers import Counts, add_counts, difference, read_tags_or_counts
+from ..errors import TagCountError
+from ..tag import GameplayTag, TagsLike, by_name
+from .change import NO_CHANGE, Change
+
+if TYPE_CHECKING:
+    from .container import TagCountContainer
+
+
+class Grant:
+    """Tags held on behalf of an owner, such as an effect or an item. Only ``release`` ends it.
+
+    >>> tags = TagCountContainer()
+    >>> with tags.grant("State.CrowdControl.Stunned", source="Frost Nova"):
+    ...     tags.clear()
+    ...     tags.holders("State")
+    ['Frost Nova']
+    >>> tags.has("State")
+    False
+
+    ``TagCountContainer.grant`` is the usual way to get one. A new ``Grant`` holds nothing yet.
+    """
+
+    __slots__ = ("_container", "_held", "loose", "source")
+
+    def __init__(self, container: TagCountContainer, source: object, loose: bool = False) -> None:
+        self._container: TagCountContainer | None = container
+        self._held = NO_CHANGE
+        self.source = source
+        """Whoever holds the tags, as ``holders`` lists it."""
+        self.loose = loose
+        """Whether the tags are local to this machine, and never replicated."""
+        if container._grants is None:
+            container._grants = {}
+        container._grants[self] = None
+
+    @property
+    def active(self) -> bool:
+        """Whether it has not been released."""
+        return self._container is not None
+
+    @property
+    def counts(self) -> dict[GameplayTag, int]:
+        """What it holds, in name order."""
+        return {tag: self._held.exact[tag] for tag in sorted(self._held.exact, key=by_name)}
+
+    def replace(self, tags: TagsLike | Counts) -> None:
+        """Hold these tags instead, as one change."""
+        self.hold(Change(read_tags_or_counts(tags)))
+
+    def hold(self, counts: Change, clearing_plain: bool = False) -> None:
+        """``replace`` for counts that are worked out already, as the layers above have them.
+
+        With ``clearing_plain``, the same change takes away the container's plain counts.
+        """
+        container = self._container
+        if container is None:
+            raise TagCountError(f"The grant from {self.source!r} was released. Make a new one.")
+        held = self._held.exact
+        change = Change(difference(held, counts.exact)) if held else counts
+        container._commit(change, is_granted=True)
+        self._held = counts
+        if clearing_plain and (plain := difference(container._plain(), {})):
+            container._commit(Change(plain))
+            add_counts(plain, change.exact)
+            change = Change(plain)
+        if container._listeners is not None:
+            container._announce(change)
+
+    @essential
+    def release(self) -> None:
+        """Give the tags back. Safe to repeat. Inside a callback, it waits for the round to end."""
+        container = self._container
+        if container is None:
+            return
+        if this_thread.dispatcher.depth:
+            defer(self.release)
+            return
+        change = self._held.inverse
+        container._commit(change, is_granted=True)
+        self._forget(container)
+        if container._listeners is not None:
+            container._announce(change)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+    def __repr__(self) -> str:
+        names = {tag.name: count for tag, count in self.counts.items()}
+        return f"<Grant of {names} from {self.source!r}>"
+
+    def _forget(self, container: TagCountContainer) -> None:
+        self._container, self._held = None, NO_CHANGE
+        if container._grants:
+            container._grants.pop(self, None)
+        if not container._grants:
+            container._grants = container._granted = None
+
+    def _undo(self, error: BaseException) -> NoReturn:
+        """Give the tags back at once, even in another container's callback, and raise."""
+        failures = Failures()
+        if (container := self._container) is not None:
+            if self._held.exact:
+                failures.attempt(self.hold, NO_CHANGE)
+            self._forget(container)
+        if failures and isinstance(error, Exception):
+            both = Failures()
+            for one in (error, *failures):
+                both.add(one)
+            both.raise_all()
+        raise error

@@ -1,0 +1,59 @@
+"""Names, handles, stable IDs, and what a name means now."""
+
+from .definitions import Row, TagCatalog, TagDefinition, TagFlags, TagRedirect, TagReference
+from .handle import (
+    GameplayTag,
+    TagLike,
+    TagsLike,
+    by_name,
+    each,
+    handle_of,
+    name_of,
+    request,
+    request_all,
+    request_by_id,
+    try_request,
+)
+from .hashing import START, hash_bytes, hash_ids, stable_id_of
+from .interning import intern_unconfirmed, interned, new_handle, with_offspring
+from .meanings import Resolved, Vocabulary, VocabularySource, meanings, resolved
+from .names import check_name, did_you_mean, is_name_character, is_within, lineage, name_fault
+
+__all__ = [
+    "START",
+    "GameplayTag",
+    "Resolved",
+    "Row",
+    "TagCatalog",
+    "TagDefinition",
+    "TagFlags",
+    "TagLike",
+    "TagRedirect",
+    "TagReference",
+    "TagsLike",
+    "Vocabulary",
+    "VocabularySource",
+    "by_name",
+    "check_name",
+    "did_you_mean",
+    "each",
+    "handle_of",
+    "hash_bytes",
+    "hash_ids",
+    "intern_unconfirmed",
+    "interned",
+    "is_name_character",
+    "is_within",
+    "lineage",
+    "meanings",
+    "name_fault",
+    "name_of",
+    "new_handle",
+    "request",
+    "request_all",
+    "request_by_id",
+    "resolved",
+    "stable_id_of",
+    "try_request",
+    "with_offspring",
+]

@@ -1,0 +1,134 @@
+"""What names mean now: the current registry, and the caches that depend on it."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Final, Generic, Protocol, TypeVar
+
+from ..errors import ImpossibleNameError, UnknownTagError, quote
+from .definitions import TagFlags
+from .names import name_fault
+
+if TYPE_CHECKING:
+    from .handle import GameplayTag
+
+_SUGGESTIONS = 8
+_Value = TypeVar("_Value")
+
+
+class Vocabulary:
+    """The tags that exist, as far as a handle or a name needs to know. This base has none."""
+
+    def __contains__(self, tag: GameplayTag) -> bool:
+        return False
+
+    def find(self, name: str) -> GameplayTag | None:
+        return None
+
+    def find_by_id(self, stable_id: int) -> GameplayTag | None:
+        return None
+
+    def description(self, tag: GameplayTag) -> str:
+        return ""
+
+    def flags(self, tag: GameplayTag) -> TagFlags:
+        return TagFlags.NONE
+
+    def children(self, tag: GameplayTag) -> tuple[GameplayTag, ...]:
+        return ()
+
+    def index_of(self, tag: GameplayTag) -> int:
+        raise self.unknown([tag.name])
+
+    def why_unknown(self, name: str, *, suggest: bool = True) -> str:
+        return (
+            f"Unknown gameplay tag {quote(name)}. No tags are loaded: load or register them first."
+        )
+
+    def unknown(self, names: Iterable[str]) -> UnknownTagError:
+        """The error to raise for names that are not among these tags."""
+        listed = tuple(dict.fromkeys(names))
+        lines = [self.why_unknown(name, suggest=n < _SUGGESTIONS) for n, name in enumerate(listed)]
+        kind = ImpossibleNameError if any(map(name_fault, listed)) else UnknownTagError
+        error = kind("\n".join(lines))
+        error.names = listed
+        return error
+
+
+class VocabularySource:
+    """A registry, as this folder sees it. This base stands in until there is one."""
+
+    @property
+    def snapshot(self) -> Vocabulary:
+        return Vocabulary()
+
+    def check_loaded(self, name: str) -> None:
+        """Raise, naming the tag that was wanted, if the tags are still on their way."""
+
+
+class NameCache(Protocol):
+    """Anything that remembers which tags some names stand for."""
+
+    def forget_names(self) -> None:
+        """Resolve the names again before the next use."""
+
+
+class Meanings:
+    """Knows the current registry, and tells each cache when a name may have changed its meaning.
+
+    Adding a tag or a redirect never changes one. A reload or another registry may.
+    """
+
+    def __init__(self) -> None:
+        self.registry = VocabularySource()
+        self.resolved: Final[dict[object, GameplayTag]] = {}
+        """Names and handles that have resolved in that registry. Hot paths probe it directly."""
+        self.version = 0
+        """Rises with each change, so that a cache can tell if one overtook it while it filled."""
+        self._caches: dict[weakref.ref[NameCache], None] = {}
+
+    def follow(self, cache: NameCache) -> None:
+        """Tell the cache of each change, for as long as it lives. It must hash by identity."""
+        self._caches[weakref.ref(cache, self._caches.pop)] = None
+
+    def use(self, registry: VocabularySource) -> None:
+        self.registry = registry
+        self.changed()
+
+    def changed(self) -> None:
+        self.version += 1
+        self.resolved.clear()
+        for reference in self._caches.copy():
+            if (cache := reference()) is not None:
+                cache.forget_names()
+
+
+meanings: Final = Meanings()
+resolved: Final = meanings.resolved
+
+
+class Resolved(Generic[_Value]):
+    """A value that is worked out from names at first use, and again when they change meaning."""
+
+    __slots__ = ("__weakref__", "_is_followed", "_work_out", "value")
+
+    def __init__(self, work_out: Callable[[], _Value]) -> None:
+        self._work_out = work_out
+        self._is_followed = False
+        self.value: _Value | None = None
+        """The value, or None if ``get`` must work it out."""
+
+    def get(self) -> _Value:
+        if (value := self.value) is None:
+            if not self._is_followed:
+                self._is_followed = True
+                meanings.follow(self)
+            version = meanings.version
+            value = self.value = self._work_out()
+            if version != meanings.version:  # Another thread published meanwhile.
+                self.value = None
+        return value
+
+    def forget_names(self) -> None:
+        self.value = None

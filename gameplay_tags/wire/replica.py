@@ -1,0 +1,40 @@
+"""The other end's tags on a local container."""
+
+from __future__ import annotations
+
+from ..containers import read_counts
+from ..counts import Change, TagCountContainer
+from ..errors import GameplayTagError, ReentrancyError, WireError
+from .packets import CompactCodec, decode
+
+
+class Replica:
+    """The other end's state on a local container, held as one grant. Other grants stay beside it.
+
+    With ``replace_plain``, each state also takes the place of the container's plain counts.
+    """
+
+    def __init__(
+        self,
+        counts: TagCountContainer,
+        codec: CompactCodec | None = None,
+        *,
+        replace_plain: bool = False,
+    ) -> None:
+        self._replace_plain = replace_plain
+        self._decode = decode if codec is None else codec.decode
+        self._grant = counts.grant((), source="server")
+
+    def apply(self, packet: bytes) -> None:
+        """Take on a packet's state, as one change. A bad packet changes nothing."""
+        counts = self._decode(packet)
+        try:
+            self._grant.hold(Change(read_counts(counts)), clearing_plain=self._replace_plain)
+        except ReentrancyError:
+            raise
+        except GameplayTagError as error:
+            raise WireError(f"The packet cannot be applied: {error}") from error
+
+    def close(self) -> None:
+        """Take the replicated tags off the container."""
+        self._grant.release()
