@@ -9,7 +9,7 @@ from .check import Finding, check_project
 from .compare import Comparison, compare, load_version
 from .edits import add_tag, describe_tag, import_files, init_project
 from .errors import AuthoringError, StaleEditError, TagInUseError
-from .project import Project
+from .project import Project, find_root, project_root
 from .refactoring import find_uses, remove_tag, rename_tag
 from .search import search_tags
 from .transaction import generated_bake, recover
@@ -29,12 +29,14 @@ __all__ = [
     "check_references",
     "compare",
     "describe_tag",
+    "find_root",
     "find_uses",
     "generate_constants",
     "generated_bake",
     "import_files",
     "init_project",
     "load_version",
+    "project_root",
     "recover",
     "remove_tag",
     "rename_tag",

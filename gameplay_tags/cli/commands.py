@@ -8,8 +8,7 @@ from pathlib import Path
 import click
 
 from .. import TagFlags, __version__, authoring
-from ..authoring import Project
-from ..authoring.project import project_root
+from ..authoring import Project, project_root
 from ..errors import GameplayTagError, place
 from .output import as_json, progress, report, say, tree, verdict
 
