@@ -1,25 +1,28 @@
 """Gameplay tags for Panda3D: call ``install(base)``, then ``tags_of(node_path)``."""
 
-from panda_integration.editor import enable_editor
-
-from .abilities import abilities_of, ability_system
-from .actors import (
+from .editor import enable_editor
+from .plugin import LOADED_EVENT, Plugin, baked_tags, current_plugin, install
+from .scene import (
+    TagInterval,
+    abilities_of,
+    ability_system,
+    added_event,
     adopt,
+    find_actors,
     nearest_tagged,
     on_release,
     owner_of,
     persistent_tags,
     release,
+    removed_event,
     reset,
+    send_events,
     set_persistent_tags,
     tags_of,
     try_get_tags,
+    wait_for,
+    watch_actors,
 )
-from .bridges import TagInterval, added_event, removed_event, send_events, wait_for
-from .host import baked_tags
-from .plugin import LOADED_EVENT, Plugin, install
-from .search import find_actors, watch_actors
-from .state import current_plugin
 
 __all__ = [
     "LOADED_EVENT",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-from pathlib import Path
 from typing import Any
 
 from direct.dist.commands import build_apps
@@ -13,6 +12,7 @@ from setuptools.errors import ExecError
 import gameplay_tags as gt
 from gameplay_tags import authoring
 
+from .network import DC_SOURCE
 from .plugin import FROZEN_FILE
 
 # A frozen game runs from baked bytes. The freezer would otherwise follow the lazy imports.
@@ -34,7 +34,7 @@ class BuildApps(build_apps):
                 raise authoring.AuthoringError.of(finding.problem for finding in findings)
             self.exclude_modules["*"] = [*self.exclude_modules.get("*", ()), *_LEFT_OUT]
             with authoring.generated_bake(project) as files:
-                self._shipped = [*files, Path(__file__).with_name("gameplay_tags.dc")]
+                self._shipped = [*files, DC_SOURCE]
                 super().run()
         except gt.GameplayTagError as error:
             raise ExecError(f"The gameplay tags stopped the build.\n{error}") from error

@@ -18,7 +18,7 @@ from panda3d.core import ClockObject, EventQueue, Filename, load_prc_file_data, 
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import declared_tags
-from gameplay_tags.authoring.project import find_root
+from gameplay_tags.authoring import find_root
 
 FRAME = 1 / 60
 _HEADLESS = (

@@ -9,7 +9,7 @@ from panda3d.core import CS_zup_right, get_default_coordinate_system
 
 import gameplay_tags as gt
 
-from ..state import current_plugin
+from ..plugin import current_plugin
 
 if TYPE_CHECKING:
     from .window import EditorWindow
@@ -53,7 +53,10 @@ class Editor:
             self.window.close()
 
     def toggle(self) -> None:
-        self.close() if self.is_open else self.open()
+        if self.is_open:
+            self.close()
+        else:
+            self.open()
 
     def destroy(self) -> None:
         self._events.ignore_all()
@@ -63,7 +66,15 @@ class Editor:
 
 
 def enable_editor(key: str = "f9", *, opened: bool = False) -> Editor:
-    """Let a key open and close the editor. On baked data, it only shows."""
+    """Let a key open and close the editor. On baked data, it only shows.
+
+    Args:
+        key: The key's event.
+        opened: Whether to open it now.
+
+    Raises:
+        GameplayTagError: The plugin is not installed, or the coordinate system is not Z-up.
+    """
     editor = Editor(key)
     if opened:
         editor.open()

@@ -8,9 +8,8 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d.core import load_prc_file_data
 
 import gameplay_tags as gt
-from panda_integration.development import SourceWatcher, open_project
 from panda_integration.editor.window import EditorWindow
-from panda_integration.host import PandaHost
+from panda_integration.plugin import PandaHost, SourceWatcher, open_project
 
 
 def main() -> None:

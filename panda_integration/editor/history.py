@@ -14,9 +14,7 @@ from panda3d.core import Filename, ModelPool, ModelRoot, NodePath, PandaNode
 import gameplay_tags as gt
 from gameplay_tags.adapter import run_all
 
-from ..actors import persistent_tags, set_persistent_tags
-from ..paths import AnyPath
-from ..scene import TaggedActor
+from ..scene import AnyPath, TaggedActor, persistent_tags, set_persistent_tags
 
 
 def stored_on(actor: TaggedActor) -> list[gt.GameplayTag]:
@@ -90,7 +88,7 @@ class History:
         try:
             staged.touch()  # For the system's own error, if the folder is missing or read-only.
             if not root.write_bam_file(Filename.from_os_specific(str(staged))):
-                raise OSError(f"Panda3D could not write {path}.")
+                raise gt.GameplayTagError(f"Panda3D could not write {path}.")
             os.replace(staged, path)
         finally:
             staged.unlink(missing_ok=True)

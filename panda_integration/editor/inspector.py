@@ -11,10 +11,7 @@ from panda3d.core import ModelRoot, NodePath, Point2
 import gameplay_tags as gt
 from gameplay_tags.adapter import Failures
 
-from ..actors import actor_of
-from ..paths import AnyPath
-from ..scene import TaggedActor, actors
-from ..search import find_actors
+from ..scene import AnyPath, TaggedActor, actor_of, current_scene, find_actors
 from .history import History
 from .lettering import BAD, DIM, GOOD, TEXT, WARNING, Colour
 from .picker import TagPicker
@@ -36,6 +33,7 @@ class Inspector(Tab):
     def __init__(self, parent: NodePath[Any], base: ShowBase, *, read_only: bool) -> None:
         super().__init__(parent)
         self._render, self._read_only = base.render, read_only
+        self._by_node = current_scene().actors
         self.selection: dict[TaggedActor, None] = {}
         self.history, self.viewport, self._timeline = History(), Viewport(base), Timeline()
         self._query: gt.TagQuery | None = None
@@ -72,13 +70,12 @@ class Inspector(Tab):
 
     def activate(self) -> None:
         self.refresh()
-        (
-            self.prompt.field
-            if self.prompt.is_open
-            else self.picker.search
-            if self.picker
-            else self.query
-        ).focus()
+        if self.prompt.is_open:
+            self.prompt.field.focus()
+        elif self.picker is not None:
+            self.picker.search.focus()
+        else:
+            self.query.focus()
 
     def go_back(self) -> bool:
         was_open = self.prompt.is_open or self.picker is not None
@@ -119,7 +116,7 @@ class Inspector(Tab):
 
     def select(self, path: AnyPath | None, more: bool = False) -> None:
         """Select an actor, or with ``more``, put it into the selection or take it out."""
-        actor = None if path is None else actors.get(path.node())
+        actor = None if path is None else self._by_node.get(path.node())
         if not more:
             self.selection = {}
         if actor is not None and self.selection.pop(actor, True):
@@ -128,7 +125,7 @@ class Inspector(Tab):
         self.refresh()
 
     def go_to(self, path: AnyPath) -> None:
-        """Select a node that may not be indexed yet, or say why it cannot be."""
+        """Select a node, or say why it cannot be an actor."""
         self._attempt(lambda: self.select(NodePath.any_path(actor_of(path).node)))
 
     def click_scene(self, point: Point2, more: bool = False) -> None:
@@ -154,7 +151,7 @@ class Inspector(Tab):
             status = [(str(error).partition("\n")[0], BAD)]
         self.status.say(*[self._notice] if self._notice else status)
         self.actors.show(paths)
-        listed = [actors[path.node()] for path in paths[:_MOST_FOLLOWED]]
+        listed = [self._by_node[path.node()] for path in paths[:_MOST_FOLLOWED]]
         self._timeline.follow({*listed, *selection[:_MOST_FOLLOWED]})
         self.details.show(describe(selection, self._timeline))
         if all(line.tag is not self._tag for line in self.details.items):
@@ -165,22 +162,18 @@ class Inspector(Tab):
         buttons["Persistent"].set(enabled=editable, on=self._persistent)
         buttons["Undo"].set(enabled=bool(self.history.done))
         buttons["Redo"].set(enabled=bool(self.history.undone))
-        label = (
-            f"Save {unsaved} changed *"
-            if unsaved
-            else "Save .bam"
-            if editable
-            else "Baked: read-only"
-        )
+        label = "Save" if editable else "Baked: read-only"
+        if unsaved:
+            label = f"Save {unsaved} changed *"
         buttons["Save"].set(label, enabled=bool(unsaved))
 
     def _actor_look(self, path: AnyPath) -> Look:
-        if (actor := actors.get(path.node())) is None:
+        if (actor := self._by_node.get(path.node())) is None:
             return Look(path.name, "removed", DIM)
         unsaved = self.history.is_unsaved(actor)
         labels = ", ".join(tag.label for tag in actor.tags)
         return Look(
-            path.name + " *" * unsaved,
+            f"{path.name} *" if unsaved else path.name,
             labels,
             WARNING if unsaved else TEXT,
             0,
@@ -195,7 +188,7 @@ class Inspector(Tab):
         self.refresh()
 
     def _move(self, step: int, event: Any) -> None:
-        if listed := [actors.get(path.node()) for path in self.actors.items]:
+        if listed := [self._by_node.get(path.node()) for path in self.actors.items]:
             last = next(reversed(self.selection), None)
             at = max(0, min(len(listed) - 1, listed.index(last) + step if last in listed else 0))
             self.actors.reveal(at)
@@ -207,7 +200,7 @@ class Inspector(Tab):
 
     def _select_all(self) -> None:
         self.refresh()
-        self.selection = {actors[path.node()]: None for path in self.actors.items}
+        self.selection = {self._by_node[path.node()]: None for path in self.actors.items}
         self.refresh()
 
     def _choose_tag(self, line: Line, _: bool) -> None:

@@ -126,5 +126,5 @@ class Label:
             self._shown = text, room
             self._node.set_wtext(fit(text, room))
             self.width = width_of(self.text)
-        self.path.set_pos(round(x - self.width * self._right), 0, -y - SIZE)
+        self.path.set_pos(round(x - self.width if self._right else x), 0, -y - SIZE)
         self.path.set_color_scale(colour)

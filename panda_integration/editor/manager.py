@@ -18,7 +18,7 @@ from .tab import Tab
 from .widgets import CONTROL, GAP, ROW, Button, Field, place_in_a_row
 
 if TYPE_CHECKING:
-    from ..development import SourceWatcher
+    from ..plugin import SourceWatcher
 
 
 class TagManager(Tab):
@@ -91,7 +91,7 @@ class TagManager(Tab):
             if self._sources is not None:
                 locked = not all(self._project.is_editable(one.source) for one in definitions)
             parts += [
-                (tag.name + " (hidden)" * snapshot.flags(tag), ACCENT),
+                (f"{tag} (hidden)" if snapshot.flags(tag) else tag.name, ACCENT),
                 (snapshot.description(tag), TEXT),
                 (f"Defined at {where}" if where else "Implied by the tags below it", DIM),
             ]

@@ -8,7 +8,7 @@ from typing import Any
 from panda3d.core import NodePath
 
 import gameplay_tags as gt
-from gameplay_tags.authoring.search import search_tags
+from gameplay_tags.authoring import search_tags
 
 from .lettering import DIM, TEXT
 from .rows import Look, RowList

@@ -11,16 +11,14 @@ import gameplay_tags as gt
 from gameplay_tags import authoring
 from gameplay_tags.adapter import KEY, MAX_PROBLEMS, place, quote, split_names
 
-from ..paths import AnyPath
-from ..persistent import tagged_paths
-from ..scene import actors
+from ..scene import AnyPath, tagged_paths
 from .lettering import BAD, DIM, GOOD, TEXT, WARNING
 from .rows import Look, Message, RowList
 from .tab import Tab
 from .widgets import CONTROL, GAP, ROW, Button, Field
 
 if TYPE_CHECKING:
-    from ..development import SourceWatcher
+    from ..plugin import SourceWatcher
 
 
 class Entry(NamedTuple):
@@ -42,10 +40,6 @@ def check_scene(root: AnyPath) -> Iterator[Entry]:
                 yield Entry(
                     str(path), f"{quote(name)} was renamed to {quote(tag.name)}.", node=path
                 )
-        if path.node() not in actors:
-            yield Entry(
-                str(path), "It has persistent tags but is not indexed. Call adopt().", node=path
-            )
 
 
 class Problems(Tab):

@@ -69,7 +69,7 @@ def describe(selection: Sequence[TaggedActor], timeline: Timeline) -> list[Line]
     }
     for heading, looks in sections.items():
         if looks:
-            of_whom = f" of {first.node.name}" * (len(selection) > 1)
+            of_whom = f" of {first.node.name}" if len(selection) > 1 else ""
             lines += map(Line, [Look(heading + of_whom, colour=ACCENT), *looks])
     return lines
 
@@ -84,26 +84,31 @@ def _tags(selection: Sequence[TaggedActor]) -> Iterator[Line]:
         for tag in actor.tags.with_parents():
             counts.setdefault(tag, []).append(actor.tags.count(tag))
     grants = selection[0].tags.grants() if len(selection) == 1 else []
-    for tag in sorted({*counts, *(link for kept in stored for link in kept.path)}):
+    for tag in sorted({*counts, *(above for kept in stored for above in kept.path)}):
         held = counts.get(tag, [])
         mixed = 0 < len(held) < len(selection) or len(set(held)) > 1
-        notes = [f"mixed: on {len(held)} of {len(selection)}"] * mixed
+        notes = [f"mixed: on {len(held)} of {len(selection)}"] if mixed else []
         if stored[tag]:
-            notes.append("persistent" + f" on {stored[tag]}" * (stored[tag] < len(selection)))
-        if holders := [f"{g.source}{' (loose)' * g.loose}" for g in grants if tag in g.counts]:
+            on_all = stored[tag] == len(selection)
+            notes.append("persistent" if on_all else f"persistent on {stored[tag]}")
+        if holders := [_holder(grant) for grant in grants if tag in grant.counts]:
             notes.append("held by " + ", ".join(holders))
         low, high = min(held, default=0), max(held, default=0)
-        text = f"{tag.label}  x{low}" + f"-{high}" * (high > low)
+        text = f"{tag.label}  x{low}-{high}" if high > low else f"{tag.label}  x{low}"
         colour = WARNING if mixed else TEXT if tag in explicit else DIM
-        detail = "; ".join(notes) or "implied" * (tag not in explicit)
+        detail = "; ".join(notes) or ("" if tag in explicit else "implied")
         yield Line(Look(text, detail, colour, tag.depth), tag)
+
+
+def _holder(grant: gt.Grant) -> str:
+    return f"{grant.source} (loose)" if grant.loose else str(grant.source)
 
 
 def _effects(actor: TaggedActor) -> Iterator[Look]:
     for active in actor.abilities.effects if actor.abilities else ():
         left = "endless" if active.time_left == float("inf") else f"{active.time_left:.1f} s left"
-        stacks = f"  x{active.stacks}" * (active.stacks > 1)
-        yield Look(f"{active}{stacks}", left + ", switched off" * (not active.is_on), depth=1)
+        stacks = f"  x{active.stacks}" if active.stacks > 1 else ""
+        yield Look(f"{active}{stacks}", left if active.is_on else f"{left}, switched off", depth=1)
 
 
 def _abilities(actor: TaggedActor) -> Iterator[Look]:

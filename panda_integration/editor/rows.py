@@ -16,6 +16,7 @@ from .widgets import CHOSEN, GAP, RAISED, ROW, WELL, Button, Panel, button_colou
 Item = TypeVar("Item")
 _BAR = 12
 _INDENT = 16
+_LEAST_DETAIL = 70
 
 
 class Look(NamedTuple):
@@ -51,7 +52,8 @@ class Row:
             self.fold.place(x, 3, _INDENT, _INDENT)
             self.fold.set(look.fold)
             x += _INDENT + GAP
-        self.label.show(look.text, x, 0, width - x - GAP - 70 * bool(look.detail), look.colour)
+        for_detail = _LEAST_DETAIL if look.detail else 0
+        self.label.show(look.text, x, 0, width - x - GAP - for_detail, look.colour)
         room = width - x - self.label.width - 4 * GAP
         self.detail.show(look.detail, width - GAP, 0, room, TEXT if look.selected else DIM)
 
@@ -115,8 +117,10 @@ class RowList(Panel, Generic[Item]):
             row.button.set_visible(n < len(shown))
             if n < len(shown):
                 row.draw(self._look(shown[n]), n * ROW, self.width - _BAR)
-        self.bar.show() if self._last_top else self.bar.hide()
-        if self._last_top:
+        if not self._last_top:
+            self.bar.hide()
+        else:
+            self.bar.show()
             self.bar.guiItem.set_page_size(max(0.06, self.page / len(self.items)))
             if round(self.bar.getValue() * self._last_top) != self.top:
                 self.bar.setValue(self.top / self._last_top)

@@ -18,8 +18,7 @@ from panda3d.core import (
     Point3,
 )
 
-from ..actors import nearest_tagged
-from ..paths import AnyPath
+from ..scene import AnyPath, nearest_tagged
 from .lettering import GOOD, WARNING
 
 if TYPE_CHECKING:

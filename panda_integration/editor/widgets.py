@@ -26,7 +26,9 @@ _DISABLED: Colour = (0.4, 0.42, 0.48, 1)
 
 def with_modifier(event: Any, *, shift: bool = True) -> bool:
     """Whether Control or Command, or Shift if it counts, was held for a GUI event."""
-    keys = [KeyboardButton.control(), KeyboardButton.meta(), *[KeyboardButton.shift()] * shift]
+    keys = [KeyboardButton.control(), KeyboardButton.meta()]
+    if shift:
+        keys.append(KeyboardButton.shift())
     return event is not None and any(map(event.get_modifier_buttons().is_down, keys))
 
 
@@ -52,7 +54,10 @@ class Panel:
         """Place the contents, after the size has changed."""
 
     def set_visible(self, visible: bool) -> None:
-        self.frame.show() if visible else self.frame.hide()
+        if visible:
+            self.frame.show()
+        else:
+            self.frame.hide()
 
     def destroy(self) -> None:
         self.frame.destroy()

@@ -18,7 +18,7 @@ from .widgets import CONTROL, GAP, Button, Field, Panel, place_in_a_row
 if TYPE_CHECKING:
     from direct.showbase.ShowBase import ShowBase
 
-    from ..development import SourceWatcher
+    from ..plugin import SourceWatcher
 
 _MARGIN = 10
 

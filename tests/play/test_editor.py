@@ -174,8 +174,9 @@ def test_text_that_the_font_lacks_or_would_obey_is_escaped_and_survives_an_edit(
 def test_problems_lead_to_their_tag_or_actor(user, game):
     game.write("main.py", 'TAG = "Team.Enemmy"')
     stray = user.base.render.attach_new_node("stray")
-    stray.set_tag("gameplay_tags", "Team.Enemy")
-    for text, tab in (("Unknown", "Tags"), ("It has persistent", "Actors")):
+    stray.set_tag("gameplay_tags", "Faction.Foe")
+    gt.current_registry().add_redirects({"Faction.Foe": "Team.Enemy"})
+    for text, tab in (("Unknown", "Tags"), ('"Faction.Foe" was', "Actors")):
         user.click(user.window.buttons["Problems"])
         user.click(user.row(user.problems.list, text).button)
         user.click(user.problems.go)

@@ -127,6 +127,14 @@ def test_messenger_events_come_on_request(plugin, render):
     assert heard == [orc, "free"]
 
 
+def test_a_messenger_handler_may_change_the_actor_that_it_hears_of(plugin, render):
+    orc = spawn(render, "orc")
+    plugin.base.accept(pgt.added_event(STUNNED), lambda node: node.add_gameplay_tag("State.Dead"))
+    pgt.send_events(orc)
+    orc.add_gameplay_tag(STUNNED)
+    assert orc.has_gameplay_tag("State.Dead")
+
+
 def test_a_task_can_await_a_query(plugin, render, step):
     orc, results = spawn(render, "orc"), []
 

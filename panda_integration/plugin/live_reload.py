@@ -1,4 +1,4 @@
-"""Development mode: reloading the project's sources on save, and reporting unindexed nodes."""
+"""Development mode: reloading the project's sources on save."""
 
 from __future__ import annotations
 
@@ -8,24 +8,24 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from panda3d.core import ExecutionEnvironment, NodePath, PandaNode
+from panda3d.core import ExecutionEnvironment
 
 import gameplay_tags as gt
-from gameplay_tags.adapter import KEY, log
-from gameplay_tags.authoring.project import Project, find_root
+from gameplay_tags.adapter import log
 
-from .paths import AnyPath
-from .scene import actors
+if TYPE_CHECKING:
+    from gameplay_tags.authoring import Project
 
 _FILES_A_FRAME = 4
 _RETRY_AFTER = 30
-_NODES_A_FRAME = 32
-_MOST_REPORTS = 1000
 
 
 def open_project(folder: str | PathLike[str] | None) -> Project:
     """The project around a folder, or else around the main script or the working folder."""
+    from gameplay_tags.authoring import Project, find_root  # A game on baked tags never needs it.
+
     if folder is None:
         script = Path(ExecutionEnvironment.get_environment_variable("MAIN_DIR"))
         folder = find_root(script) or Path.cwd()
@@ -46,7 +46,7 @@ class SourceWatcher:
     def read_sources(self) -> list[gt.TagCatalog]:
         """The project's catalogs. Files are stamped before they are read, so no save is missed."""
         self._stamp(list(self._stamps))  # Even if the settings turn out to be broken.
-        self.project = Project(self.project.root)
+        self.project = type(self.project)(self.project.root)
         self._stamp(self.project.watched_paths())
         return self.project.catalogs()
 
@@ -57,9 +57,8 @@ class SourceWatcher:
         for path in islice(self._rotation, min(_FILES_A_FRAME, len(self._stamps))):
             if _stamp_of(path) != self._stamps[path]:
                 self._failure = ""
-                if (
-                    not self._reload()
-                ):  # On Windows, the program that saves may still hold the file.
+                # On Windows, the program that saves may still hold the file.
+                if not self._reload():
                     self._frames_to_retry = _RETRY_AFTER
                 return
 
@@ -87,40 +86,3 @@ def _stamp_of(path: Path) -> object:
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size, status.st_ino
-
-
-class StrayFinder:
-    """Walks a little of the scene each frame, looking for persistent tags that no search sees."""
-
-    def __init__(self, render: AnyPath) -> None:
-        self._render = render
-        self._stack: list[tuple[PandaNode, int]] = []
-        self._reported: set[str] = set()
-
-    def poll(self) -> None:
-        stack = self._stack
-        if not stack:
-            stack.append((self._render.node(), 0))
-        for _ in range(_NODES_A_FRAME):
-            if not stack:
-                return
-            parent, position = stack.pop()
-            if position < parent.get_num_children():
-                node = parent.get_child(position)
-                stack.append((parent, position + 1))
-                if node.get_num_children():
-                    stack.append((node, 0))
-                if node.has_tag(KEY) and node not in actors:
-                    self._report(NodePath.any_path(node))
-
-    def _report(self, path: AnyPath) -> None:
-        name = str(path)
-        fresh = name not in self._reported and len(self._reported) < _MOST_REPORTS
-        if fresh and self._render.is_ancestor_of(path):
-            self._reported.add(name)
-            log(
-                logging.WARNING,
-                "%s has persistent tags but is not indexed, so searches miss it. "
-                "Call panda_integration.adopt() on it or on an ancestor.",
-                name,
-            )

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from panda3d.core import ClockObject
 
-from .actors import actor_of, tags_of
-from .paths import AnyPath
-from .state import current_plugin
+from .current import current_scene
+from .graph import AnyPath
+from .nodes import actor_of, tags_of
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import AbilityComponent, AbilitySystem
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 def ability_system() -> AbilitySystem:
     """The system that the plugin advances each frame. Set its ``time_scale`` to 0 to pause."""
-    plugin = current_plugin()
-    if plugin.ability_system is None:
+    scene = current_scene()
+    if scene.ability_system is None:
         from gameplay_tags.abilities import AbilitySystem  # Not every game uses abilities.
 
-        system = plugin.ability_system = AbilitySystem()
+        system = scene.ability_system = AbilitySystem()
         clock = ClockObject.get_global_clock()
-        plugin.each_frame(lambda: system.update(max(0.0, clock.dt)), early=True)
-    return plugin.ability_system
+        scene.each_frame(lambda: system.update(max(0.0, clock.dt)), early=True)
+    return scene.ability_system
 
 
 def abilities_of(node_path: AnyPath, owner: object = None) -> AbilityComponent:

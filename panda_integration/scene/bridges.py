@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
+from itertools import count
 
 from direct.interval.Interval import Interval
 from direct.showbase.MessengerGlobal import messenger
@@ -11,8 +13,8 @@ from panda3d.core import AsyncFuture, NodePath
 import gameplay_tags as gt
 from gameplay_tags.adapter import request_all
 
-from .actors import actor_of, tags_of
-from .paths import AnyPath
+from .graph import AnyPath
+from .nodes import actor_of, tags_of
 
 
 def added_event(tag: gt.TagLike) -> str:
@@ -26,15 +28,26 @@ def removed_event(tag: gt.TagLike) -> str:
 
 
 def send_events(node_path: AnyPath, tag: gt.TagLike | None = None) -> gt.Subscription:
-    """Send messenger events as one tag, or every tag, comes and goes. Each carries the NodePath."""
+    """Send messenger events as tags come and go. Each event carries the NodePath.
+
+    Handlers run when the change has settled, so they may change anything.
+
+    Args:
+        node_path: The actor.
+        tag: The one tag to report, or None for every tag.
+    """
     actor = actor_of(node_path)
 
-    def send(changed: gt.GameplayTag, count: int) -> None:
-        event = added_event(changed) if count else removed_event(changed)
-        # Made now, because a path that was kept would keep the node alive.
-        messenger.send(event, [NodePath.any_path(actor.node)])
+    def send(event: str) -> None:
+        if subscription.active:
+            # Made now, because a path that was kept would keep the node alive.
+            messenger.send(event, [NodePath.any_path(actor.node)])
 
-    return actor.tags.subscribe(send, tag)
+    def note(changed: gt.GameplayTag, held: int) -> None:
+        gt.defer(partial(send, added_event(changed) if held else removed_event(changed)))
+
+    subscription = actor.tags.subscribe(note, tag)
+    return subscription
 
 
 async def wait_for(node_path: AnyPath, query: gt.QueryLike) -> bool:
@@ -56,13 +69,12 @@ async def wait_for(node_path: AnyPath, query: gt.QueryLike) -> bool:
 class TagInterval(Interval):
     """Holds tags on an actor while it plays. Pausing or finishing it gives them back."""
 
-    _made = 0
+    _numbers = count(1)
 
     def __init__(
         self, node_path: AnyPath, tags: gt.TagsLike, duration: float, name: str | None = None
     ) -> None:
-        TagInterval._made += 1
-        super().__init__(name or f"TagInterval-{TagInterval._made}", duration)
+        super().__init__(name or f"TagInterval-{next(self._numbers)}", duration)
         self._container = tags_of(node_path)
         self._tags = request_all(tags)
         self._grant: gt.Grant | None = None

@@ -11,15 +11,17 @@ from panda3d.core import NodePath
 import gameplay_tags as gt
 from gameplay_tags.adapter import KEY, join_names, request_all, split_names
 
-from .paths import AnyPath, descendants, node_of
+from . import current
+from .current import current_scene
+from .graph import AnyPath, descendants, node_of
 from .persistent import stored_tags
-from .scene import TaggedActor, actors, actors_among
-from .state import current_plugin
+from .table import TaggedActor
 
 
 def actor_of(path: AnyPath) -> TaggedActor:
     """The plugin's record of a node, attached on first use."""
-    return actors.get(node_of(path)) or current_plugin().scene.attach(path)
+    scene = current_scene()
+    return scene.actors.get(node_of(path)) or scene.adoption.attach(path)
 
 
 def tags_of(node_path: AnyPath, owner: object = None) -> gt.TagCountContainer:
@@ -28,8 +30,10 @@ def tags_of(node_path: AnyPath, owner: object = None) -> gt.TagCountContainer:
     ``owner`` is the game's own object for the node, which ``owner_of`` gives back.
     """
     # A NodePath that is not empty is checked inline: this is called many times a frame.
-    known = actors.get(node_path.node()) if type(node_path) is NodePath and node_path else None
-    actor = known or actor_of(node_path)
+    if type(node_path) is NodePath and node_path and (scene := current.scene):
+        actor = scene.actors.get(node_path.node()) or actor_of(node_path)
+    else:
+        actor = actor_of(node_path)
     if owner is not None:
         actor.owner = owner
         if actor.abilities is not None:
@@ -41,7 +45,8 @@ def try_get_tags(node_path: AnyPath) -> gt.TagCountContainer | None:
     """The node's tags. None for an empty path, or with no container and no persistent tags."""
     if isinstance(node_path, NodePath) and not node_path:
         return None
-    if actor := actors.get(node_of(node_path)):
+    node = node_of(node_path)
+    if current.scene and (actor := current.scene.actors.get(node)):
         return actor.tags
     return tags_of(node_path) if node_path.has_tag(KEY) else None
 
@@ -78,10 +83,10 @@ def set_persistent_tags(node_path: AnyPath, tags: gt.TagsLike) -> None:
 
     Live counts gain and lose what the stored tags do, and are otherwise left as they are.
     """
-    node, scene = node_of(node_path), current_plugin().scene
+    node, scene = node_of(node_path), current_scene()
     names = [tag.name for tag in request_all(tags)]
     old = [tag.name for name in split_names(node.get_tag(KEY)) if (tag := gt.try_request(name))]
-    if actor := actors.get(node):
+    if actor := scene.actors.get(node):
         actor.tags.check_can_change()
     if names:
         node.set_tag(KEY, join_names(names))
@@ -91,13 +96,13 @@ def set_persistent_tags(node_path: AnyPath, tags: gt.TagsLike) -> None:
         before, after = Counter(old), Counter(names)
         actor.tags.restore(Counter(actor.tags.to_dict()) - (before - after) + (after - before))
     elif names:
-        scene.attach(node_path)
+        scene.adoption.attach(node_path)
 
 
 def adopt(root: AnyPath) -> None:
     """Index the persistent tags of a subtree that came by neither the loader nor ``copy_to``."""
     node_of(root)
-    current_plugin().scene.adopt(root)
+    current_scene().adoption.adopt(root)
 
 
 def reset(node_path: AnyPath) -> None:
@@ -110,8 +115,8 @@ def release(node_path: AnyPath) -> None:
     if isinstance(node_path, NodePath) and not node_path:
         return
     node = node_of(node_path)
-    if actors:
-        current_plugin().scene.end(actors_among([node, *descendants(node)]))
+    if scene := current.scene:
+        scene.lifetime.end(scene.table.among([node, *descendants(node)]))
 
 
 def on_release(node_path: AnyPath, callback: Callable[[], object]) -> gt.Subscription:

@@ -1,77 +1,29 @@
-"""Replicating an actor's tags over Panda3D's distributed objects (``ClientRepository``)."""
+"""The mixin for the distributed objects of a ``ClientRepository``."""
 
 from __future__ import annotations
 
 import logging
 from contextlib import ExitStack
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Final
-from weakref import WeakKeyDictionary, finalize
 
 from direct.showbase.MessengerGlobal import messenger
-from panda3d.core import Filename
 
 import gameplay_tags as gt
 from gameplay_tags import wire
-from gameplay_tags.adapter import log, run_all
+from gameplay_tags.adapter import log
 
-from .actors import tags_of
-from .config import is_frozen
-from .paths import AnyPath
-from .state import current_plugin
+from ..config import is_frozen
+from ..filenames import to_filename
+from ..scene import AnyPath, tags_of
+from .connection import Connection, connection_of
 
-_DC_NAME = "gameplay_tags.dc"
+DC_SOURCE: Final = Path(__file__).with_name("gameplay_tags.dc")
 # BuildApps puts the file beside a frozen game, and so on its model path.
-DC_FILE: Final = (
-    _DC_NAME
-    if is_frozen()
-    else str(Filename.from_os_specific(str(Path(__file__).with_name(_DC_NAME))))
-)
+DC_FILE: Final = DC_SOURCE.name if is_frozen() else str(to_filename(DC_SOURCE))
 REFUSED_EVENT: Final = "gameplay-tags-refused"
 _PART_BYTES = 60_000  # A blob, and a whole message, must fit 64 KiB.
 _MOST_PARTS = 1000
-
-
-class _FollowingCodec(wire.CompactCodec):
-    """Keeps working after a reload, whether or not the other end has reloaded too."""
-
-    _latest: wire.CompactCodec | None = None
-
-    def encode(self, counts: gt.ReadableTags) -> bytes:
-        unchanged = gt.current_registry().snapshot.manifest_hash == self.snapshot.manifest_hash
-        return super().encode(counts) if unchanged else wire.encode(counts)
-
-    def decode(self, data: bytes) -> dict[gt.GameplayTag, int]:
-        try:
-            return super().decode(data)
-        except wire.ManifestMismatchError:
-            if self._latest is None or self._latest.snapshot is not gt.current_registry().snapshot:
-                self._latest = wire.CompactCodec()
-        return self._latest.decode(data)
-
-
-class _Connection:
-    """What the replicated objects of one repository share."""
-
-    def __init__(self) -> None:
-        self.codec = _FollowingCodec()
-        self.changed: dict[ReplicatedTags, None] = {}
-        self.asked: set[int] = set()
-        """The owners whose tags differ, and who have been asked for their manifests."""
-        self.sender = current_plugin().each_frame(self._send_changes)
-
-    @cached_property
-    def manifest(self) -> bytes:
-        return wire.manifest(self.codec.snapshot)
-
-    def _send_changes(self) -> None:
-        if self.changed:
-            changed, self.changed = self.changed, {}
-            run_all(one._send_tags for one in changed)
-
-
-_connections: WeakKeyDictionary[object, _Connection] = WeakKeyDictionary()
 
 
 class ReplicatedTags:
@@ -97,7 +49,9 @@ class ReplicatedTags:
         """Panda3D calls this on the owner, to generate the object and for each late joiner."""
         connection = self._connection()
         if self._sent is None:
-            listener = self._tags.observe(lambda _: connection.changed.setdefault(self))
+            listener = self._tags.observe(
+                lambda _: connection.changed.setdefault(self, self._send_tags)
+            )
             self._undo_replication.callback(connection.changed.pop, self, None)
             self._undo_replication.callback(listener.cancel)
         self._sent = connection.codec.encode(self._tags)
@@ -147,13 +101,10 @@ class ReplicatedTags:
         self._undo_replication.close()
         super().disable()  # type: ignore[misc]
 
-    def _connection(self) -> _Connection:
+    def _connection(self) -> Connection:
         if not hasattr(self, "_tags"):
             raise gt.GameplayTagError(f"{type(self).__name__}.__init__ must call replicate_tags().")
-        if self.cr not in _connections or not _connections[self.cr].sender.active:
-            _connections[self.cr] = _Connection()
-            finalize(self.cr, _connections[self.cr].sender.cancel)
-        return _connections[self.cr]
+        return connection_of(self.cr)
 
     def _send_tags(self) -> None:
         if (before := self._sent) is not None and self.getGameplayTags() != before:

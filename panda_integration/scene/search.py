@@ -9,10 +9,10 @@ from panda3d.core import NodePath, NodePathCollection
 import gameplay_tags as gt
 from gameplay_tags.adapter import Call, as_query, enter_or_exit, notify
 
-from . import config
-from .paths import AnyPath, PathFinder, node_of
-from .scene import NOWHERE, TaggedActor, actors
-from .state import current_plugin
+from .. import config
+from .current import current_scene
+from .graph import AnyPath, PathFinder, node_of
+from .table import NOWHERE, TaggedActor
 
 _WATCH_FACTOR = 4
 _BLOCK = 128
@@ -23,13 +23,13 @@ def find_actors(query: gt.QueryLike, under: AnyPath | None = None) -> list[AnyPa
 
     They come in the order that they were tagged. Stashed nodes are left out.
     """
-    scene = current_plugin().scene
+    scene = current_scene()
     if under is None:
         under = scene.render
     node_of(under)
-    if scene.awaited:
-        scene.adopt_arrivals()
-    found = scene.index.find(query)
+    if scene.adoption.awaited:
+        scene.adoption.adopt_arrivals()
+    found = scene.table.index.find(query)
     if under.is_stashed():
         return []
     results: list[AnyPath] = []
@@ -54,7 +54,7 @@ def find_actors(query: gt.QueryLike, under: AnyPath | None = None) -> list[AnyPa
 def _walk(under: AnyPath, query: gt.TagQuery) -> list[AnyPath]:
     found: dict[int, AnyPath] = {}
     for path in under.find_all_matches("**"):
-        if (actor := actors.get(path.node())) and query.matches(actor.tags):
+        if (actor := current_scene().actors.get(path.node())) and query.matches(actor.tags):
             found.setdefault(actor.number, path)
     return [found[number] for number in sorted(found)]
 
@@ -87,12 +87,12 @@ def watch_actors(
     A change of tags or a removal is reported in that frame. So is a detach, stash or reparent
     while at most 256 actors match the tags; beyond that, 256 are checked each frame.
     """
-    plugin = current_plugin()
-    plugin.scene.adopt_arrivals()
+    scene = current_scene()
+    scene.adoption.adopt_arrivals()
     tell = enter_or_exit(on_enter, on_exit)
-    watcher = _ActorWatcher(plugin.scene.render if under is None else under)
-    by_tags = plugin.scene.index.watch(query, watcher.tags_match, watcher.tags_differ)
-    each_frame = plugin.each_frame(watcher.report)
+    watcher = _ActorWatcher(scene.render if under is None else under)
+    by_tags = scene.table.index.watch(query, watcher.tags_match, watcher.tags_differ)
+    each_frame = scene.each_frame(watcher.report)
 
     def stop(_: gt.Subscription) -> None:
         by_tags.cancel()

@@ -15,11 +15,10 @@ from panda3d.core import NodePath
 import gameplay_tags as gt
 from gameplay_tags.adapter import KEY
 
-from . import state
-from .actors import tags_of, try_get_tags
-from .paths import AnyPath, descendants
+from . import current
+from .graph import AnyPath, descendants
+from .nodes import tags_of, try_get_tags
 from .persistent import guard, unguard
-from .scene import actors
 
 Method = Callable[..., Any]
 
@@ -42,7 +41,7 @@ def patch_engine(undo: ExitStack) -> None:
     for owner, names, wrap in (
         (Loader, ("load_model", "loadModel"), _adopting_loads),
         (Actor, ("load_model", "loadModel"), _adopting_parts),
-        (Actor, ("flush",), _dooming_children),
+        (Actor, ("flush",), _ending_children),
     ):
         for name in names:
             old = getattr(owner, name)
@@ -85,7 +84,7 @@ def remove_gameplay_tag(self: AnyPath, tag: gt.TagLike) -> None:
 
 def has_gameplay_tag(self: AnyPath, tag: gt.TagLike) -> bool:
     """Whether this node holds the gameplay tag, or one below it."""
-    if self and (actor := actors.get(self.node())):
+    if self and current.scene and (actor := current.scene.actors.get(self.node())):
         return actor.tags.has(tag)
     return (try_get_tags(self) or gt.FrozenTagContainer()).has(tag)
 
@@ -94,8 +93,8 @@ def _ending_actors(remove: Method) -> Method:
     @wraps(remove)
     def remove_node(self: AnyPath, *args: Any, **kwargs: Any) -> None:
         try:
-            if actors and state.installed and not NodePath.is_empty(self):
-                state.installed.scene.before_removal(self)
+            if current.scene and current.scene.actors and not NodePath.is_empty(self):
+                current.scene.lifetime.before_removal(self)
         finally:
             remove(self, *args, **kwargs)
 
@@ -106,9 +105,9 @@ def _adopting_copies(copy: Method) -> Method:
     @wraps(copy)
     def copy_to(self: AnyPath, *args: Any, **kwargs: Any) -> Any:
         result = copy(self, *args, **kwargs)
-        if result and state.installed:
+        if result and current.scene:
             try:
-                state.installed.scene.adopt(result)
+                current.scene.adoption.adopt(result)
             except gt.GameplayTagError:
                 result.detach_node()  # The caller never gets a handle to it.
                 raise
@@ -120,10 +119,12 @@ def _adopting_copies(copy: Method) -> Method:
 def _guarding_actors(flatten: Method) -> Method:
     @wraps(flatten)
     def flatten_around_actors(self: AnyPath) -> Any:
-        if NodePath.is_empty(self) or not state.installed:
+        if NodePath.is_empty(self) or not current.scene:
             return flatten(self)
         root = self.node()
-        tagged = [n for n in (root, *descendants(root)) if n in actors or n.has_tag(KEY)]
+        tagged = [
+            n for n in (root, *descendants(root)) if n in current.scene.actors or n.has_tag(KEY)
+        ]
         if not tagged:
             return flatten(self)
         for node in tagged:
@@ -133,7 +134,7 @@ def _guarding_actors(flatten: Method) -> Method:
         finally:
             for node in (*tagged, *descendants(self.node())):
                 unguard(node)
-        state.installed.scene.adopt(self)  # Flattening splits instances into copies.
+        current.scene.adoption.adopt(self)  # Flattening splits instances into copies.
         return result
 
     return flatten_around_actors
@@ -143,8 +144,8 @@ def _adopting_loads(load: Method) -> Method:
     @wraps(load)
     def load_model(*args: Any, **kwargs: Any) -> Any:
         result = load(*args, **kwargs)
-        if state.installed:
-            scene = state.installed.scene
+        if current.scene:
+            scene = current.scene.adoption
             for model in result if isinstance(result, list) else [result]:
                 if isinstance(model, NodePath):
                     scene.adopt(model)
@@ -159,20 +160,20 @@ def _adopting_parts(load: Method) -> Method:
     @wraps(load)
     def load_model(self: AnyPath, *args: Any, **kwargs: Any) -> Any:
         result = load(self, *args, **kwargs)
-        if state.installed and self:
-            state.installed.scene.adopt(self)
+        if current.scene and self:
+            current.scene.adoption.adopt(self)
         return result
 
     return load_model
 
 
-def _dooming_children(flush: Method) -> Method:
+def _ending_children(flush: Method) -> Method:
     # Actor.cleanup() detaches its children here, so its remove_node would find nothing below.
     @wraps(flush)
     def flush_actor(self: Actor) -> None:
-        if state.installed and actors and (holder := self.getGeomNode()):
+        if current.scene and (holder := self.getGeomNode()):
             for child in holder.node().get_children():
-                state.installed.scene.doom(child, [child, *descendants(child)])
+                current.scene.lifetime.note_removed(child, [child, *descendants(child)])
         flush(self)
 
     return flush_actor

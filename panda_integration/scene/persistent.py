@@ -12,7 +12,7 @@ from panda3d.core import CompassEffect, NodePath, PandaNode
 import gameplay_tags as gt
 from gameplay_tags.adapter import KEY, split_names
 
-from .paths import AnyPath
+from .graph import AnyPath
 
 _GUARD: Final = "gameplay_tags flatten guard"
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from panda3d.core import NodePath, PandaNode
 
+import gameplay_tags as gt
+
 if TYPE_CHECKING:
     AnyPath: TypeAlias = NodePath[Any]
 else:
@@ -16,9 +18,11 @@ else:
 def node_of(path: AnyPath) -> PandaNode:
     """The path's node, with a clear error where Panda3D would assert."""
     if not isinstance(path, NodePath):
-        raise TypeError(f"Expected a NodePath, not {type(path).__name__}.")
+        raise gt.ArgumentTypeError(f"Expected a NodePath, not {type(path).__name__}.")
     if not path:
-        raise ValueError("The NodePath is empty: its node was removed, or find() found nothing.")
+        raise gt.ArgumentValueError(
+            "The NodePath is empty: its node was removed, or find() found nothing."
+        )
     node: PandaNode = path.node()
     return node
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from os import PathLike, fspath
+from os import PathLike
 
 from panda3d.core import Filename, StreamReader, VirtualFileSystem, get_model_path
 
@@ -19,7 +19,8 @@ from gameplay_tags.adapter import (
     redirect_file_beside,
 )
 
-from .config import is_frozen
+from ..config import is_frozen
+from ..filenames import to_filename
 
 _REBUILD = "Build the game with panda_integration.build.BuildApps, which ships them."
 
@@ -46,13 +47,17 @@ class PandaHost(gt.HostPlatform):
         return self.sources()
 
 
-def to_filename(path: str | PathLike[str]) -> Filename:
-    """A Panda3D filename from one, or from a path of the operating system."""
-    return Filename(path) if isinstance(path, Filename) else Filename.from_os_specific(fspath(path))
-
-
 def baked_tags(data: bytes, redirects: bytes = b"", source: str = "baked data") -> gt.BakedTags:
-    """Baked bytes with the bytes of their redirect file, as ``install`` takes them."""
+    """Baked bytes with the bytes of their redirect file, as ``install`` takes them.
+
+    Args:
+        data: The contents of a baked file.
+        redirects: The contents of the redirect file beside it.
+        source: What errors call the data.
+
+    Raises:
+        RegistryError: The redirects cannot be read.
+    """
     name = f"{source} (redirects)"
     check_size(len(redirects), name)
     return gt.BakedTags(data, source, tuple(read_redirects(decode(redirects, name), name)))
