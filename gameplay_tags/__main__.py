@@ -1,3 +1,3 @@
-from gameplay_tags.cli.commands import main
+from gameplay_tags.cli import main
 
 main()

@@ -11,9 +11,9 @@ with atheris.instrument_imports(include=["gameplay_tags"]):
     import gameplay_tags as gt
     from gameplay_tags import wire
     from gameplay_tags.abilities import parse_rules
-    from gameplay_tags.authoring.adapters import Catalog
     from gameplay_tags.authoring.journal import Journal
     from gameplay_tags.authoring.scanning import data_uses, python_uses, scene_uses
+    from gameplay_tags.authoring.sources import Catalog
     from gameplay_tags.authoring.sources.files import read_source
     from gameplay_tags.authoring.sources.repair import merge_and_repair
     from gameplay_tags.tag.hashing import hash_bytes

@@ -3,17 +3,25 @@
 The command line and the editor are thin layers over these functions.
 """
 
-from .adapters import check_references, table_catalog, table_references
-from .bake import bake_project, generate_constants
 from .check import Finding, check_project
 from .compare import Comparison, compare, load_version
-from .edits import add_tag, describe_tag, import_files, init_project
+from .editing import (
+    Workspace,
+    add_tag,
+    bake_project,
+    describe_tag,
+    find_uses,
+    generate_constants,
+    import_files,
+    init_project,
+    remove_tag,
+    rename_tag,
+)
 from .errors import AuthoringError, StaleEditError, TagInUseError
 from .project import Project, find_root, project_root
-from .refactoring import find_uses, remove_tag, rename_tag
 from .search import search_tags
+from .sources import check_references, table_catalog, table_references
 from .transaction import generated_bake, recover
-from .workspace import Workspace
 
 __all__ = [
     "AuthoringError",

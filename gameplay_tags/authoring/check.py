@@ -13,8 +13,15 @@ from ..tag import did_you_mean, lineage
 from .bake import baked_files
 from .codegen import is_current
 from .project import Project
-from .scanning.project_scan import MAX_SCANNED_BYTES, Progress, scan_project
-from .scanning.uses import Certainty, Findings, Use, looks_like_a_file
+from .scanning import (
+    MAX_SCANNED_BYTES,
+    Certainty,
+    Findings,
+    Progress,
+    Use,
+    looks_like_a_file,
+    scan_project,
+)
 
 Kind = Literal["invalid", "unscanned", "unknown", "renamed", "redirect", "case", "stale", "unused"]
 _MOST_SUGGESTIONS = 100

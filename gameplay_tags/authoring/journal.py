@@ -11,12 +11,14 @@ from .errors import AuthoringError
 
 PIPELINE: Final = ".buildpipeline"
 LOCK: Final = f"{PIPELINE}/gameplay-tags.lock"
-STATE_FOLDERS: Final = (f"{PIPELINE}/transactions", f"{PIPELINE}/transactions/gameplay-tags")
-JOURNAL: Final = f"{STATE_FOLDERS[1]}/active.json"
-OUTPUT_FOLDERS: Final = (f"{PIPELINE}/generated", f"{PIPELINE}/generated/gameplay-tags")
+STATE_FOLDER: Final = f"{PIPELINE}/transactions/gameplay-tags"
+STATE_FOLDERS: Final = (f"{PIPELINE}/transactions", STATE_FOLDER)
+JOURNAL: Final = f"{STATE_FOLDER}/active.json"
+OUTPUT_FOLDER: Final = f"{PIPELINE}/generated/gameplay-tags"
+OUTPUT_FOLDERS: Final = (f"{PIPELINE}/generated", OUTPUT_FOLDER)
 OUTPUT_FILES: Final = (
-    f"{OUTPUT_FOLDERS[1]}/GameplayTags.bytes",
-    f"{OUTPUT_FOLDERS[1]}/GameplayTags.redirects.toml",
+    f"{OUTPUT_FOLDER}/GameplayTags.bytes",
+    f"{OUTPUT_FOLDER}/GameplayTags.redirects.toml",
 )
 MAX_JOURNAL_BYTES: Final = 2**16
 _VERSION = 1
@@ -52,7 +54,7 @@ class Journal(NamedTuple):
             raise _refused("It is damaged") from None
         if version != _VERSION:
             raise _refused("Another release wrote it")
-        ours = (list(OUTPUT_FOLDERS), list(OUTPUT_FOLDERS[1:]))
+        ours = (list(OUTPUT_FOLDERS), [OUTPUT_FOLDER])
         if folders not in ours or tuple(path for path, _ in planned) != OUTPUT_FILES:
             raise _refused("It names paths other than the fixed ones")
         if not all(type(size) is int and isinstance(sha256, str) for _, (size, sha256) in planned):

@@ -21,8 +21,8 @@ from ..formats import (
 )
 from ..registry import TagRegistry
 from ..tag import TagCatalog, TagDefinition, TagRedirect, did_you_mean
-from .adapters import Catalog
 from .errors import AuthoringError
+from .sources import Catalog, PythonModule, merge_and_repair, read_sources
 
 SETTINGS_FILE = "pyproject.toml"
 TABLE = "[tool.gameplay-tags]"
@@ -150,16 +150,11 @@ class Project:
         yield from read_project_file(read(path), self.label(path))
 
     def _read_module(self, path: Path, read: Reader) -> list[TagDefinition]:
-        from .sources.python_module import PythonModule
-
         return PythonModule(read(path), self.label(path)).declarations()
 
     def _read_foreign(
         self, read: Reader, notes: list[Problem] | None
     ) -> list[TagDefinition | TagRedirect]:
-        from .sources.files import read_sources
-        from .sources.repair import merge_and_repair
-
         files = read_sources((self.label(path), partial(read, path)) for path in self.sources)
         whole = merge_and_repair(files)
         if notes is not None:

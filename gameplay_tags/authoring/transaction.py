@@ -16,6 +16,7 @@ from ..errors import Problem
 from ..formats import read_bytes
 from ..limits import MAX_BAKED_BYTES
 from .bake import baked_files
+from .editing import holding_lock
 from .errors import AuthoringError
 from .files import write_new
 from .journal import (
@@ -23,14 +24,15 @@ from .journal import (
     LOCK,
     MAX_JOURNAL_BYTES,
     OUTPUT_FILES,
+    OUTPUT_FOLDER,
     OUTPUT_FOLDERS,
     PIPELINE,
+    STATE_FOLDER,
     STATE_FOLDERS,
     Journal,
     Planned,
 )
 from .project import Project
-from .workspace import holding_lock
 
 _STAGED = ".tmp"
 
@@ -41,10 +43,10 @@ def generated_bake(project: Project) -> Iterator[list[Path]]:
     root = project.root
     files = baked_files(project.load(), root / OUTPUT_FILES[0])
     with _locked(root):
-        if (
-            leftovers := _entries(root, STATE_FOLDERS[1])
-            or [OUTPUT_FOLDERS[1]] * (root / OUTPUT_FOLDERS[1]).exists()
-        ):
+        leftovers = _entries(root, STATE_FOLDER)
+        if (root / OUTPUT_FOLDER).exists():
+            leftovers.append(OUTPUT_FOLDER)
+        if leftovers:
             message = 'An earlier build left this. Run "gameplay-tags recover", then build again.'
             raise AuthoringError.at(leftovers[0], 0, message)
         journal = Journal(
@@ -52,7 +54,7 @@ def generated_bake(project: Project) -> Iterator[list[Path]]:
             [folder for folder in OUTPUT_FOLDERS if not (root / folder).exists()],
         )
         try:
-            (root / STATE_FOLDERS[1]).mkdir(parents=True, exist_ok=True)
+            (root / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
             _publish(root / JOURNAL, journal.to_bytes())
             for folder in journal.folders:
                 (root / folder).mkdir()
@@ -92,7 +94,7 @@ def _roll_back(root: Path) -> list[str]:
     journal = Journal({}, [])
     if (root / JOURNAL).exists():
         journal = Journal.parse(read_bytes(root / JOURNAL, JOURNAL, MAX_JOURNAL_BYTES))
-    present = _entries(root, OUTPUT_FOLDERS[1]) + _entries(root, STATE_FOLDERS[1])
+    present = _entries(root, OUTPUT_FOLDER) + _entries(root, STATE_FOLDER)
     if kept := [
         Problem(name, 0, why) for name in present if (why := _why_kept(root, name, journal))
     ]:
@@ -102,7 +104,7 @@ def _roll_back(root: Path) -> list[str]:
         for name in present:
             if name != JOURNAL:
                 (root / name).unlink()
-        for folder in reversed(journal.folders or OUTPUT_FOLDERS[1:]):
+        for folder in reversed(journal.folders or [OUTPUT_FOLDER]):
             # Another tool may have come to share the outer folder.
             if (root / folder).exists() and not _entries(root, folder):
                 (root / folder).rmdir()

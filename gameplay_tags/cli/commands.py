@@ -121,7 +121,7 @@ def check(unused: bool) -> None:
     """Validate the tags and every use of them, for CI."""
     findings = authoring.check_project(Project.find(), unused=unused, progress=progress)
     lines = dict.fromkeys(map(str, findings))
-    say(*lines, f"{len(lines)} problem{'s' * (len(lines) > 1)}." if lines else "No problems.")
+    say(*lines, "1 problem." if len(lines) == 1 else f"{len(lines) or 'No'} problems.")
     sys.exit(1 if lines else 0)
 
 

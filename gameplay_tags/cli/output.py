@@ -52,7 +52,7 @@ def tree(snapshot: TagSnapshot, tags: Sequence[GameplayTag]) -> list[str]:
         sources = ", ".join(place(one.source, one.line) for one in snapshot.definitions(tag))
         parts = [
             printable(snapshot.description(tag)),
-            "(hidden)" * snapshot.flags(tag),
+            "(hidden)" if snapshot.flags(tag) else "",
             sources and f"[{sources}]",
         ]
         lines.append(f"{name:{width}}  {' '.join(filter(None, parts))}".rstrip())

@@ -10,6 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from ..sources import read_sheets
 from .text_file import TextFile
 from .uses import JSON_STRING, Certainty, Findings, Use, is_only_names, names_in
 
@@ -54,8 +55,6 @@ def scan_data(data: bytes, path: Path, source: str) -> Findings:
 
 
 def scan_workbook(data: bytes, path: Path, source: str) -> Findings:
-    from ..sources.workbook import read_sheets
-
     values: list[_Value] = []
     for rows in read_sheets(data, source).values():
         cells = [

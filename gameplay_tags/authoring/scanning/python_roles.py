@@ -7,7 +7,7 @@ import re
 from typing import Literal, TypeAlias
 
 from ...abilities import Ability, Effect
-from ..sources.python_module import PythonModule
+from ..sources import PythonModule
 
 Role: TypeAlias = Literal["name", "query", "likely", "optional", "definition", "other"]
 

@@ -10,7 +10,7 @@ from typing import Any
 from ...errors import GameplayTagError, Problem
 from ...queries import parse
 from ...tag import TagDefinition, did_you_mean, name_fault
-from ..sources.python_module import PythonModule
+from ..sources import PythonModule
 from .python_roles import Role, find_roles
 from .text_file import TextFile
 from .uses import Certainty, Findings, Use, is_only_names, names_in

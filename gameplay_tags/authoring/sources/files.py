@@ -13,6 +13,7 @@ from ..errors import AuthoringError
 from .contents import Contents
 from .tables import read_delimited, read_json_rows
 from .unreal_ini import read_unreal_ini
+from .workbook import read_workbook
 
 
 def read_sources(files: Iterable[tuple[str, Callable[[], bytes]]]) -> list[Contents]:
@@ -36,8 +37,6 @@ def read_source(data: bytes, source: str) -> Contents:
         case ".csv" | ".tsv" | ".txt":
             return read_delimited(decode(data, source), source)
         case ".xlsx" | ".xlsm":
-            from .workbook import read_workbook
-
             return read_workbook(data, source)
         case ".toml":
             return Contents(redirects=read_redirects(decode(data, source), source))

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from ...errors import Problem, RegistryError, quote
 from ...formats import JsonObject
-from ..adapters import define_rows
+from .adapters import define_rows
 from .contents import Contents
 
 NumberedRow: TypeAlias = tuple[int, Sequence[object]]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import warnings
-import zipfile
 from itertools import islice
 from typing import Any
 
@@ -40,6 +39,8 @@ def read_workbook(data: bytes, source: str) -> Contents:
 
 def read_sheets(data: bytes, source: str) -> dict[str, list[NumberedRow]]:
     """The rows that are not empty, by sheet. Formulas give the results that were last saved."""
+    import zipfile
+
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:

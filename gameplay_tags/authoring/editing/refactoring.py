@@ -5,18 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from ..errors import Problem, place, quote
-from ..registry import TagSnapshot
-from ..tag import TagDefinition, check_name, is_within, lineage
-from .codegen import identifiers, render_constants
+from ...errors import Problem, place, quote
+from ...registry import TagSnapshot
+from ...tag import TagDefinition, check_name, is_within, lineage
+from ..codegen import identifiers, render_constants
+from ..errors import AuthoringError, TagInUseError
+from ..project import Project
+from ..scanning import MAX_SCENE_BYTES, Findings, Progress, TextFile, Use, scan_project
 from .edits import existing_tag, refuse_other_case
-from .errors import AuthoringError, TagInUseError
 from .own_files import TagFile, change_redirects, files_defining, read_only
-from .project import Project
-from .scanning.project_scan import Progress, scan_project
-from .scanning.scene_uses import MAX_SCENE_BYTES
-from .scanning.text_file import TextFile
-from .scanning.uses import Findings, Use
 from .workspace import Workspace
 
 

@@ -9,11 +9,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import place, quote
-from ..formats import PROJECT_FILE, decode, lines_of, read_redirects, write_redirects
-from ..registry import TagSnapshot
-from ..tag import TagDefinition
-from .errors import AuthoringError
+from ...errors import place, quote
+from ...formats import PROJECT_FILE, decode, lines_of, read_redirects, write_redirects
+from ...registry import TagSnapshot
+from ...tag import TagDefinition
+from ..errors import AuthoringError
 from .workspace import Workspace
 
 EMPTY_FILE = b'{\n  "tags": {}\n}\n'
@@ -147,9 +147,8 @@ def change_redirects(
         gone = {entry.line for entry in read_redirects(text, label) if entry.old in drop}
         if gone or (add and not n):
             kept = [line for number, line in enumerate(lines_of(text), 1) if number not in gone]
-            new = (
-                "\n".join(kept).rstrip("\n") + "\n" * any(kept) + write_redirects({} if n else add)
-            )
+            new = "\n".join(kept).rstrip("\n") + "\n" if any(kept) else ""
+            new += write_redirects({} if n else add)
             workspace.write(path, new.replace("\n", "\r\n" if "\r\n" in text else "\n").encode())
 
 

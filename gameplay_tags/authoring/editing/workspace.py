@@ -11,15 +11,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..errors import Problem
-from ..formats import read_bytes
-from ..limits import MAX_SOURCE_BYTES
-from ..registry import TagRegistry, TagSnapshot
-from .errors import AuthoringError, StaleEditError
-from .files import Change, replace_files
-from .project import Project
-from .scanning.scene_uses import MAX_SCENE_BYTES
-from .scanning.text_file import TextFile
+from ...errors import Problem
+from ...formats import read_bytes
+from ...limits import MAX_SOURCE_BYTES
+from ...registry import TagRegistry, TagSnapshot
+from ..errors import AuthoringError, StaleEditError
+from ..files import Change, replace_files
+from ..project import Project
+from ..scanning import MAX_SCENE_BYTES, TextFile
 
 
 @contextmanager

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
 
-from ..errors import Problem, RegistryError, quote
-from ..formats import split_names
-from ..limits import MAX_ATTEMPTS, MAX_PROBLEMS
-from ..registry import current_registry
-from ..tag import GameplayTag, TagDefinition, TagFlags, TagRedirect, TagReference, name_of
+from ...errors import Problem, RegistryError, quote
+from ...formats import split_names
+from ...limits import MAX_ATTEMPTS, MAX_PROBLEMS
+from ...registry import current_registry
+from ...tag import GameplayTag, TagDefinition, TagFlags, TagRedirect, TagReference, name_of
 
 Column: TypeAlias = str | int | Callable[[Any], object]
 """A key, an attribute name, a position, or a function of the row."""

@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from ..errors import Problem, place, quote
-from ..formats import decode, read_bytes
-from ..registry import TagSnapshot, details_fault
-from ..tag import GameplayTag, TagDefinition, TagFlags, check_name, lineage
-from .adapters import Catalog
-from .errors import AuthoringError, StaleEditError
+from ...errors import Problem, place, quote
+from ...formats import decode, read_bytes
+from ...registry import TagSnapshot, details_fault
+from ...tag import GameplayTag, TagDefinition, TagFlags, check_name, lineage
+from ..errors import AuthoringError, StaleEditError
+from ..project import SETTINGS_FILE, TABLE, Project, find_root, has_settings
+from ..sources import Catalog, merge_and_repair, read_sources
 from .own_files import (
     EMPTY_FILE,
     TagFile,
@@ -22,9 +23,6 @@ from .own_files import (
     home_for,
     json_files,
 )
-from .project import SETTINGS_FILE, TABLE, Project, find_root, has_settings
-from .sources.files import read_sources
-from .sources.repair import merge_and_repair
 from .workspace import Workspace
 
 
@@ -39,7 +37,9 @@ def init_project(folder: str | os.PathLike[str] = ".") -> Workspace:
             path = project.root / SETTINGS_FILE
             old = decode(workspace.read_if_present(path) or b"", SETTINGS_FILE)
             newline = "\r\n" if "\r\n" in old else "\n"
-            gap = newline * (2 - old.endswith("\n")) if old else ""
+            if old and not old.endswith("\n"):
+                old += newline
+            gap = newline if old else ""
             workspace.write(path, f'{old}{gap}{TABLE}{newline}folders = ["tags"]{newline}'.encode())
         if project.folders and not json_files(workspace):
             workspace.write(default_file(workspace), EMPTY_FILE)
