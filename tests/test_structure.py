@@ -93,9 +93,8 @@ def test_underscored_names_stay_in_their_folder():
     own = defaultdict(lambda: {"_replace", "_make", "_asdict", "_fields", "_getframe"})
     for module in TREES:
         for node in nodes(module, ast.AST):
-            if isinstance(getattr(node, "ctx", None), ast.Store):
-                is_on_self = getattr(getattr(node, "value", None), "id", "") == "self"
-                own[module[:-1]].add(node.attr if is_on_self else getattr(node, "id", ""))
+            if isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Store):
+                own[module[:-1]].add(ast.unparse(node).removeprefix("self."))
             elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
                 own[module[:-1]].add(node.name)
     foreign = [

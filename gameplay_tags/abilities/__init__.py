@@ -1,30 +1,88 @@
-"""Abilities and effects, ruled by tags. The game passes in time, and keeps its own numbers."""
+"""Attributes, effects, abilities and cues, ruled by tags. No engine: the game passes in time."""
 
+from .attributes import Attributes, HeldModifier
 from .casts import Cast
-from .component import AbilityComponent, GameplayEvent
-from .definitions import ENDLESS, Ability, Effect, Refresh, cooldown
+from .component import AbilityComponent
+from .cues import Cue
+from .definitions import (
+    ENDLESS,
+    Ability,
+    AbilityGroup,
+    Amount,
+    Attribute,
+    Cooldown,
+    Effect,
+    Formula,
+    Modifier,
+    Operation,
+    Refresh,
+    absorb,
+    add,
+    cooldown,
+    multiply,
+    names_in_formula,
+    override,
+    percent,
+)
 from .effects import ActiveEffect
-from .errors import RuleError, RuleLoopError
+from .errors import MissingAttributeError, ReplicaError, RuleError, RuleLoopError
+from .events import GameplayEvent
 from .refusals import Reason, Refusal
-from .rule_file import Rules, load_rules, parse_rules
+from .rule_files import (
+    Mention,
+    RuleReport,
+    Rules,
+    inspect_rules,
+    load_rules,
+    parse_rules,
+    rule_schema,
+)
+from .sheet import AttributeChange
+from .status import Status
 from .system import AbilitySystem
+from .waits import Wait
 
 __all__ = [
     "ENDLESS",
     "Ability",
     "AbilityComponent",
+    "AbilityGroup",
     "AbilitySystem",
     "ActiveEffect",
+    "Amount",
+    "Attribute",
+    "AttributeChange",
+    "Attributes",
     "Cast",
+    "Cooldown",
+    "Cue",
     "Effect",
+    "Formula",
     "GameplayEvent",
+    "HeldModifier",
+    "Mention",
+    "MissingAttributeError",
+    "Modifier",
+    "Operation",
     "Reason",
     "Refresh",
     "Refusal",
+    "ReplicaError",
     "RuleError",
     "RuleLoopError",
+    "RuleReport",
     "Rules",
+    "Status",
+    "Wait",
+    "absorb",
+    "add",
     "cooldown",
+    "inspect_rules",
     "load_rules",
+    "multiply",
+    "names_in_formula",
+    "override",
     "parse_rules",
+    "percent",
+    "rule_schema",
 ]

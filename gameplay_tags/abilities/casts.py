@@ -3,59 +3,156 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Awaitable, Generator, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from ..callbacks import Subscription
 from ..containers import summed
-from ..tag import GameplayTag
-from .definitions import Ability
+from ..errors import quote
+from ..queries import QueryLike, as_query
+from ..tag import GameplayTag, TagLike, request
+from .activation import AbilityPlan, CooldownPlan, refusal_of
+from .cues import Cue
+from .definitions import ENDLESS, Ability, Effect, Hook, StoredAmount, as_number
+from .effects import ActiveEffect
+from .errors import RuleError
+from .evaluation import NO_VALUES, check_inputs, evaluate
+from .events import GameplayEvent
+from .features import cancel_casts
+from .refusals import Refusal
 from .running import Running
+from .sheet import Slot
+from .waits import Runner, Wait, watch_for
 
 if TYPE_CHECKING:
     from .component import AbilityComponent
-    from .effects import ActiveEffect
 
 
 class Cast(Running):
-    """What an ability's hooks receive, and what ``activate`` returns when it is allowed."""
+    """One use of an ability. ``activate`` gives it, and the ability's hooks and ``run`` get it.
+
+    A coroutine task, or another cast, can ``await`` it. That gives False if it was cancelled.
+    """
 
     __slots__ = (
-        "_cooldown",
-        "ability",
-        "executed",
-        "interrupted_by",
-        "payload",
-        "source",
-        "target",
-        "was_cancelled",
+        *("_channel_time", "_finished", "_is_released", "_plan", "_runner", "_started"),
+        *("_waiting_for", "ability", "costs", "duration", "executed", "interrupted_by"),
+        *("target", "was_cancelled"),
     )
+
+    component: AbilityComponent
+    """The actor that uses the ability."""
+    source: AbilityComponent
+    """The actor that caused it: the source of its event, or else its owner."""
+    payload: Any
+    """Whatever was passed to ``activate``, or came with its event."""
+    id: int
+    """Unique among the actor's effects and casts, and the same after a load."""
 
     def __init__(
         self,
         component: AbilityComponent,
-        ability: Ability,
+        plan: AbilityPlan,
         target: AbilityComponent | None,
         source: AbilityComponent | None,
         payload: Any,
+        values: dict[str, float],
     ) -> None:
-        super().__init__(component)
-        self.ability = ability
-        self.target = target
-        self.source = source or component
-        self.payload = payload
-        self.executed = False
+        self.component, self.holder, self._plan = component, component.holder, plan
+        self.source, self.payload, self.id = source or component, payload, 0
+        self.ability: Ability = plan.ability
+        """Its definition."""
+        self.target: AbilityComponent | None = target
+        """The actor that it is aimed at, if any."""
+        self.values: dict[str, float] = values
+        """The numbers for the formulas of its cost, cooldown and effects. Hooks may add to them."""
+        self.executed: bool = False
         """Whether the cast time has passed, and the ability has taken effect."""
-        self.was_cancelled = False
+        self.was_cancelled: bool = False
+        """Whether it was stopped before its end."""
         self.interrupted_by: tuple[GameplayTag, ...] = ()
         """The blocking tags that cancelled it, if any did."""
-        self._cooldown: ActiveEffect | None = None
+        self.duration: float = 0.0
+        """The whole length of its present phase: its cast time, and then its channel time."""
+        self.costs: dict[Slot, float] | None = None
+        self._active = self._is_released = False
+        self._grant = self._timer = None
+        self._ends = self._next_tick = math.inf
+        self._started = self._finished = self._channel_time = 0.0
+        self._runner: Runner | None = None
+        self._waiting_for: tuple[GameplayTag | None, Wait[Any]] | None = None
+        """The event that its coroutine awaits, or None for a release, and the wait."""
+
+    @property
+    def time_left(self) -> float:
+        """Seconds until its present phase ends. Endless while only its ``run`` keeps it going."""
+        return max(0.0, self._ends - self.holder.clock.now) if self._active else 0.0
+
+    @property
+    def elapsed(self) -> float:
+        """Its age in seconds, which stops when it ends."""
+        return (self.holder.clock.now if self._active else self._finished) - self._started
 
     def cancel(self) -> None:
         """Stop it early. Its cost and cooldown stay spent. Safe to repeat."""
-        self.component.system._run(self._end, True)
+        self.holder.check_is_authority()
+        self.holder.steps.run(self.stop, True)
 
     def end(self) -> None:
         """Finish it early without marking it as cancelled, as when a channel's key is let go."""
-        self.component.system._run(self._end, False)
+        self.holder.check_is_authority()
+        self.holder.steps.run(self.stop, False)
+
+    def apply(
+        self, effect: Effect, to: AbilityComponent | None = None, **values: float
+    ) -> ActiveEffect | Refusal:
+        """Apply an effect with this cast's owner as its source, and its payload and values.
+
+        Args:
+            effect: What to apply.
+            to: Whom to. By default the target or, with none, the owner.
+            **values: More values for the effect's formulas.
+        """
+        actor = to or self.target or self.component
+        return actor.apply(effect, self.component, self.payload, values=self.values | values)
+
+    def wait(self, seconds: float) -> Wait[None]:
+        """``await`` it in ``run`` to let that much of the ability system's time pass."""
+        return Wait(self, as_number(seconds) if seconds != ENDLESS else None, None)
+
+    def event(self, tag: TagLike, timeout: float | None = None) -> Wait[GameplayEvent | None]:
+        """``await`` the owner's next event at or below the tag. None if the timeout comes first."""
+        wanted = request(tag)
+        return Wait(self, timeout, None, lambda wait: self._wait_for(wanted, wait))
+
+    def until(self, query: QueryLike, timeout: float | None = None) -> Wait[bool]:
+        """``await`` the owner matching a query, as it may already. False after the timeout."""
+        query, tags = as_query(query), self.holder.tags
+
+        def start(wait: Wait[bool]) -> Subscription:
+            return watch_for(tags, query, lambda: wait.finish(True), self.holder.steps)
+
+        return Wait(self, timeout, False, start)
+
+    def released(self, timeout: float | None = None) -> Wait[bool]:
+        """``await`` the owner's ``release``, even an earlier one. False after the timeout."""
+
+        def start(wait: Wait[bool]) -> Subscription | None:
+            if not self._is_released:
+                return self._wait_for(None, wait)
+            self._is_released = False
+            wait.finish(True)
+            return None
+
+        return Wait(self, timeout, False, start)
+
+    def __await__(self) -> Generator[Any, Any, bool]:
+        if self._active and isinstance(waiter := self.holder.steps.acting, Cast):
+            yield Wait(waiter, None, None, self._finish_at_end)
+        while self._active:
+            yield None  # To a task manager or an event loop, this means: ask again next time.
+        return not self.was_cancelled
 
     def __str__(self) -> str:
         return self.ability.name
@@ -63,76 +160,208 @@ class Cast(Running):
     def __repr__(self) -> str:
         return f"<Cast {self.ability.name!r}, {self.time_left:.2f} s left>"
 
-    def _begin(self) -> None:
-        component, ability = self.component, self.ability
-        self._active = True
-        component._casts[self] = None
-        self._call(ability.pay)
-        if self._active and ability.cooldown is not None:
-            self._cooldown = component._start_effect(ability.cooldown, component, None)
-        if self._active and ability.cancels:
-            component._cancel_casts(ability.cancels, self)
+    def stop(self, was_cancelled: bool) -> None:
+        """``cancel`` or ``end``, inside a step."""
         if self._active:
-            self._hold(ability.owned, 1)
-        self._wait(ability.cast_time, 0)
-        self._call(ability.on_start)
-        if not ability.cast_time:
-            self._expire()
+            steps = self.holder.steps
+            self.was_cancelled = was_cancelled
+            self._leave()
+            self._start_cooldowns("end")
+            if self.ability.on_end is not None:
+                steps.nest(steps.call_hook, self.ability.on_end, self)
 
-    def _call(self, hook: Any) -> None:
-        """Run a hook. One that fails cancels the cast, so that its tags cannot stick."""
-        if hook and self._active and not self.component.system._guard(hook, self):
-            self._end(True)
+    def _activate(self) -> Cast | Refusal:
+        """Test it and work it out, which may raise, and only then change anything."""
+        holder, plan, ability = self.holder, self._plan, self.ability
+        if (refusal := refusal_of(self, plan)) is not None:
+            return refusal
+        holder.tags.check_can_change()
+        if self.target is not None and ability.target_effects and not ability.cast_time:
+            self.target.tags.check_can_change()
+        if holder.steps.depth:
+            holder.steps.count_start(holder, ability.name)
+        for formula in plan.later_formulas:
+            check_inputs(formula, self, self.component)
+        if plan.lasts:
+            self.duration = self._seconds(ability.cast_time)
+            self._channel_time = self._seconds(ability.channel_time)
+        cooldowns = [self._cooldown(one) for one in plan.cooldowns if one.starts == "start"]
+        holder.steps.run(self._begin, cooldowns)
+        return self
 
-    def _wait(self, seconds: float, period: float) -> None:
+    def _seconds(self, amount: StoredAmount) -> float:
+        return max(0.0, evaluate(amount, self, self.component, self.target, may_be_endless=True))
+
+    def _cooldown(self, cooldown: CooldownPlan) -> ActiveEffect:
+        plan, owner = cooldown.plan, self.component
+        values = self.values.copy() if self.values else NO_VALUES
+        active = ActiveEffect(owner, self.holder, plan, owner, None, values)
+        active.duration, active.cast_id = self._seconds(plan.effect.duration), self.id
+        if plan.has_own_amounts:
+            active.work_out_amounts()
+        return active
+
+    def _start_cooldowns(self, moment: str) -> None:
+        for cooldown in self._plan.cooldowns:
+            if cooldown.starts == moment and not self.holder.is_closed:
+                self.holder.steps.guard(lambda one: self._cooldown(one)._start(), cooldown)
+
+    def _join(self) -> None:
+        """Take its place on the actor."""
+        holder, plan = self.holder, self._plan
+        self._active = True
+        holder.casts[self.ability.name] = self
+        holder.clock.casts[self] = None
+        if holder.listeners:
+            holder.announce("started", self)
+        if plan.blocks is not None:
+            plan.blocks.switched_on(self)
+        if plan.active_cues:
+            holder.cues.turn_on(plan.active_cues, self.component, self.source, self.target)
+
+    def _leave(self) -> None:
+        holder, plan = self.holder, self._plan
+        self._active, self._finished = False, holder.clock.now
+        del holder.casts[self.ability.name], holder.clock.casts[self]
+        self._stop_timer()
+        if holder.listeners:
+            holder.announce("ended", self)
+        if plan.blocks is not None:
+            plan.blocks.switched_off(self)
+        if plan.active_cues:
+            holder.cues.turn_off(plan.active_cues, self.component)
+        if plan.condition:
+            holder.followers.unfollow(self, plan.condition)
+        self.let_go()
+        if (runner := self._runner) is not None:
+            self._runner = None
+            runner.stop()
+
+    def _begin(self, cooldowns: list[ActiveEffect]) -> None:
+        holder, plan = self.holder, self._plan
+        holder.last_id = self.id = holder.last_id + 1
+        self._started = holder.clock.now
+        self._join()
+        if self.costs and (sheet := holder.sheet) is not None:
+            for slot, cost in self.costs.items():
+                sheet.set_base(slot, sheet.slot(slot.tag).base - cost, None)
+        self._call(self.ability.pay)
+        for cooldown in cooldowns:
+            if self._active:
+                cooldown.cast_id = self.id
+                cooldown._start()
+        if plan.cancels and self._active:
+            cancel_casts(holder, plan.cancels, but=self.id)
+        if not self._active:
+            return
+        is_doubtful = plan.condition and not plan.condition.query.matches(holder.tags)
+        if plan.owned.exact:
+            self.hold(plan.owned)
+        if plan.condition and self._active:
+            holder.followers.follow(self, plan.condition, is_due=bool(is_doubtful))
+        if plan.owned.exact:
+            holder.react_now()
+        self._start_phase(self.duration, 0)
+        holder.steps.nest(self._go_on)
+
+    def _go_on(self) -> None:
+        self._call(self.ability.on_start)
+        if not self.duration:
+            self._run_out()
+
+    def _start_phase(self, seconds: float, period: float) -> None:
+        self.duration, self._ends = seconds, math.inf
         if seconds and self._active:
-            now = self.component.system.time
+            now = self.holder.clock.now
             self._ends, self._next_tick = now + seconds, now + (period or math.inf)
             self._reschedule()
-            self.component._follow(self)
 
-    def _tick(self) -> float:
+    def _call(self, hook: Hook | None) -> None:
+        """Run a hook. One that fails cancels the cast, so that its tags cannot stick."""
+        if hook is not None and self._active and not self.holder.steps.call_hook(hook, self):
+            self.stop(True)
+
+    def _tick(self) -> None:
+        self._next_tick += self.ability.period
         self._call(self.ability.on_tick)
-        return self.ability.period
 
-    def _expire(self) -> None:
-        ability = self.ability
-        if self._active and not self.executed:
-            self.executed = True
-            self._wait(ability.channel_time, ability.period)
-            self._call(ability.on_execute)
-            guard = self.component.system._guard
-            for actor, effects in (
-                (self.component, ability.self_effects),
-                (self.target, ability.target_effects),
-            ):
-                for effect in effects:
-                    if actor is not None and not self.was_cancelled:
-                        guard(actor.apply, effect, self.component, self.payload)
-            if ability.channel_time:
-                return
-        self._end(False)
+    def _run_out(self) -> None:
+        if self.executed or not self._active:
+            self.stop(False)
+        else:
+            self._execute()
+
+    def _execute(self) -> None:
+        ability, holder = self.ability, self.holder
+        self.executed = True
+        self._start_phase(self._channel_time, ability.period)
+        if holder.listeners:
+            holder.announce("executed", self)
+        self._start_cooldowns("execute")
+        self._call(ability.on_execute)
+        if ability.self_effects:
+            self._apply_all(ability.self_effects, self.component)
+        if ability.target_effects and self.target is not None:
+            self._apply_all(ability.target_effects, self.target)
+        for tag in () if self.was_cancelled else self._plan.cues:
+            holder.cues.burst(Cue(tag, self.component, self.source, 0.0, self.target))
+        if ability.run is not None:
+            self._call(self._start_coroutine)
+        if not (self._runner or self._channel_time):
+            self.stop(False)
+
+    def _apply_all(self, effects: Iterable[Effect], actor: AbilityComponent) -> None:
+        for effect in effects:
+            if not self.was_cancelled:
+                self.holder.steps.call_hook(partial(Cast.apply, effect=effect, to=actor), self)
+
+    def _start_coroutine(self, _: object) -> None:
+        awaitable = self.ability.run and self.ability.run(self)
+        if not isinstance(awaitable, Awaitable):
+            raise RuleError(f'The "run" of {quote(str(self))} must be an async function.')
+        self._runner = Runner(self, awaitable, self.stop)
+        if self._active:
+            self._runner.resume()
+        else:
+            self._runner.stop()
+
+    def _wait_for(self, event: GameplayTag | None, wait: Wait[Any]) -> Subscription:
+        self._waiting_for = event, wait
+        return Subscription(tuple, lambda _: setattr(self, "_waiting_for", None))
+
+    def _finish_at_end(self, wait: Wait[None]) -> Subscription:
+        return self.holder.listen("ended", lambda cast: wait.finish(None) if cast is self else None)
+
+    def _release(self) -> None:
+        if self._waiting_for is not None and self._waiting_for[0] is None:
+            self._waiting_for[1].finish(True)
+        else:
+            self._is_released = True
 
     def _react(self) -> bool:
-        """Stop if a blocking tag has arrived. Returns whether it did."""
-        query, tags = self.ability.owner_query, self.component.tags
+        """Stop if a blocking tag has arrived, or ``ongoing`` has failed. Returns whether it did."""
+        query, ongoing, tags = self.ability.owner_query, self.ability.ongoing, self.holder.tags
         if query.matches(tags):
             return False
         # Its own tags do not count: an ability that owns State.Casting may be blocked by it.
-        own = (self._grant, self._cooldown and self._cooldown._grant)
-        others = summed([tags], less=[grant.counts for grant in own if grant])
+        own = [
+            grant.counts
+            for grant in tags.grants()
+            if grant.source is self
+            or (isinstance(grant.source, ActiveEffect) and grant.source.cast_id == self.id)
+        ]
+        others = summed([tags], less=own)
         self.interrupted_by = query.explain(others).blocking
-        if self.interrupted_by:
-            self._end(True)
-        return bool(self.interrupted_by)
-
-    def _end(self, cancelled: bool) -> None:
-        if self._active:
-            self.was_cancelled = cancelled
-            self._discard()
-            self.component.system._guard(self.ability.on_end, self)
+        has_failed = ongoing is not None and not (ongoing.matches(tags) or ongoing.matches(others))
+        if stops := has_failed or bool(self.interrupted_by):
+            self.stop(True)
+        return stops
 
     def _discard(self) -> None:
-        self.component._casts.pop(self, None)
-        self.component._unfollow(self)
-        self._stop()
+        if self._active:
+            self.was_cancelled = True
+            self._leave()
+
+    def _shift(self, seconds: float) -> None:
+        super()._shift(seconds)
+        self._started += seconds

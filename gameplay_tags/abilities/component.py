@@ -1,45 +1,51 @@
-"""An actor's abilities, active effects and events."""
+"""An actor's abilities, effects, attributes and events."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, TypeVar
 
-from ..callbacks import Subscription
-from ..containers import TagContainer
+from ..callbacks import Subscription, check_callable
 from ..counts import TagCountContainer
 from ..errors import ArgumentTypeError, quote
-from ..tag import GameplayTag, TagLike, TagsLike, did_you_mean, request, request_all
-from . import saves
+from ..tag import TagLike, TagsLike, did_you_mean, handle_of, request, request_all
+from .activation import AbilityPlan, check_values, plan_of_ability, refusal_of
+from .attributes import Attributes
 from .casts import Cast
-from .checks import find_immunity, refuse_cast, refuse_effect
-from .definitions import Ability, Effect
-from .effects import ActiveEffect, labels
-from .errors import RuleError, RuleLoopError
-from .refusals import Reason, Refusal
+from .catalog import Definitions
+from .definitions import Ability, Amount, Effect
+from .effects import ActiveEffect
+from .errors import RuleError
+from .evaluation import NO_VALUES, read_values
+from .events import GameplayEvent
+from .features import Labels, cancel_casts, cancel_if_taken, every_ability, find_ability, plan_of
+from .holder import Holder
+from .lifecycle import Application, EffectPlan
+from .loading import discard_everything, load_actor_alone
+from .refusals import ENDED, Reason, Refusal
+from .saving import save_actor_alone
+from .status import Status, longest_granting, status_of, watch_status
 from .system import AbilitySystem
 
-
-class GameplayEvent(NamedTuple):
-    """A tagged message to one actor."""
-
-    tag: GameplayTag
-    payload: Any
-    source: AbilityComponent | None
-    target: AbilityComponent | None
+_Expected = TypeVar("_Expected")
 
 
 class AbilityComponent:
-    """The abilities and effects of one actor. All of their tags are held through grants.
+    """The abilities, effects and attributes of one actor. All of their tags are held by grants.
 
     >>> mage = AbilityComponent(AbilitySystem(), TagCountContainer("Class.Mage"))
     >>> _ = mage.apply(Effect("stun", duration=2, grants="State.CrowdControl.Stunned"))
     >>> fireball = Ability("fireball", required="Class.Mage", blocked="State.CrowdControl")
     >>> print(mage.activate(fireball))
     Blocked by State.CrowdControl.Stunned.
-    >>> mage.system.update(2)
-    >>> bool(mage.activate(fireball))
-    True
+
+    What its hooks and listeners raise comes out as an ``ExceptionGroup``, after the whole step.
+
+    Args:
+        system: The world that it is in.
+        tags: Its container. By default a new one.
+        owner: The game's own object, for hooks.
     """
 
     def __init__(
@@ -48,63 +54,50 @@ class AbilityComponent:
         self.system = system
         self.tags = TagCountContainer() if tags is None else tags
         self.owner = owner
-        """The game's own object, for hooks."""
-        self._abilities: dict[str, Ability] = {}
-        self._casts: dict[Cast, None] = {}
-        self._effects: dict[ActiveEffect, None] = {}
-        self._shields: dict[ActiveEffect, None] = {}
-        """The effects that give immunity."""
-        self._followers: dict[Cast | ActiveEffect, None] = {}
-        """The casts and effects that react to the actor's tags."""
-        self._tag_listener: Subscription | None = None
-        self._listeners: dict[Subscription, GameplayTag | None] = {}
-        """Event listeners with their tags, and immunity listeners with None."""
-        self._closed = False
+        self.holder = Holder(self.tags, system._clock, system._cues)
+
+    @cached_property
+    def attributes(self) -> Attributes:
+        """Its numbers, such as health and speed."""
+        return Attributes(self.holder)
 
     @property
     def abilities(self) -> list[Ability]:
-        """What the actor has been given, in that order."""
-        return list(self._abilities.values())
+        """What it has been given, in that order, and then what its effects give."""
+        return every_ability(self.holder)
 
     @property
     def casts(self) -> list[Cast]:
         """The abilities that are active, oldest first."""
-        return list(self._casts)
+        return list(self.holder.casts.values())
 
     @property
     def effects(self) -> list[ActiveEffect]:
         """The effects that have not ended, oldest first."""
-        return list(self._effects)
+        return list(self.holder.effects.values())
 
     @property
     def is_closed(self) -> bool:
-        return self._closed
+        """Whether the actor has ended."""
+        return self.holder.is_closed
 
     def give(self, *abilities: Ability) -> None:
-        """Let the actor activate these by name, by tag and by event."""
+        """Let the actor activate these by name, by tag and by event. Each replaces its namesake."""
+        self.holder.check_is_authority()
         for ability in abilities:
-            _expect(Ability, ability)
-        request_all(name for ability in abilities for name in ability.tag_names)
-        self._abilities.update((ability.name, ability) for ability in abilities)
+            plan_of_ability(_expect(Ability, ability))
+        self.holder.given.update((ability.name, ability) for ability in abilities)
+        if self.holder.listeners:
+            self.holder.steps.run(self.holder.note_change)
 
     def take(self, ability: Ability | str) -> None:
-        """Take an ability away, and cancel it if it is active."""
-        name = self._find(ability).name
-        self._abilities.pop(name, None)
-        for cast in self.casts:
-            if cast.ability.name == name:
-                cast.cancel()
-
-    def check(
-        self,
-        ability: Ability | str,
-        target: AbilityComponent | None = None,
-        *,
-        source: AbilityComponent | None = None,
-        payload: object = None,
-    ) -> Refusal | None:
-        """Why ``activate`` would refuse, or None. A refusal is false too: test ``is None``."""
-        return refuse_cast(self._new_cast(ability, target, source, payload))
+        """Take an ability away, and cancel it if it is active, unless an effect gives it too."""
+        self.holder.check_is_authority()
+        name = self._plan(ability).ability.name
+        self.holder.given.pop(name, None)
+        if name in self.holder.casts:
+            cancel_if_taken(self.holder.casts[name])
+        self.holder.steps.run(self.holder.note_change)
 
     def activate(
         self,
@@ -113,58 +106,128 @@ class AbilityComponent:
         *,
         source: AbilityComponent | None = None,
         payload: object = None,
+        values: Mapping[str, float] | None = None,
     ) -> Cast | Refusal:
-        """Start an ability, paying its cost and cooldown now."""
-        cast = self._new_cast(ability, target, source, payload)
-        if (refusal := refuse_cast(cast)) is not None:
-            return refusal
-        self._prepare(cast.ability)
-        if target is not None and cast.ability.target_effects and not cast.ability.cast_time:
-            target.tags.check_can_change()
-        self.system._run(cast._begin)
-        return cast
+        """Start an ability and pay its cost. A ``Refusal`` is false, and says why not.
+
+        Args:
+            ability: A definition, or the name of one that the actor has.
+            target: Whom it is aimed at.
+            source: Who caused it, if not its owner.
+            payload: Anything, for its hooks and those of its effects.
+            values: Numbers for the formulas of its cost, cooldown and effects.
+
+        Raises:
+            RuleError: The name is unknown, or a formula cannot be worked out. Nothing changes.
+        """
+        if self.holder.is_replica:
+            self.holder.check_is_authority()
+        return self._new_cast(ability, target, source, payload, values)._activate()
+
+    def status(
+        self,
+        ability: Ability | str,
+        target: AbilityComponent | None = None,
+        *,
+        source: AbilityComponent | None = None,
+        payload: object = None,
+        values: Mapping[str, float] | None = None,
+    ) -> Status:
+        """Whether ``activate`` would allow this, and how its cooldown stands. Nothing changes.
+
+        With no target or values, it does not ask for them.
+        """
+        cast = self._new_cast(ability, target, source, payload, values)
+        return status_of(cast, cast._plan)
+
+    def watch_status(
+        self, ability: Ability | str, callback: Callable[[Status], object]
+    ) -> Subscription:
+        """Call back with the status now, and at each change other than time passing."""
+        name = self._plan(ability).ability.name
+
+        def present() -> Status:
+            if isinstance(ability, str) and find_ability(self.holder, name) is None:
+                return Status(Refusal(Reason.MISSING, f"Does not have {name}."), charges=0)
+            return self.status(ability)
+
+        return watch_status(self.holder, present, callback)
+
+    def release(self, ability: Ability | str) -> bool:
+        """Answer the ``cast.released()`` of an ability. Returns whether that was active."""
+        self.holder.check_is_authority()
+        casts = self.holder.casts
+        is_active_name = isinstance(ability, str) and ability in casts
+        cast = casts.get(str(ability) if is_active_name else self._plan(ability).ability.name)
+        if cast is not None:
+            cast._release()
+        return cast is not None
 
     def activate_by_tag(
-        self, tags: TagsLike, target: AbilityComponent | None = None, *, payload: object = None
+        self,
+        tags: TagsLike,
+        target: AbilityComponent | None = None,
+        *,
+        payload: object = None,
+        values: Mapping[str, float] | None = None,
     ) -> list[Cast | Refusal]:
-        """Try each given ability whose identity is at or below any of the tags."""
+        """Try each of its abilities whose identity is at or below any of the tags.
+
+        One that only another of them makes ready is refused, so one press is one step of a combo.
+        """
+        self.holder.check_is_authority()
         wanted = request_all(tags)
-        chosen = [one for one in self.abilities if TagContainer(one.tags).has_any(wanted)]
-        return [self.activate(ability, target, payload=payload) for ability in chosen]
+        chosen = [ability for ability in self.abilities if ability.tags.has_any(wanted)]
+        return _activate_all(self._ready(chosen, target, None, payload, values))
 
     def cancel(self, tags: TagsLike | None = None) -> None:
-        """Cancel every active ability, or those whose identity is at or below any of the tags."""
-        self.system._run(self._cancel_casts, None if tags is None else request_all(tags), None)
+        """Cancel every cast, or those whose identity is at or below any of the tags."""
+        self.holder.check_is_authority()
+        self.holder.steps.run(
+            cancel_casts, self.holder, None if tags is None else request_all(tags)
+        )
 
     def apply(
-        self, effect: Effect, source: AbilityComponent | None = None, payload: object = None
+        self,
+        effect: Effect,
+        source: AbilityComponent | None = None,
+        payload: object = None,
+        *,
+        values: Mapping[str, float] | None = None,
+        duration: Amount | None = None,
     ) -> ActiveEffect | Refusal:
-        """Apply an effect to this actor."""
-        _expect(Effect, effect)
-        if (refusal := refuse_effect(self, effect)) is not None:
-            return refusal
-        self._prepare(effect)
-        if (shield := find_immunity(self, effect)) is None:
-            return self.system._run(self._start_effect, effect, source, payload)
-        self.system._run(self._tell, (None,), effect, shield)
-        return Refusal(Reason.IMMUNE, f"Immune, through {shield}.", tuple(labels(effect)), "target")
+        """Apply an effect to this actor. A ``Refusal`` is false, and says why not.
+
+        Args:
+            effect: Its definition.
+            source: Who applies it.
+            payload: Anything, for its hooks.
+            values: Numbers for its formulas.
+            duration: Seconds, in place of the definition's.
+
+        Raises:
+            RuleError: A formula lacks an input or is not finite. Nothing changes.
+        """
+        holder = self.holder
+        if not isinstance(effect, Effect):
+            _expect(Effect, effect)
+        if source is not None and not isinstance(source, AbilityComponent):
+            _expect(AbilityComponent, source)
+        if holder.is_closed or holder.is_replica:
+            holder.check_is_authority()
+            return ENDED
+        plan, numbers = effect.plan or plan_of(effect), read_values(values) if values else NO_VALUES
+        return ActiveEffect(self, holder, plan, source, payload, numbers)._apply(duration)
 
     def remove_effects(self, tags: TagsLike) -> None:
         """End every effect whose identity or granted tags are at or below any of these."""
-        self.system._run(self._remove_effects, request_all(tags))
+        self.holder.check_is_authority()
+        self.holder.steps.run(_expire_all, Labels.effects_within(self.holder, request_all(tags)))
 
     def time_left(self, tag: TagLike) -> float:
         """The longest time left of the effects that grant the tag, or one below it. Else 0."""
-        holders = self.tags.holders(tag)
-        return max((one.time_left for one in holders if isinstance(one, ActiveEffect)), default=0.0)
-
-    def on_event(self, tag: TagLike, callback: Callable[[GameplayEvent], object]) -> Subscription:
-        """Hear the events with this tag, or one below it."""
-        return self._listen(callback, request(tag))
-
-    def on_immune(self, callback: Callable[[Effect, ActiveEffect], object]) -> Subscription:
-        """Hear ``callback(refused_effect, protecting_effect)``."""
-        return self._listen(callback, None)
+        longest = longest_granting(self.holder, [handle_of(tag)])
+        return 0.0 if longest is None else longest.seconds_left
 
     def send_event(
         self,
@@ -174,33 +237,92 @@ class AbilityComponent:
         source: AbilityComponent | None = None,
         target: AbilityComponent | None = None,
     ) -> list[Cast | Refusal]:
-        """Tell the listeners, then try each given ability that the tag triggers."""
-        event = GameplayEvent(request(tag), payload, source, target)
-        self.system._check_depth(event.tag.name)
-        return self.system._run(self._deliver, event)
+        """Tell the listeners and the casts that wait for it, then try the abilities it triggers."""
+        self.holder.check_is_authority()
+        event, steps = GameplayEvent(request(tag), payload, source, target), self.holder.steps
+        if steps.depth:
+            steps.count_start(self.holder, event.tag)
+        return steps.run(self._deliver, event)
+
+    def on_event(self, tag: TagLike, callback: Callable[[GameplayEvent], object]) -> Subscription:
+        """Hear the events with this tag, or one below it."""
+        wanted = request(tag)
+        check_callable(callback)
+        return self.holder.listen(
+            "event", lambda event: wanted in event.tag.path and callback(event)
+        )
+
+    def on_immune(self, callback: Callable[[Effect, ActiveEffect], object]) -> Subscription:
+        """Hear ``callback(refused_effect, protecting_effect)``."""
+        return self.holder.listen("immune", callback)
+
+    def on_effect(
+        self,
+        added: Callable[[ActiveEffect], object] | None = None,
+        changed: Callable[[ActiveEffect], object] | None = None,
+        removed: Callable[[ActiveEffect], object] | None = None,
+    ) -> Subscription:
+        """Hear of lasting effects. One changes when it stacks, switches, absorbs or gains time."""
+        return self.holder.listen_to_several(added=added, changed=changed, removed=removed)
+
+    def on_cast(
+        self,
+        started: Callable[[Cast], object] | None = None,
+        ended: Callable[[Cast], object] | None = None,
+        executed: Callable[[Cast], object] | None = None,
+    ) -> Subscription:
+        """Hear of each cast's start, its end, and its execution if it gets that far."""
+        return self.holder.listen_to_several(started=started, ended=ended, executed=executed)
+
+    def on_change(self, callback: Callable[[], object]) -> Subscription:
+        """Call back once after each step that changed its tags, numbers, effects or abilities."""
+        return self.holder.observe(callback)
+
+    def on_close(self, callback: Callable[[], object]) -> Subscription:
+        """Call back when the actor has ended, after its cues have stopped."""
+        return self.holder.listen("closed", callback)
 
     def save(self) -> dict[str, Any]:
-        """The plain counts and the active effects, as a JSON-ready value."""
-        return saves.save(self)
+        """All of its state that needs no other actor, as a value that is ready for JSON."""
+        return save_actor_alone(self)
 
     def load(
         self,
         saved: Mapping[str, Any],
-        effects: Iterable[Effect] | Mapping[str, Effect] = (),
+        effects: Definitions = (),
         *,
         on_unknown: Callable[[dict[str, Any]], object] | None = None,
     ) -> None:
-        """Replace the plain counts, effects and casts with a save. No hook runs.
+        """Put what ``save`` gave in place of its state. See ``AbilitySystem.load``.
 
-        Effects are found by name among ``effects`` and those of the given abilities. Unknown tags
-        and effects raise, unless ``on_unknown`` takes them; the rest then load.
+        ``effects`` is a ``Rules``, or effects and abilities. ``on_unknown`` gets this actor's part.
         """
-        saves.load(self, saved, effects, on_unknown)
+        load_actor_alone(self, saved, effects, on_unknown)
+        self.system._announce_load()
+
+    def reset(self) -> None:
+        """For pools: end its casts and effects, and start its attributes afresh."""
+        self.holder.check_is_authority()
+        if not self.holder.is_closed:
+            self.holder.steps.run(self._reset)
 
     def close(self) -> None:
         """End everything, for good. From now on, abilities and effects are refused."""
-        self._closed = True
-        self.system._run(self._close)
+        self.holder.is_closed = True
+        self.holder.steps.run(self._close)
+
+    def _plan(self, ability: Ability | str) -> AbilityPlan:
+        if isinstance(ability, str):
+            if (found := find_ability(self.holder, ability)) is None:
+                hint = did_you_mean(ability, [one.name for one in self.abilities])
+                hint = hint or " Call give() first."
+                raise RuleError(f"The actor has no ability {quote(ability)}.{hint}")
+            ability = found
+        elif not isinstance(ability, Ability):
+            raise ArgumentTypeError(
+                f"Expected an Ability or its name, not {type(ability).__name__}."
+            )
+        return ability.plan or plan_of_ability(ability)
 
     def _new_cast(
         self,
@@ -208,120 +330,82 @@ class AbilityComponent:
         target: AbilityComponent | None,
         source: AbilityComponent | None,
         payload: object,
+        values: Mapping[str, float] | None,
     ) -> Cast:
         for other in (target, source):
-            if other is not None:
+            if other is not None and not isinstance(other, AbilityComponent):
                 _expect(AbilityComponent, other)
-        return Cast(self, self._find(ability), target, source, payload)
+        plan = self._plan(ability)
+        numbers = read_values(values) if values else {}
+        if numbers:
+            check_values(plan.ability, numbers)
+        return Cast(self, plan, target, source, payload, numbers)
 
-    def _find(self, ability: Ability | str) -> Ability:
-        if isinstance(ability, Ability):
-            return ability
-        if not isinstance(ability, str):
-            raise ArgumentTypeError(
-                f"Expected an Ability or its name, not {type(ability).__name__}."
-            )
-        if ability not in self._abilities:
-            hint = did_you_mean(ability, self._abilities) or " Call give() first."
-            raise RuleError(f"The actor has no ability {quote(ability)}.{hint}")
-        return self._abilities[ability]
+    def _new_effect(self, plan: EffectPlan, *arguments: Any) -> ActiveEffect:
+        return ActiveEffect(self, self.holder, plan, *arguments)
 
-    def _prepare(self, definition: Ability | Effect) -> None:
-        """Raise now whatever would otherwise be raised half-way."""
-        self.tags.check_can_change()
-        self.system._check_depth(definition.name)
-        request_all(definition.tag_names)
+    def _new_stand_in(self) -> AbilityComponent:
+        """An actor that has ended, to stand for a source or target that a save does not have."""
+        stand_in = AbilityComponent(self.system)
+        stand_in.holder.is_closed = True
+        return stand_in
 
-    def _start_effect(
-        self, effect: Effect, source: AbilityComponent | None, payload: object
-    ) -> ActiveEffect:
-        stacked = (one for one in self._effects if one.effect.name == effect.name)
-        active = next(stacked, None) if effect.max_stacks else None
-        victims = self._matching_effects(effect.removes, but=active) if effect.removes else []
-        if active is not None:
-            active.source, active.payload = source, payload
-            active._add_stack()
-        else:
-            active = ActiveEffect(self, effect, source, payload)
-            if effect.duration:
-                active._on = active._may_be_on()
-                active._begin(effect.duration, effect.period)
-        for victim in victims:
-            victim._expire()
-        if active.is_active or not effect.duration:
-            self.system._guard(effect.on_apply, active)
-        if active.is_active and active.stacks == effect.max_stacks:
-            for follow_up in effect.at_max_stacks:
-                self.system._guard(self.apply, follow_up, source, payload)
-        return active
-
-    def _matching_effects(self, tags: TagsLike, but: object = None) -> list[ActiveEffect]:
-        return [one for one in self._effects if one is not but and labels(one.effect).has_any(tags)]
-
-    def _remove_effects(self, tags: TagsLike) -> None:
-        for active in self._matching_effects(tags):
-            active._expire()
-
-    def _cancel_casts(self, tags: TagsLike | None, but: Cast | None) -> None:
-        for cast in self.casts:
-            if cast is not but and (tags is None or TagContainer(cast.ability.tags).has_any(tags)):
-                cast._end(True)
-
-    def _listen(self, callback: Callable[..., object], tag: GameplayTag | None) -> Subscription:
-        subscription = Subscription(callback, self._listeners.pop)
-        self._listeners[subscription] = tag
-        return subscription
-
-    def _tell(self, tags: tuple[GameplayTag | None, ...], *arguments: object) -> None:
-        for subscription, tag in list(self._listeners.items()):
-            if tag in tags:
-                self.system._guard(subscription.callback, *arguments)
-
-    def _deliver(self, event: GameplayEvent) -> list[Cast | Refusal]:
-        self._tell(event.tag.path, event)
+    def _ready(self, abilities: Iterable[Ability], *arguments: Any) -> list[Cast | Refusal]:
+        """For each ability, its refusal as things stand, or a cast that has not started."""
+        casts = [self._new_cast(ability, *arguments) for ability in abilities]
+        refusals = [refusal_of(cast, cast._plan) for cast in casts]
         return [
-            self.activate(ability, event.target, source=event.source, payload=event.payload)
-            for ability in self.abilities
-            if ability.triggers and any(map(event.tag.matches, request_all(ability.triggers)))
+            c if refusal is None else refusal for c, refusal in zip(casts, refusals, strict=True)
         ]
 
-    def _follow(self, follower: Cast | ActiveEffect) -> None:
-        # Most actors have nothing that reacts, and then their tags change with no listener at all.
-        self._followers[follower] = None
-        if self._tag_listener is None or not self._tag_listener.active:
-            self._tag_listener = self.tags.on_change(self._unsettle)
-        self._unsettle()
+    def _deliver(self, event: GameplayEvent) -> list[Cast | Refusal]:
+        holder, path = self.holder, event.tag.path
+        if holder.listeners:
+            holder.steps.nest(holder.steps.deliver, holder.listeners.calls(event, topic="event"))
+        triggered = [a for a in self.abilities if not plan_of_ability(a).triggers.isdisjoint(path)]
+        ready = self._ready(triggered, event.target, event.source, event.payload, None)
+        for tag, wait in filter(None, [cast._waiting_for for cast in holder.casts.values()]):
+            if tag in path:
+                wait.finish(event)
+        return _activate_all(ready)
 
-    def _unfollow(self, follower: Cast | ActiveEffect) -> None:
-        self._followers.pop(follower, None)
-        if not self._followers and self._tag_listener is not None:
-            self._tag_listener.cancel()
+    def _end_everything(self) -> None:
+        if self.holder.is_replica:
+            discard_everything(self.holder)
+        cancel_casts(self.holder, None)
+        _expire_all(self.effects)
 
-    def _unsettle(self) -> None:
-        self.system._unsettle(self)
-
-    def _settle(self, give_up: bool) -> None:
-        if not give_up:
-            for follower in list(self._followers):
-                if follower.is_active:
-                    self.system._guard(follower._react)
-        elif restless := [one for one in list(self._followers) if one.is_active and one._react()]:
-            for follower in restless:
-                follower._discard()
-            raise RuleLoopError(
-                "These rules switch each other on and off without end, and were removed: "
-                f"{', '.join(quote(str(one)) for one in restless)}. Look at their conditions."
-            )
+    def _reset(self) -> None:
+        self.holder.is_closed = True  # So that no hook leaves anything behind.
+        try:
+            self._end_everything()
+        finally:
+            self.holder.is_closed = False
+        if self.holder.sheet is not None:
+            self.holder.sheet.restart()
 
     def _close(self) -> None:
-        self._cancel_casts(None, None)
-        for active in self.effects:
-            active._expire()
-        for subscription in list(self._listeners):
-            subscription.cancel()
+        self._end_everything()
+        if self.holder.sheet is not None:
+            self.holder.sheet.close()
+        self.holder.announce("closed")
+        self.holder.steps.tell(self._let_go)
+
+    def _let_go(self) -> None:
+        self.holder.drop_listeners()
         self.owner = None
 
 
-def _expect(kind: type, value: object) -> None:
+def _activate_all(ready: list[Cast | Refusal]) -> list[Cast | Refusal]:
+    return [one._activate() if isinstance(one, Cast) else one for one in ready]
+
+
+def _expire_all(effects: Iterable[Application]) -> None:
+    for active in effects:
+        active.expire()
+
+
+def _expect(kind: type[_Expected], value: object) -> _Expected:
     if not isinstance(value, kind):
         raise ArgumentTypeError(f"Expected an {kind.__name__}, not {type(value).__name__}.")
+    return value

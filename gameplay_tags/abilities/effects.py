@@ -1,113 +1,144 @@
-"""An effect on an actor, from its application to its end."""
+"""An effect on an actor, as games see it, and how one is applied."""
 
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
-from ..containers import TagContainer
-from ..tag import each
-from .definitions import Effect, Refresh, query_of
-from .running import Running
+from ..errors import ArgumentValueError, quote
+from ..tag import TagLike, handle_of
+from .definitions import ENDLESS, Amount, Operation, as_duration, as_number
+from .errors import RuleError
+from .evaluation import evaluate
+from .features import Immunity
+from .lifecycle import Application
+from .refusals import Reason, Refusal
 
 if TYPE_CHECKING:
     from .component import AbilityComponent
 
 
-def labels(effect: Effect) -> TagContainer:
-    """The identity and granted tags, by which immunity and removal match an effect."""
-    return TagContainer([*each(effect.tags), *each(effect.grants)])
+class ActiveEffect(Application):
+    """One application of an effect, or all of its stacks. ``apply`` gives it, and hooks get it.
 
+    It also has ``effect``, ``stacks``, ``is_on`` and ``is_active``.
+    """
 
-class ActiveEffect(Running):
-    """One application of an effect, or all of its stacks."""
+    __slots__ = ()
 
-    __slots__ = ("_on", "_stacks", "effect", "payload", "source")
-
-    def __init__(
-        self,
-        component: AbilityComponent,
-        effect: Effect,
-        source: AbilityComponent | None = None,
-        payload: object = None,
-    ) -> None:
-        super().__init__(component)
-        self.effect = effect
-        self.source = source
-        self.payload = payload
-        self._stacks = 1
-        self._on = True
-
-    @property
-    def stacks(self) -> int:
-        return self._stacks
+    component: AbilityComponent
+    """The actor that it is on."""
+    source: AbilityComponent | None
+    """The actor that last applied it."""
+    payload: Any
+    """Whatever was passed to ``apply``."""
+    values: Mapping[str, float]
+    """The numbers that were passed for its formulas."""
+    id: int
+    """Unique among the actor's effects and casts, and the same after a load. 0 if it is instant."""
+    duration: float
+    """The seconds that it was last given, as they were worked out."""
+    is_held: bool
+    """Set by an owner that will remove it, such as an aura, to know it again after a load."""
 
     @property
-    def is_on(self) -> bool:
-        """False while its ``ongoing`` condition fails, and after it has ended."""
-        return self._on and self._active
+    def name(self) -> str:
+        """The name of its definition."""
+        return self.plan.effect.name
 
-    def remove(self) -> None:
-        """End it now, with all of its stacks. Safe to repeat."""
-        self.component.system._run(self._expire)
+    @property
+    def time_left(self) -> float:
+        """Seconds until it ends or loses a stack. It can be set, and 0 or less runs it out now."""
+        return self.seconds_left
 
-    def __str__(self) -> str:
-        return self.effect.name
+    @time_left.setter
+    def time_left(self, seconds: float) -> None:
+        seconds = ENDLESS if seconds == ENDLESS else as_number(seconds, "seconds as a number")
+        self._check_can_change()
+        if self._active and seconds > 0:
+            self.holder.steps.run(self.update, self._stacks, seconds)
+        elif self._active:
+            self.holder.steps.run(self._run_out)
+
+    def dealt(self, attribute: TagLike) -> float:
+        """How far its ``changes`` last moved an attribute's base: below 0 for damage."""
+        return (self.deltas or {}).get(handle_of(attribute), 0.0)
+
+    def absorb_left(self, attribute: TagLike) -> float:
+        """How much more loss of an attribute it can absorb."""
+        tag = handle_of(attribute)
+        return sum(
+            amount or 0.0
+            for (_, its_tag, modifier), amount in zip(
+                self.plan.modifiers, self.amounts, strict=True
+            )
+            if self._active and its_tag is tag and modifier.operation is Operation.ABSORB
+        )
+
+    def remove(self, stacks: int | None = None) -> None:
+        """End it now or, given a number, take that many stacks off. Safe to repeat."""
+        self.holder.check_is_authority()
+        if stacks is not None and (type(stacks) is not int or stacks < 1):
+            raise ArgumentValueError(f"Expected a number of stacks from 1 up, not {stacks!r}.")
+        if stacks is None or stacks >= self._stacks:
+            self.holder.steps.run(self.expire)
+        elif self._active:
+            self._check_can_change()
+            self.holder.steps.run(self.update, self._stacks - stacks)
 
     def __repr__(self) -> str:
-        return f"<ActiveEffect {self.effect.name!r} x{self._stacks}, {self.time_left:.2f} s left>"
+        return f"<ActiveEffect {self.name!r} x{self._stacks}, {self.time_left:.2f} s left>"
 
-    def _begin(self, time_left: float, until_tick: float) -> None:
-        component, effect = self.component, self.effect
-        now = component.system.time
-        self._active = True
-        self._ends, self._next_tick = now + time_left, now + (until_tick or math.inf)
-        component._effects[self] = None
-        if effect.immunity:
-            component._shields[self] = None
-        self._reschedule()
-        if effect.ongoing or effect.ends_when:
-            component._follow(self)
-        self._hold(effect.grants, self._stacks * self._on)
+    def _check_can_change(self) -> None:
+        self.holder.check_is_authority()
+        self.holder.tags.check_can_change()
 
-    def _add_stack(self) -> None:
-        effect = self.effect
-        if effect.refresh is Refresh.RESET:
-            self._ends = self.component.system.time + effect.duration
-        elif effect.refresh is Refresh.EXTEND:
-            self._ends += effect.duration
-        self._reschedule()
-        self._stacks = min(self._stacks + 1, effect.max_stacks or 1)
-        self._hold(effect.grants, self._stacks * self._on)
-
-    def _may_be_on(self) -> bool:
-        ongoing = query_of(self.effect.ongoing)
-        return ongoing is None or ongoing.matches(self.component.tags)
-
-    def _react(self) -> bool:
-        """Follow the actor's tags. Returns whether anything changed."""
-        ends_when = query_of(self.effect.ends_when)
-        if ends_when is not None and ends_when.matches(self.component.tags):
-            self._expire()
-        elif self._on != self._may_be_on():
-            self._on = not self._on
-            self._hold(self.effect.grants, self._stacks * self._on)
+    def _apply(self, duration: Amount | None) -> ActiveEffect | Refusal:
+        """Test it and work it out, which may raise, and only then change anything."""
+        holder, plan = self.holder, self.plan
+        steps = holder.steps
+        for refusal_of in plan.refusal:
+            if (refusal := refusal_of(self)) is not None:
+                return refusal  # type: ignore[no-any-return]
+        holder.tags.check_can_change()
+        if steps.depth:
+            steps.count_start(holder, plan.effect.name)
+        if Immunity in holder.rosters and (shield := Immunity.protector(holder, plan)):
+            steps.run(holder.announce, "immune", plan.effect, shield)
+            return Refusal(Reason.IMMUNE, f"Immune, through {shield}.", (*plan.labels,), "target")
+        if plan.has_own_amounts:
+            self.work_out_amounts()
+        if duration is None and type(seconds := plan.effect.duration) is float:
+            self.duration = seconds
         else:
-            return False
-        return True
+            self.duration = self._work_out_duration(duration)
+        return steps.run(self._start)
 
-    def _tick(self) -> float:
-        if self._on:
-            self.component.system._guard(self.effect.on_tick, self)
-        return self.effect.period
+    def _work_out_duration(self, given: Amount | None) -> float:
+        if not self.plan.is_lasting:
+            raise RuleError(f"The effect {quote(self.name)} is instant, so it takes no duration.")
+        amount = self.effect.duration if given is None else as_duration(given)
+        return max(0.0, evaluate(amount, self, self.source, self.component, may_be_endless=True))
 
-    def _expire(self) -> None:
-        if self._active:
-            self._discard()
-            self.component.system._guard(self.effect.on_remove, self)
-
-    def _discard(self) -> None:
-        self.component._effects.pop(self, None)
-        self.component._shields.pop(self, None)
-        self.component._unfollow(self)
-        self._stop()
+    def _start(self) -> ActiveEffect:
+        holder, plan = self.holder, self.plan
+        active: Any = self
+        if (
+            holder.casts
+            and not self.cast_id
+            and (acting := holder.steps.acting) in holder.casts.values()
+        ):
+            self.cast_id = acting.id  # A cast's own effects never interrupt it.
+        if plan.is_lasting:
+            holder.last_id = self.id = self.applied_as = holder.last_id + 1
+            for joined in plan.joined:
+                active = joined(self) or active
+            if active is self:
+                now = holder.clock.now
+                self.begin(now + self.duration, now + (plan.effect.period or math.inf))
+        for applied in plan.applied:
+            applied(active)
+        if plan.is_lasting and not self.duration and not active.seconds_left:
+            active.expire()
+        return active  # type: ignore[no-any-return]

@@ -4,8 +4,18 @@ from ..errors import GameplayTagError, ReentrancyError
 
 
 class RuleError(GameplayTagError, ValueError):
-    """An ability, an effect or a save of them is malformed."""
+    """A definition, a formula, a rule file or a save is malformed, or cannot be worked out."""
+
+
+class MissingAttributeError(RuleError, KeyError):
+    """An actor was asked for an attribute that it does not have."""
+
+    __str__ = Exception.__str__  # KeyError would wrap the message in quotes.
 
 
 class RuleLoopError(ReentrancyError):
     """Rules or hooks keep triggering each other."""
+
+
+class ReplicaError(GameplayTagError, RuntimeError):
+    """A replica was asked to change. Only its authority can."""

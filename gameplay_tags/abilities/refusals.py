@@ -14,6 +14,8 @@ Subject: TypeAlias = Literal["owner", "source", "target"]
 
 
 class Reason(enum.Enum):
+    """The kind of thing that stood in the way."""
+
     MISSING = "missing"
     BLOCKED = "blocked"
     COOLDOWN = "cooldown"
@@ -29,8 +31,13 @@ class Refusal:
     reason: Reason
     message: str
     tags: tuple[GameplayTag, ...] = ()
-    """The tags that are missing, in the way, or cooling down."""
+    """The tags that are missing, in the way or cooling down, or the attribute that is short."""
     subject: Subject = "owner"
+    """Whose tags they are."""
+    needed: float | None = None
+    """For a cost, how much of the attribute it takes."""
+    available: float | None = None
+    """For a cost, how much there is to spend."""
 
     def __bool__(self) -> Literal[False]:
         return False

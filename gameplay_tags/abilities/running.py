@@ -1,81 +1,86 @@
-"""What an effect and a cast share while they last: a grant, an end time and ticks."""
+"""What an effect and a cast share while they last: an ID, a grant, an end and ticks."""
 
 from __future__ import annotations
 
-import math
-from typing import TYPE_CHECKING
+from typing import Any
 
-from ..containers import tally
 from ..counts import Change, Grant
-from ..tag import TagsLike, request_all
-from .system import TOLERANCE, Timer
-
-if TYPE_CHECKING:
-    from .component import AbilityComponent
+from .clock import TOLERANCE, Timer
+from .holder import Holder
 
 
 class Running:
     """The base of ``ActiveEffect`` and ``Cast``."""
 
-    __slots__ = ("_active", "_ends", "_grant", "_next_tick", "_timer", "component")
+    __slots__ = (
+        *("__weakref__", "_active", "_ends", "_grant", "_next_tick", "_timer"),
+        *("component", "holder", "id", "payload", "source", "values"),
+    )
 
-    def __init__(self, component: AbilityComponent) -> None:
-        self.component = component
-        """The actor that it runs on."""
-        self._active = False
-        self._grant: Grant | None = None
-        self._timer: Timer | None = None
-        self._ends = self._next_tick = math.inf
+    component: Any
+    source: Any
+    payload: Any
+    holder: Holder
+    id: int
+    _active: bool
+    _grant: Grant | None
+    _timer: Timer | None
+    _ends: float
+    _next_tick: float
 
     @property
     def is_active(self) -> bool:
+        """Whether it has begun and not yet ended."""
         return self._active
 
-    @property
-    def time_left(self) -> float:
-        """Seconds until it ends, or for a cast, until its present phase does."""
-        return max(0.0, self._ends - self.component.system.time) if self._active else 0.0
+    def hold(self, tags: Change) -> None:
+        """For features: hold these tags and no others. A failing listener undoes nothing."""
+        if (grant := self._grant) is None:
+            grant = self._grant = Grant(self.holder.tags, self)
+        try:
+            grant.hold(tags)
+        except Exception as error:
+            self.holder.steps.failures.add(error)
 
-    def _tick(self) -> float:
-        """Run one tick, and return the seconds until the next."""
+    def let_go(self) -> None:
+        """For features: give back what ``hold`` holds."""
+        if (grant := self._grant) is not None:
+            self._grant = None
+            try:
+                grant.release()
+            except Exception as error:
+                self.holder.steps.failures.add(error)
+
+    def _tick(self) -> None:
+        """Set the moment of the next tick, and run this one."""
         raise NotImplementedError
 
-    def _expire(self) -> None:
+    def _run_out(self) -> None:
         raise NotImplementedError
-
-    def _discard(self) -> None:
-        """End it without its hook."""
-        raise NotImplementedError
-
-    def _hold(self, tags: TagsLike, times: int) -> None:
-        """Make the grant hold the tags this many times. A failing listener undoes nothing."""
-        container = self.component.tags
-        if self._grant is None:
-            if not tags or not times:
-                return
-            self._grant = Grant(container, self)
-        wanted = tally(request_all(tags), times) if times else {}
-        self.component.system._guard(self._grant.hold, Change(wanted))
-
-    def _stop(self) -> None:
-        self._active = False
-        system, grant = self.component.system, self._grant
-        system._cancel(self._timer)
-        self._timer = self._grant = None
-        if grant is not None:
-            system._guard(grant.release)
 
     def _reschedule(self) -> None:
-        system = self.component.system
-        system._cancel(self._timer)
-        self._timer = system._schedule(min(self._ends, self._next_tick), self._fire)
+        clock = self.holder.clock
+        if self._timer is not None:
+            clock.cancel(self._timer)
+        ends, tick = self._ends, self._next_tick
+        self._timer = clock.schedule(ends if ends < tick else tick, self)  # noqa: FURB136 (quicker)
+
+    def _stop_timer(self) -> None:
+        if self._timer is not None:
+            self.holder.clock.cancel(self._timer)
+            self._timer = None
 
     def _fire(self) -> None:
-        now = self.component.system.time + TOLERANCE
+        self._timer = None
+        now = self.holder.clock.now + TOLERANCE
         # A tick that falls on the last moment still happens.
         if self._next_tick <= now + TOLERANCE:
-            self._next_tick += self._tick()
+            self._tick()
         if self._active and self._ends <= now:
-            self._expire()
+            self._run_out()
         elif self._active:
             self._reschedule()
+
+    def _shift(self, seconds: float) -> None:
+        self._ends += seconds
+        self._next_tick += seconds

@@ -1,155 +1,136 @@
-"""The clock that components share, and the guard around every step that they take."""
+"""One game world: its time, its cues and its saves."""
 
 from __future__ import annotations
 
-import heapq
 import math
-from collections import Counter
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any
 
-from ..callbacks import Failures, defer, in_callback
-from ..errors import ArgumentValueError
-from .errors import RuleLoopError
-
-if TYPE_CHECKING:
-    from .component import AbilityComponent
-
-_Result = TypeVar("_Result")
-Timer: TypeAlias = list[Any]  # Due time, order of scheduling, and the action or None.
-
-TOLERANCE = 1e-7  # Sixty steps of 1/60 s must reach one second.
-_DEEPEST = 32
-_MOST_PASSES = 64
+from ..callbacks import Listeners, Subscription, in_callback, notify
+from ..errors import ArgumentTypeError, ArgumentValueError
+from ..tag import TagLike, request
+from .catalog import Definitions
+from .clock import Clock
+from .cues import CueBoard, CueHandler
+from .errors import RuleError, RuleLoopError
+from .loading import load_world
+from .saving import Saveable, save_world
+from .steps import Steps
 
 
 class AbilitySystem:
-    """The time of one game world. An update costs what is due, not what exists."""
+    """The world that components share. An update costs what is due, not what exists."""
 
     def __init__(self) -> None:
-        self.time = 0.0
-        self.time_scale = 1.0
+        self.time_scale: float = 1.0
         """Multiplies each ``update``. 0 pauses."""
-        self._timers: list[Timer] = []
-        self._scheduled = 0
-        self._cancelled = 0
-        self._depth = 0
-        self._failures: list[Exception] = []
-        self._runaway: RuleLoopError | None = None
-        self._unsettled: dict[AbilityComponent, None] = {}
-        self._settling = False
+        self._steps = Steps()
+        self._clock = Clock(self._steps)
+        self._cues = CueBoard(self._steps)
+        self._load_listeners = Listeners()
+
+    @property
+    def time(self) -> float:
+        """Seconds of play so far. A load sets it to the time of the save."""
+        return self._clock.now
 
     def update(self, seconds: float) -> None:
-        """Advance time. Ticks and endings happen in order, each at its exact moment."""
+        """Advance time. Ticks and endings happen in order, each at its exact moment.
+
+        Raises:
+            ArgumentValueError: The seconds are negative or not finite.
+            RuleLoopError: It was called from a hook or a listener.
+            ExceptionGroup: Hooks or listeners failed. The whole update was made all the same.
+        """
         seconds *= self.time_scale
         if not 0 <= seconds < math.inf:
             raise ArgumentValueError(f"Time moves on by a finite number of seconds, not {seconds}.")
-        if self._depth or in_callback():
+        if self._steps.depth or in_callback():
             raise RuleLoopError("update() cannot be called from a hook or a tag callback.")
-        goal, timers = self.time + seconds, self._timers
-        failures: list[Exception] = []
-        while timers and timers[0][0] <= goal + TOLERANCE:
-            timer = heapq.heappop(timers)
-            due, _, action = timer
-            if action is None:
-                self._cancelled -= 1
-                continue
-            timer[2], self.time = None, max(self.time, min(due, goal))
-            try:
-                self._run(action)
-            except Exception as error:
-                failures += flatten(error)
-        self.time = goal
-        _raise(failures)
+        self._clock.advance(seconds)
 
-    def _schedule(self, due: float, action: Callable[[], object]) -> Timer | None:
-        if due == math.inf:
-            return None
-        self._scheduled += 1
-        heapq.heappush(self._timers, timer := [due, self._scheduled, action])
-        return timer
+    def on_cue(
+        self,
+        tag: TagLike,
+        start: CueHandler | None = None,
+        stop: CueHandler | None = None,
+        burst: CueHandler | None = None,
+    ) -> Subscription:
+        """Handle a cue, and the cues below it that have no handlers of their own.
 
-    def _cancel(self, timer: Timer | None) -> None:
-        if timer is None or timer[2] is None:
-            return
-        timer[2] = None
-        self._cancelled += 1
-        if self._cancelled > 64 + len(self._timers) // 2:
-            self._timers[:] = [live for live in self._timers if live[2] is not None]
-            heapq.heapify(self._timers)
-            self._cancelled = 0
+        Args:
+            tag: The cue's tag.
+            start: Gets the ``Cue`` when it comes on for an actor, and now for those that have it.
+            stop: Gets it when it goes off, or this subscription is cancelled: once for each start.
+            burst: Gets one for an instant effect, a tick, or an ability's execution.
+        """
+        return self._cues.add_handlers(request(tag), start, stop, burst)
 
-    def _guard(self, action: Callable[..., object] | None, *arguments: object) -> bool:
-        """Call a hook, or change tags. A failure waits for the end of the outermost step."""
-        try:
-            if action is not None:
-                action(*arguments)
-        except Exception as error:
-            self._failures += [one for one in flatten(error) if one is not self._runaway]
-            return False
-        return True
+    @property
+    def can_save(self) -> bool:
+        """Whether a save now would lose nothing. False while an ability's ``run`` is under way."""
+        return not self._steps.depth and not any(cast._runner for cast in self._clock.casts)
 
-    def _check_depth(self, name: str) -> None:
-        """Refuse to start something new at the end of a long chain of hooks."""
-        if self._runaway is None and self._depth >= _DEEPEST:
-            self._runaway = RuleLoopError(
-                f'Hooks keep starting abilities or effects, {_DEEPEST} deep. The last was "{name}".'
+    def save(self, actors: Mapping[str, Saveable]) -> dict[str, Any]:
+        """Everything that these actors need to go on, as a value that is ready for JSON.
+
+        A cast whose ``run`` is under way is saved as cancelled. A source or target that is not
+        among the actors is saved as one that has ended.
+
+        Args:
+            actors: Each ``AbilityComponent`` under a name of your own.
+
+        Raises:
+            RuleError: A payload is not plain data, or this was called from a hook.
+        """
+        self._check_is_between_steps("save", actors)
+        return save_world(self._clock.now, actors)
+
+    def load(
+        self,
+        saved: Mapping[str, Any],
+        actors: Mapping[str, Saveable],
+        rules: Definitions = (),
+        *,
+        on_unknown: Callable[[dict[str, Any]], object] | None = None,
+    ) -> None:
+        """Put a save in place of these actors' state. No hook runs; listeners and cues follow.
+
+        Args:
+            saved: What ``save`` gave.
+            actors: A component for each name in the save, with its attributes defined.
+            rules: A ``Rules``, or abilities and effects. Those that they link to count too, as do
+                the abilities that the actors have.
+            on_unknown: Gets, by actor, the tags, attributes, abilities, effects and casts that this
+                game lacks, and whole actors that were not passed. The rest then load.
+
+        Raises:
+            RuleError: The save is damaged, or names something unknown. Nothing changes.
+            UnknownTagError: It has unknown tags. Nothing changes.
+        """
+        self._check_is_between_steps("load", actors)
+        load_world(self._clock, saved, actors, rules, on_unknown)
+        self._announce_load()
+
+    def on_load(self, callback: Callable[[], object]) -> Subscription:
+        """Call back after each ``load``, whether the world's or one component's."""
+        return self._load_listeners.add(callback)
+
+    def _announce_load(self) -> None:
+        notify(self._load_listeners.calls())
+
+    def _check_is_between_steps(self, verb: str, actors: Mapping[str, Saveable]) -> None:
+        if self._steps.depth:
+            raise RuleError(
+                f"Cannot {verb} in the middle of a step. From a hook or a listener, use "
+                f"gameplay_tags.defer(lambda: world.{verb}(...))."
             )
-            self._failures.append(self._runaway)
-        if self._runaway is not None:
-            raise self._runaway
-
-    def _run(self, step: Callable[..., _Result], *arguments: Any) -> _Result:
-        """Take one step, let the rules react to it, and only then raise what hooks raised."""
-        self._depth += 1
-        try:
-            result = step(*arguments)
-            if self._unsettled and not self._settling:
-                self._settle()
-        except Exception as error:
-            if self._depth > 1 or not self._failures:
-                raise
-            self._failures += [one for one in flatten(error) if one is not self._runaway]
-        finally:
-            self._depth -= 1
-            failures: list[Exception] = []
-            if not self._depth:
-                failures, self._failures, self._runaway = self._failures, [], None
-        _raise(failures)
-        return result
-
-    def _unsettle(self, component: AbilityComponent) -> None:
-        """Note that a component's tags changed, so that its rules must be tested again."""
-        self._unsettled[component] = None
-        if not self._depth:
-            defer(self._settle_later)
-
-    def _settle_later(self) -> None:
-        self._run(lambda: None)
-
-    def _settle(self) -> None:
-        if in_callback():
-            defer(self._settle_later)
-            return
-        passes: Counter[AbilityComponent] = Counter()
-        self._settling = True
-        try:
-            while self._unsettled:
-                batch, self._unsettled = self._unsettled, {}
-                for component in batch:
-                    passes[component] += 1
-                    self._guard(component._settle, passes[component] > _MOST_PASSES)
-        finally:
-            self._settling = False
-
-
-def _raise(failures: list[Exception]) -> None:
-    if len(failures) == 1 and isinstance(failures[0], RuleLoopError):
-        raise failures[0]
-    Failures(failures).raise_all()
-
-
-def flatten(error: Exception) -> list[Exception]:
-    failures = Failures()
-    failures.add(error)
-    return failures
+        if not isinstance(actors, Mapping):
+            raise ArgumentTypeError('Expected actors by name, such as {"hero": hero}.')
+        for name, actor in actors.items():
+            if not isinstance(name, str) or getattr(actor, "system", None) is not self:
+                raise ArgumentValueError(
+                    f"{name!r} must be text, and name a component of this world."
+                )
+        if len(set(actors.values())) < len(actors):
+            raise ArgumentValueError("One component is listed under two names.")

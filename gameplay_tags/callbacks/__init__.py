@@ -2,7 +2,7 @@
 
 from .dispatch import defer, essential, in_callback, notify, this_thread
 from .failures import Failures, run_all
-from .subscriptions import Call, Listeners, Subscription, check_callable, enter_or_exit
+from .subscriptions import Call, Listeners, Subscription, check_callable, enter_or_exit, is_async
 
 __all__ = [
     "Call",
@@ -14,6 +14,7 @@ __all__ = [
     "enter_or_exit",
     "essential",
     "in_callback",
+    "is_async",
     "notify",
     "run_all",
     "this_thread",

@@ -2,7 +2,7 @@
 
 from .named import NamedTags
 from .sets import FrozenTagContainer, ReadableTags, SetAlgebra, TagContainer, summed
-from .tally import (
+from .tallies import (
     Counts,
     OnUnknown,
     Tally,

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from ..tag import Resolved, TagsLike, check_name, each, name_of
 from .sets import FrozenTagContainer
-from .tally import Tally
+from .tallies import Tally
 
 
 class NamedTags(FrozenTagContainer):

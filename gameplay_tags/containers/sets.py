@@ -19,7 +19,7 @@ from ..tag import (
     resolved,
     try_request,
 )
-from .tally import Tally, add_counts, difference, totals_of
+from .tallies import Tally, add_counts, difference, totals_of
 
 _Set = TypeVar("_Set", bound="_TagSet")
 _Result = TypeVar("_Result", bound="_TagSet", covariant=True)

@@ -14,7 +14,7 @@ from .node_tag import KEY, join_names, split_names
 from .redirect_file import PROJECT_FILE, read_redirects, redirect_file_beside, write_redirects
 from .tag_json import read_tag_json
 from .text import check_size, decode, has_endless_key, lines_of, read_bytes
-from .varint import read_varint, varint
+from .varints import read_varint, varint
 
 __all__ = [
     "KEY",

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from ..errors import ArgumentTypeError, BakedDataError, RegistryError, quote
 from ..limits import MAX_BAKED_BYTES, MAX_TAGS
 from ..tag import START, Row, hash_bytes
-from .varint import read_varint, varint
+from .varints import read_varint, varint
 
 SIGNATURE = b"CGTG"
 REBAKE = 'Run "gameplay-tags bake" to make the file again.'

@@ -16,8 +16,8 @@ from .handle import (
 )
 from .hashing import START, hash_bytes, hash_ids, stable_id_of
 from .interning import intern_unconfirmed, interned, new_handle, with_offspring
-from .meanings import Resolved, Vocabulary, VocabularySource, meanings, resolved
 from .names import check_name, did_you_mean, is_name_character, is_within, lineage, name_fault
+from .vocabulary import Resolved, Vocabulary, VocabularySource, meanings, resolved
 
 __all__ = [
     "START",

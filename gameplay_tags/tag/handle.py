@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Final, NoReturn, TypeAlias
 
 from ..errors import ArgumentTypeError, ReadOnlyError, UnknownTagError
 from .definitions import TagFlags
-from .meanings import meanings, resolved
+from .vocabulary import meanings, resolved
 
 
 class HandleFields:

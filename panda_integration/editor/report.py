@@ -116,7 +116,7 @@ def _abilities(actor: TaggedActor) -> Iterator[Look]:
         return
     for ability in component.abilities:
         try:
-            refusal = component.check(ability)
+            refusal = component.status(ability).refusal
         except Exception as error:  # The game's own cost hook, which may expect a target.
             yield Look(ability.name, repr(error), BAD, 1)
         else:

@@ -41,7 +41,7 @@ def think(enemy: Fighter) -> None:
     if enemy.abilities.casts:
         return
     for ability in enemy.abilities.abilities:
-        cooling = ability.cooldown is not None and enemy.tags.has_any(ability.cooldown.grants)
+        cooling = any(enemy.tags.has_any(effect.grants) for effect in ability.cooldown)
         if cooling or not ability.owner_query.matches(enemy.tags):
             continue
         if (target := aim(enemy, ability)) and enemy.arena.use(enemy, ability, target):

@@ -68,10 +68,9 @@ class Slot:
     def show(self, arena: Arena) -> None:
         player, ability = arena.player, self.ability
         target = player_target(player, ability)
-        refusal = player.abilities.check(ability, target.abilities if target else None)
-        cooldown = ability.cooldown
-        left = player.abilities.time_left(cooldown.name) if cooldown else 0
-        self._sweep.set_sx(max(0.001, left / cooldown.duration if cooldown else 0))
+        status = player.abilities.status(ability, target.abilities if target else None)
+        refusal, left = status.refusal, status.time_left
+        self._sweep.set_sx(max(0.001, left / status.duration if left else 0))
         self._back.set_color((0.16, 0.3, 0.55, 0.95) if refusal is None else (0.1, 0.1, 0.13, 0.95))
         _write(self._name, ability.name.title(), WHITE if refusal is None else _GREY)
         if refusal is None:

@@ -95,7 +95,7 @@ class Sparks:
 
     def _used(self, caster: Fighter, ability: Ability, target: Fighter | None, cast: Cast) -> None:
         warning = None
-        if ability.cast_time and "Ability.Melee" in ability.tags and "radius" in ability.data:  # type: ignore[operator]
+        if ability.cast_time and "Ability.Melee" in ability.tags and "radius" in ability.data:
             warning = glow(self._root, DISC, (1, 0.2, 0.15, 0.3), 0.12, ability.data["radius"])
             warning.set_pos(caster.at.real, caster.at.imag, 0.12)
         self._casts.append((caster, target, cast, warning))

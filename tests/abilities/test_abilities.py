@@ -34,7 +34,7 @@ def test_a_cast_holds_its_tags_then_takes_effect_and_cools_down(system, mage, or
     assert why(mage.activate(FIREBALL, orc)) == (Reason.COOLDOWN, "owner", ["Cooldown.Fire"])
     assert mage.time_left("Cooldown.Fire") == 2
     system.update(2)
-    assert mage.check(FIREBALL, orc) is None
+    assert mage.status(FIREBALL, orc)
 
 
 def test_a_refusal_says_why_and_names_the_tags(mage, orc):
@@ -60,7 +60,7 @@ def test_the_cost_is_checked_last_and_paid_once(mage):
         can_pay=lambda cast: mana[-1] >= cast.ability.data["mana"],
         pay=lambda cast: mana.append(mana[-1] - cast.ability.data["mana"]),
     )
-    assert mage.check(blink) is None
+    assert mage.status(blink)
     assert mage.activate(blink)
     assert (mage.activate(blink).reason, mana) == (Reason.COST, [15, 5])
 
@@ -147,7 +147,7 @@ def test_definitions_are_immutable():
         ability.name = "b"
     with pytest.raises(TypeError):
         ability.data["more"] = 1
-    assert (ability.tags, ability.data["hits"]) == (("A",), (1,))
+    assert (ability.tags.names, ability.data["hits"]) == (("A",), (1,))
 
 
 def test_casts_and_effects_make_no_cyclic_garbage(system, mage, orc):

@@ -157,7 +157,7 @@ def test_hooks_that_apply_each_other_for_ever_end_in_a_clear_error(orc):
 def test_an_update_touches_only_what_is_due(system, orc):
     for _ in range(1000):
         orc.apply(STUN).remove()
-    assert len(system._timers) < 200
+    assert len(system._clock._timers) < 200
 
 
 @pytest.mark.parametrize(
@@ -231,7 +231,7 @@ def test_after_any_sequence_all_counts_return_to_zero(system, steps):
         elif action == "update":
             attempt(system.update, n / 10)
         elif action == "reload":
-            attempt(actor.load, other.save(), [*EFFECTS, ABILITIES[2].cooldown])
+            attempt(actor.load, other.save(), [*EFFECTS, *ABILITIES])
         elif action == "listen":
             actor.tags.subscribe(
                 lambda *_, a=actors[n % 2], n=n: a.remove_effects("Effect") if n > 9 else 1 / 0,
@@ -239,7 +239,7 @@ def test_after_any_sequence_all_counts_return_to_zero(system, steps):
             )
         for one in actors:
             expected = gt.TagCountContainer(
-                [tag for e in one.effects if e.is_on for tag in e.effect.grants * e.stacks]
+                [tag for e in one.effects if e.is_on for tag in [*e.effect.grants] * e.stacks]
                 + [tag for cast in one.casts for tag in cast.ability.owned]
             )
             assert repr(one.tags) == repr(expected)

@@ -1,0 +1,164 @@
+"""Whether an ability may start."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ..counts import Change
+from ..errors import quote
+from ..queries import TagQuery, all_of
+from ..tag import GameplayTag, request, request_all
+from .definitions import Ability, Cooldown, Formula
+from .errors import RuleError
+from .evaluation import evaluate, has_inputs
+from .features import Blocks, plan_of
+from .followers import Condition
+from .holder import Holder
+from .lifecycle import EffectPlan, oldest
+from .refusals import ENDED, Reason, Refusal, Subject, refusal_by
+from .sheet import check_is_not_derived
+
+_COST_TOLERANCE = 1e-9  # Ten gains of 0.1 must pay for a cost of 1.
+
+
+class CooldownPlan(NamedTuple):
+    plan: EffectPlan
+    tags: list[GameplayTag]
+    charges: int
+    starts: str
+
+
+class AbilityPlan:
+    """What is worked out once for an ability."""
+
+    def __init__(self, ability: Ability) -> None:
+        request_all(ability.tag_names)
+        self.ability = ability
+        self.identity = ability.tags.snapshot()
+        self.owner_query = None if ability.owner_query == all_of() else ability.owner_query
+        self.owned = Change(dict(Counter(request_all(ability.owned.names))))
+        self.cancels = request_all(ability.cancels.names)
+        self.triggers = frozenset(request_all(ability.triggers.names))
+        self.blocks = Blocks(ability) if ability.blocks else None
+        self.cues = list(ability.cues)
+        self.active_cues = list(ability.active_cues)
+        self.costs = [(request(name), amount) for name, amount in ability.cost.items()]
+        self.cooldowns = [
+            CooldownPlan(
+                plan_of(effect),
+                list(effect.grants),
+                effect.charges if isinstance(effect, Cooldown) else 1,
+                effect.starts if isinstance(effect, Cooldown) else "start",
+            )
+            for effect in ability.cooldown
+        ]
+        self.needs_target = bool(ability.target or ability.target_effects)
+        self.lasts = bool(ability.cast_time or ability.channel_time or ability.run)
+        self.condition: Condition | None = None
+        """What can interrupt it."""
+        if self.lasts and self.owner_query is not None:
+            self.condition = Condition(self.owner_query, every_change=True)
+        # Unless a hook can still add to the values, what is missing later is missing now.
+        effects = [] if ability.pay or ability.on_start or ability.on_execute else ability.linked
+        later = [one.duration for one in ability.cooldown if one in effects]
+        for effect in (*ability.self_effects, *ability.target_effects) if effects else ():
+            later += [effect.duration, *(one.amount for _, one in effect.every_modifier())]
+        self.later_formulas = [amount for amount in later if isinstance(amount, Formula)]
+
+
+def plan_of_ability(ability: Ability) -> AbilityPlan:
+    if ability.plan is None:
+        ability.keep_plan(AbilityPlan(ability.newest))
+    return ability.plan  # type: ignore[no-any-return]
+
+
+def refusal_of(cast: Any, plan: AbilityPlan, is_asking: bool = False) -> Refusal | None:
+    """The first thing in the way: the owner's tags, other abilities, cooldown, others, cost.
+
+    One who is only asking need not give a target or values. The cast is given its costs.
+    """
+    holder: Holder = cast.holder
+    ability, tags = plan.ability, holder.tags
+    if holder.is_closed:
+        return ENDED
+    if (query := plan.owner_query) is not None and not query.matches(tags):
+        return refusal_by(query, tags)
+    if ability.name in holder.casts:
+        return Refusal(Reason.BLOCKED, "Already active.", tuple(plan.identity))
+    if Blocks in holder.rosters and (refusal := _blocked(holder, plan)) is not None:
+        return refusal
+    held = tags.total_counts
+    for _, cooling, charges, _ in plan.cooldowns:
+        for tag in cooling:
+            if tag in held and held[tag] >= charges:
+                spent = [tag for cooldown in plan.cooldowns for tag in spent_tags(cooldown, held)]
+                return Refusal(Reason.COOLDOWN, "On cooldown.", tuple(spent))
+    if (ability.source or plan.needs_target) and (
+        refusal := _refusal_of_others(cast, plan, is_asking)
+    ) is not None:
+        return refusal
+    if plan.costs and (refusal := _refusal_of_costs(cast, plan, is_asking)) is not None:
+        return refusal
+    if ability.can_pay is not None and not holder.is_replica and not ability.can_pay(cast):
+        return Refusal(Reason.COST, "Cannot pay the cost.")
+    return None
+
+
+def refusal_of_actor(actor: Any, query: TagQuery | None, subject: Subject) -> Refusal | None:
+    if actor is None or actor.is_closed:
+        return Refusal(Reason.MISSING, f"Needs a {subject}.", (), subject)
+    if query is None or query.matches(actor.tags):
+        return None
+    return refusal_by(query, actor.tags, subject)
+
+
+def check_values(ability: Ability, values: Mapping[str, float]) -> None:
+    for name, (low, high) in ability.values.items():
+        if not low <= values.get(name, low) <= high:
+            raise RuleError(
+                f"The value {quote(name)} of {quote(ability.name)} must be from {low:g} to "
+                f"{high:g}, not {values[name]:g}."
+            )
+
+
+def spent_tags(cooldown: CooldownPlan, held: Mapping[GameplayTag, int]) -> list[GameplayTag]:
+    return [tag for tag in cooldown.tags if held.get(tag, 0) >= cooldown.charges]
+
+
+def _blocked(holder: Holder, plan: AbilityPlan) -> Refusal | None:
+    roster = holder.rosters[Blocks]
+    if not (roots := [tag for tag in plan.identity.total_counts if tag in roster]):
+        return None
+    blocker = oldest(one for tag in roots for one in roster[tag])
+    tags = tuple(plan.identity.filter(roots))
+    return Refusal(Reason.BLOCKED, f"Blocked while {blocker} is active.", tags)
+
+
+def _refusal_of_others(cast: Any, plan: AbilityPlan, is_asking: bool) -> Refusal | None:
+    refusal = refusal_of_actor(cast.source, plan.ability.source, "source")
+    if refusal is None and plan.needs_target and not (is_asking and cast.target is None):
+        return refusal_of_actor(cast.target, plan.ability.target, "target")
+    return refusal
+
+
+def _refusal_of_costs(cast: Any, plan: AbilityPlan, is_asking: bool) -> Refusal | None:
+    sheet, costs = cast.holder.sheet, {}
+    for tag, amount in plan.costs:
+        if is_asking and not has_inputs(amount, cast.target, cast.values):
+            continue
+        needed = evaluate(amount, cast, cast.component, cast.target)
+        available = 0.0
+        if sheet is not None and tag in sheet.slots:
+            slot = sheet.slot(tag)
+            check_is_not_derived(slot)
+            # What a modifier adds above a base that has reached its minimum can never be taken.
+            has_minimum = slot.definition.min is not None
+            available = min(slot.base, slot.value) - slot.low if has_minimum else slot.value
+            costs[slot] = needed
+        if needed > 0 and needed > available + _COST_TOLERANCE:
+            message = f"Needs {needed:g} {tag}, but has {available:g}."
+            return Refusal(Reason.COST, message, (tag,), "owner", needed, available)
+    cast.costs = costs
+    return None

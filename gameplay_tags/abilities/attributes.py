@@ -1,0 +1,174 @@
+"""An actor's numbers, as the game reads and sets them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from ..callbacks import Listeners, Subscription
+from ..errors import ArgumentTypeError, quote
+from ..tag import GameplayTag, TagLike, handle_of, request_all, resolved
+from .arithmetic import counted
+from .definitions import Attribute, FieldError, Operation, OwnAmount, as_number
+from .errors import RuleError
+from .holder import Holder
+from .sheet import AttributeChange, check_is_not_derived
+
+
+class HeldModifier(NamedTuple):
+    """A modifier that is on an attribute now."""
+
+    effect: Any
+    """Its ``ActiveEffect``."""
+    operation: Operation
+    amount: float
+    """With all of its stacks."""
+    counts: bool
+    """False if an override or a stronger one takes its place."""
+
+    def __str__(self) -> str:
+        form = {"add": "{:+g}", "percent": "{:+g}%", "multiply": "x{:g}", "override": "set to {:g}"}
+        stacks = f" ({self.effect.stacks} stacks)" if self.effect.stacks > 1 else ""
+        note = "" if self.counts else ", which does not count"
+        return f"{form[self.operation].format(self.amount)} from {self.effect}{stacks}{note}"
+
+
+class Attributes:
+    """The numbers of one actor, each named by a tag. Get it from ``component.attributes``.
+
+    >>> orc = AbilityComponent(AbilitySystem())
+    >>> orc.attributes.define({"Effect.Chill": Attribute(5, min=0, at_min="State.Dead")})
+    >>> orc.attributes.set_base("Effect.Chill", -3)
+    >>> orc.attributes["Effect.Chill"], orc.tags.has("State.Dead")
+    (0.0, True)
+
+    Each method that takes an attribute raises ``MissingAttributeError`` if the actor lacks it.
+    """
+
+    __slots__ = ("_holder", "_sheet")
+
+    def __init__(self, holder: Holder) -> None:
+        self._holder = holder
+        self._sheet = holder.ensure_sheet()
+
+    def define(
+        self,
+        attributes: Mapping[TagLike, Attribute | OwnAmount] | Mapping[str, Attribute | OwnAmount],
+    ) -> None:
+        """Give the actor attributes, all or none. One that it has already starts afresh.
+
+        Args:
+            attributes: For each tag, an ``Attribute``, or just its starting value or formula.
+
+        Raises:
+            RuleError: A formula reads an attribute that the actor lacks, cannot be worked out, or
+                is part of a cycle.
+        """
+        self._holder.check_is_authority()
+        if not isinstance(attributes, Mapping):
+            raise ArgumentTypeError(f"Expected a mapping, not {type(attributes).__name__}.")
+        definitions = {}
+        for tag, given in zip(request_all(list(attributes)), attributes.values(), strict=True):
+            try:
+                definitions[tag] = (
+                    given.newest if isinstance(given, Attribute) else Attribute(given)
+                )
+            except FieldError as error:
+                raise RuleError(f"Attribute {quote(tag.name)}: {error.cause}") from None
+        self._holder.steps.run(lambda: self._sheet.install(self._sheet.plan(definitions)))
+
+    def __getitem__(self, attribute: TagLike) -> float:
+        """The value, with its modifiers and within its bounds."""
+        try:
+            return self._sheet.readable[resolved[attribute]]
+        except KeyError:
+            pass
+        return self._sheet.slot(attribute).value
+
+    def get(self, attribute: TagLike, default: float | None = None) -> float | None:
+        """The value, or ``default`` if the actor lacks the attribute. A misspelt tag raises."""
+        return self[attribute] if handle_of(attribute) in self._sheet.slots else default
+
+    def base(self, attribute: TagLike) -> float:
+        """The value without its modifiers."""
+        return self._sheet.slot(attribute).base
+
+    def bounds(self, attribute: TagLike) -> tuple[float, float]:
+        """The present minimum and maximum. One that it does not have is infinite."""
+        slot = self._sheet.slot(attribute)
+        return slot.low, slot.high
+
+    def set_base(self, attribute: TagLike, value: float) -> None:
+        """Set the base, which is then kept within the bounds.
+
+        Raises:
+            RuleError: The attribute follows a formula, or it or one that follows it would not be
+                finite. Nothing changes.
+        """
+        holder, sheet = self._holder, self._sheet
+        holder.check_is_authority()
+        slot, base = sheet.slot(attribute), as_number(value)
+        check_is_not_derived(slot)
+        if slot.dependents or sheet.parts.get(slot.tag):
+            sheet.try_out(sheet.in_order(), {slot: base})
+        if holder.steps.depth:
+            holder.steps.count_start(holder, slot.tag)
+        holder.steps.run(sheet.set_base, slot, base, None)
+
+    def watch(self, attribute: TagLike, callback: Callable[[float], object]) -> Subscription:
+        """Call back with the value now, and after each step that changes it."""
+        slot = self._sheet.slot(attribute)
+        subscription = self._listen(callback, slot.tag)
+        try:
+            callback(slot.value)
+        except BaseException:
+            subscription.cancel()
+            raise
+        return subscription
+
+    def on_change(self, callback: Callable[[AttributeChange], object]) -> Subscription:
+        """Call back for each value that a step has changed, once all of them have settled."""
+        return self._listen(callback, None)
+
+    def modifiers(self, attribute: TagLike) -> list[HeldModifier]:
+        """The modifiers that are on the attribute now, oldest first."""
+        tag = self._sheet.slot(attribute).tag
+        left, found = dict(counted(self._sheet.parts.get(tag, {}))), []
+        for active in self._holder.effects.values():
+            for held_tag, part in active.parts:
+                if held_tag is tag:
+                    left[part] = left.get(part, 0) - 1
+                    found.append(HeldModifier(active, part.operation, part.amount, left[part] >= 0))
+        return found
+
+    def explain(self, attribute: TagLike) -> str:
+        """Lines that give the value, its base, each modifier with its effect, and its bounds."""
+        slot = self._sheet.slot(attribute)
+
+        def line(word: str, field: str, number: float) -> str:
+            formula = f" ({slot.formulas[field][0]})" if field in slot.formulas else ""
+            return f"{word} {number:g}{formula}"
+
+        lines = [line("base", "base", slot.base), *map(str, self.modifiers(attribute))]
+        for word, field, bound in (("at least", "min", slot.low), ("at most", "max", slot.high)):
+            if math.isfinite(bound):
+                lines.append(line(word, field, bound))
+        return "\n  ".join([f"{slot.tag} = {slot.value:g}", *lines])
+
+    def __contains__(self, attribute: TagLike) -> bool:
+        return handle_of(attribute) in self._sheet.slots
+
+    def __iter__(self) -> Iterator[GameplayTag]:
+        return iter(sorted(self._sheet.slots))
+
+    def __len__(self) -> int:
+        return len(self._sheet.slots)
+
+    def __repr__(self) -> str:
+        return f"<Attributes { {tag.name: self[tag] for tag in self}!r}>"
+
+    def _listen(self, callback: Callable[[Any], object], tag: GameplayTag | None) -> Subscription:
+        if self._sheet.listeners is None:
+            self._sheet.listeners = Listeners()
+        return self._sheet.listeners.add(callback, tag)

@@ -1,0 +1,139 @@
+"""Cues: tags that say what to show, and the handlers that show it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, TypeAlias
+
+from ..callbacks import Listeners, Subscription, check_callable
+from ..tag import GameplayTag
+from .steps import Steps
+
+
+class Cue(NamedTuple):
+    """What a cue's handler gets. ``stop`` gets the same one that ``start`` did."""
+
+    tag: GameplayTag
+    component: Any
+    """The ``AbilityComponent`` that it is on."""
+    source: Any = None
+    """The component that caused it, if any did."""
+    amount: float = 0.0
+    """For an effect's burst, how far the first attribute in its ``changes`` moved."""
+    target: Any = None
+    """For an ability's cue, the cast's target."""
+
+
+CueHandler: TypeAlias = Callable[[Cue], object]
+
+
+class _Handlers(NamedTuple):
+    start: CueHandler | None
+    stop: CueHandler | None
+    burst: CueHandler | None
+
+
+class _Showing:
+    """One tag on one actor."""
+
+    __slots__ = ("count", "cue", "started")
+
+    def __init__(self, cue: Cue) -> None:
+        self.cue = cue
+        self.count = 0
+        """How many effects and casts want it."""
+        self.started: dict[Subscription, None] = {}
+
+
+class CueBoard:
+    """The cues of one world. Each ``start`` is remembered, so that its ``stop`` always follows."""
+
+    def __init__(self, steps: Steps) -> None:
+        self._steps = steps
+        self._listeners = Listeners()
+        self._handlers: dict[Subscription, _Handlers] = {}
+        self._showing: dict[tuple[object, GameplayTag], _Showing] = {}
+
+    def add_handlers(
+        self,
+        tag: GameplayTag,
+        start: CueHandler | None,
+        stop: CueHandler | None,
+        burst: CueHandler | None,
+    ) -> Subscription:
+        handlers = _Handlers(start, stop, burst)
+        for handler in handlers:
+            if handler is not None:
+                check_callable(handler)
+        listed = self._listeners.add(tuple, tag)
+        self._handlers[listed] = handlers
+
+        def cancel(_: Subscription) -> None:
+            listed.cancel()
+            self._steps.run(self._resync, tag, listed)
+
+        subscription = Subscription(tuple, cancel)
+        try:
+            self._steps.run(self._resync, tag, None)
+        except BaseException:
+            subscription.cancel()
+            raise
+        return subscription
+
+    def turn_on(
+        self, tags: Iterable[GameplayTag], component: object, source: object, target: object = None
+    ) -> None:
+        for tag in tags:
+            if (showing := self._showing.get((component, tag))) is None:
+                showing = _Showing(Cue(tag, component, source, 0.0, target))
+                self._showing[component, tag] = showing
+            showing.count += 1
+            if showing.count == 1 and self._listeners:
+                self._steps.tell(self._sync, showing)
+
+    def turn_off(self, tags: Iterable[GameplayTag], component: object) -> None:
+        for tag in tags:
+            showing = self._showing[component, tag]
+            showing.count -= 1
+            if not showing.count:
+                self._steps.tell(self._sync, showing)
+
+    def burst(self, cue: Cue) -> None:
+        if self._listeners:
+            self._steps.tell(self._burst, cue)
+
+    def _nearest(self, tag: GameplayTag) -> list[Subscription]:
+        for member in reversed(tag.path):
+            if member in self._listeners:
+                return list(self._listeners[member])
+        return []
+
+    def _burst(self, cue: Cue) -> None:
+        for listed in self._nearest(cue.tag):
+            if listed.active:
+                self._call(self._handlers[listed].burst, cue)
+
+    def _resync(self, tag: GameplayTag, gone: Subscription | None) -> None:
+        for showing in self._showing.values():
+            if tag in showing.cue.tag.path:
+                self._steps.tell(self._sync, showing)
+        if gone is not None:
+            self._steps.tell(self._handlers.pop, gone)
+
+    def _sync(self, showing: _Showing) -> None:
+        """Stop the handlers that should not be showing the cue, and start those that should."""
+        cue = showing.cue
+        wanted = self._nearest(cue.tag) if showing.count else []
+        if not showing.count and self._showing.get((cue.component, cue.tag)) is showing:
+            del self._showing[cue.component, cue.tag]
+        for listed in [one for one in showing.started if one not in wanted]:
+            del showing.started[listed]
+            self._call(self._handlers[listed].stop, cue)
+        for listed in wanted:
+            if listed.active and showing.count and listed not in showing.started:
+                showing.started[listed] = None
+                self._call(self._handlers[listed].start, cue)
+
+    def _call(self, handler: CueHandler | None, cue: Cue) -> None:
+        if handler is not None:
+            self._steps.guard(handler, cue)

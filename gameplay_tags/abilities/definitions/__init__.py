@@ -1,0 +1,57 @@
+"""Abilities, effects and attributes as immutable definitions."""
+
+from .ability import Ability, AbilityGroup
+from .amounts import (
+    ENDLESS,
+    SHORTEST,
+    Amount,
+    Modifier,
+    Operation,
+    StoredAmount,
+    absorb,
+    add,
+    as_duration,
+    as_number,
+    modifier,
+    multiply,
+    override,
+    percent,
+)
+from .attribute import Attribute, OwnAmount
+from .base import Definition, FieldError, Record
+from .effect import Cooldown, Effect, Hook, Refresh, cooldown
+from .fields import Field
+from .formulas import Formula, Input, names_in_formula
+
+__all__ = [
+    "ENDLESS",
+    "SHORTEST",
+    "Ability",
+    "AbilityGroup",
+    "Amount",
+    "Attribute",
+    "Cooldown",
+    "Definition",
+    "Effect",
+    "Field",
+    "FieldError",
+    "Formula",
+    "Hook",
+    "Input",
+    "Modifier",
+    "Operation",
+    "OwnAmount",
+    "Record",
+    "Refresh",
+    "StoredAmount",
+    "absorb",
+    "add",
+    "as_duration",
+    "as_number",
+    "cooldown",
+    "modifier",
+    "multiply",
+    "names_in_formula",
+    "override",
+    "percent",
+]

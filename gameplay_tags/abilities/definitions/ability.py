@@ -1,0 +1,163 @@
+"""What an ability is, and the groups that give several the same conditions."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+from ...containers import NamedTags
+from ...errors import quote
+from ...queries import QueryLike, TagQuery, TagRequirements
+from ...registry import current_registry
+from ...tag import TagLike, TagsLike, is_within, name_of
+from .amounts import Amount, StoredAmount
+from .base import Definition, Record
+from .effect import Effect, Hook
+from .fields import Stored, declare_field, field_for
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ability(Definition):
+    """Something that an actor does: it starts, executes after its cast time, goes on, and ends.
+
+    >>> dash = Ability("dash", cost={"Stat.Stamina": 20}, cooldown=cooldown("Cooldown.Dash", 4))
+
+    It is immutable; ``dataclasses.replace`` makes a variant. Actors and saves know it by ``name``.
+
+    Raises:
+        RuleError: A field is malformed, or makes no sense with the others.
+    """
+
+    noun: ClassVar[str] = "ability"
+
+    tags: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "Its identity: what other rules match it by.", ()
+    )
+    owned: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "Held by the owner while it is active.", ()
+    )
+    required: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "The owner must hold all of these to start it.", ()
+    )
+    blocked: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "The owner may hold none of these. Gaining one interrupts it.", ()
+    )
+    query: Stored[QueryLike | None, TagQuery | None] = declare_field(
+        "condition", "What the owner must match. Gaining a tag that it forbids interrupts."
+    )
+    ongoing: Stored[QueryLike | None, TagQuery | None] = declare_field(
+        "condition", "What the owner must match from its start to its end."
+    )
+    source: Stored[QueryLike | None, TagQuery | None] = declare_field(
+        "condition", "What the source must match. The source is the owner by default."
+    )
+    target: Stored[QueryLike | None, TagQuery | None] = declare_field(
+        "condition", "What the target must match, at the start and again before execution."
+    )
+    cancels: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "Starting it cancels the owner's casts with these identities.", ()
+    )
+    blocks: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "While it is active, the owner cannot start abilities with these identities.", ()
+    )
+    triggers: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "An event with one of these tags, or one below them, activates it.", ()
+    )
+    cost: Stored[Mapping[TagLike, Amount] | Mapping[str, Amount], Mapping[str, StoredAmount]] = (
+        declare_field("costs", "What it takes from each attribute when it starts.", {})
+    )
+    cooldown: Stored[Effect | Iterable[Effect] | None, tuple[Effect, ...]] = declare_field(
+        "cooldowns", "Effects that it starts, and whose tags keep it from starting again.", ()
+    )
+    values: Mapping[str, tuple[float, float]] = declare_field(
+        "ranges", "The values that a player may pass to it, each with its lowest and highest.", {}
+    )
+    cast_time: Stored[Amount, StoredAmount] = declare_field(
+        "duration", "Seconds from its start to its execution.", 0
+    )
+    channel_time: Stored[Amount, StoredAmount] = declare_field(
+        "duration", "Seconds that it goes on after its execution.", 0
+    )
+    period: float = declare_field("seconds", "Seconds between ticks while it channels.", 0)
+    self_effects: Stored[Effect | Iterable[Effect], tuple[Effect, ...]] = declare_field(
+        "effects", "Applied to the owner when it executes.", ()
+    )
+    target_effects: Stored[Effect | Iterable[Effect], tuple[Effect, ...]] = declare_field(
+        "effects", "Applied to the target when it executes.", ()
+    )
+    cues: Stored[TagsLike, NamedTags] = declare_field("tags", "They burst when it executes.", ())
+    active_cues: Stored[TagsLike, NamedTags] = declare_field("tags", "On while it is active.", ())
+    run: Callable[[Any], Awaitable[object]] | None = declare_field(
+        "coroutine", "An async function that starts at execution. The cast ends when it returns."
+    )
+    can_pay: Hook | None = declare_field("hook", "Whether a cost of the game's own can be paid.")
+    pay: Hook | None = declare_field("hook", "Pays a cost of the game's own.")
+    on_start: Hook | None = declare_field("hook", "Runs when it has started.")
+    on_execute: Hook | None = declare_field("hook", "Runs when it executes, before its effects.")
+    on_tick: Hook | None = declare_field("hook", "Runs at each tick while it channels.")
+    on_end: Hook | None = declare_field("hook", "Runs when it has ended, cancelled or not.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.on_tick and not (self.period and self.channel_time):
+            raise self.fault("on_tick", "This needs a period and a channel_time.")
+
+    @cached_property
+    def owner_query(self) -> TagQuery:
+        """``required``, ``blocked``, ``query`` and ``ongoing`` as one, for an AI to search by."""
+        query = _both(self.query, self.ongoing)
+        return TagRequirements(self.required, self.blocked, query).to_query()
+
+
+def _as_on_ability(name: str) -> Any:
+    return field_for(Ability.field_table()[name])
+
+
+@dataclass(frozen=True, eq=False)
+class AbilityGroup(Record):
+    """Conditions and ``owned`` tags for every ability whose identity is at or below a tag.
+
+    >>> spells = AbilityGroup("Ability.Spell", blocked="State.Silenced")
+    >>> spells.extend(Ability("fireball", tags="Ability.Spell.Fire")).blocked
+    FrozenTagContainer(['State.Silenced'])
+
+    Raises:
+        RuleError: A field is malformed.
+    """
+
+    noun: ClassVar[str] = "group"
+
+    identity: TagLike
+    _: KW_ONLY
+    owned: Stored[TagsLike, NamedTags] = _as_on_ability("owned")
+    required: Stored[TagsLike, NamedTags] = _as_on_ability("required")
+    blocked: Stored[TagsLike, NamedTags] = _as_on_ability("blocked")
+    query: Stored[QueryLike | None, TagQuery | None] = _as_on_ability("query")
+    ongoing: Stored[QueryLike | None, TagQuery | None] = _as_on_ability("ongoing")
+    source: Stored[QueryLike | None, TagQuery | None] = _as_on_ability("source")
+    target: Stored[QueryLike | None, TagQuery | None] = _as_on_ability("target")
+
+    @property
+    def title(self) -> str:
+        return f"group {quote(name_of(self.identity))}"
+
+    def extend(self, ability: Ability) -> Ability:
+        """The ability with the group's fields added to its own, or itself if it is no member."""
+        redirects = current_registry().snapshot.redirects
+        root, *names = [redirects.get(n, n) for n in (name_of(self.identity), *ability.tags.names)]
+        if not any(is_within(name, root) for name in names):
+            return ability
+        merged: dict[str, Any] = {}
+        for name, kind, value in self.fields_in_use():
+            own = getattr(ability, name)
+            if kind == "tags":
+                merged[name] = dict.fromkeys((*value.names, *own.names))
+            else:
+                merged[name] = _both(value, own)
+        return replace(ability, **merged)
+
+
+def _both(first: TagQuery | None, second: TagQuery | None) -> TagQuery | None:
+    return first & second if first and second else first or second

@@ -1,0 +1,187 @@
+"""What an effect is, and the cooldown as a kind of effect."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+
+from ...containers import NamedTags
+from ...limits import MAX_STACKS
+from ...queries import QueryLike, TagQuery
+from ...tag import TagLike, TagsLike, name_of
+from ..errors import RuleError
+from .amounts import Amount, Modifier, Operation, StoredAmount
+from .base import Definition
+from .fields import Stored, declare_field
+
+if TYPE_CHECKING:
+    from .ability import Ability
+
+Hook: TypeAlias = Callable[[Any], object]
+"""A function of the ``ActiveEffect`` or the ``Cast``."""
+
+_FOR_LASTING_EFFECTS = (
+    *("period", "grants", "ongoing", "ends_when", "immunity", "max_stacks", "on_remove"),
+    *("modifiers", "outgoing", "incoming", "blocks", "abilities"),
+)
+
+
+class Refresh(enum.StrEnum):
+    """What another stack does to the time that is left."""
+
+    RESET = "reset"
+    KEEP = "keep"
+    EXTEND = "extend"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Effect(Definition):
+    """Something that happens to an actor: at once, for a time, in ticks, or until it is removed.
+
+    >>> haste = Effect("haste", duration=5, modifiers=[percent("Stat.Speed", 30)])
+
+    It is immutable; ``dataclasses.replace`` makes a variant. Stacks and saves know it by ``name``.
+
+    Raises:
+        RuleError: A field is malformed, or makes no sense with the others.
+    """
+
+    noun: ClassVar[str] = "effect"
+
+    tags: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "Its identity: what other rules match it by.", ()
+    )
+    duration: Stored[Amount, StoredAmount] = declare_field(
+        "duration", "Seconds. 0 is instant, and an endless one lasts until it is removed.", 0
+    )
+    period: float = declare_field("seconds", "Seconds between ticks.", 0)
+    grants: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "Held while it is on, once for each stack.", ()
+    )
+    modifiers: Stored[Modifier | Iterable[Modifier], tuple[Modifier, ...]] = declare_field(
+        "modifiers", "Hold while it is on, once for each stack.", ()
+    )
+    changes: Stored[Modifier | Iterable[Modifier], tuple[Modifier, ...]] = declare_field(
+        "modifiers", "Change the base for good: at each tick or, with no period, when applied.", ()
+    )
+    outgoing: Stored[Modifier | Iterable[Modifier], tuple[Modifier, ...]] = declare_field(
+        "modifiers", "Adjust the amounts that the holder's effects add to attributes.", ()
+    )
+    incoming: Stored[Modifier | Iterable[Modifier], tuple[Modifier, ...]] = declare_field(
+        "modifiers", "Adjust the amounts that effects add to the holder's attributes.", ()
+    )
+    requires: Stored[QueryLike | None, TagQuery | None] = declare_field(
+        "condition", "What the target must match for it to apply."
+    )
+    ongoing: Stored[QueryLike | None, TagQuery | None] = declare_field(
+        "condition", "While the holder does not match this, it is switched off."
+    )
+    pause_when_off: bool = declare_field("flag", "Its time stands still while it is off.", False)
+    ends_when: Stored[QueryLike | None, TagQuery | None] = declare_field(
+        "condition", "It ends when the holder matches this."
+    )
+    removes: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "Ends the target's effects whose identity or granted tags are within these.", ()
+    )
+    immunity: Stored[QueryLike | None, TagQuery | None] = declare_field(
+        "condition", "While it is on, refuses effects whose identity and granted tags match."
+    )
+    blocks: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "While it is on, the holder cannot start abilities with these identities.", ()
+    )
+    cancels: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "Cancels the holder's casts with these identities when it comes on.", ()
+    )
+    abilities: Stored[Ability | Iterable[Ability], tuple[Ability, ...]] = declare_field(
+        "abilities", "Given to the holder while it is on.", ()
+    )
+    cues: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "On while it is. They burst at each tick, or at once if it is instant.", ()
+    )
+    max_stacks: int | None = declare_field(
+        "count", "With a limit, applying it again adds a stack. With none, each stands alone."
+    )
+    stack_by: Literal["target", "source"] = declare_field(
+        "choice", "Whether each source has a stack of its own.", "target", ["target", "source"]
+    )
+    refresh: Stored[Refresh | str, Refresh] = declare_field(
+        "choice", "What a new stack does to the time that is left.", Refresh.RESET, Refresh
+    )
+    expire: Literal["all", "one"] = declare_field(
+        "choice", "How many stacks go when its time runs out.", "all", ["all", "one"]
+    )
+    at_max_stacks: Stored[Effect | Iterable[Effect], tuple[Effect, ...]] = declare_field(
+        "effects", "Applied when the limit of stacks is reached.", ()
+    )
+    on_apply: Hook | None = declare_field("hook", "Runs at each application.")
+    on_tick: Hook | None = declare_field("hook", "Runs at each tick while it is on.")
+    on_remove: Hook | None = declare_field("hook", "Runs when it has ended.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in _FOR_LASTING_EFFECTS if not self.duration else ():
+            if getattr(self, name):
+                raise self.fault(name, "An instant effect cannot have this. Give it a duration.")
+        for name, is_used, needs in (
+            ("on_tick", self.on_tick, "period"),
+            ("at_max_stacks", self.at_max_stacks, "max_stacks"),
+            ("stack_by", self.stack_by == "source", "max_stacks"),
+            ("expire", self.expire == "one", "max_stacks"),
+            ("pause_when_off", self.pause_when_off, "ongoing"),
+        ):
+            if is_used and not getattr(self, needs):
+                raise self.fault(name, f"This needs {'a period' if needs == 'period' else needs}.")
+        for name, modifier in self.every_modifier():
+            if modifier.against is not None and name not in ("outgoing", "incoming"):
+                raise self.fault(name, '"against" is only for outgoing and incoming.')
+            if modifier.operation is Operation.ABSORB and name != "incoming":
+                raise self.fault(name, '"absorb" is only for incoming.')
+            if modifier.strongest_of is not None and name == "changes":
+                raise self.fault(name, 'A change is for good, so it cannot have "strongest_of".')
+
+    def every_modifier(self) -> list[tuple[str, Modifier]]:
+        """Each modifier with the name of its field, in the order of ``ActiveEffect.amounts``."""
+        fields = ("modifiers", "changes", "outgoing", "incoming")
+        return [(name, modifier) for name in fields for modifier in getattr(self, name)]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Cooldown(Effect):
+    """What ``cooldown`` makes: an effect with a stack for each charge that is coming back."""
+
+    starts: Literal["start", "execute", "end"] = declare_field(
+        "choice", "When in the cast it begins.", "start", ["start", "execute", "end"]
+    )
+
+    @property
+    def charges(self) -> int:
+        """How many uses it allows before the ability must wait."""
+        return self.max_stacks or 1
+
+
+def cooldown(
+    tag: TagLike,
+    seconds: Amount,
+    *,
+    charges: int = 1,
+    starts: Literal["start", "execute", "end"] = "start",
+) -> Effect:
+    """The usual cooldown: an effect, named after its tag, that grants the tag for a time.
+
+    Args:
+        tag: Held once for each charge that is spent. Abilities may share one.
+        seconds: A number, a formula, or a function of the ``Cast``.
+        charges: How many uses it allows. They come back one after another.
+        starts: Whether it begins when the cast starts, executes or ends.
+
+    Raises:
+        RuleError: An argument is malformed.
+    """
+    if type(charges) is not int or not 1 <= charges <= MAX_STACKS:
+        raise RuleError(f"Expected from 1 to {MAX_STACKS:,} charges, not {charges!r}.")
+    made = Cooldown(name_of(tag), duration=seconds, grants=tag, starts=starts)
+    if charges == 1:
+        return made
+    return replace(made, max_stacks=charges, refresh=Refresh.KEEP, expire="one")

@@ -1,0 +1,183 @@
+"""The kinds of field that definitions have. Python, rule files and the schema all go by them."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import field
+from functools import partial
+from types import MappingProxyType
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from ...callbacks import is_async
+from ...containers import NamedTags
+from ...errors import ArgumentTypeError, quote
+from ...limits import MAX_STACKS
+from ...queries import QueryLike, TagQuery, as_query
+from ...tag import GameplayTag, check_name, name_of
+from ..errors import RuleError
+from .amounts import Modifier, StoredAmount, as_amount, as_duration, as_number, as_seconds
+from .formulas import Formula
+
+_Given = TypeVar("_Given")
+_Kept = TypeVar("_Kept")
+
+
+class Stored(Generic[_Given, _Kept]):
+    """For type checkers: a field whose constructor takes one type, and which then holds another."""
+
+    def __get__(self, instance: object, owner: object) -> _Kept:
+        raise NotImplementedError
+
+    def __set__(self, instance: object, value: _Given) -> None:
+        raise NotImplementedError
+
+
+class Field(NamedTuple):
+    """What is known of one field."""
+
+    kind: str
+    summary: str
+    default: Any
+    """As it is stored."""
+    choices: tuple[str, ...]
+    convert: Callable[[Any], Any]
+
+
+def declare_field(kind: str, summary: str, default: Any = None, choices: Iterable[str] = ()) -> Any:
+    """A dataclass field of one of the kinds below."""
+    options = tuple(choices)
+    convert = partial(_choice, options) if options else _CONVERTERS[kind]
+    return field_for(Field(kind, summary, convert(default), options, convert))
+
+
+def field_for(about: Field) -> Any:
+    return field(default_factory=lambda: about.default, metadata={"about": about}, repr=False)
+
+
+def names_in_field(kind: str, value: Any) -> tuple[str, ...]:
+    """The tag names in a stored value. Those of other definitions are their own."""
+    if kind == "costs":
+        return (*value, *names_in_field("modifiers", value.values()))
+    parts = value if kind == "modifiers" else [value]
+    return tuple(name for part in parts for name in getattr(part, "names", ()))
+
+
+def _choice(options: tuple[str, ...], value: object) -> str:
+    if value not in options:
+        listed = " or ".join(map(quote, options))
+        raise RuleError(f"Expected {listed}, not {reprlib.repr(value)}.")
+    return options[options.index(value)]
+
+
+def _condition(condition: QueryLike | None) -> TagQuery | None:
+    return None if condition is None else as_query(condition)
+
+
+def _count(value: object) -> object:
+    if value is not None and (type(value) is not int or not 1 <= value <= MAX_STACKS):
+        raise RuleError(
+            f"Expected a whole number from 1 to {MAX_STACKS:,}, not {reprlib.repr(value)}."
+        )
+    return value
+
+
+def _flag(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ArgumentTypeError(f"Expected true or false, not {reprlib.repr(value)}.")
+    return value
+
+
+def _several(given: object, is_right: Callable[[Any], bool], expected: str) -> tuple[Any, ...]:
+    listed = tuple(given) if isinstance(given, Iterable) else () if given is None else (given,)
+    if not all(map(is_right, listed)):
+        raise ArgumentTypeError(f"Expected {expected}.")
+    return listed
+
+
+def _definitions(noun: str, given: object) -> tuple[Any, ...]:
+    return _several(
+        given, lambda one: getattr(one, "noun", "") == noun, f"{noun.title()} definitions"
+    )
+
+
+def _cooldowns(given: object) -> tuple[Any, ...]:
+    effects = _definitions("effect", given)
+    if not all(effect.grants for effect in effects):
+        raise RuleError("A cooldown is an effect that grants a tag. See cooldown().")
+    return effects
+
+
+def _modifiers(given: object) -> tuple[Any, ...]:
+    expected = "what add(), percent(), multiply() or override() gives"
+    return _several(given, lambda one: isinstance(one, Modifier), expected)
+
+
+def _coroutine(function: object) -> object:
+    if function is not None and not callable(function):
+        raise ArgumentTypeError(f"Expected a function, not {type(function).__name__}.")
+    return function
+
+
+def _hook(function: object) -> object:
+    if is_async(function):
+        raise RuleError(
+            'A hook cannot be async. To wait, give the function to an ability\'s "run".'
+        )
+    return _coroutine(function)
+
+
+def _table(value: object) -> Mapping[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise ArgumentTypeError(f"Expected a table, not {type(value).__name__}.")
+    return value
+
+
+def _costs(given: object) -> Mapping[str, StoredAmount]:
+    costs = _table(given).items()
+    return MappingProxyType({check_name(name_of(tag)): as_amount(cost) for tag, cost in costs})
+
+
+def _ranges(given: object) -> Mapping[str, tuple[float, float]]:
+    ranges = {}
+    for name, bounds in _table(given).items():
+        if not isinstance(name, str) or not isinstance(bounds, (tuple, list)) or len(bounds) != 2:
+            raise RuleError(f"Expected a name with its lowest and highest value, for {name!r}.")
+        low, high = ranges[name] = as_number(bounds[0]), as_number(bounds[1])
+        if low > high:
+            raise RuleError(f"The lowest value of {quote(name)} is above its highest.")
+    return MappingProxyType(ranges)
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return MappingProxyType({key: _frozen(item) for key, item in value.items()})
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def _level(value: object) -> float | Formula | None:
+    if value is None:
+        return None
+    if isinstance(value, (str, Formula, GameplayTag)):
+        return Formula(str(value), own=True)
+    return as_number(value, "a number or a formula")
+
+
+_CONVERTERS: Mapping[str, Callable[[Any], Any]] = {
+    "tags": NamedTags,
+    "condition": _condition,
+    "seconds": as_seconds,
+    "duration": as_duration,
+    "count": _count,
+    "flag": _flag,
+    "effects": partial(_definitions, "effect"),
+    "abilities": partial(_definitions, "ability"),
+    "cooldowns": _cooldowns,
+    "modifiers": _modifiers,
+    "costs": _costs,
+    "ranges": _ranges,
+    "level": _level,
+    "hook": _hook,
+    "coroutine": _coroutine,
+    "data": lambda value: _frozen(_table(value)),
+}

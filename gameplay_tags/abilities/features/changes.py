@@ -1,0 +1,134 @@
+"""``changes``, and the ``outgoing`` and ``incoming`` that adjust them: damage and healing."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ...tag import GameplayTag
+from ..arithmetic import Part, combine, counted, part_of
+from ..definitions import Effect, Modifier, Operation
+from ..holder import Holder
+from ..lifecycle import Application, Feature, modifiers_in
+from ..sheet import check_is_not_derived
+
+_ADD = Operation.ADD
+
+
+class Changes(Feature):
+    fields = ("changes",)
+
+    def __init__(self, effect: Effect) -> None:
+        self.is_periodic = bool(effect.period)
+        self.changes = modifiers_in(effect, "changes")
+
+    def refusal(self, active: Application) -> None:
+        if (sheet := active.holder.sheet) is not None and sheet.has_derived:
+            for _, tag, _ in self.changes:
+                if tag in sheet.slots:
+                    check_is_not_derived(sheet.slots[tag])
+
+    def applied(self, active: Application) -> None:
+        if not self.is_periodic and (active.is_on or not active.plan.is_lasting):
+            self.ticked(active)
+
+    def ticked(self, active: Application) -> None:
+        holder, source, stacks = active.holder, active.source, active.stacks
+        deltas: dict[GameplayTag, float] = {}
+        active.deltas = deltas
+        if (sheet := holder.sheet) is None:
+            return
+        for place, tag, change in self.changes:
+            if (amount := active.amounts[place]) is None or tag not in sheet.slots:
+                continue
+            if change.when is not None and not change.when.matches(holder.tags):
+                continue
+            if change.operation is _ADD:
+                if source is not None and Outgoing in source.holder.rosters:
+                    amount = _adjusted(amount, source.holder, Outgoing, tag, active)
+                if Incoming in holder.rosters:
+                    amount = _adjusted(amount, holder, Incoming, tag, active)
+                    amount = _absorbed(amount * stacks, tag, active)
+                else:
+                    amount *= stacks
+            slot = sheet.slot(tag)
+            old = slot.base
+            if change.operation is _ADD:
+                sheet.set_base(slot, old + amount, active)
+            else:
+                sheet.set_base(slot, combine(old, {Part(change.operation, amount): stacks}), active)
+            deltas[tag] = deltas.get(tag, 0.0) + slot.base - old
+
+
+class Outgoing(Feature):
+    fields = ("outgoing",)
+
+    def __init__(self, effect: Effect) -> None:
+        self.by_attribute: dict[GameplayTag, list[tuple[int, Modifier]]] = {}
+        for place, tag, modifier in modifiers_in(effect, *self.fields):
+            self.by_attribute.setdefault(tag, []).append((place, modifier))
+
+    def switched_on(self, active: Application) -> None:
+        for tag, modifiers in self.by_attribute.items():
+            active.holder.rosters[type(self)].enter(tag, active, modifiers)
+
+    def switched_off(self, active: Application) -> None:
+        for tag in self.by_attribute:
+            active.holder.rosters[type(self)].leave(tag, active)
+
+
+class Incoming(Outgoing):
+    fields = ("incoming",)
+
+    def applied(self, active: Application) -> None:
+        for place, _, modifier in modifiers_in(active.effect, "incoming"):
+            if modifier.operation is Operation.ABSORB and (amount := active.amounts[place]):
+                active.amounts[place] = amount * active.stacks
+
+
+def _adjusters(
+    holder: Holder, side: type, tag: GameplayTag, dealing: Application
+) -> Iterator[tuple[Application, int, Modifier, float]]:
+    """Each adjustment that concerns a change: its effect, its place, itself and its amount."""
+    for active, modifiers in holder.rosters[side].get(tag, {}).items():
+        for place, modifier in modifiers:
+            if (
+                (amount := active.amounts[place]) is not None
+                and (modifier.against is None or modifier.against.matches(dealing.plan.identity))
+                and (modifier.when is None or modifier.when.matches(holder.tags))
+            ):
+                yield active, place, modifier, amount
+
+
+def _adjusted(
+    amount: float, holder: Holder, side: type, tag: GameplayTag, dealing: Application
+) -> float:
+    parts = [
+        part_of(modifier, its_amount, active.stacks, (active.applied_as, place))
+        for active, place, modifier, its_amount in _adjusters(holder, side, tag, dealing)
+        if modifier.operation is not Operation.ABSORB
+    ]
+    if not parts or not amount:
+        return amount
+    # Armour of 5 stops a blow of 3, and a resistance past 100% stops it too. Neither heals, and
+    # nor do both together.
+    counting = counted(Counter(parts))
+    sums = {part: times for part, times in counting.items() if part.operation is _ADD}
+    if combine(amount, sums) * amount <= 0:
+        return 0.0
+    adjusted = combine(amount, counting)
+    return 0.0 if adjusted * amount < 0 else adjusted
+
+
+def _absorbed(amount: float, tag: GameplayTag, dealing: Application) -> float:
+    """What is left of a loss when the shields have taken their share, the oldest first."""
+    every = _adjusters(dealing.holder, Incoming, tag, dealing) if amount < 0 else ()
+    shields = [found for found in every if found[2].operation is Operation.ABSORB]
+    for active, place, _, left in sorted(shields, key=lambda found: (found[0].id, found[1])):
+        taken = min(-amount, max(0.0, left))
+        amount, active.amounts[place] = amount + taken, left - taken
+        if taken >= left:
+            dealing.holder.steps.rules[active.expire] = None
+        elif taken:
+            dealing.holder.announce("changed", active)
+    return amount

@@ -1,0 +1,31 @@
+"""``cues``: what an effect shows."""
+
+from __future__ import annotations
+
+from ...tag import request, request_all
+from ..cues import Cue
+from ..definitions import Effect
+from ..lifecycle import Application, Feature
+
+
+class Cues(Feature):
+    fields = ("cues",)
+
+    def __init__(self, effect: Effect) -> None:
+        self.tags = list(dict.fromkeys(request_all(effect.cues.names)))
+        self.measured = request(effect.changes[0].attribute) if effect.changes else None
+
+    def switched_on(self, active: Application) -> None:
+        active.holder.cues.turn_on(self.tags, active.component, active.source)
+
+    def switched_off(self, active: Application) -> None:
+        active.holder.cues.turn_off(self.tags, active.component)
+
+    def applied(self, active: Application) -> None:
+        if not active.plan.is_lasting:
+            self.ticked(active)
+
+    def ticked(self, active: Application) -> None:
+        amount = active.deltas.get(self.measured, 0.0) if active.deltas and self.measured else 0.0
+        for tag in self.tags:
+            active.holder.cues.burst(Cue(tag, active.component, active.source, amount))

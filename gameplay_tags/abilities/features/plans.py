@@ -1,0 +1,60 @@
+"""Which features an effect has."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...tag import request_all
+from ..definitions import Effect
+from ..lifecycle import EffectPlan, Feature
+from .abilities import Blocks, Cancels, GivesAbilities
+from .changes import Changes, Incoming, Outgoing
+from .conditions import EndsWhen, Ongoing, PauseWhenOff, Requires
+from .cues import Cues
+from .grants import Grants
+from .hooks import OnApply, OnRemove, OnTick
+from .immunity import Immunity
+from .modifiers import Modifiers
+from .removal import Labels, Removes
+from .stacking import AtMaxStacks, Stacking
+
+# In the order in which they hear of each moment. Grants comes after the others that switch, since
+# a change of tags runs the game's listeners, which may end the effect there and then.
+FEATURES: Sequence[type[Feature]] = (
+    Requires,
+    Stacking,
+    Labels,
+    EndsWhen,
+    Ongoing,
+    PauseWhenOff,
+    Immunity,
+    Blocks,
+    GivesAbilities,
+    Removes,
+    Modifiers,
+    Outgoing,
+    Incoming,
+    Changes,
+    Cues,
+    Cancels,
+    Grants,
+    OnApply,
+    OnTick,
+    OnRemove,
+    AtMaxStacks,
+)
+
+
+def plan_effect(effect: Effect, kinds: Sequence[type[Feature]] = FEATURES) -> EffectPlan:
+    """Work out a definition's plan. Raises if it, or anything that it links to, has a bad tag."""
+    effect = effect.newest
+    request_all(effect.tag_names)
+    wanted = [kind for kind in kinds if any(getattr(effect, field) for field in kind.fields)]
+    return EffectPlan(effect, [kind(effect) for kind in wanted])
+
+
+def plan_of(effect: Effect) -> EffectPlan:
+    """The plan, which the definition keeps."""
+    if effect.plan is None:
+        effect.keep_plan(plan_effect(effect))
+    return effect.plan  # type: ignore[no-any-return]

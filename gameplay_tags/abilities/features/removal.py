@@ -1,0 +1,53 @@
+"""``removes``: ending other effects by their tags."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ...tag import GameplayTag, request_all
+from ..definitions import Effect
+from ..followers import Roster, by_id
+from ..holder import Holder
+from ..lifecycle import Application, Feature
+
+
+class Removes(Feature):
+    fields = ("removes",)
+
+    def __init__(self, effect: Effect) -> None:
+        self.tags = request_all(effect.removes.names)
+
+    def applied(self, active: Application) -> None:
+        for victim in Labels.effects_within(active.holder, self.tags):
+            if victim is not active:
+                victim.expire()
+
+
+class Labels(Feature):
+    """Lists an actor's effects by their tags, from the first time that anything looks for one."""
+
+    fields = ("tags", "grants")
+
+    def begun(self, active: Application) -> None:
+        if Labels in active.holder.rosters:
+            self._enter(active)
+
+    def ended(self, active: Application) -> None:
+        if Labels in active.holder.rosters:
+            for tag in active.plan.labels.total_counts:
+                active.holder.rosters[Labels].leave(tag, active)
+
+    @staticmethod
+    def effects_within(holder: Holder, tags: Iterable[GameplayTag]) -> list[Application]:
+        """Those whose identity or granted tags are at or below any of these, oldest first."""
+        if Labels not in holder.rosters:
+            holder.rosters[Labels] = Roster()
+            for active in holder.effects.values():
+                Labels._enter(active)
+        roster = holder.rosters[Labels]
+        return sorted({active for tag in tags for active in roster.get(tag, ())}, key=by_id)
+
+    @staticmethod
+    def _enter(active: Application) -> None:
+        for tag in active.plan.labels.total_counts:
+            active.holder.rosters[Labels].enter(tag, active)

@@ -1,0 +1,133 @@
+"""The casts and effects that react to an actor's tags."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable
+from operator import attrgetter
+from typing import Any, Protocol
+
+from ..callbacks import Subscription
+from ..counts import TagCountContainer
+from ..errors import quote
+from ..queries import TagQuery
+from ..tag import GameplayTag, request_all
+from .errors import RuleLoopError
+from .steps import Steps
+
+_MOST_FLIPS = 64
+by_id = attrgetter("id")
+
+
+class Roster(dict[Hashable, dict[Any, Any]]):
+    """Who is listed under each key, each with a value. A key with nobody is not kept."""
+
+    __slots__ = ()
+
+    def enter(self, key: Hashable, member: object, value: object = None) -> None:
+        if key not in self:
+            self[key] = {}
+        self[key][member] = value
+
+    def leave(self, key: Hashable, member: object) -> None:
+        if (members := self.get(key)) is not None:
+            members.pop(member, None)
+            if not members:
+                del self[key]
+
+
+class Follower(Protocol):
+    id: int
+
+    @property
+    def is_active(self) -> bool: ...
+
+    def _react(self) -> bool:
+        """Follow the actor's tags. Returns whether anything changed."""
+
+    def _discard(self) -> None:
+        """End with no hook."""
+
+
+class Condition:
+    """A query, with the tags whose changes concern it."""
+
+    __slots__ = ("key", "query", "tags")
+
+    def __init__(self, query: TagQuery, *, every_change: bool = False) -> None:
+        self.query = query
+        self.tags = tuple(dict.fromkeys(request_all(query.names)))
+        self.key = str(query), self.tags, every_change
+        """Equal conditions are tested once for all who follow them."""
+
+
+class Followers:
+    """A change of tags costs only the conditions that name those tags, and their flips."""
+
+    __slots__ = ("_answers", "_by_condition", "_by_tag", "_due", "_observer", "_steps", "_tags")
+
+    def __init__(self, tags: TagCountContainer, steps: Steps) -> None:
+        self._tags, self._steps = tags, steps
+        self._by_tag = Roster()
+        self._by_condition = Roster()
+        self._answers: dict[Hashable, bool] = {}
+        self._due: dict[Follower, None] = {}
+        self._observer: Subscription | None = None
+
+    def follow(self, follower: Follower, condition: Condition, *, is_due: bool = True) -> None:
+        """Have it react when the condition flips, and with ``is_due`` when this step settles."""
+        key = condition.key
+        if key not in self._by_condition:
+            self._answers[key] = condition.query.matches(self._tags)
+            for tag in condition.tags:
+                self._by_tag.enter(tag, key, condition)
+        self._by_condition.enter(key, follower)
+        if self._observer is None:
+            self._observer = self._tags.observe(self._note)
+        if is_due:
+            self._due[follower] = None
+            self._steps.rules[self.settle] = None
+
+    def unfollow(self, follower: Follower, condition: Condition) -> None:
+        key = condition.key
+        self._by_condition.leave(key, follower)
+        if key not in self._by_condition and self._answers.pop(key, None) is not None:
+            for tag in condition.tags:
+                self._by_tag.leave(tag, key)
+        # Most actors have nothing that reacts, and then their tags change with no listener at all.
+        if not self._by_condition and self._observer is not None:
+            self._observer.cancel()
+            self._observer = None
+
+    def settle(self) -> None:
+        """Let those react whose conditions have flipped, oldest first."""
+        due, self._due = self._due, {}
+        for follower in sorted(due, key=by_id):
+            if follower.is_active and follower._react():
+                flips = self._steps.flips
+                flips[follower] = flips.get(follower, 0) + 1
+                if flips[follower] > _MOST_FLIPS:
+                    self._remove_restless()
+
+    def _note(self, changed: Collection[GameplayTag]) -> None:
+        is_due = False
+        for tag in changed:
+            if tag in self._by_tag:
+                for key, condition in self._by_tag[tag].items():
+                    answer = condition.query.matches(self._tags)
+                    if answer is not self._answers[key] or key[2]:
+                        self._answers[key], is_due = answer, True
+                        self._due.update(self._by_condition[key])
+        if is_due:
+            self._steps.rules[self.settle] = None
+            self._steps.settle_soon()
+
+    def _remove_restless(self) -> None:
+        flips, self._steps.flips = self._steps.flips, {}
+        restless = [one for one, n in flips.items() if n > _MOST_FLIPS // 2 and one.is_active]
+        for follower in restless:
+            follower._discard()
+        error = RuleLoopError(
+            "These rules switch each other on and off without end, and were removed: "
+            f"{', '.join(quote(str(one)) for one in restless)}. Look at their conditions."
+        )
+        self._steps.failures.append(error)

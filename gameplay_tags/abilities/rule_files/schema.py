@@ -1,0 +1,117 @@
+"""A JSON Schema for rule files, from the same field definitions that read them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from ...limits import MAX_STACKS
+from ..definitions import (
+    Ability,
+    AbilityGroup,
+    Attribute,
+    Cooldown,
+    Effect,
+    Field,
+    Operation,
+    Record,
+)
+
+_Schema = dict[str, Any]
+_TEXT: _Schema = {"type": "string"}
+_NUMBER: _Schema = {"type": "number"}
+
+
+def _ref(name: str) -> _Schema:
+    return {"$ref": f"#/definitions/{name}"}
+
+
+def _either(*options: _Schema) -> _Schema:
+    return {"anyOf": list(options)}
+
+
+def _some(item: _Schema) -> _Schema:
+    return _either(item, {"type": "array", "items": item})
+
+
+def _table(properties: _Schema, *required: str) -> _Schema:
+    table = {"type": "object", "properties": properties, "additionalProperties": False}
+    return table | {"required": list(required)} if required else table
+
+
+def _by_name(value: _Schema) -> _Schema:
+    return {"type": "object", "additionalProperties": value}
+
+
+def _by_tag(name: str, value: _Schema) -> _Schema:
+    """Keys are whole tags in quotes, or the segments of one."""
+    return _by_name(_either(value, _ref(name))) | {"propertyNames": _ref("key")}
+
+
+_KINDS: dict[str, _Schema] = {
+    "tags": _some(_ref("tag")),
+    "condition": _ref("condition"),
+    "seconds": _either(_NUMBER | {"minimum": 0}, {"const": "endless"}),
+    "duration": _either(_NUMBER | {"minimum": 0}, {"const": "endless"}, _TEXT, _ref("function")),
+    "count": {"type": "integer", "minimum": 1, "maximum": MAX_STACKS},
+    "flag": {"type": "boolean"},
+    "effects": _some(_TEXT),
+    "abilities": _some(_TEXT),
+    "cooldowns": _some(_either(_TEXT, _ref("cooldown"))),
+    "modifiers": _some(_ref("modifier")),
+    "costs": _ref("costs"),
+    "ranges": _by_name({"type": "array", "items": _NUMBER, "minItems": 2, "maxItems": 2}),
+    "level": _either(_NUMBER, _ref("tag"), _TEXT),
+    "hook": _TEXT,
+    "coroutine": _TEXT,
+    "data": {"type": "object"},
+}
+
+
+def rule_schema(tag_names: Iterable[str]) -> dict[str, Any]:
+    """The JSON Schema with which an editor completes and checks a rule file.
+
+    Args:
+        tag_names: The project's tags.
+    """
+    names = sorted(tag_names)
+    segments = {segment for name in names for segment in name.split(".")}
+    tags, condition, amount = _KINDS["tags"], _ref("condition"), _ref("amount")
+    modifier = {"attribute": _ref("tag"), "when": condition, "against": condition}
+    modifier |= {"strongest_of": _ref("tag")} | {str(one): amount for one in Operation}
+    cooldown = {"tag": _ref("tag"), "seconds": _KINDS["duration"], "charges": _KINDS["count"]}
+    cooldown["starts"] = _field(Cooldown.field_table()["starts"])
+    group = _entry(AbilityGroup)
+    definitions = {
+        "tag": {"enum": names},
+        "key": {"enum": sorted(segments.union(names))},
+        "function": _table({"hook": _TEXT}, "hook"),
+        "amount": _either(_NUMBER, _TEXT, _ref("function")),
+        "condition": _either(
+            _ref("tag"), _TEXT, _table({"required": tags, "blocked": tags, "query": _TEXT})
+        ),
+        "modifier": _table(modifier, "attribute")
+        | {"oneOf": [{"required": [str(one)]} for one in Operation]},
+        "cooldown": _table(cooldown, "tag", "seconds"),
+        "costs": _by_tag("costs", amount),
+        "attributes": _by_tag("attributes", _either(_KINDS["level"], _entry(Attribute))),
+        "group": group | {"additionalProperties": _ref("group")},
+    }
+    sections = {
+        "ability": _by_name(_entry(Ability)),
+        "effect": _by_name(_entry(Effect)),
+        "group": _by_name(_ref("group")) | {"propertyNames": _ref("key")},
+        "attributes": _by_name(_ref("attributes")),
+    }
+    about = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "Gameplay rules"}
+    return about | _table(sections) | {"definitions": definitions}
+
+
+def _entry(kind: type[Record]) -> _Schema:
+    return _table({name: _field(about) for name, about in kind.field_table().items()})
+
+
+def _field(about: Field) -> _Schema:
+    shape = {"enum": list(map(str, about.choices))} if about.choices else _KINDS[about.kind]
+    # Beside a $ref, draft 7 ignores every other key.
+    return {"description": about.summary} | ({"allOf": [shape]} if "$ref" in shape else shape)

@@ -1,0 +1,312 @@
+"""One actor's attributes, and how a change reaches those that follow it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from graphlib import CycleError, TopologicalSorter
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from ..callbacks import Call, Listeners
+from ..counts import Grant, TagCountContainer
+from ..errors import quote
+from ..tag import GameplayTag, TagLike, did_you_mean, handle_of, request_all
+from .arithmetic import Part, combine
+from .definitions import Attribute, Formula
+from .errors import MissingAttributeError, RuleError
+from .steps import Steps
+
+_NOTHING: dict[GameplayTag, float] = {}
+_by_rank = attrgetter("rank")
+
+
+class AttributeChange(NamedTuple):
+    """What ``attributes.on_change`` hears, once for a step."""
+
+    attribute: GameplayTag
+    old: float
+    new: float
+    effect: Any
+    """The ``ActiveEffect`` that last changed it, or None for a cost or ``set_base``."""
+
+
+class Slot:
+    """One attribute of one actor."""
+
+    __slots__ = (
+        *("base", "bound_tags", "definition", "dependents", "formulas", "has_bound_tags"),
+        *("high", "is_derived", "low", "rank", "tag", "value"),
+    )
+
+    def __init__(self, tag: GameplayTag, definition: Attribute) -> None:
+        self.tag = tag
+        self.definition = definition
+        self.formulas: dict[str, tuple[Formula, list[GameplayTag]]] = _formulas_of(definition)
+        self.is_derived = "base" in self.formulas
+        self.has_bound_tags = bool(definition.at_min or definition.at_max)
+        self.bound_tags: tuple[bool, bool] = (False, False)
+        """Whether its ``at_min`` and ``at_max`` tags are held."""
+        self.low = definition.min if isinstance(definition.min, float) else -math.inf
+        self.high = definition.max if isinstance(definition.max, float) else math.inf
+        self.base = self.value = self.starting_base
+        self.dependents: tuple[Slot, ...] = ()
+        self.rank = 0
+        """Greater than that of each attribute which it reads."""
+
+    @property
+    def starting_base(self) -> float:
+        if isinstance(base := self.definition.base, float):
+            return base
+        return 0.0 if self.definition.max is None else math.inf
+
+    @property
+    def inputs(self) -> list[GameplayTag]:
+        return [tag for _, tags in self.formulas.values() for tag in tags]
+
+    def work_out(
+        self, base: float, values: Mapping[GameplayTag, float], parts: Mapping[Part, int] | None
+    ) -> tuple[float, float, float, float]:
+        """The base, value and bounds, given the other attributes' values. It changes nothing."""
+        low, high = self.low, self.high
+        for field, (formula, tags) in self.formulas.items() if self.formulas else ():
+            try:
+                result = formula.evaluate([values[tag] for tag in tags])
+            except RuleError as error:
+                raise RuleError(f"Attribute {quote(self.tag.name)}: {error}") from None
+            if field == "base":
+                base = result
+            elif field == "min":
+                low = result
+            else:
+                high = result
+        if base > high:
+            base = high
+        if base < low:
+            base = low
+        value = base
+        if parts:
+            value = combine(base, parts)
+            if value > high:
+                value = high
+            if value < low:
+                value = low
+        if not -math.inf < value < math.inf or not -math.inf < base < math.inf:
+            raise RuleError(f"Attribute {quote(self.tag.name)} would not be finite.")
+        return base, value, low, high
+
+
+class Sheet:
+    """The machinery behind ``Attributes``. Values are brought up to date when read, or at rest."""
+
+    __slots__ = (
+        *("_bound_grant", "_news", "_stale", "_steps", "_tags", "_values", "has_derived"),
+        *("listeners", "on_any_change", "parts", "readable", "slots"),
+    )
+
+    def __init__(self, tags: TagCountContainer, steps: Steps) -> None:
+        self.slots: dict[GameplayTag, Slot] = {}
+        self.parts: dict[GameplayTag, dict[Part, int]] = {}
+        self.has_derived = False
+        self.listeners: Listeners | None = None
+        self.on_any_change: Callable[[], object] | None = None
+        self._values: dict[GameplayTag, float] = {}
+        self.readable = self._values
+        """The values, or nothing while any is stale. A hit here needs no other check."""
+        self._tags: TagCountContainer | None = tags
+        self._steps = steps
+        self._stale: dict[Slot, object] = {}
+        """Each attribute to work out again, with the effect that is the cause."""
+        self._news: dict[GameplayTag, tuple[float, object]] | None = None
+        self._bound_grant: Grant | None = None
+
+    def slot(self, attribute: TagLike) -> Slot:
+        """An attribute that is up to date."""
+        if (slot := self.slots.get(tag := handle_of(attribute))) is None:
+            hint = did_you_mean(tag.name, [one.name for one in self.slots])
+            hint = hint or " Define it with attributes.define()."
+            raise MissingAttributeError(f"The actor has no attribute {quote(tag.name)}.{hint}")
+        if self._stale:
+            self.refresh()
+        return slot
+
+    def plan(self, definitions: Mapping[GameplayTag, Attribute]) -> list[Slot]:
+        """Every attribute as it would be with these, each after those it reads. Raises if bad."""
+        self.refresh()
+        slots = self.slots | {tag: Slot(tag, one) for tag, one in definitions.items()}
+        order = _in_order_of_need(slots)
+        self.try_out(order, {})
+        return order
+
+    def try_out(self, order: Iterable[Slot], bases: Mapping[Slot, float]) -> None:
+        """Raise if an attribute could not be worked out with these bases."""
+        values: dict[GameplayTag, float] = {}
+        for slot in order:
+            base, parts = bases.get(slot, slot.base), self.parts.get(slot.tag)
+            values[slot.tag] = slot.work_out(base, values, parts)[1]
+
+    def install(self, order: list[Slot]) -> None:
+        """Take on what ``plan`` gave."""
+        dependents: dict[GameplayTag, dict[Slot, None]] = {}
+        for rank, slot in enumerate(order):
+            slot.rank = rank
+            for tag in slot.inputs:
+                dependents.setdefault(tag, {})[slot] = None
+            if (old := self.slots.get(slot.tag)) is not slot:
+                self.slots[slot.tag] = slot
+                slot.value = math.nan if old is None else old.value
+                self.touch(slot, None)
+                if old is not None and old.has_bound_tags:
+                    self._steps.numbers[self.hold_bound_tags] = None
+        for slot in order:
+            slot.dependents = tuple(dependents.get(slot.tag, ()))
+        self.has_derived = any(slot.is_derived for slot in order)
+
+    def restart(self) -> None:
+        """Put each base back to its starting value."""
+        for slot in self.slots.values():
+            slot.base = slot.starting_base
+            self.touch(slot, None)
+
+    def in_order(self) -> list[Slot]:
+        return sorted(self.slots.values(), key=_by_rank)
+
+    def swap_parts(
+        self,
+        old: Iterable[tuple[GameplayTag, Part]],
+        new: Iterable[tuple[GameplayTag, Part]],
+        cause: object,
+    ) -> None:
+        """Take an effect's old modifiers off, and put its new ones on."""
+        every, slots = self.parts, self.slots
+        for tag, part in old:
+            parts = every[tag]
+            if (times := parts.pop(part)) > 1:
+                parts[part] = times - 1
+            if tag in slots:
+                self.touch(slots[tag], cause)
+        for tag, part in new:
+            if tag not in every:
+                every[tag] = {}
+            parts = every[tag]
+            parts[part] = parts.get(part, 0) + 1
+            if tag in slots:
+                self.touch(slots[tag], cause)
+
+    def touch(self, slot: Slot, cause: object) -> None:
+        """Note that an attribute must be worked out again."""
+        if not self._stale:
+            self.readable = _NOTHING
+            self._steps.numbers[self.refresh] = None
+        self._stale[slot] = cause
+
+    def refresh(self) -> None:
+        """Work out what is stale, each attribute after those that it reads."""
+        while stale := self._stale:
+            if len(stale) == 1:
+                slot, cause = stale.popitem()
+                self.set_base(slot, slot.base, cause)
+                continue
+            for slot in self.in_order():
+                if slot in stale:
+                    self.set_base(slot, slot.base, stale.pop(slot))
+        self.readable = self._values
+
+    def set_base(self, slot: Slot, base: float, cause: object) -> None:
+        """Give an attribute whose inputs are up to date a base. On a failure, it is unchanged."""
+        tag, old = slot.tag, slot.value
+        try:
+            slot.base, value, slot.low, slot.high = slot.work_out(
+                base, self._values, self.parts.get(tag)
+            )
+        except RuleError as error:
+            self._steps.failures.append(error)
+            return
+        if value != old:
+            slot.value = self._values[tag] = value
+            for dependent in slot.dependents:
+                self.touch(dependent, cause)
+            if self.listeners and not math.isnan(old):
+                self._note(tag, old, cause)
+        if slot.has_bound_tags and slot.bound_tags != (value <= slot.low, value >= slot.high):
+            self._steps.numbers[self.hold_bound_tags] = None
+        if self.on_any_change is not None:
+            self.on_any_change()
+
+    def hold_bound_tags(self) -> None:
+        """Make the actor's ``at_min`` and ``at_max`` tags agree with the values."""
+        self.refresh()
+        for slot in self.slots.values():
+            slot.bound_tags = slot.value <= slot.low, slot.value >= slot.high
+        self.grant_bound_tags()
+
+    def grant_bound_tags(self) -> None:
+        names: list[str] = []
+        for slot in self.slots.values():
+            is_at_min, is_at_max = slot.bound_tags
+            names += slot.definition.at_min.names if is_at_min else ()
+            names += slot.definition.at_max.names if is_at_max else ()
+        if self._bound_grant is None and names and self._tags is not None:
+            self._bound_grant = Grant(self._tags, "attributes")
+        if self._bound_grant is not None:
+            self._bound_grant.replace(names)
+
+    def close(self) -> None:
+        """Give the bound tags back for good. The values can still be read."""
+        grant, self._bound_grant, self._tags = self._bound_grant, None, None
+        if grant is not None:
+            self._steps.guard(grant.release)
+
+    def _note(self, tag: GameplayTag, old: float, cause: object) -> None:
+        if self._news is None:
+            self._news = {}
+            self._steps.tell(self._tell)
+        self._news[tag] = (self._news[tag][0] if tag in self._news else old), cause
+
+    def _tell(self) -> None:
+        news, self._news = self._news or {}, None
+        calls: list[Call] = []
+        for tag, (old, cause) in sorted(news.items()):
+            if self.listeners and (new := self._values[tag]) != old:
+                change = AttributeChange(tag, old, new, cause)
+                calls += self.listeners.calls(new, topic=tag) + self.listeners.calls(change)
+        self._steps.deliver(calls)
+
+
+def _formulas_of(definition: Attribute) -> dict[str, tuple[Formula, list[GameplayTag]]]:
+    if definition.plan is None:
+        request_all([name for names in definition.names_by_field().values() for name in names])
+        definition.keep_plan(
+            {
+                field: (value, request_all(value.names))
+                for field, _, value in definition.fields_in_use()
+                if isinstance(value, Formula)
+            }
+        )
+    return definition.plan  # type: ignore[no-any-return]
+
+
+def _in_order_of_need(slots: Mapping[GameplayTag, Slot]) -> list[Slot]:
+    needs = {tag: slot.inputs for tag, slot in slots.items()}
+    for tag, inputs in needs.items():
+        for needed in inputs:
+            if needed not in slots:
+                raise MissingAttributeError(
+                    f"Attribute {quote(tag.name)} reads {quote(needed.name)}, which the actor does "
+                    "not have. Define that too."
+                )
+    if not any(needs.values()):
+        return list(slots.values())
+    try:
+        return [slots[tag] for tag in TopologicalSorter(needs).static_order()]
+    except CycleError as error:
+        cycle = " -> ".join(map(str, error.args[1]))
+        raise RuleError(f"These attributes follow each other in a cycle: {cycle}.") from None
+
+
+def check_is_not_derived(slot: Slot) -> None:
+    if slot.is_derived:
+        raise RuleError(
+            f"The base of {quote(slot.tag.name)} follows the formula "
+            f"{quote(str(slot.definition.base))}, so it cannot be changed. Use a modifier."
+        )

@@ -1,0 +1,174 @@
+"""An ability's coroutine, and what it can wait for."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Generator
+from typing import Any, Generic, TypeVar
+
+from ..callbacks import Subscription
+from ..counts import TagCountContainer
+from ..errors import quote
+from ..limits import MAX_DEFERRED
+from ..queries import TagQuery
+from .clock import Timer
+from .definitions import ENDLESS, SHORTEST, as_number
+from .errors import RuleError, RuleLoopError
+from .running import Running
+from .steps import Steps
+
+_Result = TypeVar("_Result")
+_AWAITABLE = "Await cast.wait(), cast.event(), cast.until() or cast.released()."
+
+
+class Wait(Generic[_Result]):
+    """One thing for a cast to await. It gives ``on_timeout`` if the time runs out first.
+
+    Args:
+        cast: The cast whose ``run`` awaits it.
+        timeout: Seconds on the ability system's clock, or None.
+        on_timeout: What the ``await`` then gives.
+        start: Called with this wait when it is awaited, to listen for whatever ends it and then
+            call ``finish``. It may return a subscription, which is cancelled when the wait is over.
+    """
+
+    __slots__ = ("_on_timeout", "_runner", "_start", "_subscription", "_timeout", "_timer", "cast")
+
+    def __init__(
+        self,
+        cast: Running,
+        timeout: float | None,
+        on_timeout: _Result,
+        start: Callable[[Wait[_Result]], Subscription | None] | None = None,
+    ) -> None:
+        if timeout is not None and timeout != ENDLESS:
+            # Never less, so that a loop of waits cannot stop the clock.
+            timeout = max(SHORTEST, as_number(timeout, "seconds as a number"))
+        self.cast = cast
+        self._timeout, self._on_timeout, self._start = timeout, on_timeout, start
+        self._runner: Runner | None = None
+        self._timer: Timer | None = None
+        self._subscription: Subscription | None = None
+
+    def __await__(self) -> Generator[Wait[_Result], _Result, _Result]:
+        if self.cast.holder.steps.acting is not self.cast:
+            raise RuleError(f'Only the "run" of {quote(str(self.cast))} can await this.')
+        return (yield self)
+
+    def finish(self, result: _Result) -> None:
+        """End the wait, and let the coroutine go on. Safe to repeat."""
+        if (runner := self._runner) is not None:
+            self._close()
+            self.cast.holder.steps.run(runner.resume, result)
+
+    def _open(self, runner: Runner) -> None:
+        clock = self.cast.holder.clock
+        self._runner = runner
+        if self._timeout is not None:
+            self._timer = clock.schedule(clock.now + self._timeout, self)
+        if self._start is not None:
+            self._subscription = self._start(self)
+            if self._runner is None:  # It was over at once.
+                self._close()
+
+    def _close(self) -> None:
+        self.cast.holder.clock.cancel(self._timer)
+        subscription, self._subscription = self._subscription, None
+        self._runner = self._timer = None
+        if subscription is not None:
+            subscription.cancel()
+
+    def _fire(self) -> None:
+        self.finish(self._on_timeout)
+
+    def _shift(self, seconds: float) -> None:
+        """Its timer is all that it remembers."""
+
+
+class Runner:
+    """Runs one cast's coroutine from each wait to the next."""
+
+    __slots__ = (
+        "_cast",
+        "_generator",
+        "_is_running",
+        "_is_stopped",
+        "_on_end",
+        "_results",
+        "_wait",
+    )
+
+    def __init__(
+        self, cast: Running, awaitable: Awaitable[object], on_end: Callable[[bool], object]
+    ) -> None:
+        self._cast, self._on_end = cast, on_end
+        self._generator: Generator[Any, Any, object] = awaitable.__await__()
+        self._wait: Wait[Any] | None = None
+        self._results: list[object] = []
+        self._is_running = self._is_stopped = False
+
+    def resume(self, result: object = None) -> None:
+        self._results.append(result)
+        if not self._is_running:
+            self._cast.holder.steps.nest(self._run)
+
+    def stop(self) -> None:
+        """Close the coroutine where it waits or, if it is running, where it next does."""
+        self._is_stopped = True
+        if (wait := self._wait) is not None:
+            self._wait = None
+            wait._close()
+        if not self._is_running:
+            self._cast.holder.steps.call_hook(lambda _: self._generator.close(), self._cast)
+
+    def _run(self) -> None:
+        self._is_running = True
+        succeeded = self._cast.holder.steps.call_hook(self._run_to_a_wait, self._cast)
+        self._is_running = False
+        if self._is_stopped:
+            self.stop()
+        elif not succeeded or self._wait is None:
+            self._on_end(not succeeded)
+
+    def _run_to_a_wait(self, _: object) -> None:
+        for _ in range(MAX_DEFERRED):
+            if self._is_stopped or not self._results:
+                return
+            self._wait = None
+            try:
+                awaited = self._generator.send(self._results.pop())
+            except StopIteration:
+                return
+            except RuntimeError as error:
+                if "running event loop" not in str(error):
+                    raise
+                raise self._cannot_await("asyncio") from error
+            if not self._is_stopped:
+                self._wait = self._as_wait(awaited)
+                self._wait._open(self)
+        raise RuleLoopError(f"The loop in {quote(str(self._cast))} never lets time pass.")
+
+    def _as_wait(self, awaited: object) -> Wait[Any]:
+        if isinstance(awaited, Wait):
+            return awaited
+        raise self._cannot_await("something else" if awaited is None else type(awaited).__name__)
+
+    def _cannot_await(self, what: str) -> RuleError:
+        return RuleError(
+            f"The ability {quote(str(self._cast))} awaited {what}, which does not run on the "
+            f"ability system's clock. {_AWAITABLE}"
+        )
+
+
+def watch_for(
+    tags: TagCountContainer, query: TagQuery, callback: Callable[[], object], steps: Steps
+) -> Subscription:
+    """Call back if the query matches now, and otherwise when the step in which it does settles."""
+
+    def note(_: object) -> None:
+        if query.matches(tags):
+            steps.tell(callback)
+            steps.settle_soon()
+
+    if query.matches(tags):
+        callback()
+    return tags.observe(note)
