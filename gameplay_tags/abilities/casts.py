@@ -288,8 +288,16 @@ class Cast(Running):
     def _run_out(self) -> None:
         if self.executed or not self._active:
             self.stop(False)
+        elif self.target is not None and self._has_lost(self.target):
+            self.stop(True)
         else:
             self._execute()
+
+    def _has_lost(self, target: AbilityComponent) -> bool:
+        if not self.duration and self.ability.on_start is None:
+            return False  # It was tested a moment ago.
+        query = self.ability.target
+        return target.is_closed or (query is not None and not query.matches(target.tags))
 
     def _execute(self) -> None:
         ability, holder = self.ability, self.holder

@@ -133,8 +133,9 @@ def test_three_stacks_of_chill_freeze_and_allow_the_finisher(match):
 
 
 def test_two_overlapping_stuns_end_with_the_later(match):
-    match.cast(match.enemy(), "slam", match.hero, 0.6)
-    match.cast(match.enemy(offset=-2), "slam", match.hero, 1.2)
+    for seconds in (0.6, 0.2):
+        match.hero.abilities.apply(match.arena.rules.effects["stun"])
+        match.step(seconds=seconds)
     assert match.hero.tags.count(STUNNED) == 2
     match.step(seconds=0.8)
     assert (match.hero.tags.count(STUNNED), match.walk()) == (1, 0)
