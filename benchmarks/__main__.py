@@ -7,7 +7,7 @@ import random
 import subprocess
 import sys
 
-SECTIONS = ["ratios", "breadth", "frames", "tools"]
+SECTIONS = ["fight", "ratios", "breadth", "frames", "tools"]
 
 
 def main() -> int:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import random
 import tracemalloc
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any
 
 import esper
 import tcod.ecs
@@ -14,29 +15,14 @@ from panda3d.core import NodePath
 import gameplay_tags as gt
 import panda_integration as pgt
 
-from .timing import duration, heading, in_turns, per_item, row, same
+from .races import Race, report
+from .timing import in_turns, per_item, same
 from .workload import QUERY, STUNNED, World, baked, flat, tag_names, world
-
-
-class Race(NamedTuple):
-    operation: str
-    peer: str
-    times: list[float]
-    floor: float | None = None
-    goal: float = 2
 
 
 def run(rng: random.Random) -> bool:
     """Print the table. Returns whether every floor was reached."""
-    heading("Ratios", "Operation", "Ours", "Peer", "Its time", "Ratio", "Floor", "Goal")
-    reached = True
-    for races in (_in_a_scene, _loading):
-        for operation, peer, (ours, theirs), floor, goal in races(rng):
-            missed = floor is not None and theirs / ours < floor
-            reached = reached and not missed
-            limit = "" if floor is None else f"{floor:g}×" + " MISSED" * missed
-            ratio = f"{theirs / ours:,.{1 if theirs / ours > 3 else 2}f}×"
-            row(operation, duration(ours), peer, duration(theirs), ratio, limit, f"{goal:g}×")
+    reached = report("Tags and search", chain(_in_a_scene(rng), _loading(rng)))
     return _memory(rng) and reached
 
 

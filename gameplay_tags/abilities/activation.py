@@ -14,7 +14,6 @@ from .definitions import Ability, Cooldown, Formula
 from .errors import RuleError
 from .evaluation import evaluate, has_inputs
 from .features import Blocks, plan_of
-from .followers import Condition
 from .holder import Holder
 from .lifecycle import EffectPlan, oldest
 from .refusals import ENDED, Reason, Refusal, Subject, refusal_by
@@ -54,12 +53,11 @@ class AbilityPlan:
             )
             for effect in ability.cooldown
         ]
+        self.has_late_cooldowns = any(one.starts != "start" for one in self.cooldowns)
         self.needs_target = bool(ability.target or ability.target_effects)
         self.lasts = bool(ability.cast_time or ability.channel_time or ability.run)
-        self.condition: Condition | None = None
-        """What can interrupt it."""
-        if self.lasts and self.owner_query is not None:
-            self.condition = Condition(self.owner_query, every_change=True)
+        self.followed = frozenset(request_all(ability.owner_query.names if self.lasts else ()))
+        """The tags whose changes can interrupt it."""
         # Unless a hook can still add to the values, what is missing later is missing now.
         effects = [] if ability.pay or ability.on_start or ability.on_execute else ability.linked
         later = [one.duration for one in ability.cooldown if one in effects]
@@ -128,7 +126,7 @@ def spent_tags(cooldown: CooldownPlan, held: Mapping[GameplayTag, int]) -> list[
 
 
 def _blocked(holder: Holder, plan: AbilityPlan) -> Refusal | None:
-    roster = holder.rosters[Blocks]
+    roster = holder.roster(Blocks)
     if not (roots := [tag for tag in plan.identity.total_counts if tag in roster]):
         return None
     blocker = oldest(one for tag in roots for one in roster[tag])

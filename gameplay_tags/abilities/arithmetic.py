@@ -9,7 +9,9 @@ from typing import NamedTuple
 from ..tag import GameplayTag, request
 from .definitions import Modifier, Operation
 
-_ADD, _PERCENT, _MULTIPLY = Operation.ADD, Operation.PERCENT, Operation.MULTIPLY
+# Reading a member from its enum would be the slowest thing in combine().
+_ADD, _PERCENT = Operation.ADD, Operation.PERCENT
+_MULTIPLY, _OVERRIDE = Operation.MULTIPLY, Operation.OVERRIDE
 
 
 class Part(NamedTuple):
@@ -29,13 +31,13 @@ def part_of(modifier: Modifier, amount: float, stacks: int, age: tuple[int, int]
         operation,
         stacked(operation, amount, stacks),
         None if rivalry is None else request(rivalry),
-        age if operation is Operation.OVERRIDE else (0, 0),
+        age if operation is _OVERRIDE else (0, 0),
     )
 
 
 def stacked(operation: Operation, amount: float, stacks: int) -> float:
     """The one amount that does what this one does once for each stack."""
-    if stacks == 1 or operation is Operation.OVERRIDE:
+    if stacks == 1 or operation is _OVERRIDE:
         return amount
     if operation is not _MULTIPLY:
         return amount * stacks
@@ -47,7 +49,7 @@ def stacked(operation: Operation, amount: float, stacks: int) -> float:
 
 def counted(parts: Mapping[Part, int]) -> Mapping[Part, int]:
     """The parts that have a say, each with how many times it counts."""
-    if overrides := [part for part in parts if part.operation is Operation.OVERRIDE]:
+    if overrides := [part for part in parts if part.operation is _OVERRIDE]:
         return {max(overrides, key=lambda part: part.age): 1}
     rivals = sorted([part for part in parts if part.rivalry is not None], key=_strength)
     strongest = {(part.rivalry, part.operation): part for part in rivals}
@@ -59,7 +61,7 @@ def combine(base: float, parts: Mapping[Part, int], is_sifted: bool = False) -> 
     """The value. The order of the parts makes no difference, even to the last digit."""
     adds, percents, factors = [base], [], []
     for (operation, amount, rivalry, _), times in parts.items():
-        if not is_sifted and (rivalry is not None or operation is Operation.OVERRIDE):
+        if (rivalry is not None or operation is _OVERRIDE) and not is_sifted:
             return combine(base, counted(parts), True)
         if operation is _PERCENT:
             percents.append(amount * times)

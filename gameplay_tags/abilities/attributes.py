@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 from ..callbacks import Listeners, Subscription
 from ..errors import ArgumentTypeError, quote
-from ..tag import GameplayTag, TagLike, handle_of, request_all, resolved
+from ..tag import GameplayTag, TagLike, handle_of, request_all
 from .arithmetic import counted
 from .definitions import Attribute, FieldError, Operation, OwnAmount, as_number
 from .errors import RuleError
 from .holder import Holder
-from .sheet import AttributeChange, check_is_not_derived
+from .sheet import AttributeChange, Sheet, check_is_not_derived
+
+_NOTHING: Mapping[object, float] = {}
 
 
 class HeldModifier(NamedTuple):
@@ -46,11 +48,11 @@ class Attributes:
     Each method that takes an attribute raises ``MissingAttributeError`` if the actor lacks it.
     """
 
-    __slots__ = ("_holder", "_sheet")
+    __slots__ = ("_holder", "_read")
 
     def __init__(self, holder: Holder) -> None:
         self._holder = holder
-        self._sheet = holder.ensure_sheet()
+        self._read: Mapping[object, float] = _NOTHING
 
     def define(
         self,
@@ -81,10 +83,16 @@ class Attributes:
     def __getitem__(self, attribute: TagLike) -> float:
         """The value, with its modifiers and within its bounds."""
         try:
-            return self._sheet.readable[resolved[attribute]]
+            return self._read[attribute]
         except KeyError:
             pass
-        return self._sheet.slot(attribute).value
+        sheet = self._sheet
+        value = sheet.slot(attribute).value
+        if sheet.read is None:
+            sheet.read = {}
+        sheet.read[attribute] = value
+        self._read = sheet.read
+        return value
 
     def get(self, attribute: TagLike, default: float | None = None) -> float | None:
         """The value, or ``default`` if the actor lacks the attribute. A misspelt tag raises."""
@@ -110,7 +118,7 @@ class Attributes:
         holder.check_is_authority()
         slot, base = sheet.slot(attribute), as_number(value)
         check_is_not_derived(slot)
-        if slot.dependents or sheet.parts.get(slot.tag):
+        if slot.dependents or slot.parts:
             sheet.try_out(sheet.in_order(), {slot: base})
         if holder.steps.depth:
             holder.steps.count_start(holder, slot.tag)
@@ -167,6 +175,10 @@ class Attributes:
 
     def __repr__(self) -> str:
         return f"<Attributes { {tag.name: self[tag] for tag in self}!r}>"
+
+    @property
+    def _sheet(self) -> Sheet:
+        return self._holder.ensure_sheet()
 
     def _listen(self, callback: Callable[[Any], object], tag: GameplayTag | None) -> Subscription:
         if self._sheet.listeners is None:

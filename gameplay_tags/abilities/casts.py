@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Awaitable, Generator, Iterable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..callbacks import Subscription
@@ -77,7 +76,7 @@ class Cast(Running):
         """The whole length of its present phase: its cast time, and then its channel time."""
         self.costs: dict[Slot, float] | None = None
         self._active = self._is_released = False
-        self._grant = self._timer = None
+        self._grant = self._timer = self._paused_at = None
         self._ends = self._next_tick = math.inf
         self._started = self._finished = self._channel_time = 0.0
         self._runner: Runner | None = None
@@ -166,7 +165,8 @@ class Cast(Running):
             steps = self.holder.steps
             self.was_cancelled = was_cancelled
             self._leave()
-            self._start_cooldowns("end")
+            if self._plan.has_late_cooldowns:
+                self._start_cooldowns("end")
             if self.ability.on_end is not None:
                 steps.nest(steps.call_hook, self.ability.on_end, self)
 
@@ -190,6 +190,8 @@ class Cast(Running):
         return self
 
     def _seconds(self, amount: StoredAmount) -> float:
+        if type(amount) is float:
+            return amount
         return max(0.0, evaluate(amount, self, self.component, self.target, may_be_endless=True))
 
     def _cooldown(self, cooldown: CooldownPlan) -> ActiveEffect:
@@ -230,8 +232,8 @@ class Cast(Running):
             plan.blocks.switched_off(self)
         if plan.active_cues:
             holder.cues.turn_off(plan.active_cues, self.component)
-        if plan.condition:
-            holder.followers.unfollow(self, plan.condition)
+        if plan.followed:
+            holder.followers.unfollow_cast(self)
         self.let_go()
         if (runner := self._runner) is not None:
             self._runner = None
@@ -245,7 +247,8 @@ class Cast(Running):
         if self.costs and (sheet := holder.sheet) is not None:
             for slot, cost in self.costs.items():
                 sheet.set_base(slot, sheet.slot(slot.tag).base - cost, None)
-        self._call(self.ability.pay)
+        if self.ability.pay is not None:
+            self._call(self.ability.pay)
         for cooldown in cooldowns:
             if self._active:
                 cooldown.cast_id = self.id
@@ -254,18 +257,20 @@ class Cast(Running):
             cancel_casts(holder, plan.cancels, but=self.id)
         if not self._active:
             return
-        is_doubtful = plan.condition and not plan.condition.query.matches(holder.tags)
+        # Its own tags cannot interrupt it, so only what has happened so far needs a second look.
+        is_due = bool(plan.followed) and not self.ability.owner_query.matches(holder.tags)
         if plan.owned.exact:
             self.hold(plan.owned)
-        if plan.condition and self._active:
-            holder.followers.follow(self, plan.condition, is_due=bool(is_doubtful))
+        if plan.followed and self._active:
+            holder.followers.follow_cast(self, plan.followed, is_due)
         if plan.owned.exact:
             holder.react_now()
         self._start_phase(self.duration, 0)
         holder.steps.nest(self._go_on)
 
     def _go_on(self) -> None:
-        self._call(self.ability.on_start)
+        if self.ability.on_start is not None:
+            self._call(self.ability.on_start)
         if not self.duration:
             self._run_out()
 
@@ -305,7 +310,8 @@ class Cast(Running):
         self._start_phase(self._channel_time, ability.period)
         if holder.listeners:
             holder.announce("executed", self)
-        self._start_cooldowns("execute")
+        if self._plan.has_late_cooldowns:
+            self._start_cooldowns("execute")
         self._call(ability.on_execute)
         if ability.self_effects:
             self._apply_all(ability.self_effects, self.component)
@@ -319,9 +325,15 @@ class Cast(Running):
             self.stop(False)
 
     def _apply_all(self, effects: Iterable[Effect], actor: AbilityComponent) -> None:
+        steps = self.holder.steps
+        outer, steps.acting = steps.acting, self
         for effect in effects:
-            if not self.was_cancelled:
-                self.holder.steps.call_hook(partial(Cast.apply, effect=effect, to=actor), self)
+            try:
+                if not self.was_cancelled:
+                    actor.apply(effect, self.component, self.payload, values=self.values)
+            except Exception as error:
+                steps.failures.add(error)
+        steps.acting = outer
 
     def _start_coroutine(self, _: object) -> None:
         awaitable = self.ability.run and self.ability.run(self)

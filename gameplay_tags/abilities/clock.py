@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import heapq
 import math
+from itertools import chain
 from typing import Any, Protocol, TypeAlias
 
 from ..callbacks import Failures
 from .steps import Steps, raise_failures
 
 TOLERANCE = 1e-7  # Sixty steps of 1/60 s must reach one second.
-Timer: TypeAlias = list[Any]
-"""When it is due, its place in the order of scheduling, and what it wakes or None."""
+Timer: TypeAlias = dict[Any, int]
+"""What is due at one moment, each with its place in the order of scheduling."""
 
 
 class Timed(Protocol):
@@ -24,63 +25,69 @@ class Timed(Protocol):
 
 
 class Clock:
-    """A heap of timers. Those that are due together fire in the order that they were set."""
+    """Timers by moment. Those that are due together fire in the order that they were set.
+
+    Whatever starts in one frame with one duration shares a moment, so the heap stays small.
+    """
 
     def __init__(self, steps: Steps) -> None:
         self.now = 0.0
         self.steps = steps
         self.casts: dict[Any, None] = {}
         """Every cast that is under way. Each has an age, whether or not it has a timer."""
-        self._timers: list[Timer] = []
+        self._moments: list[float] = []
+        self._timers: dict[float, Timer] = {}
         self._scheduled = 0
-        self._cancelled = 0
+        self._emptied = 0
 
     def advance(self, seconds: float) -> None:
-        goal, timers, run = self.now + seconds, self._timers, self.steps.run
-        failures = Failures()
-        while timers and timers[0][0] <= goal + TOLERANCE:
-            timer = heapq.heappop(timers)
-            due, _, timed = timer
-            if timed is None:
-                self._cancelled -= 1
-                continue
-            timer[2] = None
+        goal, moments, steps = self.now + seconds, self._moments, self.steps
+        failures = None
+        while moments and (due := moments[0]) <= goal + TOLERANCE:
+            timer = self._timers[due]
             if due > self.now:
-                self.now = min(due, goal)
-            before = self.now
-            try:
-                run(timed._fire)
-            except Exception as error:
-                failures.add(error)
-            goal += self.now - before  # A listener may have loaded a save.
+                self.now = due if due < goal else goal  # noqa: FURB136 (quicker)
+            now, waiting = self.now, list(reversed(timer))
+            while waiting and self.now is now:
+                try:
+                    steps.run(steps.run_while_quiet, waiting, timer)
+                except Exception as error:
+                    failures = failures or Failures()
+                    failures.add(error)
+            goal += self.now - now  # A deferred action may have loaded a save.
+            if moments and not self._timers[moments[0]]:
+                del self._timers[heapq.heappop(moments)]
         self.now = goal
-        raise_failures(failures)
+        if failures:
+            raise_failures(failures)
 
     def schedule(self, due: float, timed: Timed) -> Timer | None:
-        if due == math.inf:
-            return None
-        self._scheduled += 1
-        heapq.heappush(self._timers, timer := [due, self._scheduled, timed])
+        if (timer := self._timers.get(due)) is None:
+            if due == math.inf:
+                return None
+            timer = self._timers[due] = {}
+            heapq.heappush(self._moments, due)
+        timer[timed] = self._scheduled = self._scheduled + 1
         return timer
 
-    def cancel(self, timer: Timer | None) -> None:
-        if timer is None or timer[2] is None:
-            return
-        timer[2] = None
-        self._cancelled += 1
-        if self._cancelled > 64 + len(self._timers) // 2:
-            self._drop_cancelled()
+    def cancel(self, timer: Timer | None, timed: Timed) -> None:
+        if timer is not None and timer.pop(timed, None) is not None and not timer:
+            self._emptied += 1
+            if self._emptied > 64 + len(self._timers) // 2:
+                self._keep({due: timer for due, timer in self._timers.items() if timer})
 
     def set_time(self, now: float) -> None:
         """Jump to a moment. Whatever is running keeps the time that it has left."""
         seconds, self.now = now - self.now, now
-        for timer in self._timers:
-            timer[0] += seconds
-        self._drop_cancelled()
-        for timed in dict.fromkeys([*(timer[2] for timer in self._timers), *self.casts]):
+        moved: dict[float, Timer] = {}
+        for due in sorted(self._timers):
+            moment = due + seconds
+            while moment in moved:  # Rounding has brought two together.
+                moment = math.nextafter(moment, math.inf)
+            moved[moment] = self._timers[due]
+        self._keep(moved)
+        for timed in dict.fromkeys(chain(*moved.values(), self.casts)):
             timed._shift(seconds)
 
-    def _drop_cancelled(self) -> None:
-        self._timers[:] = [timer for timer in self._timers if timer[2] is not None]
-        heapq.heapify(self._timers)
-        self._cancelled = 0
+    def _keep(self, timers: dict[float, Timer]) -> None:
+        self._timers, self._moments[:], self._emptied = timers, sorted(timers), 0

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
 from typing import Any, TypeVar
 
 from ..callbacks import Subscription, check_callable
@@ -48,6 +47,8 @@ class AbilityComponent:
         owner: The game's own object, for hooks.
     """
 
+    __slots__ = ("__dict__", "__weakref__", "attributes", "holder", "owner", "system", "tags")
+
     def __init__(
         self, system: AbilitySystem, tags: TagCountContainer | None = None, owner: Any = None
     ) -> None:
@@ -55,11 +56,8 @@ class AbilityComponent:
         self.tags = TagCountContainer() if tags is None else tags
         self.owner = owner
         self.holder = Holder(self.tags, system._clock, system._cues)
-
-    @cached_property
-    def attributes(self) -> Attributes:
+        self.attributes: Attributes = Attributes(self.holder)
         """Its numbers, such as health and speed."""
-        return Attributes(self.holder)
 
     @property
     def abilities(self) -> list[Ability]:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from ..callbacks import this_thread
 from ..errors import ArgumentValueError, quote
 from ..tag import TagLike, handle_of
 from .definitions import ENDLESS, Amount, Operation, as_duration, as_number
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 class ActiveEffect(Application):
     """One application of an effect, or all of its stacks. ``apply`` gives it, and hooks get it.
 
-    It also has ``effect``, ``stacks``, ``is_on`` and ``is_active``.
+    It also has ``effect``, ``stacks``, ``is_on``, ``is_active`` and ``dealt(attribute)``.
     """
 
     __slots__ = ()
@@ -61,10 +62,6 @@ class ActiveEffect(Application):
         elif self._active:
             self.holder.steps.run(self._run_out)
 
-    def dealt(self, attribute: TagLike) -> float:
-        """How far its ``changes`` last moved an attribute's base: below 0 for damage."""
-        return (self.deltas or {}).get(handle_of(attribute), 0.0)
-
     def absorb_left(self, attribute: TagLike) -> float:
         """How much more loss of an attribute it can absorb."""
         tag = handle_of(attribute)
@@ -101,7 +98,8 @@ class ActiveEffect(Application):
         for refusal_of in plan.refusal:
             if (refusal := refusal_of(self)) is not None:
                 return refusal  # type: ignore[no-any-return]
-        holder.tags.check_can_change()
+        if this_thread.dispatcher.depth:
+            holder.tags.check_can_change()
         if steps.depth:
             steps.count_start(holder, plan.effect.name)
         if Immunity in holder.rosters and (shield := Immunity.protector(holder, plan)):
@@ -124,11 +122,8 @@ class ActiveEffect(Application):
     def _start(self) -> ActiveEffect:
         holder, plan = self.holder, self.plan
         active: Any = self
-        if (
-            holder.casts
-            and not self.cast_id
-            and (acting := holder.steps.acting) in holder.casts.values()
-        ):
+        acting = holder.steps.acting
+        if acting is not None and not self.cast_id and acting in holder.casts.values():
             self.cast_id = acting.id  # A cast's own effects never interrupt it.
         if plan.is_lasting:
             holder.last_id = self.id = self.applied_as = holder.last_id + 1

@@ -53,39 +53,54 @@ class Condition:
 
     __slots__ = ("key", "query", "tags")
 
-    def __init__(self, query: TagQuery, *, every_change: bool = False) -> None:
+    def __init__(self, query: TagQuery) -> None:
         self.query = query
         self.tags = tuple(dict.fromkeys(request_all(query.names)))
-        self.key = str(query), self.tags, every_change
+        self.key = str(query), self.tags
         """Equal conditions are tested once for all who follow them."""
 
 
 class Followers:
     """A change of tags costs only the conditions that name those tags, and their flips."""
 
-    __slots__ = ("_answers", "_by_condition", "_by_tag", "_due", "_observer", "_steps", "_tags")
+    __slots__ = (
+        "_answers",
+        "_by_condition",
+        "_by_tag",
+        "_casts",
+        "_due",
+        "_observer",
+        "_steps",
+        "_tags",
+    )
 
     def __init__(self, tags: TagCountContainer, steps: Steps) -> None:
         self._tags, self._steps = tags, steps
         self._by_tag = Roster()
         self._by_condition = Roster()
         self._answers: dict[Hashable, bool] = {}
+        self._casts: dict[Follower, frozenset[GameplayTag]] = {}
         self._due: dict[Follower, None] = {}
         self._observer: Subscription | None = None
 
-    def follow(self, follower: Follower, condition: Condition, *, is_due: bool = True) -> None:
-        """Have it react when the condition flips, and with ``is_due`` when this step settles."""
+    def follow(self, follower: Follower, condition: Condition) -> None:
+        """Have it react when the condition flips, and when this step settles."""
         key = condition.key
         if key not in self._by_condition:
             self._answers[key] = condition.query.matches(self._tags)
             for tag in condition.tags:
                 self._by_tag.enter(tag, key, condition)
         self._by_condition.enter(key, follower)
-        if self._observer is None:
-            self._observer = self._tags.observe(self._note)
-        if is_due:
-            self._due[follower] = None
-            self._steps.rules[self.settle] = None
+        self._observe(follower, is_due=True)
+
+    def follow_cast(self, cast: Follower, tags: frozenset[GameplayTag], is_due: bool) -> None:
+        """Have a cast react to each change of these tags, since its own may hide a flip."""
+        self._casts[cast] = tags
+        self._observe(cast, is_due)
+
+    def unfollow_cast(self, cast: Follower) -> None:
+        self._casts.pop(cast, None)
+        self._stop_if_idle()
 
     def unfollow(self, follower: Follower, condition: Condition) -> None:
         key = condition.key
@@ -93,13 +108,12 @@ class Followers:
         if key not in self._by_condition and self._answers.pop(key, None) is not None:
             for tag in condition.tags:
                 self._by_tag.leave(tag, key)
-        # Most actors have nothing that reacts, and then their tags change with no listener at all.
-        if not self._by_condition and self._observer is not None:
-            self._observer.cancel()
-            self._observer = None
+        self._stop_if_idle()
 
     def settle(self) -> None:
         """Let those react whose conditions have flipped, oldest first."""
+        if not self._due:
+            return
         due, self._due = self._due, {}
         for follower in sorted(due, key=by_id):
             if follower.is_active and follower._react():
@@ -108,13 +122,29 @@ class Followers:
                 if flips[follower] > _MOST_FLIPS:
                     self._remove_restless()
 
+    def _observe(self, follower: Follower, is_due: bool) -> None:
+        if self._observer is None:
+            self._observer = self._tags.observe(self._note)
+        if is_due:
+            self._due[follower] = None
+            self._steps.rules[self.settle] = None
+
+    def _stop_if_idle(self) -> None:
+        # Most actors have nothing that reacts, and then their tags change with no listener at all.
+        if not self._by_condition and not self._casts and self._observer is not None:
+            self._observer.cancel()
+            self._observer = None
+
     def _note(self, changed: Collection[GameplayTag]) -> None:
         is_due = False
+        for cast, tags in self._casts.items():
+            if not tags.isdisjoint(changed):
+                self._due[cast], is_due = None, True
         for tag in changed:
             if tag in self._by_tag:
                 for key, condition in self._by_tag[tag].items():
                     answer = condition.query.matches(self._tags)
-                    if answer is not self._answers[key] or key[2]:
+                    if answer is not self._answers[key]:
                         self._answers[key], is_due = answer, True
                         self._due.update(self._by_condition[key])
         if is_due:

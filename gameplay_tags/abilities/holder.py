@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 from ..callbacks import Listeners, Subscription, check_callable, run_all
@@ -14,6 +13,8 @@ from .definitions import Ability
 from .errors import ReplicaError
 from .followers import Followers, Roster
 from .sheet import Sheet
+
+_NO_ROSTERS: Mapping[type, Roster] = {}
 
 
 class Holder:
@@ -35,7 +36,7 @@ class Holder:
         self.effects: dict[int, Any] = {}
         """Each ``ActiveEffect`` by its ID, oldest first."""
         self.last_id = 0
-        self.rosters: defaultdict[type, Roster] = defaultdict(Roster)
+        self.rosters: Mapping[type, Roster] = _NO_ROSTERS
         """Each feature's own table of the effects that have it."""
         self.sheet: Sheet | None = None
         self.listeners: Listeners | None = None
@@ -44,6 +45,11 @@ class Holder:
         self._followers: Followers | None = None
         self._observer: Subscription | None = None
         self._is_telling = False
+
+    def roster(self, feature: type) -> Roster:
+        if feature not in self.rosters:
+            self.rosters = {**self.rosters, feature: Roster()}
+        return self.rosters[feature]
 
     @property
     def followers(self) -> Followers:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
-from ..tag import GameplayTag, request
+from ..tag import GameplayTag, TagLike, handle_of, request
 from .arithmetic import Part
 from .definitions import Effect, Modifier, Operation
 from .evaluation import evaluate
@@ -84,7 +84,7 @@ class EffectPlan:
             return tuple(getattr(f, name) for f in features if getattr(type(f), name) is not idle)
 
         self.effect = effect
-        self.is_lasting = bool(effect.duration)
+        self.is_lasting, self.period = bool(effect.duration), effect.period
         self.identity = effect.tags.snapshot()
         self.labels = self.identity | effect.grants
         """The identity and granted tags, by which immunity and removal match it."""
@@ -118,7 +118,7 @@ class Application(Running):
     """An effect on an actor, as features see it. ``ActiveEffect`` adds what games use."""
 
     __slots__ = (
-        *("_on", "_paused_at", "_stacks", "amounts", "applied_as", "cast_id", "deltas"),
+        *("_on", "_stacks", "amounts", "applied_as", "cast_id", "deltas"),
         *("duration", "is_held", "parts", "plan"),
     )
 
@@ -138,11 +138,11 @@ class Application(Running):
         self.duration = 0.0
         self.is_held = False
         self.parts: Sequence[tuple[GameplayTag, Part]] = ()
-        self.deltas: dict[GameplayTag, float] | None = None
+        self.deltas: Sequence[float] = ()
+        """How far each of its ``changes`` last moved a base."""
         self._active = self._on = False
         self._stacks = 1
-        self._paused_at: float | None = None
-        self._grant = self._timer = None
+        self._grant = self._timer = self._paused_at = None
         self._ends = self._next_tick = math.inf
 
     @property
@@ -163,6 +163,12 @@ class Application(Running):
     @property
     def seconds_left(self) -> float:
         return max(0.0, self._ends - self._own_time) if self._active else 0.0
+
+    def dealt(self, attribute: TagLike) -> float:
+        """How far its ``changes`` last moved an attribute's base: below 0 for damage."""
+        wanted = handle_of(attribute)
+        tags = [tag for field, tag, _ in self.plan.modifiers if field == "changes"]
+        return math.fsum(n for tag, n in zip(tags, self.deltas, strict=False) if tag is wanted)
 
     def work_out_amounts(self) -> None:
         self.amounts = list(map(self.work_out_amount, range(len(self.plan.modifiers))))
@@ -284,12 +290,8 @@ class Application(Running):
         results = [self._active and reacted(self) for reacted in self.plan.reacted]
         return any(results)
 
-    def _reschedule(self) -> None:
-        if self._paused_at is None:
-            Running._reschedule(self)
-
     def _tick(self) -> None:
-        self._next_tick += self.plan.effect.period
+        self._next_tick += self.plan.period
         for ticked in self.plan.ticked:
             if self._on:
                 ticked(self)

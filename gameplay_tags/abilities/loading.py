@@ -90,8 +90,8 @@ def resume_cast(cast: Any) -> None:
         return
     if cast._plan.owned.exact:
         cast.hold(cast._plan.owned)
-    if cast._plan.condition and cast.is_active:
-        cast.holder.followers.follow(cast, cast._plan.condition)
+    if cast._plan.followed and cast.is_active:
+        cast.holder.followers.follow_cast(cast, cast._plan.followed, is_due=True)
 
 
 def _commit(clock: Clock, loads: list[_ActorLoad], time: float) -> None:

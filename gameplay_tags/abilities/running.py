@@ -13,7 +13,7 @@ class Running:
     """The base of ``ActiveEffect`` and ``Cast``."""
 
     __slots__ = (
-        *("__weakref__", "_active", "_ends", "_grant", "_next_tick", "_timer"),
+        *("__weakref__", "_active", "_ends", "_grant", "_next_tick", "_paused_at", "_timer"),
         *("component", "holder", "id", "payload", "source", "values"),
     )
 
@@ -27,6 +27,7 @@ class Running:
     _timer: Timer | None
     _ends: float
     _next_tick: float
+    _paused_at: float | None
 
     @property
     def is_active(self) -> bool:
@@ -61,24 +62,26 @@ class Running:
     def _reschedule(self) -> None:
         clock = self.holder.clock
         if self._timer is not None:
-            clock.cancel(self._timer)
-        ends, tick = self._ends, self._next_tick
-        self._timer = clock.schedule(ends if ends < tick else tick, self)  # noqa: FURB136 (quicker)
+            clock.cancel(self._timer, self)
+        if self._paused_at is None:
+            ends, tick = self._ends, self._next_tick
+            self._timer = clock.schedule(ends if ends < tick else tick, self)  # noqa: FURB136
 
     def _stop_timer(self) -> None:
         if self._timer is not None:
-            self.holder.clock.cancel(self._timer)
+            self.holder.clock.cancel(self._timer, self)
             self._timer = None
 
     def _fire(self) -> None:
         self._timer = None
         now = self.holder.clock.now + TOLERANCE
-        # A tick that falls on the last moment still happens.
-        if self._next_tick <= now + TOLERANCE:
+        if self._next_tick <= now + TOLERANCE:  # A tick on the last moment still happens.
             self._tick()
-        if self._active and self._ends <= now:
+            if not self._active:
+                return
+        if self._ends <= now:
             self._run_out()
-        elif self._active:
+        else:
             self._reschedule()
 
     def _shift(self, seconds: float) -> None:

@@ -110,7 +110,7 @@ class Writer:
             "duration": _finite(running.duration),
             "ends": _finite(running._ends),
             "next_tick": _finite(running._next_tick),
-            "timer": running._timer[1] if running._timer else 0,
+            "timer": running._timer[running] if running._timer else 0,
             "source": self._name(running.source),
             "payload": self.payload(running),
             "values": read_values(running.values),

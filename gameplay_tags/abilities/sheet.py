@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from .definitions import Attribute, Formula
 from .errors import MissingAttributeError, RuleError
 from .steps import Steps
 
-_NOTHING: dict[GameplayTag, float] = {}
+_LOWEST = -math.inf
 _by_rank = attrgetter("rank")
 
 
@@ -36,20 +36,23 @@ class Slot:
 
     __slots__ = (
         *("base", "bound_tags", "definition", "dependents", "formulas", "has_bound_tags"),
-        *("high", "is_derived", "low", "rank", "tag", "value"),
+        *("high", "is_derived", "is_plain", "low", "parts", "rank", "tag", "value"),
     )
 
     def __init__(self, tag: GameplayTag, definition: Attribute) -> None:
         self.tag = tag
         self.definition = definition
-        self.formulas: dict[str, tuple[Formula, list[GameplayTag]]] = _formulas_of(definition)
+        self.formulas = _formulas_of(definition)
         self.is_derived = "base" in self.formulas
         self.has_bound_tags = bool(definition.at_min or definition.at_max)
         self.bound_tags: tuple[bool, bool] = (False, False)
         """Whether its ``at_min`` and ``at_max`` tags are held."""
-        self.low = definition.min if isinstance(definition.min, float) else -math.inf
+        self.low = definition.min if isinstance(definition.min, float) else _LOWEST
         self.high = definition.max if isinstance(definition.max, float) else math.inf
         self.base = self.value = self.starting_base
+        self.parts: dict[Part, int] = {}
+        self.is_plain = False
+        """Whether it has neither modifiers nor formulas, so that its value is its base."""
         self.dependents: tuple[Slot, ...] = ()
         self.rank = 0
         """Greater than that of each attribute which it reads."""
@@ -65,13 +68,13 @@ class Slot:
         return [tag for _, tags in self.formulas.values() for tag in tags]
 
     def work_out(
-        self, base: float, values: Mapping[GameplayTag, float], parts: Mapping[Part, int] | None
+        self, base: float, slots: Mapping[GameplayTag, Slot], parts: Mapping[Part, int] | None
     ) -> tuple[float, float, float, float]:
-        """The base, value and bounds, given the other attributes' values. It changes nothing."""
+        """The base, value and bounds, given the actor's other attributes. It changes nothing."""
         low, high = self.low, self.high
-        for field, (formula, tags) in self.formulas.items() if self.formulas else ():
+        for field, (formula, tags) in self.formulas.items():
             try:
-                result = formula.evaluate([values[tag] for tag in tags])
+                result = formula.evaluate([slots[tag].value for tag in tags])
             except RuleError as error:
                 raise RuleError(f"Attribute {quote(self.tag.name)}: {error}") from None
             if field == "base":
@@ -91,7 +94,7 @@ class Slot:
                 value = high
             if value < low:
                 value = low
-        if not -math.inf < value < math.inf or not -math.inf < base < math.inf:
+        if not math.isfinite(value) or not math.isfinite(base):
             raise RuleError(f"Attribute {quote(self.tag.name)} would not be finite.")
         return base, value, low, high
 
@@ -100,22 +103,22 @@ class Sheet:
     """The machinery behind ``Attributes``. Values are brought up to date when read, or at rest."""
 
     __slots__ = (
-        *("_bound_grant", "_news", "_stale", "_steps", "_tags", "_values", "has_derived"),
-        *("listeners", "on_any_change", "parts", "readable", "slots"),
+        *("_bound_grant", "_news", "stale", "_steps", "_tags", "has_derived"),
+        *("listeners", "on_any_change", "parts", "read", "slots"),
     )
 
     def __init__(self, tags: TagCountContainer, steps: Steps) -> None:
         self.slots: dict[GameplayTag, Slot] = {}
         self.parts: dict[GameplayTag, dict[Part, int]] = {}
+        """The modifiers on each attribute, even one that the actor does not have yet."""
         self.has_derived = False
         self.listeners: Listeners | None = None
         self.on_any_change: Callable[[], object] | None = None
-        self._values: dict[GameplayTag, float] = {}
-        self.readable = self._values
-        """The values, or nothing while any is stale. A hit here needs no other check."""
+        self.read: dict[object, float] | None = None
+        """The values that have been read since the last change, by whatever they were asked for."""
         self._tags: TagCountContainer | None = tags
         self._steps = steps
-        self._stale: dict[Slot, object] = {}
+        self.stale: dict[Slot, object] | None = None
         """Each attribute to work out again, with the effect that is the cause."""
         self._news: dict[GameplayTag, tuple[float, object]] | None = None
         self._bound_grant: Grant | None = None
@@ -126,7 +129,7 @@ class Sheet:
             hint = did_you_mean(tag.name, [one.name for one in self.slots])
             hint = hint or " Define it with attributes.define()."
             raise MissingAttributeError(f"The actor has no attribute {quote(tag.name)}.{hint}")
-        if self._stale:
+        if self.stale:
             self.refresh()
         return slot
 
@@ -135,15 +138,17 @@ class Sheet:
         self.refresh()
         slots = self.slots | {tag: Slot(tag, one) for tag, one in definitions.items()}
         order = _in_order_of_need(slots)
-        self.try_out(order, {})
+        if self.parts or any(slot.formulas for slot in order):
+            self.try_out(order, {})
         return order
 
     def try_out(self, order: Iterable[Slot], bases: Mapping[Slot, float]) -> None:
         """Raise if an attribute could not be worked out with these bases."""
-        values: dict[GameplayTag, float] = {}
+        trials: dict[GameplayTag, Slot] = {}
         for slot in order:
             base, parts = bases.get(slot, slot.base), self.parts.get(slot.tag)
-            values[slot.tag] = slot.work_out(base, values, parts)[1]
+            trial = trials[slot.tag] = Slot(slot.tag, slot.definition)
+            trial.value = slot.work_out(base, trials, parts)[1]
 
     def install(self, order: list[Slot]) -> None:
         """Take on what ``plan`` gave."""
@@ -154,6 +159,8 @@ class Sheet:
                 dependents.setdefault(tag, {})[slot] = None
             if (old := self.slots.get(slot.tag)) is not slot:
                 self.slots[slot.tag] = slot
+                slot.parts = self.parts.setdefault(slot.tag, slot.parts)
+                slot.is_plain = not slot.parts and not slot.formulas
                 slot.value = math.nan if old is None else old.value
                 self.touch(slot, None)
                 if old is not None and old.has_bound_tags:
@@ -173,36 +180,40 @@ class Sheet:
 
     def swap_parts(
         self,
-        old: Iterable[tuple[GameplayTag, Part]],
-        new: Iterable[tuple[GameplayTag, Part]],
+        old: Sequence[tuple[GameplayTag, Part]],
+        new: Sequence[tuple[GameplayTag, Part]],
         cause: object,
     ) -> None:
         """Take an effect's old modifiers off, and put its new ones on."""
-        every, slots = self.parts, self.slots
+        slots = self.slots
         for tag, part in old:
-            parts = every[tag]
+            parts = slots[tag].parts if tag in slots else self.parts[tag]
             if (times := parts.pop(part)) > 1:
                 parts[part] = times - 1
-            if tag in slots:
-                self.touch(slots[tag], cause)
         for tag, part in new:
-            if tag not in every:
-                every[tag] = {}
-            parts = every[tag]
-            parts[part] = parts.get(part, 0) + 1
-            if tag in slots:
-                self.touch(slots[tag], cause)
+            parts = slots[tag].parts if tag in slots else self.parts.setdefault(tag, {})
+            parts[part] = parts[part] + 1 if part in parts else 1
+        for tag, _ in (*old, *new):
+            if (slot := slots.get(tag)) is None:
+                continue
+            slot.is_plain = not slot.parts and not slot.formulas
+            if slot.dependents or slot.formulas:
+                self.touch(slot, cause)
+            else:  # Nothing can be cut short by it, so it need not wait for the rules.
+                self.set_base(slot, slot.base, cause)
 
     def touch(self, slot: Slot, cause: object) -> None:
         """Note that an attribute must be worked out again."""
-        if not self._stale:
-            self.readable = _NOTHING
+        if self.stale is None:
+            self.stale = {}
+            if self.read:
+                self.read.clear()
             self._steps.numbers[self.refresh] = None
-        self._stale[slot] = cause
+        self.stale[slot] = cause
 
     def refresh(self) -> None:
         """Work out what is stale, each attribute after those that it reads."""
-        while stale := self._stale:
+        while stale := self.stale:
             if len(stale) == 1:
                 slot, cause = stale.popitem()
                 self.set_base(slot, slot.base, cause)
@@ -210,24 +221,27 @@ class Sheet:
             for slot in self.in_order():
                 if slot in stale:
                     self.set_base(slot, slot.base, stale.pop(slot))
-        self.readable = self._values
+        self.stale = None
 
     def set_base(self, slot: Slot, base: float, cause: object) -> None:
         """Give an attribute whose inputs are up to date a base. On a failure, it is unchanged."""
-        tag, old = slot.tag, slot.value
-        try:
-            slot.base, value, slot.low, slot.high = slot.work_out(
-                base, self._values, self.parts.get(tag)
-            )
-        except RuleError as error:
-            self._steps.failures.append(error)
-            return
+        old = slot.value
+        if not slot.is_plain or not slot.low < base < slot.high:
+            try:
+                slot.base, value, slot.low, slot.high = slot.work_out(base, self.slots, slot.parts)
+            except RuleError as error:
+                self._steps.failures.append(error)
+                return
+        else:
+            slot.base = value = base
         if value != old:
-            slot.value = self._values[tag] = value
+            slot.value = value
+            if self.read:
+                self.read.clear()
             for dependent in slot.dependents:
                 self.touch(dependent, cause)
             if self.listeners and not math.isnan(old):
-                self._note(tag, old, cause)
+                self._note(slot.tag, old, cause)
         if slot.has_bound_tags and slot.bound_tags != (value <= slot.low, value >= slot.high):
             self._steps.numbers[self.hold_bound_tags] = None
         if self.on_any_change is not None:
@@ -267,7 +281,7 @@ class Sheet:
         news, self._news = self._news or {}, None
         calls: list[Call] = []
         for tag, (old, cause) in sorted(news.items()):
-            if self.listeners and (new := self._values[tag]) != old:
+            if self.listeners and (new := self.slots[tag].value) != old:
                 change = AttributeChange(tag, old, new, cause)
                 calls += self.listeners.calls(new, topic=tag) + self.listeners.calls(change)
         self._steps.deliver(calls)

@@ -73,6 +73,21 @@ class Steps:
             if self.failures or dispatcher.queue or self._deep_starts:
                 self._finish()
 
+    def run_while_quiet(self, due: list[Any], timer: dict[Any, int]) -> None:
+        """Inside a step, fire timers from the end of a list until one leaves something to settle.
+
+        Most leave nothing, so they can share a step and no one can tell.
+        """
+        queue = this_thread.dispatcher.queue
+        while due:
+            if (timed := due.pop()) in timer:
+                del timer[timed]
+                timed._fire()
+                if self.rules or self.numbers or self._news or self._postponed:
+                    return
+                if self.failures or queue or self._deep_starts:
+                    return
+
     def guard(self, action: Callable[..., object], *arguments: object) -> bool:
         """Call something that may fail. Returns whether it succeeded."""
         return self.failures.attempt(action, *arguments)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..callbacks import Listeners, Subscription, in_callback, notify
+from ..callbacks import Listeners, Subscription, notify, this_thread
 from ..errors import ArgumentTypeError, ArgumentValueError
 from ..tag import TagLike, request
 from .catalog import Definitions
@@ -45,7 +45,7 @@ class AbilitySystem:
         seconds *= self.time_scale
         if not 0 <= seconds < math.inf:
             raise ArgumentValueError(f"Time moves on by a finite number of seconds, not {seconds}.")
-        if self._steps.depth or in_callback():
+        if self._steps.depth or this_thread.dispatcher.depth:
             raise RuleLoopError("update() cannot be called from a hook or a tag callback.")
         self._clock.advance(seconds)
 

@@ -71,7 +71,7 @@ class Wait(Generic[_Result]):
                 self._close()
 
     def _close(self) -> None:
-        self.cast.holder.clock.cancel(self._timer)
+        self.cast.holder.clock.cancel(self._timer, self)
         subscription, self._subscription = self._subscription, None
         self._runner = self._timer = None
         if subscription is not None:

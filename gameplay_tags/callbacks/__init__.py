@@ -1,6 +1,6 @@
 """Running callbacks: listeners, their failures, and ``defer``."""
 
-from .dispatch import defer, essential, in_callback, notify, this_thread
+from .dispatch import defer, essential, notify, this_thread
 from .failures import Failures, run_all
 from .subscriptions import Call, Listeners, Subscription, check_callable, enter_or_exit, is_async
 
@@ -13,7 +13,6 @@ __all__ = [
     "defer",
     "enter_or_exit",
     "essential",
-    "in_callback",
     "is_async",
     "notify",
     "run_all",

@@ -91,11 +91,6 @@ def notify(calls: Iterable[Call]) -> None:
     dispatcher.finish(dispatcher.deliver(calls))
 
 
-def in_callback() -> bool:
-    """Whether this thread is inside a round of callbacks."""
-    return this_thread.dispatcher.depth > 0
-
-
 def defer(action: Callable[[], object]) -> None:
     """Run the action when the present callbacks have ended, or now if there are none.
 

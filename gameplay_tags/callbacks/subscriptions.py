@@ -60,7 +60,10 @@ class Listeners(dict[Hashable, dict[Subscription, None]]):
     def add(self, callback: Callable[..., object], topic: Hashable = None) -> Subscription:
         """Add a listener to a topic, until the subscription is cancelled."""
         subscription = Subscription(callback, partial(self._forget, topic))
-        self.setdefault(topic, {})[subscription] = None
+        if topic in self:
+            self[topic][subscription] = None
+        else:
+            self[topic] = {subscription: None}
         return subscription
 
     def calls(self, *arguments: object, topic: Hashable = None) -> list[Call]:
@@ -104,7 +107,7 @@ def check_callable(callback: object) -> None:
 
 def is_async(function: object) -> bool:
     """Whether it is an ``async def``. Importing ``inspect`` for this would slow start-up."""
-    code = getattr(getattr(function, "func", function), "__code__", None)
+    code = getattr(function.func if type(function) is partial else function, "__code__", None)
     return code is not None and bool(code.co_flags & _CO_COROUTINE)
 
 

@@ -77,10 +77,10 @@ def totals_of(counts: Mapping[GameplayTag, int]) -> Tally:
 
 def add_counts(counts: Tally, deltas: Tally) -> None:
     """Add the deltas in place, and drop the counts that reach zero."""
-    for tag, delta in deltas.items():
+    for tag in deltas:
         if tag not in counts:
-            counts[tag] = delta
-        elif count := counts[tag] + delta:
+            counts[tag] = deltas[tag]
+        elif count := counts[tag] + deltas[tag]:
             counts[tag] = count
         else:
             del counts[tag]

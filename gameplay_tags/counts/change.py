@@ -3,17 +3,30 @@
 from __future__ import annotations
 
 from ..containers import Tally, difference, totals_of
+from ..tag import GameplayTag, by_name
 
 
 class Change:
     """Deltas of exact counts. One that is used many times does its arithmetic once."""
 
-    __slots__ = ("_inverse", "exact", "totals")
+    __slots__ = ("_in_order", "_inverse", "exact", "rising_roots", "totals")
 
     def __init__(self, exact: Tally) -> None:
         self.exact = exact
         self.totals = totals_of(exact)
+        self.rising_roots = [
+            t for t, delta in self.totals.items() if delta > 0 and t.parent is None
+        ]
+        """A root has the largest total, so only these can pass the limit."""
         self._inverse: Change | None = None
+        self._in_order: list[GameplayTag] | None = None
+
+    @property
+    def in_order(self) -> list[GameplayTag]:
+        """The tags whose totals it changes, in name order."""
+        if self._in_order is None:
+            self._in_order = sorted(self.totals, key=by_name)
+        return self._in_order
 
     @property
     def inverse(self) -> Change:

@@ -57,7 +57,7 @@ class TagCountContainer(SetAlgebra[TagContainer]):
     def __init__(self, tags: TagsLike | Counts = ()) -> None:
         self.exact_counts, self.total_counts = {}, {}
         self._granted: Tally | None = None
-        """The part of each exact count that grants own."""
+        """The part of each exact count that grants own, from the first time that is asked."""
         self._grants: dict[Grant, None] | None = None
         self._listeners: CountListeners | None = None
         self._logs: tuple[ChangeLog, ...] = ()
@@ -107,7 +107,7 @@ class TagCountContainer(SetAlgebra[TagContainer]):
         listeners = self._listeners
         if listeners is not None and listeners.running:
             _refuse_reentry()
-        if self._granted is not None and not self._plain_count(tag):
+        if self._grants and not self._plain_count(tag):
             self._refuse_underflow(tag, 1)
         count = self.exact_counts.pop(tag, 0)
         if count != 1:
@@ -317,12 +317,18 @@ class TagCountContainer(SetAlgebra[TagContainer]):
         return self._listeners
 
     def _plain(self) -> Tally:
-        if not self._granted:
+        if not self._grants:
             return self.exact_counts
         return {tag: count for tag in self.exact_counts if (count := self._plain_count(tag))}
 
     def _plain_count(self, tag: GameplayTag) -> int:
-        return self.exact_counts.get(tag, 0) - (self._granted.get(tag, 0) if self._granted else 0)
+        if not self._grants:
+            return self.exact_counts.get(tag, 0)
+        if self._granted is None:
+            self._granted = {}
+            for grant in self._grants:
+                add_counts(self._granted, grant._held.exact)
+        return self.exact_counts.get(tag, 0) - self._granted.get(tag, 0)
 
     def _change(self, deltas: Tally) -> None:
         change = Change(deltas)
@@ -335,18 +341,16 @@ class TagCountContainer(SetAlgebra[TagContainer]):
         if self._listeners is not None and self._listeners.running:
             _refuse_reentry()
         totals = self.total_counts
-        for tag, delta in change.exact.items():
-            if delta > 0:
-                root = tag.path[0]  # It has the largest total.
-                if totals.get(root, 0) + change.totals[root] > MAX_COUNT:
-                    _refuse_overflow(root)
-            elif not is_granted and self._plain_count(tag) < -delta:
-                self._refuse_underflow(tag, -delta)
+        for root in change.rising_roots:
+            if totals.get(root, 0) + change.totals[root] > MAX_COUNT:
+                _refuse_overflow(root)
+        if not is_granted:
+            for tag, delta in change.exact.items():
+                if delta < 0 and self._plain_count(tag) < -delta:
+                    self._refuse_underflow(tag, -delta)
         add_counts(self.exact_counts, change.exact)
         add_counts(totals, change.totals)
-        if is_granted:
-            if self._granted is None:
-                self._granted = {}
+        if is_granted and self._granted is not None:
             add_counts(self._granted, change.exact)
         if self._is_logging and change.exact:
             self._log(change.totals)
@@ -359,7 +363,7 @@ class TagCountContainer(SetAlgebra[TagContainer]):
 
     def _announce(self, change: Change) -> None:
         if change.exact and self._listeners is not None:
-            self._notify(self._listeners, sorted(change.totals, key=by_name), change.totals)
+            self._notify(self._listeners, change.in_order, change.totals)
 
     def _notify(
         self, listeners: CountListeners, tags: Collection[GameplayTag], deltas: Tally | int
@@ -373,7 +377,7 @@ class TagCountContainer(SetAlgebra[TagContainer]):
                 listeners.running = False
             if failures or dispatcher.queue:
                 dispatcher.finish(failures)
-        elif not listeners:
+        elif not listeners:  # All have been cancelled, so later changes need not look.
             self._listeners = None
 
     def _refuse_underflow(self, tag: GameplayTag, wanted: int) -> NoReturn:

@@ -38,8 +38,9 @@ class Grant:
         self.loose = loose
         """Whether the tags are local to this machine, and never replicated."""
         if container._grants is None:
-            container._grants = {}
-        container._grants[self] = None
+            container._grants = {self: None}
+        else:
+            container._grants[self] = None
 
     @property
     def active(self) -> bool:
@@ -65,7 +66,7 @@ class Grant:
             raise TagCountError(f"The grant from {self.source!r} was released. Make a new one.")
         held = self._held.exact
         change = Change(difference(held, counts.exact)) if held else counts
-        container._commit(change, is_granted=True)
+        container._commit(change, True)
         self._held = counts
         if clearing_plain and (plain := difference(container._plain(), {})):
             container._commit(Change(plain))
@@ -83,8 +84,8 @@ class Grant:
         if this_thread.dispatcher.depth:
             defer(self.release)
             return
-        change = self._held.inverse
-        container._commit(change, is_granted=True)
+        change = self._held._inverse or self._held.inverse
+        container._commit(change, True)
         self._forget(container)
         if container._listeners is not None:
             container._announce(change)
@@ -102,16 +103,16 @@ class Grant:
     def _forget(self, container: TagCountContainer) -> None:
         self._container, self._held = None, NO_CHANGE
         if container._grants:
-            container._grants.pop(self, None)
+            del container._grants[self]
         if not container._grants:
             container._grants = container._granted = None
 
     def _undo(self, error: BaseException) -> NoReturn:
         """Give the tags back at once, even in another container's callback, and raise."""
         failures = Failures()
+        if self._held.exact:
+            failures.attempt(self.hold, NO_CHANGE)
         if (container := self._container) is not None:
-            if self._held.exact:
-                failures.attempt(self.hold, NO_CHANGE)
             self._forget(container)
         if failures and isinstance(error, Exception):
             both = Failures()

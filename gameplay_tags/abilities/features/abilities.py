@@ -24,11 +24,11 @@ class Blocks(Feature):
 
     def switched_on(self, active: Running) -> None:
         for tag in self.tags:
-            active.holder.rosters[Blocks].enter(tag, active)
+            active.holder.roster(Blocks).enter(tag, active)
 
     def switched_off(self, active: Running) -> None:
         for tag in self.tags:
-            active.holder.rosters[Blocks].leave(tag, active)
+            active.holder.roster(Blocks).leave(tag, active)
 
 
 class Cancels(Feature):
@@ -50,12 +50,12 @@ class GivesAbilities(Feature):
 
     def switched_on(self, active: Application) -> None:
         for ability in self.effect.abilities:
-            active.holder.rosters[GivesAbilities].enter(ability.name, active, ability)
+            active.holder.roster(GivesAbilities).enter(ability.name, active, ability)
 
     def switched_off(self, active: Application) -> None:
         holder = active.holder
         for ability in self.effect.abilities:
-            holder.rosters[GivesAbilities].leave(ability.name, active)
+            holder.roster(GivesAbilities).leave(ability.name, active)
             if (cast := holder.casts.get(ability.name)) is not None:
                 holder.steps.rules[partial(cancel_if_taken, cast)] = None
 

@@ -19,7 +19,6 @@ class Changes(Feature):
     fields = ("changes",)
 
     def __init__(self, effect: Effect) -> None:
-        self.is_periodic = bool(effect.period)
         self.changes = modifiers_in(effect, "changes")
 
     def refusal(self, active: Application) -> None:
@@ -29,35 +28,34 @@ class Changes(Feature):
                     check_is_not_derived(sheet.slots[tag])
 
     def applied(self, active: Application) -> None:
-        if not self.is_periodic and (active.is_on or not active.plan.is_lasting):
+        if not (plan := active.plan).is_lasting or (not plan.period and active.is_on):
             self.ticked(active)
 
     def ticked(self, active: Application) -> None:
         holder, source, stacks = active.holder, active.source, active.stacks
-        deltas: dict[GameplayTag, float] = {}
-        active.deltas = deltas
         if (sheet := holder.sheet) is None:
             return
+        is_adjusted = holder.rosters or (source is not None and source.holder.rosters)
+        deltas: tuple[float, ...] = ()
         for place, tag, change in self.changes:
-            if (amount := active.amounts[place]) is None or tag not in sheet.slots:
+            slot, amount = sheet.slots.get(tag), active.amounts[place]
+            if (
+                slot is None
+                or amount is None
+                or (change.when and not change.when.matches(holder.tags))
+            ):
+                deltas += (0.0,)
                 continue
-            if change.when is not None and not change.when.matches(holder.tags):
-                continue
-            if change.operation is _ADD:
-                if source is not None and Outgoing in source.holder.rosters:
-                    amount = _adjusted(amount, source.holder, Outgoing, tag, active)
-                if Incoming in holder.rosters:
-                    amount = _adjusted(amount, holder, Incoming, tag, active)
-                    amount = _absorbed(amount * stacks, tag, active)
-                else:
-                    amount *= stacks
-            slot = sheet.slot(tag)
+            if sheet.stale:
+                sheet.refresh()
             old = slot.base
-            if change.operation is _ADD:
-                sheet.set_base(slot, old + amount, active)
+            if change.operation is not _ADD:
+                base = combine(old, {Part(change.operation, amount): stacks})
             else:
-                sheet.set_base(slot, combine(old, {Part(change.operation, amount): stacks}), active)
-            deltas[tag] = deltas.get(tag, 0.0) + slot.base - old
+                base = old + (_dealt(amount, tag, active) if is_adjusted else amount * stacks)
+            sheet.set_base(slot, base, active)
+            deltas += (slot.base - old,)
+        active.deltas = deltas
 
 
 class Outgoing(Feature):
@@ -70,11 +68,11 @@ class Outgoing(Feature):
 
     def switched_on(self, active: Application) -> None:
         for tag, modifiers in self.by_attribute.items():
-            active.holder.rosters[type(self)].enter(tag, active, modifiers)
+            active.holder.roster(type(self)).enter(tag, active, modifiers)
 
     def switched_off(self, active: Application) -> None:
         for tag in self.by_attribute:
-            active.holder.rosters[type(self)].leave(tag, active)
+            active.holder.roster(type(self)).leave(tag, active)
 
 
 class Incoming(Outgoing):
@@ -86,11 +84,22 @@ class Incoming(Outgoing):
                 active.amounts[place] = amount * active.stacks
 
 
+def _dealt(amount: float, tag: GameplayTag, dealing: Application) -> float:
+    """What the source's ``outgoing`` and then the holder's ``incoming`` make of an amount."""
+    holder, source = dealing.holder, dealing.source
+    if source is not None and Outgoing in source.holder.rosters:
+        amount = _adjusted(amount, source.holder, Outgoing, tag, dealing)
+    if Incoming not in holder.rosters:
+        return amount * dealing.stacks
+    amount = _adjusted(amount, holder, Incoming, tag, dealing)
+    return _absorbed(amount * dealing.stacks, tag, dealing)
+
+
 def _adjusters(
     holder: Holder, side: type, tag: GameplayTag, dealing: Application
 ) -> Iterator[tuple[Application, int, Modifier, float]]:
     """Each adjustment that concerns a change: its effect, its place, itself and its amount."""
-    for active, modifiers in holder.rosters[side].get(tag, {}).items():
+    for active, modifiers in holder.roster(side).get(tag, {}).items():
         for place, modifier in modifiers:
             if (
                 (amount := active.amounts[place]) is not None

@@ -26,6 +26,6 @@ class Cues(Feature):
             self.ticked(active)
 
     def ticked(self, active: Application) -> None:
-        amount = active.deltas.get(self.measured, 0.0) if active.deltas and self.measured else 0.0
+        amount = active.dealt(self.measured) if self.measured else 0.0
         for tag in self.tags:
             active.holder.cues.burst(Cue(tag, active.component, active.source, amount))

@@ -12,14 +12,14 @@ class Immunity(Feature):
     fields = ("immunity",)
 
     def switched_on(self, active: Application) -> None:
-        active.holder.rosters[Immunity].enter(self.effect.immunity, active)
+        active.holder.roster(Immunity).enter(self.effect.immunity, active)
 
     def switched_off(self, active: Application) -> None:
-        active.holder.rosters[Immunity].leave(self.effect.immunity, active)
+        active.holder.roster(Immunity).leave(self.effect.immunity, active)
 
     @staticmethod
     def protector(holder: Holder, plan: EffectPlan) -> Application | None:
         """The oldest effect that makes the holder immune to another."""
-        by_query: dict[Any, Any] = holder.rosters[Immunity]
+        by_query: dict[Any, Any] = holder.roster(Immunity)
         shields = [oldest(held) for query, held in by_query.items() if query.matches(plan.labels)]
         return oldest(shields) if shields else None

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ...tag import GameplayTag, request_all
 from ..definitions import Effect
-from ..followers import Roster, by_id
+from ..followers import by_id
 from ..holder import Holder
 from ..lifecycle import Application, Feature
 
@@ -35,19 +35,19 @@ class Labels(Feature):
     def ended(self, active: Application) -> None:
         if Labels in active.holder.rosters:
             for tag in active.plan.labels.total_counts:
-                active.holder.rosters[Labels].leave(tag, active)
+                active.holder.roster(Labels).leave(tag, active)
 
     @staticmethod
     def effects_within(holder: Holder, tags: Iterable[GameplayTag]) -> list[Application]:
         """Those whose identity or granted tags are at or below any of these, oldest first."""
         if Labels not in holder.rosters:
-            holder.rosters[Labels] = Roster()
+            holder.roster(Labels)
             for active in holder.effects.values():
                 Labels._enter(active)
-        roster = holder.rosters[Labels]
+        roster = holder.roster(Labels)
         return sorted({active for tag in tags for active in roster.get(tag, ())}, key=by_id)
 
     @staticmethod
     def _enter(active: Application) -> None:
         for tag in active.plan.labels.total_counts:
-            active.holder.rosters[Labels].enter(tag, active)
+            active.holder.roster(Labels).enter(tag, active)

@@ -16,7 +16,7 @@ class Stacking(Feature):
         self.limit = effect.max_stacks or 1
 
     def joined(self, active: Application) -> Application | None:
-        earlier = active.holder.rosters[Stacking].get(self._key(active))
+        earlier = active.holder.roster(Stacking).get(self._key(active))
         if earlier is None:
             return None
         stack: Application = oldest(earlier)
@@ -29,10 +29,10 @@ class Stacking(Feature):
         return stack
 
     def begun(self, active: Application) -> None:
-        active.holder.rosters[Stacking].enter(self._key(active), active)
+        active.holder.roster(Stacking).enter(self._key(active), active)
 
     def ended(self, active: Application) -> None:
-        active.holder.rosters[Stacking].leave(self._key(active), active)
+        active.holder.roster(Stacking).leave(self._key(active), active)
 
     def goes_on(self, active: Application) -> bool:
         if loses_one := self.effect.expire == "one" and active.stacks > 1:
