@@ -103,17 +103,14 @@ class PlainLoop:
         self.actors = [_PlainActor() for _ in range(size)]
 
     def frame(self, chosen: list[int]) -> None:
-        actors = self.actors
+        actors, dt = self.actors, FRAME
         for n in chosen[:50]:
             actors[n].health -= 5
         for n in chosen[50:75]:
             actors[n].buffs.append(_Buff(2, -30, "State.Slowed"))
         for n in chosen[75:]:
             actors[n].buffs.append(_Buff(4, 0, "Effect.Burning", 2))
-        self.count_down(FRAME)
-
-    def count_down(self, dt: float) -> None:
-        for actor in self.actors:
+        for actor in actors:
             for buff in list(actor.buffs):
                 buff.left -= dt
                 if buff.damage:
@@ -131,25 +128,6 @@ class PlainLoop:
         ]
 
 
-class TunedLoop(PlainLoop):
-    """The same, with no copy of each list."""
-
-    def count_down(self, dt: float) -> None:
-        for actor in self.actors:
-            has_ended = False
-            for buff in actor.buffs:
-                buff.left -= dt
-                if buff.damage:
-                    buff.until_tick -= dt
-                    if buff.until_tick <= 1e-7:
-                        buff.until_tick += 1
-                        actor.health -= buff.damage
-                if buff.left <= 1e-7:
-                    has_ended = True
-            if has_ended:
-                actor.buffs = [buff for buff in actor.buffs if buff.left > 1e-7]
-
-
 def run(rng: random.Random) -> bool:
     with gt.use_registry(gt.TagRegistry()) as registry:
         registry.register(NAMES)
@@ -157,9 +135,7 @@ def run(rng: random.Random) -> bool:
 
 
 def _races(rng: random.Random) -> Iterator[Race]:
-    ours, plain, tuned = _frames(rng)
-    yield Race("A frame of the fight", "The plain loop", [ours, plain], 2.5, 5)
-    yield Race("The same", "That loop, tuned", [ours, tuned])
+    yield Race("A frame of the fight", "The plain loop", _frames(rng), 2.5, 5)
     old_tags, old_abilities = load_release()
     old_tags.current_registry().register(NAMES)
     scope = {"ours": _Duel(gt, abilities), "theirs": _Duel(old_tags, old_abilities)}
@@ -175,7 +151,7 @@ def _races(rng: random.Random) -> Iterator[Race]:
 
 def _frames(rng: random.Random) -> list[float]:
     """The mean of every frame once the fight is steady, with the collector as Python sets it."""
-    sides, totals = (Fight(_ACTORS), PlainLoop(_ACTORS), TunedLoop(_ACTORS)), [0.0] * 3
+    sides, totals = (Fight(_ACTORS), PlainLoop(_ACTORS)), [0.0, 0.0]
     for start in range(-_WARM_UP, _FRAMES, _TURN):
         turn = [rng.sample(range(_ACTORS), 100) for _ in range(_TURN)]
         for n, side in enumerate(sides):

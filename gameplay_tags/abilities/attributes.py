@@ -181,6 +181,7 @@ class Attributes:
         return self._holder.ensure_sheet()
 
     def _listen(self, callback: Callable[[Any], object], tag: GameplayTag | None) -> Subscription:
+        self._sheet.read_all()
         if self._sheet.listeners is None:
             self._sheet.listeners = Listeners()
         return self._sheet.listeners.add(callback, tag)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Awaitable, Generator, Iterable
 from typing import TYPE_CHECKING, Any
 
-from ..callbacks import Subscription
+from ..callbacks import Subscription, this_thread
 from ..containers import summed
 from ..errors import quote
 from ..queries import QueryLike, as_query
@@ -175,9 +175,10 @@ class Cast(Running):
         holder, plan, ability = self.holder, self._plan, self.ability
         if (refusal := refusal_of(self, plan)) is not None:
             return refusal
-        holder.tags.check_can_change()
-        if self.target is not None and ability.target_effects and not ability.cast_time:
-            self.target.tags.check_can_change()
+        if this_thread.dispatcher.depth:
+            holder.tags.check_can_change()
+            if self.target is not None and ability.target_effects and not ability.cast_time:
+                self.target.tags.check_can_change()
         if holder.steps.depth:
             holder.steps.count_start(holder, ability.name)
         for formula in plan.later_formulas:
@@ -225,7 +226,8 @@ class Cast(Running):
         holder, plan = self.holder, self._plan
         self._active, self._finished = False, holder.clock.now
         del holder.casts[self.ability.name], holder.clock.casts[self]
-        self._stop_timer()
+        if self._timer is not None:
+            self._stop_timer()
         if holder.listeners:
             holder.announce("ended", self)
         if plan.blocks is not None:
@@ -266,7 +268,8 @@ class Cast(Running):
         if plan.owned.exact:
             holder.react_now()
         self._start_phase(self.duration, 0)
-        holder.steps.nest(self._go_on)
+        if self.ability.on_start is not None or not self.duration:
+            holder.steps.nest(self._go_on)
 
     def _go_on(self) -> None:
         if self.ability.on_start is not None:
@@ -312,7 +315,8 @@ class Cast(Running):
             holder.announce("executed", self)
         if self._plan.has_late_cooldowns:
             self._start_cooldowns("execute")
-        self._call(ability.on_execute)
+        if ability.on_execute is not None:
+            self._call(ability.on_execute)
         if ability.self_effects:
             self._apply_all(ability.self_effects, self.component)
         if ability.target_effects and self.target is not None:

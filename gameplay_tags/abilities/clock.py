@@ -47,7 +47,8 @@ class Clock:
             timer = self._timers[due]
             if due > self.now:
                 self.now = due if due < goal else goal  # noqa: FURB136 (quicker)
-            now, waiting = self.now, list(reversed(timer))
+            now, waiting = self.now, [*timer]
+            waiting.reverse()
             while waiting and self.now is now:
                 try:
                     steps.run(steps.run_while_quiet, waiting, timer)

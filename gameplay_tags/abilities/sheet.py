@@ -35,7 +35,15 @@ class Slot:
     """One attribute of one actor."""
 
     __slots__ = (
-        *("base", "bound_tags", "definition", "dependents", "formulas", "has_bound_tags"),
+        *(
+            "awaits_reading",
+            "base",
+            "bound_tags",
+            "definition",
+            "dependents",
+            "formulas",
+            "has_bound_tags",
+        ),
         *("high", "is_derived", "is_plain", "low", "parts", "rank", "tag", "value"),
     )
 
@@ -51,6 +59,8 @@ class Slot:
         self.high = definition.max if isinstance(definition.max, float) else math.inf
         self.base = self.value = self.starting_base
         self.parts: dict[Part, int] = {}
+        self.awaits_reading = False
+        """Whether its modifiers have changed with nothing following it, so that it can wait."""
         self.is_plain = False
         """Whether it has neither modifiers nor formulas, so that its value is its base."""
         self.dependents: tuple[Slot, ...] = ()
@@ -131,11 +141,19 @@ class Sheet:
             raise MissingAttributeError(f"The actor has no attribute {quote(tag.name)}.{hint}")
         if self.stale:
             self.refresh()
+        if slot.awaits_reading:
+            slot.awaits_reading = False
+            self.set_base(slot, slot.base, None)
         return slot
+
+    def read_all(self) -> None:
+        """Bring every value up to date, before something starts to follow it."""
+        for tag in self.slots:
+            self.slot(tag)
 
     def plan(self, definitions: Mapping[GameplayTag, Attribute]) -> list[Slot]:
         """Every attribute as it would be with these, each after those it reads. Raises if bad."""
-        self.refresh()
+        self.read_all()
         slots = self.slots | {tag: Slot(tag, one) for tag, one in definitions.items()}
         order = _in_order_of_need(slots)
         if self.parts or any(slot.formulas for slot in order):
@@ -192,15 +210,17 @@ class Sheet:
                 parts[part] = times - 1
         for tag, part in new:
             parts = slots[tag].parts if tag in slots else self.parts.setdefault(tag, {})
-            parts[part] = parts[part] + 1 if part in parts else 1
-        for tag, _ in (*old, *new):
-            if (slot := slots.get(tag)) is None:
-                continue
-            slot.is_plain = not slot.parts and not slot.formulas
-            if slot.dependents or slot.formulas:
-                self.touch(slot, cause)
-            else:  # Nothing can be cut short by it, so it need not wait for the rules.
-                self.set_base(slot, slot.base, cause)
+            parts[part] = parts.get(part, 0) + 1
+        if self.read:
+            self.read.clear()
+        for tag, _ in (*old, *new) if old and new else old or new:
+            if tag in slots:
+                slot = slots[tag]
+                slot.is_plain = not slot.parts and not slot.formulas
+                if slot.dependents or slot.has_bound_tags or self.listeners or self.on_any_change:
+                    self.touch(slot, cause)
+                else:
+                    slot.awaits_reading = True
 
     def touch(self, slot: Slot, cause: object) -> None:
         """Note that an attribute must be worked out again."""

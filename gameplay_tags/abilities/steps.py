@@ -78,14 +78,13 @@ class Steps:
 
         Most leave nothing, so they can share a step and no one can tell.
         """
-        queue = this_thread.dispatcher.queue
         while due:
             if (timed := due.pop()) in timer:
                 del timer[timed]
                 timed._fire()
-                if self.rules or self.numbers or self._news or self._postponed:
+                if not due or self.rules or self.numbers or self._news or self._postponed:
                     return
-                if self.failures or queue or self._deep_starts:
+                if self.failures or self._deep_starts or this_thread.dispatcher.queue:
                     return
 
     def guard(self, action: Callable[..., object], *arguments: object) -> bool:
