@@ -2,6 +2,7 @@
 
 from .attributes import Attributes, HeldModifier
 from .casts import Cast
+from .catalog import Definitions
 from .component import AbilityComponent
 from .cues import Cue
 from .definitions import (
@@ -27,6 +28,8 @@ from .definitions import (
 from .effects import ActiveEffect
 from .errors import MissingAttributeError, ReplicaError, RuleError, RuleLoopError
 from .events import GameplayEvent
+from .mirror import Mirror
+from .recording import Recorder
 from .refusals import Reason, Refusal
 from .rule_files import (
     Mention,
@@ -40,6 +43,7 @@ from .rule_files import (
 from .sheet import AttributeChange
 from .status import Status
 from .system import AbilitySystem
+from .updates import Update
 from .waits import Wait
 
 __all__ = [
@@ -56,15 +60,18 @@ __all__ = [
     "Cast",
     "Cooldown",
     "Cue",
+    "Definitions",
     "Effect",
     "Formula",
     "GameplayEvent",
     "HeldModifier",
     "Mention",
+    "Mirror",
     "MissingAttributeError",
     "Modifier",
     "Operation",
     "Reason",
+    "Recorder",
     "Refresh",
     "Refusal",
     "ReplicaError",
@@ -73,6 +80,7 @@ __all__ = [
     "RuleReport",
     "Rules",
     "Status",
+    "Update",
     "Wait",
     "absorb",
     "add",

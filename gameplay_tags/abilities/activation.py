@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -152,7 +153,7 @@ def _refusal_of_costs(cast: Any, plan: AbilityPlan, is_asking: bool) -> Refusal 
             slot = sheet.slot(tag)
             check_is_not_derived(slot)
             # What a modifier adds above a base that has reached its minimum can never be taken.
-            has_minimum = slot.definition.min is not None
+            has_minimum = math.isfinite(slot.low)
             available = min(slot.base, slot.value) - slot.low if has_minimum else slot.value
             costs[slot] = needed
         if needed > 0 and needed > available + _COST_TOLERANCE:

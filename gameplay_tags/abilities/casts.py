@@ -322,7 +322,7 @@ class Cast(Running):
         if ability.target_effects and self.target is not None:
             self._apply_all(ability.target_effects, self.target)
         for tag in () if self.was_cancelled else self._plan.cues:
-            holder.cues.burst(Cue(tag, self.component, self.source, 0.0, self.target))
+            holder.burst(Cue(tag, self.component, self.source, 0.0, self.target))
         if ability.run is not None:
             self._call(self._start_coroutine)
         if not (self._runner or self._channel_time):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
+from collections.abc import Callable
 from itertools import chain
 from typing import Any, Protocol, TypeAlias
 
@@ -32,6 +33,12 @@ class Clock:
 
     def __init__(self, steps: Steps) -> None:
         self.now = 0.0
+        self.goal = 0.0
+        """The time that the latest update leads to."""
+        self.jumped = 0.0
+        """How far loads have moved it, in all."""
+        self.is_polled: Callable[[object], bool] | None = None
+        """Whether an engine's awaitable may be asked again at each update."""
         self.steps = steps
         self.casts: dict[Any, None] = {}
         """Every cast that is under way. Each has an age, whether or not it has a timer."""
@@ -42,7 +49,7 @@ class Clock:
 
     def advance(self, seconds: float) -> None:
         goal, moments, steps = self.now + seconds, self._moments, self.steps
-        failures = None
+        failures, self.goal = None, goal
         while moments and (due := moments[0]) <= goal + TOLERANCE:
             timer = self._timers[due]
             if due > self.now:
@@ -80,6 +87,8 @@ class Clock:
     def set_time(self, now: float) -> None:
         """Jump to a moment. Whatever is running keeps the time that it has left."""
         seconds, self.now = now - self.now, now
+        self.goal += seconds
+        self.jumped += seconds
         moved: dict[float, Timer] = {}
         for due in sorted(self._timers):
             moment = due + seconds

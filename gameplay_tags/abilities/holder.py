@@ -8,7 +8,7 @@ from typing import Any
 from ..callbacks import Listeners, Subscription, check_callable, run_all
 from ..counts import TagCountContainer
 from .clock import Clock
-from .cues import CueBoard
+from .cues import Cue, CueBoard
 from .definitions import Ability
 from .errors import ReplicaError
 from .followers import Followers, Roster
@@ -95,6 +95,10 @@ class Holder:
             if topic in listeners:
                 self.steps.tell(self.steps.deliver, listeners.calls(*arguments, topic=topic))
             self.note_change()
+
+    def burst(self, cue: Cue) -> None:
+        self.cues.burst(cue)
+        self.announce("burst", cue)
 
     def observe(self, callback: Callable[[], object]) -> Subscription:
         """Call back once after each step in which anything about the actor changed."""

@@ -83,11 +83,9 @@ def discard_everything(*holders: Holder) -> None:
                 running._discard()
 
 
-def resume_cast(cast: Any) -> None:
+def _resume_cast(cast: Any) -> None:
     cast._join()
     cast._reschedule()
-    if cast.holder.is_replica:
-        return
     if cast._plan.owned.exact:
         cast.hold(cast._plan.owned)
     if cast._plan.followed and cast.is_active:
@@ -174,7 +172,7 @@ class _ActorLoad:
             active.begin(active._ends, active._next_tick, one["on"] or not active.effect.ongoing)
         for cast, one in self.casts:
             if not one["cancelled"]:
-                resume_cast(cast)
+                _resume_cast(cast)
         # The bases come last. Until every modifier is back, a bound could cut them short.
         if (sheet := holder.sheet) is not None:
             if "abilities" in entry:

@@ -63,7 +63,7 @@ class Running:
         clock = self.holder.clock
         if self._timer is not None:
             clock.cancel(self._timer, self)
-        if self._paused_at is None:
+        if self._paused_at is None and not self.holder.is_replica:
             ends, tick = self._ends, self._next_tick
             self._timer = clock.schedule(ends if ends < tick else tick, self)  # noqa: FURB136
 

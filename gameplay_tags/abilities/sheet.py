@@ -44,13 +44,24 @@ class Slot:
             "formulas",
             "has_bound_tags",
         ),
-        *("high", "is_derived", "is_plain", "low", "parts", "rank", "tag", "value"),
+        *(
+            "high",
+            "is_derived",
+            "is_plain",
+            "is_worked_out",
+            "low",
+            "parts",
+            "rank",
+            "tag",
+            "value",
+        ),
     )
 
     def __init__(self, tag: GameplayTag, definition: Attribute) -> None:
         self.tag = tag
         self.definition = definition
         self.formulas = _formulas_of(definition)
+        self.is_worked_out = bool(self.formulas)
         self.is_derived = "base" in self.formulas
         self.has_bound_tags = bool(definition.at_min or definition.at_max)
         self.bound_tags: tuple[bool, bool] = (False, False)
@@ -178,7 +189,7 @@ class Sheet:
             if (old := self.slots.get(slot.tag)) is not slot:
                 self.slots[slot.tag] = slot
                 slot.parts = self.parts.setdefault(slot.tag, slot.parts)
-                slot.is_plain = not slot.parts and not slot.formulas
+                slot.is_plain = not slot.parts and not slot.is_worked_out
                 slot.value = math.nan if old is None else old.value
                 self.touch(slot, None)
                 if old is not None and old.has_bound_tags:
@@ -186,6 +197,16 @@ class Sheet:
         for slot in order:
             slot.dependents = tuple(dependents.get(slot.tag, ()))
         self.has_derived = any(slot.is_derived for slot in order)
+
+    def drop(self, tags: list[GameplayTag]) -> None:
+        """Forget attributes that no others read."""
+        self.refresh()
+        for tag in tags:
+            self.slots.pop(tag, None)
+        if self.read:
+            self.read.clear()
+        if self._bound_grant is not None:
+            self._steps.numbers[self.hold_bound_tags] = None
 
     def restart(self) -> None:
         """Put each base back to its starting value."""
@@ -216,7 +237,7 @@ class Sheet:
         for tag, _ in (*old, *new) if old and new else old or new:
             if tag in slots:
                 slot = slots[tag]
-                slot.is_plain = not slot.parts and not slot.formulas
+                slot.is_plain = not slot.parts and not slot.is_worked_out
                 if slot.dependents or slot.has_bound_tags or self.listeners or self.on_any_change:
                     self.touch(slot, cause)
                 else:
@@ -301,7 +322,7 @@ class Sheet:
         news, self._news = self._news or {}, None
         calls: list[Call] = []
         for tag, (old, cause) in sorted(news.items()):
-            if self.listeners and (new := self.slots[tag].value) != old:
+            if self.listeners and tag in self.slots and (new := self.slots[tag].value) != old:
                 change = AttributeChange(tag, old, new, cause)
                 calls += self.listeners.calls(new, topic=tag) + self.listeners.calls(change)
         self._steps.deliver(calls)

@@ -19,13 +19,19 @@ from .steps import Steps
 
 
 class AbilitySystem:
-    """The world that components share. An update costs what is due, not what exists."""
+    """The world that components share. An update costs what is due, not what exists.
 
-    def __init__(self) -> None:
+    Args:
+        is_polled: For an engine's adapter. Whether something that a ``run`` awaits is one of the
+            engine's own, which yields None until it is done. It is then asked at each update.
+    """
+
+    def __init__(self, *, is_polled: Callable[[object], bool] | None = None) -> None:
         self.time_scale: float = 1.0
         """Multiplies each ``update``. 0 pauses."""
         self._steps = Steps()
         self._clock = Clock(self._steps)
+        self._clock.is_polled = is_polled
         self._cues = CueBoard(self._steps)
         self._load_listeners = Listeners()
 

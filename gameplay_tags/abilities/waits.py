@@ -88,6 +88,7 @@ class Runner:
     """Runs one cast's coroutine from each wait to the next."""
 
     __slots__ = (
+        "_awaitable",
         "_cast",
         "_generator",
         "_is_running",
@@ -100,7 +101,7 @@ class Runner:
     def __init__(
         self, cast: Running, awaitable: Awaitable[object], on_end: Callable[[bool], object]
     ) -> None:
-        self._cast, self._on_end = cast, on_end
+        self._cast, self._on_end, self._awaitable = cast, on_end, awaitable
         self._generator: Generator[Any, Any, object] = awaitable.__await__()
         self._wait: Wait[Any] | None = None
         self._results: list[object] = []
@@ -150,7 +151,13 @@ class Runner:
     def _as_wait(self, awaited: object) -> Wait[Any]:
         if isinstance(awaited, Wait):
             return awaited
-        raise self._cannot_await("something else" if awaited is None else type(awaited).__name__)
+        innermost: object = self._awaitable
+        while (inner := getattr(innermost, "cr_await", None)) is not None:
+            innermost = inner
+        clock = self._cast.holder.clock
+        if awaited is None and clock.is_polled is not None and clock.is_polled(innermost):
+            return Wait(self._cast, clock.goal - clock.now + SHORTEST, None)
+        raise self._cannot_await(f"a {type(innermost if awaited is None else awaited).__name__}")
 
     def _cannot_await(self, what: str) -> RuleError:
         return RuleError(

@@ -20,7 +20,7 @@ from ..containers import (
     read_tags_or_counts,
     tally,
 )
-from ..errors import ArgumentTypeError, ReentrancyError, TagCountError, TagNotHeldError, quote
+from ..errors import ArgumentTypeError, TagCountError, TagNotHeldError, quote
 from ..limits import MAX_COUNT
 from ..queries import QueryLike, as_query
 from ..tag import (
@@ -76,8 +76,8 @@ class TagCountContainer(SetAlgebra[TagContainer]):
         except KeyError:
             tag = request(tag)
         listeners = self._listeners
-        if listeners is not None and listeners.running:
-            _refuse_reentry()
+        if listeners is not None and (listeners.running or listeners.locks):
+            listeners.refuse()
         # The root has the largest total, and if it is not held, then nothing below it is.
         totals = self.total_counts
         member: Any = tag
@@ -105,8 +105,8 @@ class TagCountContainer(SetAlgebra[TagContainer]):
         if tag.__class__ is not GameplayTag:
             tag = request(tag)
         listeners = self._listeners
-        if listeners is not None and listeners.running:
-            _refuse_reentry()
+        if listeners is not None and (listeners.running or listeners.locks):
+            listeners.refuse()
         if self._grants and not self._plain_count(tag):
             self._refuse_underflow(tag, 1)
         count = self.exact_counts.pop(tag, 0)
@@ -284,8 +284,12 @@ class TagCountContainer(SetAlgebra[TagContainer]):
 
     def check_can_change(self) -> None:
         """Raise ``ReentrancyError`` if one of this container's own listeners is running."""
-        if self._listeners is not None and self._listeners.running:
-            _refuse_reentry()
+        if self._listeners is not None:
+            self._listeners.refuse(is_plain=False)
+
+    def lock_plain_counts(self, refuse: Callable[[], object]) -> Subscription:
+        """For replicas: call ``refuse``, which raises, before any change of the plain counts."""
+        return self._listening().locks.add(refuse)
 
     def __ior__(self, other: TagsLike) -> NoReturn:
         # Left to Python, `tags |= more` would point the name at a new set, and leave the actor.
@@ -338,8 +342,8 @@ class TagCountContainer(SetAlgebra[TagContainer]):
 
     def _commit(self, change: Change, is_granted: bool = False) -> None:
         """Validate a change, and then make it."""
-        if self._listeners is not None and self._listeners.running:
-            _refuse_reentry()
+        if (listeners := self._listeners) is not None and (listeners.running or listeners.locks):
+            listeners.refuse(is_plain=not is_granted)
         totals = self.total_counts
         for root in change.rising_roots:
             if totals.get(root, 0) + change.totals[root] > MAX_COUNT:
@@ -400,10 +404,3 @@ def _not_a_mapping(tags: TagsLike) -> TagsLike:
 
 def _refuse_overflow(tag: GameplayTag) -> NoReturn:
     raise TagCountError(f"The count of {quote(tag.name)} would pass the limit of {MAX_COUNT:,}.")
-
-
-def _refuse_reentry() -> NoReturn:
-    raise ReentrancyError(
-        "A container cannot be changed from one of its own callbacks. "
-        "Use gameplay_tags.defer(lambda: ...) to make the change when they have ended."
-    )

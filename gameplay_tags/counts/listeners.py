@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from ..callbacks import Call, Listeners
 from ..containers import Tally
+from ..errors import ReentrancyError
 from ..tag import GameplayTag
 
 
@@ -20,7 +21,7 @@ class TagEvent(enum.Enum):
 class CountListeners:
     """The listeners of one container. The topic None stands for every tag."""
 
-    __slots__ = ("counting", "observers", "presence", "running", "whole")
+    __slots__ = ("counting", "locks", "observers", "presence", "running", "whole")
 
     def __init__(self) -> None:
         self.presence = Listeners()
@@ -29,10 +30,24 @@ class CountListeners:
         """Those who hear once of each change, whichever tags it touched."""
         self.observers = Listeners()
         """Those of the layers built on the container, which the game does not cancel."""
+        self.locks = Listeners()
+        """Each raises, to refuse a change of the plain counts."""
         self.running = False
 
     def __bool__(self) -> bool:
-        return bool(self.running or self.presence or self.counting or self.whole or self.observers)
+        is_heard = self.presence or self.counting or self.whole or self.observers
+        return bool(is_heard or self.locks or self.running)
+
+    def refuse(self, is_plain: bool = True) -> None:
+        """Raise if the container may not change now."""
+        if self.running:
+            raise ReentrancyError(
+                "A container cannot be changed from one of its own callbacks. "
+                "Use gameplay_tags.defer(lambda: ...) to make the change when they have ended."
+            )
+        for lock in self.locks.get(None, ()) if is_plain else ():
+            if lock.callback is not None:
+                lock.callback()
 
     def calls(
         self, tags: Collection[GameplayTag], deltas: Tally | int, totals: Tally

@@ -56,7 +56,7 @@ class GivesAbilities(Feature):
         holder = active.holder
         for ability in self.effect.abilities:
             holder.roster(GivesAbilities).leave(ability.name, active)
-            if (cast := holder.casts.get(ability.name)) is not None:
+            if (cast := holder.casts.get(ability.name)) is not None and not holder.is_replica:
                 holder.steps.rules[partial(cancel_if_taken, cast)] = None
 
 

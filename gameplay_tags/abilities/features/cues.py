@@ -28,4 +28,4 @@ class Cues(Feature):
     def ticked(self, active: Application) -> None:
         amount = active.dealt(self.measured) if self.measured else 0.0
         for tag in self.tags:
-            active.holder.cues.burst(Cue(tag, active.component, active.source, amount))
+            active.holder.burst(Cue(tag, active.component, active.source, amount))

@@ -1,0 +1,243 @@
+"""A replica: a component that shows what its authority has, and runs no rules or hooks."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from ..counts import Grant, TagCountContainer
+from ..errors import quote
+from ..tag import GameplayTag, request, request_all
+from .activation import AbilityPlan, plan_of_ability
+from .catalog import Catalog, Definitions
+from .component import AbilityComponent
+from .cues import Cue
+from .definitions import Attribute, Effect
+from .errors import RuleError
+from .features import Blocks, Cues, GivesAbilities, Labels, Modifiers, plan_effect
+from .followers import by_id
+from .lifecycle import Application, EffectPlan
+from .loading import discard_everything
+from .reading import Reader
+from .save_format import Entry
+from .sheet import Slot
+from .updates import UNSENT, Update, check_update
+
+_SHOWN_FEATURES = (Labels, Blocks, GivesAbilities, Modifiers, Cues)
+
+
+class _MirroredSlot(Slot):
+    """An attribute whose numbers the authority has worked out."""
+
+    __slots__ = ("numbers",)
+
+    def __init__(self, tag: GameplayTag) -> None:
+        super().__init__(tag, Attribute())
+        self.is_worked_out = True
+        self.numbers = (0.0, 0.0, -math.inf, math.inf)
+
+    def work_out(self, *_: object) -> tuple[float, float, float, float]:
+        return self.numbers
+
+
+class Mirror:
+    """Makes a component a replica, until ``close``. It then has only what ``apply`` gives it.
+
+    Its read methods, listeners and cues work as the authority's do. Whatever would change it raises
+    ``ReplicaError``, except a grant on its tags, which stays local.
+
+    Args:
+        component: The actor. Its own effects, casts, attributes and plain counts are dropped.
+        rules: The abilities and effects that updates may name.
+        find_actor: Gives the component that the ``Recorder`` named, or None.
+    """
+
+    def __init__(
+        self,
+        component: AbilityComponent,
+        rules: Definitions,
+        find_actor: Callable[[int | str], AbilityComponent | None],
+    ) -> None:
+        holder = self._holder = component.holder
+        holder.check_is_authority()
+        self._component, self._catalog = component, Catalog(rules)
+        self._find_actor: Callable[[Any], Any] = lambda n: None if n is None else find_actor(n)
+        self._plans: dict[Effect, EffectPlan] = {}
+        self._counts: dict[GameplayTag, int] = {}
+        self._grant = Grant(holder.tags, "server")
+        holder.steps.run(self._empty)
+        holder.tags.clear()
+        holder.is_replica = True
+        self._lock = holder.tags.lock_plain_counts(holder.check_is_authority)
+
+    def apply(self, update: Update) -> None:
+        """Take on what ``Recorder.whole`` or ``Recorder.changes`` gave, as one step.
+
+        Raises:
+            RuleError: It is malformed, or names an unknown ability or effect. Nothing changes.
+            UnknownTagError: It has a tag that this build lacks. Nothing changes.
+        """
+        check_update(update)
+        holder = self._holder
+        if holder.is_closed or not self._grant.active:
+            return
+        holder.tags.check_can_change()
+        reader = Reader(
+            self._component, self._find_actor, request, update["time"], holder.clock.now
+        )
+        counts = {} if update.get("whole") else dict(self._counts)
+        counts.update({request(name): count or 0 for name, count in update.get("tags", {}).items()})
+        counts = TagCountContainer(counts).exact_counts
+        actions = [
+            *self._read_attributes(update),
+            *self._read_abilities(update),
+            *self._read_effects(update, reader),
+            *self._read_casts(update, reader),
+            *(partial(holder.cues.burst, self._read_cue(*one)) for one in update.get("bursts", ())),
+        ]
+        holder.steps.run(self._commit, actions, counts, update.get("closed", False))
+
+    def close(self) -> None:
+        """Take everything that was mirrored off the component, which is then its own again."""
+        if self._grant.active:
+            self._holder.steps.run(self._close)
+
+    def _close(self) -> None:
+        self._lock.cancel()
+        self._empty()
+        self._holder.is_replica = False
+        self._grant.release()
+
+    def _empty(self) -> None:
+        holder = self._holder
+        discard_everything(holder)
+        holder.given = {}
+        if holder.sheet is not None:
+            holder.sheet.drop(list(holder.sheet.slots))
+        holder.note_change()
+
+    def _commit(
+        self, actions: list[Callable[[], object]], counts: dict[GameplayTag, int], is_closed: bool
+    ) -> None:
+        holder = self._holder
+        for action in actions:
+            action()
+        holder.effects = dict(sorted(holder.effects.items()))
+        holder.casts = {str(cast): cast for cast in sorted(holder.casts.values(), key=by_id)}
+        holder.note_change()
+        self._counts = counts
+        holder.steps.guard(self._grant.replace, counts)
+        if is_closed:
+            self._component.close()
+
+    def _read_attributes(self, update: Update) -> list[Callable[[], object]]:
+        given = {request(name): numbers for name, numbers in update.get("attributes", {}).items()}
+        if not given and not update.get("whole"):
+            return []
+        sheet = self._holder.ensure_sheet()
+
+        def take_on() -> None:
+            absent = [tag for tag in sheet.slots if tag not in given] if update.get("whole") else []
+            sheet.drop(absent + [tag for tag, numbers in given.items() if numbers is None])
+            new = [
+                _MirroredSlot(tag) for tag, row in given.items() if row and tag not in sheet.slots
+            ]
+            if new:
+                sheet.install([*sheet.slots.values(), *new])
+            for tag, numbers in given.items():
+                if isinstance(slot := sheet.slots.get(tag), _MirroredSlot):
+                    base, value, low, high = numbers
+                    low, high = (
+                        -math.inf if low is None else low,
+                        math.inf if high is None else high,
+                    )
+                    slot.numbers = float(base), float(value), float(low), float(high)
+                    sheet.touch(slot, None)
+
+        return [take_on]
+
+    def _read_abilities(self, update: Update) -> list[Callable[[], object]]:
+        if "abilities" not in update:
+            return []
+        given = {name: self._ability(name).ability for name in update["abilities"]}
+        return [partial(setattr, self._holder, "given", given)]
+
+    def _read_effects(self, update: Update, reader: Reader) -> list[Callable[[], object]]:
+        actions: list[Callable[[], object]] = []
+        for number, entry in _with_absent(update, "effects", self._holder.effects).items():
+            newer = entry and reader.effect(UNSENT | entry, self._effect(entry["name"]))
+            actions.append(partial(self._show_effect, number, newer, entry))
+        return actions
+
+    def _show_effect(self, number: int, newer: Application | None, entry: Entry) -> None:
+        active = self._holder.effects.get(number)
+        if active is not None and (newer is None or newer.plan is not active.plan):
+            active._discard()
+            active = None
+        if newer is not None and active is None:
+            newer.begin(newer._ends, math.inf, entry["on"])
+        elif newer is not None and active is not None:
+            active._ends, active._paused_at = newer._ends, newer._paused_at
+            active.take_over(newer, newer.stacks, None)
+            if active.is_on != entry["on"]:
+                active.switch(entry["on"])
+
+    def _read_casts(self, update: Update, reader: Reader) -> list[Callable[[], object]]:
+        present = {cast.id: cast for cast in self._holder.casts.values()}
+        actions: list[Callable[[], object]] = []
+        entries = _with_absent(update, "casts", present)
+        # Those that have ended come first, to make way for another of the same ability.
+        active = {number for number, entry in entries.items() if entry and not entry["ended"]}
+        for number in sorted(entries, key=lambda number: (number in active, number)):
+            entry = entries[number]
+            if number in present and (entry is None or entry["name"] != str(present[number])):
+                actions.append(present[number]._discard)
+            if entry is None:
+                continue
+            newer = reader.cast(UNSENT | entry, self._ability(entry["name"]))
+            newer.interrupted_by = tuple(request_all(entry["interrupted_by"]))
+            actions.append(partial(self._show_cast, newer, entry))
+        return actions
+
+    def _show_cast(self, newer: Any, entry: Entry) -> None:
+        cast = self._holder.casts.get(entry["name"])
+        if cast is not None and cast.id != newer.id:
+            cast._discard()
+        was_executed = False
+        if cast is not None and cast.is_active:
+            was_executed = cast.executed
+            cast.executed, cast.duration, cast.values = newer.executed, newer.duration, newer.values
+            cast._ends, cast.interrupted_by = newer._ends, newer.interrupted_by
+            cast._started, cast.source, cast.target = newer._started, newer.source, newer.target
+        else:
+            cast = newer
+            cast._join()
+        if cast.executed and not was_executed:
+            self._holder.announce("executed", cast)
+        if entry["ended"]:
+            cast.was_cancelled = entry["cancelled"]
+            cast._leave()
+
+    def _read_cue(self, name: str, amount: float, source: Any, target: Any) -> Cue:
+        find = self._find_actor
+        return Cue(request(name), self._component, find(source), float(amount), find(target))
+
+    def _ability(self, name: str) -> AbilityPlan:
+        if name not in self._catalog.abilities:
+            raise RuleError(f"The update has the ability {quote(name)}, which these rules lack.")
+        return plan_of_ability(self._catalog.abilities[name])
+
+    def _effect(self, name: str) -> EffectPlan:
+        if (effect := self._catalog.effect(name)) is None:
+            raise RuleError(f"The update has the effect {quote(name)}, which these rules lack.")
+        if effect.newest not in self._plans:
+            self._plans[effect.newest] = plan_effect(effect, _SHOWN_FEATURES)
+        return self._plans[effect.newest]
+
+
+def _with_absent(update: Update, table: str, present: Mapping[int, object]) -> dict[int, Any]:
+    """The table's entries. In a whole state, whatever is not listed has gone."""
+    absent = dict.fromkeys(present) if update.get("whole") else {}
+    return absent | dict(update.get(table, {}))
