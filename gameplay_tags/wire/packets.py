@@ -1,4 +1,4 @@
-"""Packets that carry a container's whole state. docs/saves-and-networking.md gives the layout.
+"""Packets that carry a container's whole state. docs/networking.md gives the layout.
 
 ``encode`` and ``decode`` use stable IDs, and so work between different builds. A ``CompactCodec``
 sends positions, between two ends that have the same tags.
