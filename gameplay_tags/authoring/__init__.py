@@ -3,28 +3,34 @@
 The command line and the editor are thin layers over these functions.
 """
 
+from .background import BackgroundCheck
 from .check import Finding, check_project
 from .compare import Comparison, compare, load_version
 from .editing import (
     Workspace,
     add_tag,
+    add_tags,
     bake_project,
     describe_tag,
     find_uses,
     generate_constants,
+    generate_schema,
     import_files,
     init_project,
     remove_tag,
     rename_tag,
+    resolve_merge,
 )
 from .errors import AuthoringError, StaleEditError, TagInUseError
 from .project import Project, find_root, project_root
+from .recovery import recover
 from .search import search_tags
 from .sources import check_references, table_catalog, table_references
-from .transaction import generated_bake, recover
+from .transaction import generated_bake
 
 __all__ = [
     "AuthoringError",
+    "BackgroundCheck",
     "Comparison",
     "Finding",
     "Project",
@@ -32,6 +38,7 @@ __all__ = [
     "TagInUseError",
     "Workspace",
     "add_tag",
+    "add_tags",
     "bake_project",
     "check_project",
     "check_references",
@@ -40,6 +47,7 @@ __all__ = [
     "find_root",
     "find_uses",
     "generate_constants",
+    "generate_schema",
     "generated_bake",
     "import_files",
     "init_project",
@@ -48,6 +56,7 @@ __all__ = [
     "recover",
     "remove_tag",
     "rename_tag",
+    "resolve_merge",
     "search_tags",
     "table_catalog",
     "table_references",

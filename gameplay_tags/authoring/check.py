@@ -12,7 +12,7 @@ from ..registry import TagRegistry, TagSnapshot
 from ..tag import did_you_mean, lineage
 from .bake import baked_files
 from .codegen import is_current
-from .project import Project
+from .project import Project, is_baked
 from .scanning import (
     MAX_SCANNED_BYTES,
     Certainty,
@@ -28,6 +28,8 @@ _MOST_SUGGESTIONS = 100
 
 
 class Finding(NamedTuple):
+    """One thing that ``check_project`` found wrong."""
+
     kind: Kind
     problem: Problem
     tag: str = ""
@@ -40,23 +42,34 @@ class Finding(NamedTuple):
 def check_project(
     project: Project, *, unused: bool = False, bake: bool = True, progress: Progress = iter
 ) -> list[Finding]:
-    """Everything that is wrong. An empty list means that every file was scanned, and is clean."""
+    """Everything that is wrong. An empty list means that every file was scanned, and is clean.
+
+    Args:
+        project: The project to check.
+        unused: Report tags that nothing uses, too.
+        bake: Report a baked file that is out of date.
+        progress: Wraps the list of files, as a progress bar does.
+    """
     try:
         registry = project.load()
     except RegistryError as error:
-        return [Finding("invalid", problem) for problem in error.problems]
-    snapshot, found = registry.snapshot, scan_project(project, progress)
+        problems = error.problems or [Problem("", 0, str(error))]
+        return [Finding("invalid", problem) for problem in problems]
+    snapshot, found = (
+        registry.snapshot,
+        scan_project(project, registry.snapshot.redirects, progress),
+    )
     findings = [Finding("unscanned", problem) for problem in found.unscanned]
     findings += [Finding("invalid", problem) for problem in found.problems]
-    findings += _check_uses(snapshot, found)
+    findings += check_uses(snapshot, found)
     findings += _check_sources(snapshot, found)
     for path in found.constants_modules:
         if not is_current(read_bytes(path, project.label(path), MAX_SCANNED_BYTES), snapshot):
             findings.append(_stale(project.label(path), f"codegen -o {project.label(path)}"))
-    if bake and project.baked.exists():
+    if bake and project.has_own_bake():
         findings += _check_bake(project, registry)
     if unused:
-        findings += _unused(snapshot, found.uses)
+        findings += _unused(project, snapshot, found.uses)
     return findings
 
 
@@ -81,7 +94,7 @@ class _MistakeJudge:
             return True
         if not tail or looks_like_a_file(use.name):
             return False
-        if use.certainty is Certainty.LIKELY:
+        if use.certainty >= Certainty.LIKELY:
             return root in self._known or tail in self._tails or use.name.lower() in self._folded
         # Not "Player.update", nor a key or an asset named after a tag, such as "Item.Sword.Icon".
         is_code = self._capitalised and label[0].islower()
@@ -89,23 +102,25 @@ class _MistakeJudge:
         return root in self._known and not is_code and not extends_a_leaf
 
 
-def _check_uses(snapshot: TagSnapshot, found: Findings) -> Iterator[Finding]:
+def check_uses(snapshot: TagSnapshot, found: Findings) -> Iterator[Finding]:
+    """The unknown and the renamed names among some uses."""
     known = {tag.name for tag in snapshot} | _names_in_code(found)
     in_order = sorted(known)
     is_a_mistake = _MistakeJudge(known)
     hints: dict[str, str] = {}
     for use in found.uses:
         name = use.name
+        where = f"{use.entry}: " if use.entry else ""
         if name in known or use.optional or use.ignored:
             continue
         if new := snapshot.redirects.get(name):
             if use.is_surely_a_tag:
-                message = f"{quote(name)} was renamed to {quote(new)}. Use the new name."
+                message = f"{where}{quote(name)} was renamed to {quote(new)}. Use the new name."
                 yield Finding("renamed", Problem(use.source, use.line, message), new)
         elif is_a_mistake(use):
             if name not in hints:
                 hints[name] = did_you_mean(name, in_order) if len(hints) < _MOST_SUGGESTIONS else ""
-            message = f"Unknown gameplay tag {quote(name)}.{hints[name]}"
+            message = f"{where}Unknown gameplay tag {quote(name)}.{hints[name]}"
             nearest = next((part for part in lineage(name) if part in snapshot), "")
             yield Finding("unknown", Problem(use.source, use.line, message), nearest)
 
@@ -117,6 +132,11 @@ def _check_sources(snapshot: TagSnapshot, found: Findings) -> Iterator[Finding]:
         if target not in snapshot and target not in in_code:
             message = f"The redirect from {quote(old)} to {quote(new)} leads to no tag."
             yield Finding("redirect", Problem(source, line, message))
+    yield from case_clashes(snapshot)
+
+
+def case_clashes(snapshot: TagSnapshot) -> Iterator[Finding]:
+    """The names that differ from a sibling's only in case."""
     spellings: dict[str, str] = {}
     for tag in snapshot.in_name_order():
         first = spellings.setdefault(tag.name.lower(), tag.name)
@@ -141,15 +161,20 @@ def _check_bake(project: Project, registry: TagRegistry) -> Iterator[Finding]:
             yield _stale(label, "bake")
 
 
-def _unused(snapshot: TagSnapshot, uses: list[Use]) -> Iterator[Finding]:
-    """Leaves that nothing names. One below a name that is built at run time counts as used."""
+def _unused(project: Project, snapshot: TagSnapshot, uses: list[Use]) -> Iterator[Finding]:
+    """Leaves that nothing names or could build. A mod need not use the tags of its game."""
     named = {snapshot.redirects.get(use.name, use.name) for use in uses}
-    built = {use.name for use in uses if use.prefix}
+    built = {use.name: use for use in uses if use.is_built}.values()
+    named |= {
+        new for old, new in snapshot.redirects.items() if any(u.could_build(old) for u in built)
+    }
+    bakes = {project.label(path) for path in project.sources if is_baked(path)}
     for tag in snapshot.in_name_order():
         if (
             tag.name not in named
             and not snapshot.children(tag)
-            and built.isdisjoint(lineage(tag.name))
+            and not any(use.could_build(tag.name) for use in built)
+            and not any(definition.source in bakes for definition in snapshot.definitions(tag))
         ):
             message = f"{quote(tag.name)} is not used."
             yield Finding("unused", _at_definition(snapshot, tag.name, message), tag.name)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 import tomllib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -18,9 +19,12 @@ from ..formats import (
     is_project_file,
     read_bytes,
     read_project_file,
+    redirect_file_beside,
 )
+from ..limits import MAX_BAKED_BYTES, MAX_SOURCE_BYTES
 from ..registry import TagRegistry
 from ..tag import TagCatalog, TagDefinition, TagRedirect, did_you_mean
+from .disk import has_unsettled_edit, holding_edit_lock, refuse_unsettled_edit
 from .errors import AuthoringError
 from .sources import Catalog, PythonModule, merge_and_repair, read_sources
 
@@ -32,11 +36,13 @@ _DEFAULTS: dict[str, Any] = {
     "modules": [],
     "scan": ["."],
     "exclude": [],
+    "rules": ["rules.toml", "*/rules.toml"],
     "baked": "GameplayTags.bytes",
     "constants": "game_tags.py",
+    "schema": "rules.schema.json",
 }
 
-Reader: TypeAlias = Callable[[Path], bytes]
+Reader: TypeAlias = Callable[[Path, int], bytes]
 
 
 def has_settings(folder: Path) -> bool:
@@ -52,7 +58,7 @@ def find_root(start: Path) -> Path | None:
     """The nearest folder with our settings, or failing that, with a ``tags`` folder of JSON."""
     start, fallback = Path(os.path.abspath(start)), None
     for folder in (start, *start.parents):
-        if has_settings(folder):
+        if has_settings(folder) or has_unsettled_edit(folder):
             return folder
         if os.path.isdir(folder / "tags"):
             if os.path.isfile(folder / SETTINGS_FILE):
@@ -63,12 +69,37 @@ def find_root(start: Path) -> Path | None:
 
 
 def project_root(start: str | os.PathLike[str]) -> Path:
+    """As ``find_root``, for a folder ``start``. Raises ``AuthoringError`` if there is none."""
     if (root := find_root(Path(start))) is None:
         raise AuthoringError(
             f"No gameplay tags project is at or above {os.path.abspath(start)}. "
             'Run "gameplay-tags init" in the folder of the game.'
         )
     return root
+
+
+def with_redirect_files(sources: Iterable[Path]) -> list[Path]:
+    """Some sources, and the redirect file that lies beside each baked one."""
+    paths = dict[Path, None]()
+    for path in sources:
+        paths[path] = None
+        if is_baked(path) and (beside := path.with_name(redirect_file_beside(path.name))).exists():
+            paths[beside] = None
+    return list(paths)
+
+
+def size_limit(source: Path) -> int:
+    """The most bytes that a source of its kind may have."""
+    return MAX_BAKED_BYTES if is_baked(source) else MAX_SOURCE_BYTES
+
+
+def is_baked(path: Path) -> bool:
+    """Whether a source is a baked file, by its name."""
+    return path.suffix.lower() == ".bytes"
+
+
+def _pattern(text: str) -> str:
+    return text.replace("\\", "/").removeprefix("./").rstrip("/")
 
 
 class Project:
@@ -78,10 +109,13 @@ class Project:
         self.root = Path(root).resolve()
         settings = _DEFAULTS | self._read_settings()
         self.folders = [self._path(folder) for folder in settings["folders"]]
-        self.sources = [self._path(source) for source in settings["sources"]]
+        self.sources = with_redirect_files(map(self._path, settings["sources"]))
         self.modules = [self._module_path(module) for module in settings["modules"]]
         self.scan = [self._path(path) for path in settings["scan"]]
-        self.exclude: list[str] = settings["exclude"]
+        self.exclude = [_pattern(text) for text in settings["exclude"]]
+        self.rules = [_pattern(text) for text in settings["rules"]]
+        self._has_default_rules = settings["rules"] is _DEFAULTS["rules"]
+        self.schema = self._path(settings["schema"])
         self.baked = self._path(settings["baked"])
         self.constants = self._path(settings["constants"])
 
@@ -93,6 +127,30 @@ class Project:
     def label(self, path: Path) -> str:
         """What messages call a file: its path from the project's root."""
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+    def holds(self, path: Path) -> bool:
+        """Whether a file lies inside the project's folder, once every link is followed."""
+        return path.resolve().is_relative_to(self.root)
+
+    def is_excluded(self, path: Path) -> bool:
+        """Whether a pattern in ``exclude`` matches. Case counts, on every system."""
+        return any(fnmatchcase(self.label(path), pattern) for pattern in self.exclude)
+
+    def is_rule_file(self, path: Path) -> bool:
+        """Whether a pattern in ``rules`` matches a TOML file, or a folder above it."""
+        return any(self._is_under(path, pattern) for pattern in self.rules)
+
+    def unmatched_rules(self, files: Collection[Path]) -> list[str]:
+        """The patterns that the project wrote in ``rules``, and that match none of these."""
+        written = [] if self._has_default_rules else self.rules
+        return [one for one in written if not any(self._is_under(path, one) for path in files)]
+
+    def _is_under(self, path: Path, pattern: str) -> bool:
+        if path.suffix.lower() != ".toml":
+            return False
+        label = self.label(path)
+        is_named = path.is_relative_to(self._path(pattern))
+        return is_named or fnmatchcase(label, pattern) or fnmatchcase(label, f"{pattern}/*")
 
     def own_files(self, adding: Collection[Path] = ()) -> list[Path]:
         """The JSON and redirect files in the tag folders, which edits may change."""
@@ -110,6 +168,10 @@ class Project:
         """Whether a path, or a definition's source, would be one of the project's own files."""
         path = self.root / source
         return path.parent in self.folders and is_project_file(path)
+
+    def has_own_bake(self) -> bool:
+        """Whether the project's baked file exists. In a mod, that name may be the game's bake."""
+        return self.baked.exists() and self.baked not in self.sources
 
     def watched_paths(self) -> list[Path]:
         """Everything whose change can change the tags."""
@@ -139,23 +201,29 @@ class Project:
 
     def load(self, notes: list[Problem] | None = None) -> TagRegistry:
         """A new registry of the project's tags. ``notes`` gains what the readers changed."""
+        if has_unsettled_edit(self.root):
+            with holding_edit_lock(self.root):  # The edit may only be under way.
+                refuse_unsettled_edit(self.root)
         registry = TagRegistry()
         registry.add_catalog(*self.catalogs(notes=notes))
         return registry
 
-    def read(self, path: Path) -> bytes:
-        return read_bytes(path, self.label(path))
+    def read(self, path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes:
+        """A file's bytes. Raises ``RegistryError`` if it is unreadable or over ``limit``."""
+        return read_bytes(path, self.label(path), limit)
 
     def _read_own(self, path: Path, read: Reader) -> Iterator[TagDefinition | TagRedirect]:
-        yield from read_project_file(read(path), self.label(path))
+        yield from read_project_file(read(path, MAX_SOURCE_BYTES), self.label(path))
 
     def _read_module(self, path: Path, read: Reader) -> list[TagDefinition]:
-        return PythonModule(read(path), self.label(path)).declarations()
+        return PythonModule(read(path, MAX_SOURCE_BYTES), self.label(path)).declarations()
 
     def _read_foreign(
         self, read: Reader, notes: list[Problem] | None
     ) -> list[TagDefinition | TagRedirect]:
-        files = read_sources((self.label(path), partial(read, path)) for path in self.sources)
+        files = read_sources(
+            (self.label(path), partial(read, path, size_limit(path))) for path in self.sources
+        )
         whole = merge_and_repair(files)
         if notes is not None:
             notes += whole.notes

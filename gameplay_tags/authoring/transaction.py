@@ -16,9 +16,8 @@ from ..errors import Problem
 from ..formats import read_bytes
 from ..limits import MAX_BAKED_BYTES
 from .bake import baked_files
-from .editing import holding_lock
+from .disk import holding_lock, write_new
 from .errors import AuthoringError
-from .files import write_new
 from .journal import (
     JOURNAL,
     LOCK,
@@ -65,9 +64,8 @@ def generated_bake(project: Project) -> Iterator[list[Path]]:
             _roll_back(root)
 
 
-def recover(project_root: str | os.PathLike[str]) -> list[str]:
+def recover_build(root: Path) -> list[str]:
     """Delete what an interrupted build left, and return it. Anything unknown or modified raises."""
-    root = Path(project_root).resolve()
     if not os.path.lexists(root / PIPELINE):
         return []
     with _locked(root):

@@ -4,13 +4,14 @@ import glob
 import io
 import sys
 from pathlib import Path
+from typing import Literal
 
 import click
 
 from .. import TagFlags, __version__, authoring
 from ..authoring import Project, project_root
 from ..errors import GameplayTagError, place
-from .output import as_json, progress, report, say, tree, verdict
+from .output import as_json, findings_as_json, progress, report, say, tree, verdict
 
 # Whether a file can be read is for the readers to say, with exit code 1.
 _PATH = click.Path(path_type=Path, readable=False)
@@ -52,13 +53,13 @@ def list_tags(text: str, json: bool) -> None:
 
 
 @app.command()
-@click.argument("name")
-@click.option("--description", "-d", default="", help="What it means.")
-@click.option("--hidden", is_flag=True, help="Hide it in editors.")
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@click.option("--description", "-d", default="", help="What they mean.")
+@click.option("--hidden", is_flag=True, help="Hide them in editors.")
 @_into
-def add(name: str, description: str, hidden: bool, file: Path | None) -> None:
-    """Define a tag, such as State.CrowdControl.Stunned."""
-    report(authoring.add_tag(Project.find(), name, description, TagFlags(hidden), file))
+def add(names: tuple[str, ...], description: str, hidden: bool, file: Path | None) -> None:
+    """Define tags, such as State.CrowdControl.Stunned."""
+    report(authoring.add_tags(Project.find(), names, description, TagFlags(hidden), file))
 
 
 @app.command()
@@ -83,21 +84,38 @@ def remove(name: str, force: bool) -> None:
 def import_files(files: tuple[Path, ...], file: Path | None) -> None:
     """Copy in tags from Unreal, Unity or a spreadsheet.
 
-    It reads ini, CSV, TSV, xlsx and JSON files.
+    It reads ini, C++, CSV, TSV, xlsx, JSON and baked files.
     """
     found: list[Path] = []
     for path in files:  # Windows shells leave patterns to the program.
-        found += [path] if path.exists() else sorted(map(Path, glob.glob(str(path)))) or [path]
+        found += [path] if path.exists() else [*map(Path, sorted(glob.glob(str(path))))] or [path]
     report(authoring.import_files(Project.find(), found, file))
 
 
 @app.command()
 @click.argument("old")
 @click.argument("new")
+@click.option("--merge", is_flag=True, help="Fold OLD into NEW, which exists.")
+@click.option("--also", metavar="FILE[:LINE]", multiple=True, help="Rewrite its doubtful matches.")
+@click.option("--all", "rewrite_all", is_flag=True, help="Rewrite every doubtful match.")
 @click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
-def rename(old: str, new: str, dry_run: bool) -> None:
-    """Move a subtree, leave redirects, and update the uses."""
-    workspace = authoring.rename_tag(Project.find(), old, new, dry_run=dry_run, progress=progress)
+def rename(
+    old: str, new: str, merge: bool, also: tuple[str, ...], rewrite_all: bool, dry_run: bool
+) -> None:
+    """Move a subtree, leave redirects, and update the uses.
+
+    Text that only may be the tag is listed. To rewrite it, repeat the command with --also or --all.
+    """
+    workspace = authoring.rename_tag(
+        Project.find(),
+        old,
+        new,
+        merge=merge,
+        also=also,
+        rewrite_all=rewrite_all,
+        dry_run=dry_run,
+        progress=progress,
+    )
     if dry_run:
         say(workspace.diff().expandtabs(4), *workspace.notes)
     else:
@@ -117,12 +135,28 @@ def refs(name: str) -> None:
 
 @app.command()
 @click.option("--unused", is_flag=True, help="Report unused tags too.")
-def check(unused: bool) -> None:
-    """Validate the tags and every use of them, for CI."""
+@click.option("--json", is_flag=True, help="Print the problems as JSON.")
+def check(unused: bool, json: bool) -> None:
+    """Validate the tags, the rule files and every use of a tag, for CI."""
     findings = authoring.check_project(Project.find(), unused=unused, progress=progress)
-    lines = dict.fromkeys(map(str, findings))
-    say(*lines, "1 problem." if len(lines) == 1 else f"{len(lines) or 'No'} problems.")
-    sys.exit(1 if lines else 0)
+    findings = list(dict.fromkeys(findings))
+    if json:
+        say(findings_as_json(findings))
+    else:
+        count = len(findings)
+        say(*findings, "1 problem." if count == 1 else f"{count or 'No'} problems.")
+    sys.exit(1 if findings else 0)
+
+
+@app.command()
+@click.option("--ours", is_flag=True, help="Our side wins a true conflict.")
+@click.option("--theirs", is_flag=True, help="Their side wins a true conflict.")
+def resolve(ours: bool, theirs: bool) -> None:
+    """Settle a git merge of the tags, the redirects, the constants and the bake."""
+    if ours and theirs:
+        raise click.UsageError("Choose --ours or --theirs, not both.")
+    prefer: Literal["ours", "theirs"] | None = "ours" if ours else "theirs" if theirs else None
+    report(authoring.resolve_merge(Project.find(), prefer=prefer, progress=progress))
 
 
 @app.command()
@@ -130,6 +164,13 @@ def check(unused: bool) -> None:
 def codegen(output: Path | None) -> None:
     """Write a module of typed constants."""
     report(authoring.generate_constants(Project.find(), output))
+
+
+@app.command()
+@_output
+def schema(output: Path | None) -> None:
+    """Write the JSON Schema with which editors complete rule files."""
+    report(authoring.generate_schema(Project.find(), output))
 
 
 @app.command()
@@ -155,9 +196,8 @@ def diff(old: Path, new: Path) -> None:
 
 @app.command()
 def recover() -> None:
-    """Clean up after a build that was interrupted."""
-    removed = authoring.recover(project_root("."))
-    say(*[f"Removed {name}" for name in removed] or ["There was nothing to recover."])
+    """Undo an edit, or clean up after a build, that was interrupted."""
+    say(*authoring.recover(project_root(".")) or ["There was nothing to recover."])
 
 
 @app.command()

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import click
 
-from ..authoring import Comparison, Workspace
+from ..authoring import Comparison, Finding, Workspace
 from ..errors import place, printable
 from ..registry import TagSnapshot
 from ..tag import GameplayTag
 
-_LONG_SCAN = 100
+_MANY_FILES = 100
+_MANY_BYTES = 4 * 2**20
 
 
 def say(*lines: object, error: bool = False) -> None:
@@ -25,11 +26,15 @@ def say(*lines: object, error: bool = False) -> None:
 
 def progress(paths: Sequence[Path]) -> Iterator[Path]:
     """A bar on a terminal. Elsewhere Click prints the label alone, for the log."""
-    if len(paths) < _LONG_SCAN:
+    if len(paths) < _MANY_FILES and sum(map(_size, paths)) < _MANY_BYTES:
         yield from paths
         return
     with click.progressbar(paths, label=f"Scanning {len(paths):,} files", file=sys.stderr) as bar:
         yield from bar
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.is_file() else 0
 
 
 def report(workspace: Workspace) -> None:
@@ -38,10 +43,14 @@ def report(workspace: Workspace) -> None:
     if not workspace.changed:
         say("Nothing needed to change.")
     project = workspace.project
-    if any(path.parent in project.folders for path in workspace.changed):
-        for path, command in ((project.constants, "codegen"), (project.baked, "bake")):
-            if path.exists() and path not in workspace.changed:
-                say(f'Run "gameplay-tags {command}" to bring {project.label(path)} up to date.')
+    has_new_tags = any(path.parent in project.folders for path in workspace.changed)
+    if has_new_tags and project.has_own_bake() and project.baked not in workspace.changed:
+        say(f'Run "gameplay-tags bake" to bring {project.label(project.baked)} up to date.')
+
+
+def findings_as_json(findings: Sequence[Finding]) -> str:
+    entries = [{"kind": kind, **problem._asdict(), "tag": tag} for kind, problem, tag in findings]
+    return json.dumps(entries, indent=2)
 
 
 def tree(snapshot: TagSnapshot, tags: Sequence[GameplayTag]) -> list[str]:

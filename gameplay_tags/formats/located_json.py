@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ..errors import RegistryError
 from ..limits import MAX_ATTEMPTS
+from .text import RESOLVE
 
 _STRING_OR_BRACE = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*+:)?|[{}]')
 _MOST_OBJECTS = 2 * MAX_ATTEMPTS  # An exported row may hold its tag as an object too.
@@ -50,6 +51,8 @@ def _cause(text: str, error: json.JSONDecodeError) -> str:
     before, found = text[: error.pos].rstrip(), text[error.pos : error.pos + 1]
     if not before and not found:
         return "the file is empty"
+    if text.startswith("<<<<<<<", error.pos):
+        return f"git left a conflict here. {RESOLVE}"
     if found in ("/", "#"):
         return "it cannot have comments"
     if found in ("}", "]") and before.endswith(","):

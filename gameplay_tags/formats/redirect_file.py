@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import Problem, RegistryError, quote
 from ..limits import MAX_PROBLEMS, MAX_REDIRECTS
 from ..tag import TagRedirect
-from .text import has_endless_key, lines_of
+from .text import RESOLVE, has_endless_key, lines_of
 
 PROJECT_FILE = "redirects.toml"
 _LONGEST_LINE = 4096
@@ -28,6 +28,8 @@ def read_redirects(text: str, source: str) -> list[TagRedirect]:
     for number, line in enumerate(map(str.strip, lines_of(text)), 1):
         if not line or line.startswith("#"):
             continue
+        if line.startswith("<<<<<<<"):
+            raise RegistryError.at(source, number, f"Git left a conflict here. {RESOLVE}.")
         if pair := _read_line(line):
             redirects.append(TagRedirect(*pair, source, number))
         else:

@@ -9,6 +9,8 @@ from os import PathLike
 from ..errors import RegistryError
 from ..limits import MAX_SEGMENTS, MAX_SOURCE_BYTES
 
+RESOLVE = 'Run "gameplay-tags resolve"'
+
 
 def check_size(size: int, source: str, limit: int = MAX_SOURCE_BYTES) -> None:
     if size > limit:

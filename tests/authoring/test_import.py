@@ -24,6 +24,17 @@ RestrictedGameplayTagList=(bAllowNonRestrictedChildren=True,Tag="Team.Énemy")
 +GameplayTagList=(Tag="Taken.Out")
 -GameplayTagList=(Tag="Taken.Out")
 """
+CPP = """\
+#define OUR_TAG(Name) \\
+    UE_DEFINE_GAMEPLAY_TAG(Name, "In.A.Macro")
+// UE_DEFINE_GAMEPLAY_TAG(A, "Commented.Out");
+/* UE_DEFINE_GAMEPLAY_TAG(B, "Commented.Too"); */
+const char Quote = '"', *Url = "http://example.com";
+UE_DEFINE_GAMEPLAY_TAG_COMMENT(Tags::Dead, TEXT("State.Dead"),  // "Not this"
+    "No health, " "at all");
+UE_DEFINE_GAMEPLAY_TAG_STATIC (Enemy, "Team.Énemy")
+Manager.AddNativeGameplayTag(FName(TEXT("State.Dead")), FString(TEXT("No health, at all")));
+"""
 
 
 def workbook(*rows):
@@ -56,6 +67,11 @@ FILES = {
         [{"Name": "x", "Tag": n, "DevComment": d} for n, d in EXPECTED.items()]
     ),
     "old unity.json": json.dumps({name: {"Comment": text} for name, text in EXPECTED.items()}),
+    "desc.json": json.dumps([{"id": 1, "Name": n, "Desc": d} for n, d in EXPECTED.items()]),
+    "cells.csv": '---,Tag,Desc\nA,"(TagName=""State.Dead"")","No health, at all"\n'
+    'B,"(GameplayTags=((TagName=""Team..Énemy."")),ParentTags=)",\nC,(TagName=None),\n',
+    "Tags.cpp": CPP.encode(),
+    "windows.h": CPP.replace("\n", "\r\n").encode("utf-16"),
     "sheet.xlsx": workbook(
         ["Our tags"], [], [None, "Tag", "Comment"], *([None, *r] for r in EXPECTED.items())
     ),
@@ -158,6 +174,62 @@ def test_a_bad_file_names_its_line_and_nothing_is_imported(game, name, content, 
     before = game.files()
     assert message in game("import", *files, status=1)
     assert game.files() == before
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_an_import_from_inside_the_project_leaves_it_clean(game, name):
+    game("add", "state.Alive" if name.endswith(".ini") else "Other")
+    game("codegen")
+    game("bake")
+    game("import", game.write(name, FILES[name]))
+    assert game("check") == "No problems.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("../a.csv", "name\nstate.Alive\n", "a.csv:2: "),
+        ("a.csv", "Tag,Icon\nstate.alive,x\nSTATE.Alive,y\n", 'list it under "exclude"'),
+    ],
+)
+def test_an_import_that_would_fail_check_is_refused(game, name, content, message):
+    game.define("State.Dead")
+    game.write(name, content)
+    before = game.files()
+    assert message in game("import", name, status=1)
+    assert game.files() == before
+
+
+def test_bad_redirects_are_followed_as_unreal_does_and_reported(game):
+    pairs = "X>Y Y>Z Twice>Z Twice>Back Loop>Round Round>Loop Stale>Gone Back>Forth Forth>Back"
+    lines = [f'+GameplayTagList=(Tag="{name}")' for name in ("Y.Child", "Z", "Back")]
+    for old, new in (pair.split(">") for pair in pairs.split()):
+        lines.append(f'+GameplayTagRedirects=(OldTagName="{old}",NewTagName="{new}")')
+    output = game("import", game.write("a.ini", "\n".join(lines)))
+    assert game.listing()["redirects"] == {"X": "Z", "Twice": "Z", "Forth": "Back"}
+    dropped = [line.split('"')[1] for line in output.splitlines() if "Dropped" in line]
+    assert sorted(dropped) == ["Back", "Loop", "Round", "Stale", "Twice", "Y"]
+    game("check")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "notes"),
+    [
+        ("a.json", '[{"Tag": "A", "Icon": {"x": 1}}]', ['column "Icon" is not read']),
+        ("a.csv", "Name,Tag,Comment,Desc\nx,A,y,z", ['"Name" is not read', '"Desc" is not read']),
+        ("a.csv", "name,enabled\nA,1\nB,0", ['a.csv:3: Skipped "B"']),
+        ("a.ini", INI, ['a.ini:9: Skipped "Taken.Out"']),
+        ("a.ini", '+RestrictedConfigFiles=(RestrictedConfigName="B.ini")', ['in "B.ini"']),
+        ("a.cpp", "\nUE_DEFINE_GAMEPLAY_TAG(A, NAME);", ["a.cpp:2: Skipped a tag"]),
+        ("a.cpp", 'UE_DEFINE_GAMEPLAY_TAG(A, "A." REST);', ["a.cpp:1: Skipped a tag"]),
+        ("a.cpp", 'AddNativeGameplayTag(FName(TEXT("A.") + Rest));', ["a.cpp:1: Skipped a tag"]),
+        ("a.cpp", 'UE_DEFINE_GAMEPLAY_TAG_COMMENT(A, "A", ABOUT);', ["comment is not written"]),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_whatever_an_import_passes_over_is_reported(game, name, content, notes):
+    output = game("import", game.write(f"../{name}", content))
+    assert [note for note in notes if note not in output] == []
 
 
 def test_a_workbook_that_unpacks_to_far_more_than_its_size_is_refused(game):

@@ -22,7 +22,7 @@ def project(game):
     game.define("State.Stun", "State.Stun.Long", "State.Stunned", "é.x")
     game.write("main.py", CODE.replace("\n", "\r\n").encode())
     game.write(
-        "data/rules.toml", 'blocked = ["State.Stun", "State.Stunned"]  \nicon = "State.Stun.png"\n'
+        "data/spells.toml", 'blocked = ["State.Stun", "State.Stunned"]  \nicon = "State.Stun.png"\n'
     )
     game.write("data/table.csv", "spell;blocked by\nfire;State.Stun.Long\n".encode("utf-16"))
     game.write("level.egg", "<Group> a {\n<Tag> gameplay_tags { State.Stun State.Stunned } }")
@@ -40,7 +40,7 @@ def project(game):
 def test_refs_finds_uses_in_code_data_and_scenes(project):
     places = [line.split(": ")[0] for line in project("refs", "State.Stun").splitlines()]
     assert places == [
-        *("data/rules.toml:1", "data/table.csv:2", "level.bam", "level.egg:2", "level.glb"),
+        *("data/spells.toml:1", "data/table.csv:2", "level.bam", "level.egg:2", "level.glb"),
         *("level.gltf:1", "main.py:4", "main.py:5", "main.py:9", "packed.bam.pz"),
     ]
     assert "Did you mean" in project("refs", "State.Stunn", status=1)
@@ -56,7 +56,7 @@ def test_rename_moves_the_subtree_and_rewrites_whole_segments_only(project):
         "!State.Stun.", "!Status.Dazed."
     )
     assert project.read("main.py") == expected.replace("\n", "\r\n")
-    assert project.read("data/rules.toml").startswith(
+    assert project.read("data/spells.toml").startswith(
         'blocked = ["Status.Dazed", "State.Stunned"]  \nicon = "State.Stun.png"'
     )
     assert "Status.Dazed.Long" in (project.root / "data/table.csv").read_text("utf-16")
@@ -262,7 +262,7 @@ def test_check_finds_stale_output_and_on_request_unused_tags(game):
     game("bake")
     game("codegen", "-o", "src/words.py")
     assert game("check", "--unused", status=1).splitlines()[0].endswith('"B.Y" is not used.')
-    game("add", "C")
+    game.define("A.X", "B.Y", "C")
     output = game("check", status=1)
     assert "codegen -o src/words.py" in output
     assert "GameplayTags.bytes: This is out of date" in output

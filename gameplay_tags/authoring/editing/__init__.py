@@ -1,20 +1,24 @@
 """Changing a project's files: each edit is made in memory, validated, and then written whole."""
 
-from .edits import add_tag, describe_tag, import_files, init_project
-from .generated import bake_project, generate_constants
+from .edits import add_tag, add_tags, describe_tag, init_project
+from .generated import bake_project, generate_constants, generate_schema
+from .importing import import_files
 from .refactoring import find_uses, remove_tag, rename_tag
-from .workspace import Workspace, holding_lock
+from .resolving import resolve_merge
+from .workspace import Workspace
 
 __all__ = [
     "Workspace",
     "add_tag",
+    "add_tags",
     "bake_project",
     "describe_tag",
     "find_uses",
     "generate_constants",
-    "holding_lock",
+    "generate_schema",
     "import_files",
     "init_project",
     "remove_tag",
     "rename_tag",
+    "resolve_merge",
 ]

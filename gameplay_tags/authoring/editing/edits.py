@@ -1,28 +1,27 @@
-"""Starting a project, and adding, describing and importing tags."""
+"""Starting a project, and adding and describing tags."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 
-from ...errors import Problem, place, quote
-from ...formats import decode, read_bytes
+from ...errors import place, quote
+from ...formats import decode
 from ...registry import TagSnapshot, details_fault
 from ...tag import GameplayTag, TagDefinition, TagFlags, check_name, lineage
 from ..errors import AuthoringError, StaleEditError
 from ..project import SETTINGS_FILE, TABLE, Project, find_root, has_settings
-from ..sources import Catalog, merge_and_repair, read_sources
 from .own_files import (
     EMPTY_FILE,
     TagFile,
-    change_redirects,
+    chosen_file,
     default_file,
     files_defining,
     home_for,
     json_files,
 )
+from .rewriting import keep_constants_current
 from .workspace import Workspace
 
 
@@ -55,16 +54,18 @@ def existing_tag(snapshot: TagSnapshot, name: str) -> GameplayTag:
     return tag
 
 
-def refuse_other_case(snapshot: TagSnapshot, name: str, ignoring: Iterable[str] = ()) -> None:
-    """Refuse a new name that differs from an existing one only in case."""
-    new = {part.lower(): part for part in lineage(name) if part not in snapshot}
+def refuse_other_case(
+    snapshot: TagSnapshot, names: Iterable[str], ignoring: Iterable[str] = ()
+) -> None:
+    """Refuse new names that differ only in case from an existing one, or from each other."""
     skipped = set(ignoring)
-    for tag in snapshot:
-        if tag.name.lower() in new and tag.name not in skipped:
-            twin = new[tag.name.lower()]
-            raise AuthoringError(
-                f"{quote(twin)} differs from {quote(tag.name)} only in case. Use that."
-            )
+    spellings = {tag.name.lower(): tag.name for tag in snapshot if tag.name not in skipped}
+    for name in names:
+        for part in reversed(list(lineage(name))):
+            if part not in snapshot and (twin := spellings.setdefault(part.lower(), part)) != part:
+                raise AuthoringError(
+                    f"{quote(part)} differs from {quote(twin)} only in case. Use that."
+                )
 
 
 def add_tag(
@@ -74,28 +75,69 @@ def add_tag(
     flags: TagFlags = TagFlags.NONE,
     file: Path | None = None,
 ) -> Workspace:
-    """Define a tag, in ``file`` or beside its relatives."""
-    if fault := details_fault(check_name(name), description, flags):
+    """``add_tags`` for one name."""
+    return add_tags(project, [name], description, flags, file)
+
+
+def add_tags(
+    project: Project,
+    names: Iterable[str],
+    description: str = "",
+    flags: TagFlags = TagFlags.NONE,
+    file: Path | None = None,
+) -> Workspace:
+    """Define some tags: all of them, or none.
+
+    Args:
+        project: The project to change.
+        names: The new tags.
+        description: What each of them means.
+        flags: The flags of each.
+        file: The JSON file to write to. By default, each tag goes beside its relatives.
+
+    Raises:
+        InvalidTagNameError: A name breaks the naming rules.
+        AuthoringError: A name is defined already, or was renamed, or differs only in case.
+    """
+    names = list(dict.fromkeys(map(check_name, [names] if isinstance(names, str) else names)))
+    if names and (fault := details_fault(names[0], description, flags)):
         raise AuthoringError(fault)
     with Workspace.editing(project) as workspace:
-        snapshot = workspace.snapshot()
-        if name in snapshot and (defined := snapshot.definitions(name)):
-            where = place(defined[0].source, defined[0].line)
-            raise AuthoringError(f"{quote(name)} is already defined, at {where}.")
-        if old := next((part for part in lineage(name) if part in snapshot.redirects), None):
-            existing_tag(snapshot, old)
-        refuse_other_case(snapshot, name)
-        tags = TagFile(workspace, _chosen(project, file) or home_for(workspace, snapshot, name))
-        tags.add([TagDefinition(name, description, flags)])
-        tags.save()
+        snapshot, chosen = workspace.snapshot(), chosen_file(project, file)
+        by_file: dict[Path, list[TagDefinition]] = {}
+        for name in names:
+            if name in snapshot and (defined := snapshot.definitions(name)):
+                where = place(defined[0].source, defined[0].line)
+                raise AuthoringError(f"{quote(name)} is already defined, at {where}.")
+            if old := next((part for part in lineage(name) if part in snapshot.redirects), None):
+                existing_tag(snapshot, old)
+            home = chosen or home_for(workspace, snapshot, name)
+            by_file.setdefault(home, []).append(TagDefinition(name, description, flags))
+        refuse_other_case(snapshot, names)
+        for path, definitions in by_file.items():
+            tags = TagFile(workspace, path)
+            tags.add(definitions)
+            tags.save()
         workspace.snapshot()
+        keep_constants_current(workspace)
     return workspace
 
 
 def describe_tag(
     project: Project, name: str, description: str, *, expected: str | None = None
 ) -> Workspace:
-    """Set a tag's description. If it is no longer the ``expected`` one, someone else changed it."""
+    """Set a tag's description.
+
+    Args:
+        project: The project to change.
+        name: The tag.
+        description: What it means.
+        expected: The description that the caller last saw.
+
+    Raises:
+        StaleEditError: The description is no longer the expected one.
+        AuthoringError: The tag is defined in code or in a read-only source.
+    """
     if fault := details_fault(name, description, 0):
         raise AuthoringError(fault)
     with Workspace.editing(project) as workspace:
@@ -112,60 +154,5 @@ def describe_tag(
                 tags.add([TagDefinition(name, description)])
             tags.save()
         workspace.snapshot()
+        keep_constants_current(workspace)
     return workspace
-
-
-def import_files(project: Project, files: Iterable[Path], into: Path | None = None) -> Workspace:
-    """Copy the tags and redirects of other files into the project: all of them, or none."""
-    names = list(map(str, files))
-    contents = read_sources((name, partial(read_bytes, name, name)) for name in names)
-    for name, file in zip(names, contents, strict=True):
-        if not file.definitions:
-            file.notes.append(Problem(name, 0, "This file defines no tags."))
-    with Workspace.editing(project) as workspace:
-        registry = workspace.registry()
-        before = registry.snapshot
-        whole = merge_and_repair(contents, {tag.name for tag in before})
-        # Tried on the registry first, so that a refusal names the imported file and its line.
-        registry.add_catalog(Catalog("import", lambda: [*whole.definitions, *whole.redirects]))
-        workspace.notes += whole.notes
-        after, editable = registry.snapshot, json_files(workspace)
-        new: dict[str, TagDefinition] = {}
-        described: dict[Path, dict[str, str]] = {}
-        for name, description, flags, source, line in whole.definitions:
-            kept = after.description(name)
-            if description and description != kept:
-                advice = 'To change it, run "gameplay-tags describe".'
-                workspace.note(
-                    source, line, f"Kept the first description of {quote(name)}. {advice}"
-                )
-            if flags and flags != after.flags(name):
-                workspace.note(source, line, f"Kept the first flags of {quote(name)}.")
-            homes = [tag.source for tag in before.definitions(name)] if name in before else []
-            if not (home := next((editable[one] for one in homes if one in editable), None)):
-                new[name] = TagDefinition(name, kept, after.flags(name))
-            elif kept != before.description(name):
-                described.setdefault(home, {})[name] = kept
-        target = _chosen(project, into) or default_file(workspace)
-        for path in dict.fromkeys([*described, *([target] if new else [])]):
-            tags = TagFile(workspace, path)
-            tags.describe(described.get(path, {}))
-            tags.add(new.values() if path == target else ())
-            tags.save()
-        redirects = {r.old: r.new for r in reversed(whole.redirects) if r.old != r.new}
-        redirects = {old: to for old, to in redirects.items() if old not in before.redirects}
-        change_redirects(workspace, redirects)
-        workspace.snapshot()
-        workspace.note("", 0, f"New tags: {len(new)}. New redirects: {len(redirects)}.")
-    return workspace
-
-
-def _chosen(project: Project, file: Path | None) -> Path | None:
-    """A file that the user named: by its path, or by its name in the first tag folder."""
-    if file is None:
-        return None
-    path = project.folders[0] / file if len(file.parts) == 1 and project.folders else file.resolve()
-    if path.suffix != ".json" or not project.is_editable(path):
-        folders = ", ".join(map(project.label, project.folders))
-        raise AuthoringError(f"{file} would not be read. Name a .json file in: {folders}.")
-    return path

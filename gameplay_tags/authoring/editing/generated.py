@@ -10,31 +10,84 @@ from ..bake import baked_files
 from ..codegen import is_generated, render_constants
 from ..errors import AuthoringError
 from ..project import Project
+from ..schema import is_generated_schema, render_schema
 from .workspace import Workspace
 
 
 def bake_project(project: Project, output: Path | None = None) -> Workspace:
+    """Write the baked tags, and the redirect file beside them.
+
+    Args:
+        project: The project to bake.
+        output: The baked file, if not the one in the project's settings.
+
+    Raises:
+        RegistryError: The tags are invalid, or the file is a source or is not ours to overwrite.
+    """
     path = project.baked if output is None else output.absolute()
     if project.is_editable(path.resolve().with_name(path.name)):
         raise AuthoringError.at(
             project.label(path), 0, "It would be read as a source. End it in .bytes."
         )
+    if path.resolve() in map(Path.resolve, project.sources):
+        message = 'This is one of the "sources". Give "baked" another name in pyproject.toml.'
+        raise AuthoringError.at(project.label(path), 0, message)
     with Workspace.editing(project) as workspace:
         old = workspace.read_if_present(path, MAX_BAKED_BYTES)
         if old and path.suffix != ".bytes" and not old.startswith(SIGNATURE):
             raise _would_overwrite(project, path)
-        for file, data in baked_files(workspace.registry(), path).items():
-            workspace.write(file, data)
+        _write_bake(workspace, path)
     return workspace
 
 
+def keep_bake_current(workspace: Workspace) -> None:
+    """Bake again, if the project has a bake."""
+    if workspace.project.has_own_bake() and len(workspace.snapshot()):
+        _write_bake(workspace, workspace.project.baked)
+
+
 def generate_constants(project: Project, output: Path | None = None) -> Workspace:
+    """Write a module with a typed constant for each tag.
+
+    Args:
+        project: The project whose tags it names.
+        output: The module's file, if not the one in the project's settings.
+
+    Raises:
+        RegistryError: The tags are invalid, or the file is not ours to overwrite.
+    """
     path = project.constants if output is None else output.absolute()
     with Workspace.editing(project) as workspace:
         if path.exists() and path.stat().st_size and not is_generated(path):
             raise _would_overwrite(project, path)
         workspace.write(path, render_constants(workspace.snapshot()).encode())
     return workspace
+
+
+def generate_schema(project: Project, output: Path | None = None) -> Workspace:
+    """Write the JSON Schema for rule files, with the project's tags in it.
+
+    Args:
+        project: The project whose tags it offers.
+        output: The schema's file, if not the one in the project's settings.
+
+    Raises:
+        RegistryError: The tags are invalid, or the file is not ours to overwrite.
+    """
+    path = project.schema if output is None else output.absolute()
+    if project.is_editable(path.resolve().with_name(path.name)):
+        message = "It would be read as a source. Put it outside the tag folders."
+        raise AuthoringError.at(project.label(path), 0, message)
+    with Workspace.editing(project) as workspace:
+        if path.exists() and path.stat().st_size and not is_generated_schema(path):
+            raise _would_overwrite(project, path)
+        workspace.write(path, render_schema(workspace.snapshot()))
+    return workspace
+
+
+def _write_bake(workspace: Workspace, path: Path) -> None:
+    for file, data in baked_files(workspace.registry(), path).items():
+        workspace.write(file, data)
 
 
 def _would_overwrite(project: Project, path: Path) -> Exception:

@@ -10,10 +10,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...errors import place, quote
-from ...formats import PROJECT_FILE, decode, lines_of, read_redirects, write_redirects
-from ...registry import TagSnapshot
-from ...tag import TagDefinition
+from ...formats import (
+    PROJECT_FILE,
+    JsonObject,
+    decode,
+    lines_of,
+    parse_json,
+    read_redirects,
+    read_tag_json,
+    write_redirects,
+)
+from ...registry import TagSnapshot, details_fault
+from ...tag import TagDefinition, TagFlags
 from ..errors import AuthoringError
+from ..project import Project
 from .workspace import Workspace
 
 EMPTY_FILE = b'{\n  "tags": {}\n}\n'
@@ -28,14 +38,26 @@ class _Member:
     rest: str
     """Everything from the end of the key to the end of the value."""
     key: str
+    """The name as the file spells it."""
+
+    def definition(self) -> TagDefinition:
+        fields = json.loads(self.rest[_skip(self.rest, 0) :])
+        return TagDefinition(
+            self.name, fields.get("description", ""), TagFlags(fields.get("flags", 0))
+        )
 
 
 class TagFile:
     """The text of a valid tag file, cut into its members."""
 
-    def __init__(self, workspace: Workspace, path: Path) -> None:
+    def __init__(self, workspace: Workspace, path: Path, data: bytes | None = None) -> None:
+        """``data`` is another version of the file, which has not been validated."""
         self._workspace, self._path = workspace, path
-        text = decode(workspace.read_if_present(path) or EMPTY_FILE, workspace.project.label(path))
+        label = workspace.project.label(path)
+        text = decode(data or workspace.read_if_present(path) or EMPTY_FILE, label)
+        if data:
+            _validate(text, label)
+        self._original = text
         self._newline = "\r\n" if "\r\n" in text else "\n"
         at = text.index("{", text.index("{") + 1) + 1
         self._head = text[:at]
@@ -66,20 +88,53 @@ class TagFile:
 
     def rename(self, names: Mapping[str, str]) -> None:
         for member in self._members:
-            if member.name in names:
+            if names.get(member.name, member.name) != member.name:
                 member.name = names[member.name]
                 member.key = _text(member.name)
 
     def describe(self, descriptions: Mapping[str, str]) -> None:
         for member in self._members:
             if member.name in descriptions:
-                flags = json.loads(member.rest[_skip(member.rest, 0) :]).get("flags", 0)
-                member.rest = _value(descriptions[member.name], flags)
+                member.rest = _value(descriptions[member.name], member.definition().flags)
+
+    def definitions(self) -> list[TagDefinition]:
+        """What it defines, in its own order."""
+        return [member.definition() for member in self._members]
+
+    def set_all(self, definitions: Iterable[TagDefinition]) -> None:
+        """Make these its tags, each once. Those that it has already keep their places."""
+        wanted, kept = {tag.name: tag for tag in definitions}, []
+        for member in self._members:
+            if tag := wanted.pop(member.name, None):
+                if member.definition() != tag:
+                    member.rest = _value(tag.description, tag.flags)
+                kept.append(member)
+        self._members = kept
+        self.add(wanted.values())
+
+    @property
+    def is_changed(self) -> bool:
+        return self._text() != self._original
 
     def save(self) -> None:
+        self._workspace.write(self._path, self._text().encode(errors="backslashreplace"))
+
+    def _text(self) -> str:
         body = ",".join(member.lead + member.key + member.rest for member in self._members)
-        text = self._head + body + (self._tail if body else self._tail.lstrip())
-        self._workspace.write(self._path, text.encode(errors="backslashreplace"))
+        return self._head + body + (self._tail if body else self._tail.lstrip())
+
+
+def _validate(text: str, source: str) -> None:
+    """As loading does, except that a tag may be repeated, as git may have left it."""
+    document = parse_json(text, source)
+    match document:
+        case JsonObject([("tags", JsonObject(members), line)]):
+            parts = [JsonObject([("tags", JsonObject([member]), line)]) for member in members]
+        case _:
+            parts = [document]
+    for tag in (tag for part in parts for tag in read_tag_json(part, source)):
+        if fault := details_fault(tag.name, tag.description, tag.flags):
+            raise AuthoringError.at(source, tag.line, fault)
 
 
 def _skip(text: str, at: int) -> int:
@@ -134,6 +189,17 @@ def home_for(workspace: Workspace, snapshot: TagSnapshot, name: str) -> Path:
 def default_file(workspace: Workspace) -> Path:
     files = list(json_files(workspace).values())
     return files[0] if len(files) == 1 else _first_folder(workspace) / "tags.json"
+
+
+def chosen_file(project: Project, file: Path | None) -> Path | None:
+    """A file that the user named: by its path, or by its name in the first tag folder."""
+    if file is None:
+        return None
+    path = project.folders[0] / file if len(file.parts) == 1 and project.folders else file.resolve()
+    if path.suffix != ".json" or not project.is_editable(path):
+        folders = ", ".join(map(project.label, project.folders))
+        raise AuthoringError(f"{file} would not be read. Name a .json file in: {folders}.")
+    return path
 
 
 def change_redirects(

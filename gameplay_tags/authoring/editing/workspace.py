@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import difflib
 import hashlib
-import os
 import stat
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,25 +13,10 @@ from ...errors import Problem
 from ...formats import read_bytes
 from ...limits import MAX_SOURCE_BYTES
 from ...registry import TagRegistry, TagSnapshot
+from ..disk import Change, holding_edit_lock, refuse_unsettled_edit, replace_files
 from ..errors import AuthoringError, StaleEditError
-from ..files import Change, replace_files
 from ..project import Project
 from ..scanning import MAX_SCENE_BYTES, TextFile
-
-
-@contextmanager
-def holding_lock(path: Path, wait: float) -> Iterator[None]:
-    """Hold a lock between processes. The system releases it if this one dies."""
-    import filelock
-
-    try:
-        lock = filelock.FileLock(path).acquire(timeout=wait)
-    except filelock.Timeout:
-        raise AuthoringError(
-            "Another edit or build is running. Try again when it has ended."
-        ) from None
-    with lock:
-        yield
 
 
 class Workspace:
@@ -52,9 +35,8 @@ class Workspace:
     @contextmanager
     def editing(cls, project: Project, *, dry_run: bool = False) -> Iterator[Workspace]:
         """Edits take turns, and are written when the block ends without an error."""
-        owner = f"{project.root}\0{os.path.expanduser('~')}".encode(errors="surrogatepass")
-        lock = f"gameplay-tags-{hashlib.sha256(owner).hexdigest()[:16]}.lock"
-        with holding_lock(Path(tempfile.gettempdir(), lock), wait=60):
+        with holding_edit_lock(project.root):
+            refuse_unsettled_edit(project.root)
             workspace = cls(project)
             yield workspace
             if not dry_run:
@@ -62,6 +44,7 @@ class Workspace:
 
     @property
     def changed(self) -> list[Path]:
+        """The files whose contents the edit changes."""
         return [path for path, (old, new) in self._changes.items() if old != new]
 
     def read(self, path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes:
@@ -115,11 +98,12 @@ class Workspace:
         return "\n".join(lines)
 
     def commit(self) -> None:
+        """Write every changed file, or none."""
+        changes = {path: self._changes[path] for path in self.changed}
         try:
             self._check_writable()
-            replace_files(
-                {path: self._changes[path] for path in self.changed}, self._check_unchanged
-            )
+            if changes:
+                replace_files(self.project.root, changes, self._check_unchanged)
         except OSError as error:
             where = Path(error.filename2 or error.filename or self.project.root)
             where = where.parent if where.suffix in (".new", ".old") else where  # A staged copy.
@@ -127,8 +111,13 @@ class Workspace:
             raise AuthoringError.at(self.project.label(where), 0, message) from error
 
     def _check_writable(self) -> None:
-        # Replacing would get past the flag, which version control uses for "not checked out".
+        folders = [folder.resolve() for folder in self.project.folders]
         for path in self.changed:
+            leads_away = path.is_symlink() and not self.project.holds(path)
+            if leads_away and path.resolve().parent not in folders:
+                message = "This links to a file outside the project, so nothing was changed."
+                raise AuthoringError.at(self.project.label(path), 0, message)
+            # Replacing would get past the flag, which version control uses for "not checked out".
             if path.exists() and not path.stat().st_mode & stat.S_IWUSR:
                 message = "The file is read-only. Check it out or unlock it; nothing was changed."
                 raise AuthoringError.at(self.project.label(path), 0, message)

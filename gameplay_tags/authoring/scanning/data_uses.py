@@ -2,117 +2,138 @@
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from ..sources import read_sheets
+from ..sources import UNREAL_TAG, is_tag_table, read_sheets
 from .text_file import TextFile
-from .uses import JSON_STRING, Certainty, Findings, Use, is_only_names, names_in
+from .uses import (
+    HOLE,
+    Certainty,
+    Findings,
+    Hit,
+    Use,
+    built_names,
+    certainty_under,
+    is_only_names,
+    names_in,
+    with_holes,
+)
+from .values import (
+    Value,
+    delimited_values,
+    ini_values,
+    json_values,
+    toml_values,
+    under_titles,
+    xml_values,
+    yaml_values,
+)
 
-_TAG_FIELD = re.compile(
-    r"(?i).*tags?|(?:require[ds]|blocked)\b.*|query|grants|owned|cancels|blocks|triggers|ongoing|"
-    r"ends_when|removes|immunity"
-)
-_BARE = r"""(?:[<>=!]=|[^\s,\[\]{}=:"'<>])"""
-# One lexer serves JSON, TOML, YAML, ini and XML: a comment, or a value and perhaps a key's sign.
-_TOKEN = re.compile(
-    r"""(?m)(?<!\S)\#.*|^[ \t]*+(?:;|//|[-+.]?(?:Restricted)?GameplayTag(?:List|Redirects)\b).*"""
-    rf"""|(?:({JSON_STRING}|'[^'\r\n]*+')|(?:- ++)?({_BARE}(?: *+(?!\#){_BARE})*+))"""
-    r"""[ \t]*+([:=])?"""
-    r"""|"(?:[^"\\\r\n]++|\\.)*+"""  # A string that is never closed, which is passed over once.
-)
-_CELL = re.compile(r"""(?m)^(?://|\#).*|"((?:[^"]++|"")*+)"|([^,;\t\r\n"]++)|[,;\t\n]""")
+READERS: dict[str, Callable[[str], Iterator[Value]]] = {
+    ".json": json_values,
+    ".toml": toml_values,
+    ".yaml": yaml_values,
+    ".yml": yaml_values,
+    ".xml": xml_values,
+    ".ini": ini_values,
+    ".cfg": ini_values,
+    ".txt": ini_values,
+}
+TABLES = (".csv", ".tsv")
 
 # Exactly Unreal's and Unity's tag tables, as may be left in a project after an import.
 _ROW_NAMES = {"name", "rowname", "---", "id"}
-_DEFINING = ({"tag", "devcomment"}, {"comment", "flags", "enabled"})
-
-
-class _Value(NamedTuple):
-    text: str
-    start: int | None
-    """Its offset in the file, if it stands there just as it reads."""
-    line: int
-    field: str
-    """The key or column that it belongs to."""
-    is_key: bool = False
+_ENGINE_TABLES = ({"tag", "devcomment"}, {"comment", "flags", "enabled"})
+_LIST_PUNCTUATION = re.compile(r"""[\[\]"']""")
 
 
 def scan_data(data: bytes, path: Path, source: str) -> Findings:
+    """A text file of any kind that ``READERS`` or ``TABLES`` has."""
     file = TextFile(data, source)
-    is_table = path.suffix.lower() in (".csv", ".tsv")
-    values = _under_titles(_cells(file)) if is_table else _values(file)
-    found = _find_uses(values, path, source)
-    found.uses = [
-        use._replace(ignored=True) if use.line in file.ignored_lines else use for use in found.uses
-    ]
-    return found
+    if is_table(file, path):
+        values, defines = _cells(delimited_values(file.text))
+        uses = uses_in_values(file, values, path, source)
+        return Findings([use._replace(optional=True) for use in uses] if defines else uses)
+    return Findings(uses_in_values(file, READERS[path.suffix.lower()](file.text), path, source))
+
+
+def is_table(file: TextFile, path: Path) -> bool:
+    """Whether it is CSV or TSV. Spreadsheets save the latter as ``.txt``."""
+    suffix = path.suffix.lower()
+    return suffix in TABLES or (suffix == ".txt" and "\t" in file.text.partition("\n")[0].strip())
 
 
 def scan_workbook(data: bytes, path: Path, source: str) -> Findings:
-    values: list[_Value] = []
-    for rows in read_sheets(data, source).values():
-        cells = [
-            (n, _Value(cell, None, line, ""))
-            for line, row in rows
-            for n, cell in enumerate(row)
-            if isinstance(cell, str)
-        ]
-        values += _under_titles(cells)
-    return _find_uses(values, path, source)
-
-
-def _find_uses(values: Iterable[_Value], path: Path, source: str) -> Findings:
+    """An Excel workbook, which is never rewritten."""
     found = Findings()
-    for text, start, line, field, is_key in values:
-        if ("." in text or not is_key) and is_only_names(text):
-            certainty = Certainty.LIKELY if _TAG_FIELD.fullmatch(field[:64]) else Certainty.POSSIBLE
-            for match in names_in(text):
-                if not match[0].replace(".", "").isdigit():
-                    span = None if start is None else (start + match.start(), start + match.end())
-                    found.uses.append(Use(match[0], path, source, line, certainty, span))
+    for sheet in read_sheets(data, source).values():
+        rows = [  # In place of a span, a cell has its line.
+            {
+                column: Value(cell.strip(), (line, line), "")
+                for column, cell in enumerate(row)
+                if isinstance(cell, str) and cell.strip()
+            }
+            for line, row in sheet
+        ]
+        values, defines = _cells(list(filter(None, rows)))
+        found.uses += [
+            Use(name, path, source, value.span[0], certainty, optional=defines or "*" in name)
+            for value in values
+            for (name, _), certainty in _names_of(value)
+        ]
     return found
 
 
-def _values(file: TextFile) -> Iterator[_Value]:
-    field = ""
-    for token in _TOKEN.finditer(file.text):
-        if token[1] is None and token[2] is None:
-            continue
-        start: int | None = token.start(1) + 1 if token[1] else token.start(2)
-        text = token[1][1:-1] if token[1] else token[2]
-        if "\\" in text and token[1]:
-            with suppress(ValueError):
-                text, start = json.loads(token[1]), None
-        is_key, at = token[3] is not None, token.start()
-        if token[2] and file.text.endswith(("\n[", "\n[["), 0, at):  # A new section.
-            field = ""
-        yield _Value(text, start, file.line_at(at), field, is_key)
-        if is_key and "." not in text:  # A dotted key is a tag with its count, not a field.
-            field = text.strip()
+def uses_in_values(file: TextFile, values: Iterable[Value], path: Path, source: str) -> list[Use]:
+    """The uses among values whose meaning only their fields tell."""
+    uses: list[Use] = []
+    for value in values:
+        if found := _names_of(value):
+            uses += located(file, value, found, path, source)
+    return uses
 
 
-def _cells(file: TextFile) -> Iterator[tuple[int, _Value]]:
-    column = 0
-    for token in _CELL.finditer(file.text):
-        if token.lastindex:
-            start = token.start(token.lastindex)
-            yield column, _Value(token[token.lastindex], start, file.line_at(start), "")
-        else:
-            column = 0 if token[0] == "\n" else column + 1
+def located(
+    file: TextFile, value: Value, found: list[tuple[Hit, Certainty]], path: Path, source: str
+) -> Iterator[Use]:
+    """The uses for some names in one value."""
+    spans = file.spans(value.text, [hit for hit, _ in found], value.span)
+    is_bare_key = (
+        value.is_key and source.lower().endswith(".toml") and file.text[value.span[0]] not in "\"'"
+    )
+    for ((name, _), certainty), span in zip(found, spans, strict=True):
+        is_built = "*" in name
+        if is_built or (is_bare_key and "." in name):  # Such a key is several tables, not a string.
+            span = None
+        line = file.line_at((span or value.span)[0])
+        ignored = line in file.ignored_lines
+        yield Use(name, path, source, line, certainty, span, is_built, ignored, False, is_bare_key)
 
 
-def _under_titles(cells: Iterable[tuple[int, _Value]]) -> list[_Value]:
-    """The cells with their columns' titles. None for a table that only defines tags."""
-    listed = list(cells)
-    rows = [list(row) for _, row in groupby(listed[:1000], key=lambda cell: cell[1].line)]
-    header = next((row for row in rows if len(row) > 1), rows[0] if rows else [])
-    titles = {column: cell.text.strip() for column, cell in header}
-    if {title.lower() for title in titles.values()} - _ROW_NAMES in _DEFINING:
-        return []
-    return [cell._replace(field=titles.get(column, "")) for column, cell in listed]
+def _names_of(value: Value) -> list[tuple[Hit, Certainty]]:
+    text = value.text
+    lone, dotted = certainty_under(value.field)
+    if value.is_key and "." not in text:
+        if not lone:
+            return []
+        lone = Certainty.LIKELY  # Below "tags", it may as well be a field.
+    if "=" in text and (cells := list(UNREAL_TAG.finditer(text))):
+        return [((cell[1], cell.start(1)), Certainty.NAMED) for cell in cells if cell[1]]
+    if HOLE in (template := with_holes(text)):
+        return [((pattern, 0), Certainty.POSSIBLE) for pattern in built_names(template)]
+    if dotted:
+        text = _LIST_PUNCTUATION.sub(" ", text)
+    if is_only_names(text):
+        return [(hit, dotted if "." in text else lone) for hit in names_in(text)]
+    # Words with only spaces between them may be a list, or a sentence.
+    return [(hit, Certainty.POSSIBLE) for hit in names_in(text)] if lone else []
+
+
+def _cells(rows: list[dict[int, Value]]) -> tuple[list[Value], bool]:
+    """A table's cells, and whether it defines its names, as one that was imported does."""
+    titles, rows = under_titles(rows, lambda title: certainty_under(title)[1])
+    if {title.lower() for title in titles} - _ROW_NAMES in _ENGINE_TABLES:
+        return [], True
+    return [cell for row in rows for cell in row.values()], is_tag_table(titles)

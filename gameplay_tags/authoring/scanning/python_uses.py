@@ -8,14 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import GameplayTagError, Problem
-from ...queries import parse
-from ...tag import TagDefinition, did_you_mean, name_fault
+from ...tag import TagDefinition, did_you_mean
 from ..sources import PythonModule
-from .python_roles import Role, find_roles
+from .meaning import guess_names, read_names
+from .python_roles import NOT_A_TAG, UNMARKED, Roles
 from .text_file import TextFile
-from .uses import Certainty, Findings, Use, is_only_names, names_in
+from .uses import (
+    HOLE,
+    Certainty,
+    Findings,
+    Hit,
+    Use,
+    built_names,
+    with_holes,
+)
 
-_CERTAINTIES: dict[Role | None, Certainty] = {None: Certainty.POSSIBLE, "likely": Certainty.LIKELY}
 _MOST_SUGGESTIONS = 8
 
 
@@ -26,10 +33,10 @@ def scan_python(
     scan = _Scan(data, path, source, constants, modules)
     for node in scan.module.nodes:  # Parents come before their children.
         if type(node) is ast.Constant:
-            if type(node.value) is str and scan.roles.get(node) != "other":
+            if type(node.value) is str:
                 scan.string(node, node.value)
-        elif type(node) is ast.JoinedStr:
-            scan.formatted(node)
+        elif type(node) is ast.JoinedStr or _is_sum(node) or _is_dotted_join(node):
+            scan.pieced(node)
         elif modules and type(node) in (ast.Name, ast.Attribute, ast.ImportFrom):
             scan.identifier(node)
     return scan.found
@@ -45,48 +52,100 @@ class _Scan:
         modules: Collection[str],
     ) -> None:
         self.module, self.file = PythonModule(data, source), TextFile(data, source)
-        self.roles = find_roles(self.module)
+        self.roles = Roles(self.module)
+        self.marks = self.roles.marks
         self.path, self.source, self.constants, self.modules = path, source, constants, modules
-        self.starred = any(map(self.is_generated, self.module.star_imports))
+        self.has_star_import = any(map(self.is_generated, self.module.star_imports))
         self.found = Findings()
 
-    def formatted(self, node: ast.JoinedStr) -> None:
-        """In an f-string, only a name such as the ``State`` of ``f"State.{x}"`` is reported."""
-        for part in node.values:
-            if not isinstance(part, ast.Constant) or not isinstance(text := part.value, str):
-                continue
-            self.roles[part] = "other"
-            if len(node.values) == 1:
-                self.string(node, text)
-            elif is_only_names(text):
-                for match in names_in(text):
-                    self.add(match[0], node.lineno, Certainty.POSSIBLE, optional=True, prefix=True)
-
-    def string(self, node: ast.expr, text: str) -> None:
-        role = self.roles.get(node)
-        names, fault = _read(text, role)
-        if fault:
-            self.complain(node.lineno, fault)
-        if not names:
+    def string(self, node: Any, text: str) -> None:
+        role, lone, dotted = self.marks.get(node, UNMARKED)
+        if role == "other":
             return
-        if role == "definition":
+        certainty = dotted if "." in text else lone
+        if certainty < Certainty.CERTAIN and HOLE in (template := with_holes(text)):
+            for pattern in built_names(template):
+                self.add(pattern, node.lineno, Certainty.POSSIBLE, optional=True)
+            return
+        try:
+            hits = (read_names if certainty is Certainty.CERTAIN else guess_names)(text, role)
+        except GameplayTagError as error:
+            self.complain(node.lineno, str(error).partition("\n")[0])
+            return
+        if hits and role == "definition" and certainty >= Certainty.NAMED:
             self.found.defined_in_code.append(
                 TagDefinition(text, source=self.source, line=node.lineno)
             )
-        certainty = _CERTAINTIES.get(role, Certainty.CERTAIN)
-        if text.endswith("."):  # The start of a name that is built at run time.
-            self.add(names[-1], node.lineno, certainty, optional=True, prefix=True)
+        self.add_hits(node, text, hits, certainty, optional=role == "optional")
+
+    def pieced(self, node: Any) -> None:
+        """A string that is put together, as by an f-string or ``+``."""
+        mark = self.marks.get(node, UNMARKED)
+        if mark is NOT_A_TAG and type(node) is not ast.JoinedStr:
+            return
+        pieces = self.pieces_of(node)
+        literals = [p for p in pieces if type(p) is ast.Constant and type(p.value) is str]
+        if type(node) is ast.JoinedStr:
+            self.marks.update(dict.fromkeys(literals, NOT_A_TAG))
+        if not literals or mark.role == "other":
+            return
+        text = "".join(map(self.text_of, pieces))
+        if HOLE not in text and len(pieces) == len(literals):
+            self.string(node, text)
+            return
+        is_sure = mark.dotted >= Certainty.NAMED
+        patterns = list(built_names(text, surely_tags=mark.dotted is Certainty.CERTAIN))
+        for pattern in patterns:
+            self.add(pattern, node.lineno, Certainty.POSSIBLE, optional=True)
+        filled = text.replace(HOLE, "_")
+        hits = guess_names(filled, mark.role)
+        if hits and (patterns or is_sure or type(node) is ast.JoinedStr or HOLE not in text):
+            self.marks.update(dict.fromkeys(literals, NOT_A_TAG))
+            whole = [(name, at) for name, at in hits if text.startswith(name, at)]
+            self.add_hits(node, filled, whole, Certainty.NAMED if is_sure else Certainty.POSSIBLE)
+
+    def pieces_of(self, whole: Any) -> list[ast.expr]:
+        pieces, pending = list[ast.expr](), [whole]
+        while pending:
+            node: Any = pending.pop()
+            if _is_sum(node):
+                self.marks[node] = NOT_A_TAG  # Its pieces are read once, as the outer sum's.
+                pending += node.right, node.left
+            elif type(node) is ast.JoinedStr:
+                self.marks[node] = (
+                    NOT_A_TAG if node is not whole else self.marks.get(node, UNMARKED)
+                )
+                pending += reversed(node.values)
+            elif node is whole:
+                for item in whole.args[0].elts:
+                    pieces += item, whole.func.value
+                del pieces[-1:]
+            else:
+                pieces.append(node.value if type(node) is ast.FormattedValue else node)
+        return pieces
+
+    def text_of(self, piece: ast.expr) -> str:
+        """What a piece comes out as, where the file shows that."""
+        if type(piece) is ast.Attribute and piece.attr == "name":
+            piece = piece.value
+        module, _, identifier = self.module.qualified(piece).rpartition(".")
+        if self.is_generated(module):
+            return self.constants.get(identifier, HOLE)
+        if type(piece) is ast.Name and piece.id.isupper():
+            values = self.roles.bindings.get(piece.id, [])
+            piece = values[0] or piece if len(values) == 1 else piece
+        return piece.value if type(piece) is ast.Constant and type(piece.value) is str else HOLE
+
+    def add_hits(
+        self, node: Any, text: str, hits: list[Hit], certainty: Certainty, **details: Any
+    ) -> None:
+        if not hits:
             return
         start = self.file.offset(node.lineno, node.col_offset)
-        end = self.file.offset(node.end_lineno or 0, node.end_col_offset or 0)
-        # The literal's source may spell a name in pieces, or with escapes, and then has no span.
-        spans: dict[str, list[tuple[int, int]]] = {}
-        for match in reversed(list(names_in(self.file.text, start, end))):
-            spans.setdefault(match[0], []).append(match.span())
-        for name in names:
-            span = spans[name].pop() if spans.get(name) else None
+        end = self.file.offset(node.end_lineno, node.end_col_offset)
+        for (name, _), span in zip(hits, self.file.spans(text, hits, (start, end)), strict=True):
             line = self.file.line_at(span[0]) if span else node.lineno
-            self.add(name, line, certainty, span=span, optional=role == "optional")
+            self.add(name, line, certainty, span=span, **details)
 
     def identifier(self, node: ast.AST) -> None:
         if isinstance(node, ast.ImportFrom):
@@ -95,7 +154,8 @@ class _Scan:
                 self.constant(alias.name, alias.lineno, alias.col_offset, ours=ours)
         elif isinstance(node, ast.Name) and node.id in self.constants:
             module, _, name = self.module.qualified(node).rpartition(".")
-            if self.starred or (name == node.id and self.is_generated(module)):
+            is_starred = self.has_star_import and node.id not in self.roles.bindings
+            if is_starred or (name == node.id and self.is_generated(module)):
                 self.constant(node.id, node.lineno, node.col_offset, ours=True)
         elif isinstance(node, ast.Attribute) and not node.attr.islower():
             column = (node.end_col_offset or 0) - len(node.attr.encode())
@@ -104,13 +164,10 @@ class _Scan:
 
     def constant(self, identifier: str, line: int, column: int, *, ours: bool) -> None:
         name = self.constants.get(identifier)
-        if name is not None and ours:
+        if name is not None and (ours or "." in name):  # Another module may have passed it on.
             start = self.file.offset(line, column)
-            self.add(
-                name, line, Certainty.CERTAIN, span=(start, start + len(identifier)), constant=True
-            )
-        elif name is not None and "." in name:  # Perhaps passed on by another module.
-            self.add(name, line, Certainty.POSSIBLE, constant=True)
+            certainty = Certainty.CERTAIN if ours else Certainty.POSSIBLE
+            self.add(name, line, certainty, span=(start, start + len(identifier)), constant=True)
         elif ours and identifier != "*" and not identifier.islower():
             few = len(self.found.problems) < _MOST_SUGGESTIONS
             hint = did_you_mean(identifier, self.constants) if few else ""
@@ -130,14 +187,15 @@ class _Scan:
         )
 
 
-def _read(text: str, role: Role | None) -> tuple[list[str], str | None]:
-    """The names in a string, and what is wrong with it if it must be a name or a query."""
-    if role in ("name", "optional", "definition"):
-        fault = name_fault(text)
-        return ([], fault) if fault else ([text], None)
-    if role != "query":
-        return [match[0] for match in names_in(text)] if is_only_names(text) else [], None
-    try:
-        return [name for name, _ in parse(text).names], None
-    except GameplayTagError as error:
-        return [], str(error).partition("\n")[0]
+def _is_sum(node: ast.AST) -> bool:
+    return type(node) is ast.BinOp and type(node.op) is ast.Add
+
+
+def _is_dotted_join(node: ast.AST) -> bool:
+    """Whether it is ``".".join([...])``."""
+    if type(node) is not ast.Call:
+        return False
+    match node:
+        case ast.Call(ast.Attribute(ast.Constant("."), "join"), [ast.List() | ast.Tuple()]):
+            return True
+    return False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 import struct
 import zlib
@@ -11,15 +10,17 @@ from pathlib import Path
 
 from ...errors import Problem, RegistryError, quote
 from ...formats import KEY, split_names
+from .data_uses import located
+from .gltf_uses import Gltf
 from .text_file import TextFile
-from .uses import JSON_STRING, Certainty, Findings, Use, names_in
+from .uses import Certainty, Findings, Hit, Use
+from .values import Value, json_values
 
 MAX_SCENE_BYTES = 2**30
 
 # Near misses of the key are matched too, because the game would silently see no tags.
-_ANY_KEY = r"((?i:game[-_ ]?play[-_ ]?tags?))"
-_EGG_TAG = re.compile(rf'(?i:<Tag>)\s*"?{_ANY_KEY}"?\s*\{{([^{{}}]*+)\}}')
-_GLTF_EXTRA = re.compile(rf'"{_ANY_KEY}"\s*:\s*({JSON_STRING}|\[(?:\s*{JSON_STRING}\s*,?)*+\s*\])')
+_ANY_KEY = re.compile(r"((?i:game[-_ ]?play[-_ ]?tags?))")
+_EGG_TAG = re.compile(rf'(?i:<Tag>)\s*"?{_ANY_KEY.pattern}"?\s*\{{([^{{}}]*+)\}}')
 _BAM_KEY = struct.pack("<H", len(KEY)) + KEY.encode()
 
 
@@ -31,39 +32,51 @@ def scan_scene(data: bytes, path: Path, source: str) -> Findings:
     if name.endswith(".bam"):
         names = [name for value in _bam_values(data, source) for name in split_names(value)]
         return Findings([Use(name, path, source, 0, Certainty.CERTAIN) for name in names])
-    binary, egg = name.endswith(".glb"), name.endswith(".egg")
+    binary = name.endswith(".glb")
     file, found = TextFile(_glb_json(data, source) if binary else data, source), Findings()
-    if egg:
-        found.problems += _repeated_keys(file, source)
-    for entry in (_EGG_TAG if egg else _GLTF_EXTRA).finditer(
-        file.text if egg else _valid_json(file, source)
-    ):
-        line = 0 if binary else file.line_at(entry.start())
-        if entry[1] != KEY:
-            found.problems.append(
-                Problem(source, line, f"{quote(entry[1])} is not read. Spell it {KEY}.")
-            )
-        spans: dict[str, list[tuple[int, int] | None]] = {}
-        for match in () if packed or binary else names_in(file.text, *entry.span(2)):
-            spans.setdefault(match[0], []).append(match.span())
-        for tag in dict.fromkeys(split_names(entry[2] if egg else _json_text(entry[2]))):
-            found.uses += [
-                Use(tag, path, source, line, Certainty.CERTAIN, span)
-                for span in spans.get(tag, [None])
-            ]
+    read = _egg_values if name.endswith(".egg") else _gltf_values
+    for value in read(file, source, found.problems):
+        hits = [(hit, Certainty.CERTAIN) for hit in _hits(value.text)]
+        found.uses += located(file, value, hits, path, source)
+    if packed or binary:
+        found.uses = [use._replace(span=None, line=0 if binary else use.line) for use in found.uses]
+    if binary:
+        found.problems = [problem._replace(line=0) for problem in found.problems]
     return found
 
 
-def _valid_json(file: TextFile, source: str) -> str:
-    try:
-        json.loads(file.text)
-    except (ValueError, RecursionError) as error:
-        raise RegistryError.at(source, 0, f"This is not valid glTF: {error}") from None
-    return file.text
+def _hits(text: str) -> Iterator[Hit]:
+    at = 0
+    for name in split_names(text):
+        at = text.index(name, at)
+        yield name, at
+        at += len(name)
 
 
-def _json_text(value: str) -> str:
-    return " ".join(map(json.loads, re.findall(JSON_STRING, value)))
+def _egg_values(file: TextFile, source: str, problems: list[Problem]) -> Iterator[Value]:
+    problems += _repeated_keys(file, source)
+    for entry in _EGG_TAG.finditer(file.text):
+        if entry[1] != KEY:
+            problems.append(Problem(source, file.line_at(entry.start()), _misspelt(entry[1])))
+        yield Value(entry[2], entry.span(2), KEY)
+
+
+def _gltf_values(file: TextFile, source: str, problems: list[Problem]) -> Iterator[Value]:
+    gltf = Gltf(file.text, source)
+    for value in json_values(file.text) if _ANY_KEY.search(file.text) else ():
+        fault = None
+        if value.is_key and _ANY_KEY.fullmatch(value.text):
+            fault = gltf.fault(value.path) if value.text == KEY else _misspelt(value.text)
+        elif not value.is_key and _ANY_KEY.fullmatch(value.field):
+            yield value
+        elif not value.is_key and value.field == "extras" and KEY in value.text:
+            fault = f'The game cannot read {KEY} here: "extras" must be an object, not text.'
+        if fault:
+            problems.append(Problem(source, file.line_at(value.span[0]), fault))
+
+
+def _misspelt(key: str) -> str:
+    return f"{quote(key)} is not read. Spell it {KEY}."
 
 
 def _repeated_keys(file: TextFile, source: str) -> Iterator[Problem]:

@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import json
 import re
 import tokenize
-import tomllib
 from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 
 from ...errors import RegistryError
 from ...formats import decode
+from .uses import Hit, Span
 
 _IGNORE_MARK = "gameplay-tags: ignore"
+_WORD = re.compile(r"[\w.]+")
+_UNICODE_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
+# A word as a file spells it, or an escape that is no part of one.
+_SPELT_WORD = re.compile(r"((?:[\w.]|\\u(?!00[0-7])[0-9a-fA-F]{4})+)|\\u\w{4}|\\.|&#?\w+;")
 
 
 class TextFile:
+    """A file's text, and the places in it."""
+
     encoding: str
 
     def __init__(self, data: bytes, source: str) -> None:
-        self._is_toml = source.lower().endswith(".toml")
+        self._is_big_endian = data.startswith(codecs.BOM_UTF16_BE)
         self._byte_ends: dict[int, list[int]] = {}
-        if not source.endswith((".py", ".pyw")):
+        if not source.lower().endswith((".py", ".pyw")):
             self.encoding, self.text = json.detect_encoding(data), decode(data, source)
             return
         try:
@@ -34,11 +43,8 @@ class TextFile:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [
-            0,
-            *(match.end() for match in re.finditer(r"\r\n?|\n", self.text)),
-            len(self.text) + 1,
-        ]
+        ends = (match.end() for match in re.finditer(r"\r\n?|\n", self.text))
+        return [0, *ends, len(self.text) + 1]
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
@@ -57,12 +63,45 @@ class TextFile:
         ends = self._byte_ends[line]
         return start + (bisect_right(ends, utf8_column) if ends else utf8_column)
 
-    def rewritten(self, replacements: dict[tuple[int, int], str]) -> bytes:
+    def spans(self, value: str, hits: Sequence[Hit], within: Span) -> list[Span | None]:
+        """Where the names in a string value stand in the file, which may spell it with escapes.
+
+        A name that is spelt in pieces has no span.
+        """
+        if (start := self.text.rfind(value, *within)) >= 0:
+            return [(start + at, start + at + len(name)) for name, at in hits]
+        spelt: dict[str, list[Span]] = defaultdict(list)
+        for match in _SPELT_WORD.finditer(self.text, *within):
+            if match[1]:
+                spelt[unescaped(match[1])].append(match.span())
+        ends: dict[str, list[int]] = defaultdict(list)
+        for match in _WORD.finditer(value):
+            ends[match[0]].append(match.end())
+        by_end = {
+            end: (word, span)
+            for word, word_ends in ends.items()
+            if len(word_ends) == len(spelt[word])
+            for end, span in zip(word_ends, spelt[word], strict=True)
+        }
+        spans: list[Span | None] = []
+        for name, at in hits:
+            word, (start, end) = by_end.get(at + len(name), ("", (0, 0)))
+            # The word is longer than the name where a formula has "source." before it.
+            spans.append((start + len(word) - len(name), end) if word else None)
+        return spans
+
+    def rewritten(self, replacements: Mapping[Span, str]) -> bytes:
+        """The file with some spans replaced. Raises ValueError if its encoding lacks a letter."""
         pieces, at = list[str](), 0
         for (start, end), new in sorted(replacements.items()):
             pieces += self.text[at:start], new
             at = end
         text = "".join([*pieces, self.text[at:]])
-        if self._is_toml and not text.isascii():
-            tomllib.loads(text)  # A key with no quotes can only be ASCII.
+        if self._is_big_endian:
+            return codecs.BOM_UTF16_BE + text.encode("utf-16-be")
         return text.encode(self.encoding)
+
+
+def unescaped(word: str) -> str:
+    """A name whose letters may be written as JSON escapes them."""
+    return _UNICODE_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), word)

@@ -1,4 +1,4 @@
-"""What a scan finds."""
+"""What a scan finds, and how text is told to be a name."""
 
 from __future__ import annotations
 
@@ -6,21 +6,35 @@ import enum
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ...errors import Problem
 from ...limits import MAX_NAME_LENGTH
 from ...tag import TagDefinition
 
-JSON_STRING = r'"(?:[^"\\\r\n]++|\\.)*+"'
+Span: TypeAlias = tuple[int, int]
+Hit: TypeAlias = tuple[str, int]
+"""A name, and its offset in the string that holds it."""
+
+HOLE = "\0"
+"""Stands for the part of a string that is filled in at run time."""
+
 # A run of segments that is not part of a longer word, a path or an address.
-NAME = re.compile(r"(?<![\w./\\@$%-])\w++(?:\.\w++)*+(?![/\\@]|-\w)")
+_NAME = re.compile(r"(?<![\w./\\@$%-])\w++(?:\.\w++)*+(?![/\\@]|-\w)")
 _NAMES_AND_OPERATORS = re.compile(r"[\w.\s&|!()<>=,;]+")
 _NEIGHBOURS = re.compile(r"(?<![\w.])(?=([\w.]++)\s++([\w.]++))")
 _FILE_NAME = re.compile(
     r"(?i).*\.(?:py|json|toml|ya?ml|ini|cfg|prc|txt|md|csv|tsv|xml|xlsx|png|jpe?g|tga|dds|rgba?|ogg|"
     r"wav|mp3|mp4|bam|egg|pz|gltf|glb|obj|fbx|blend|ttf|otf|glsl|vert|frag|bytes|mf|dc|log|sav)"
+)
+_PLACEHOLDER = re.compile(r"\$?\{\w*+\}|%(?:\(\w++\))?\d*+[sd]")
+_WORD_BREAK = re.compile(r"[\s-]+|(?<=[a-z])(?=[A-Z])")
+_HOLDS_ONLY_TAGS = re.compile(r"(?:gameplay_?)?tags?|\w*_tags")
+_NAMED_FOR_TAGS = re.compile(
+    r"(?:\w*_|gameplay)?tags?(?:_(?:names?|query|list|required|blocked)|_?\d+)?|"
+    r"requires|required|blocked(?:_by)?|grants"
 )
 
 
@@ -30,17 +44,23 @@ class Certainty(enum.IntEnum):
     POSSIBLE = 0
     """Any text that has the form of a name."""
     LIKELY = 1
-    """In a place where tags usually go, such as the argument of a method named ``has``."""
-    CERTAIN = 2
+    """In a place where tags often go, such as the argument of some object's ``has``."""
+    NAMED = 2
+    """In a place that is named for tags. A known name is a tag there; other words may be there."""
+    CERTAIN = 3
+    """In a place that holds nothing but tags."""
 
 
 class Use(NamedTuple):
+    """One place where a tag's name, or text like it, stands."""
+
     name: str
+    """For a name that is built at run time, its fixed part and a star, as in ``Damage.*``."""
     path: Path
     source: str
     line: int
     certainty: Certainty
-    span: tuple[int, int] | None = None
+    span: Span | None = None
     """Where the name stands in the file's text, if it can be rewritten there."""
     optional: bool = False
     """Whether the code allows for the tag's absence."""
@@ -48,13 +68,25 @@ class Use(NamedTuple):
     """Whether a comment says that it is not to be checked or rewritten."""
     constant: bool = False
     """Whether the text is a generated constant, and not the name."""
-    prefix: bool = False
-    """Whether the name is only the fixed start of one that is built at run time."""
+    bare_key: bool = False
+    """Whether the text is a TOML key with no quotes."""
+    entry: str = ""
+    """In a rule file, its entry and field."""
+
+    @property
+    def is_built(self) -> bool:
+        """Whether the name is completed at run time."""
+        return "*" in self.name
 
     @property
     def is_surely_a_tag(self) -> bool:
-        """For a known name. A lone word such as "Dead" may be anything, unless its place says."""
-        return not self.ignored and (self.certainty > Certainty.POSSIBLE or "." in self.name)
+        """Whether its place shows that a known name means the tag."""
+        return self.certainty >= Certainty.NAMED and not self.ignored
+
+    def could_build(self, name: str) -> bool:
+        """Whether this use, which is built at run time, could come out as the name."""
+        start, _, end = self.name.partition("*")
+        return name.startswith(start) and name.endswith(end)
 
 
 @dataclass
@@ -69,10 +101,13 @@ class Findings:
     constants_modules: list[Path] = field(default_factory=list)
 
 
-def names_in(text: str, start: int = 0, end: int | None = None) -> Iterator[re.Match[str]]:
-    for match in NAME.finditer(text, start, len(text) if end is None else end):
-        if len(match[0]) <= MAX_NAME_LENGTH:
-            yield match
+def names_in(text: str) -> list[Hit]:
+    """Each run of segments in the text, other than a number."""
+    return [
+        (match[0], match.start())
+        for match in _NAME.finditer(text)
+        if len(match[0]) <= MAX_NAME_LENGTH and not match[0].replace(".", "").isdigit()
+    ]
 
 
 def is_only_names(text: str) -> bool:
@@ -85,4 +120,38 @@ def is_only_names(text: str) -> bool:
 
 
 def looks_like_a_file(name: str) -> bool:
+    """Whether it ends as the name of a game's file does."""
     return _FILE_NAME.fullmatch(name) is not None
+
+
+def with_holes(text: str) -> str:
+    """``Damage.{}``, ``Damage.%s`` or ``Damage.``, with a hole where the rest will go."""
+    if text.endswith("."):
+        # "Dead." may be a sentence, but a prefix is the worse thing to overlook.
+        return text + HOLE
+    return _PLACEHOLDER.sub(HOLE, text) if "{" in text or "%" in text else text
+
+
+def built_names(template: str, *, surely_tags: bool = False) -> Iterator[str]:
+    """The pattern of each name that has a hole in it, such as ``Damage.*``."""
+    filled = template.replace(HOLE, "x")
+    if not surely_tags and (not is_only_names(filled) or looks_like_a_file(filled)):
+        return
+    for word in re.findall(rf"[\w.{HOLE}]+", template):
+        if HOLE in word:
+            start, end = word.partition(HOLE)[0], word.rpartition(HOLE)[2]
+            if "." in start[1:] or (start and surely_tags):
+                yield f"{start}*"
+            elif end and surely_tags:
+                yield f"*{end}"
+
+
+@lru_cache(maxsize=4096)
+def certainty_under(field_name: str) -> tuple[Certainty, Certainty]:
+    """How sure a lone word is, and a dotted name, as the value of a variable, key or column."""
+    words = _WORD_BREAK.sub("_", field_name[:80].strip()).lower()
+    if _HOLDS_ONLY_TAGS.fullmatch(words):
+        return Certainty.NAMED, Certainty.NAMED
+    if _NAMED_FOR_TAGS.fullmatch(words):  # A "name_tag" of "Enemy" is for the player to read.
+        return Certainty.POSSIBLE, Certainty.NAMED
+    return Certainty.POSSIBLE, Certainty.POSSIBLE

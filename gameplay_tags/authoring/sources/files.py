@@ -10,8 +10,10 @@ from ...formats import JsonObject, decode, parse_json, read_redirects, read_tag_
 from ...limits import MAX_PROBLEMS
 from ...tag import TagDefinition
 from ..errors import AuthoringError
+from .bakes import read_bake
 from .contents import Contents
 from .tables import read_delimited, read_json_rows
+from .unreal_cpp import read_unreal_cpp
 from .unreal_ini import read_unreal_ini
 from .workbook import read_workbook
 
@@ -38,11 +40,15 @@ def read_source(data: bytes, source: str) -> Contents:
             return read_delimited(decode(data, source), source)
         case ".xlsx" | ".xlsm":
             return read_workbook(data, source)
+        case ".cpp" | ".cc" | ".h" | ".hpp" | ".inl":
+            return read_unreal_cpp(decode(data, source), source)
+        case ".bytes":
+            return read_bake(data, source)
         case ".toml":
             return Contents(redirects=read_redirects(decode(data, source), source))
         case ".json":
             return _read_json(parse_json(decode(data, source), source), source)
-    message = "This kind of file is not read. Use .json, .ini, .csv, .tsv, .xlsx or .toml."
+    message = "This kind of file is not read. Use .json, .ini, .cpp, .csv, .xlsx, .toml or .bytes."
     raise RegistryError.at(source, 0, message)
 
 

@@ -10,6 +10,8 @@ from typing import Any
 from ...errors import RegistryError
 from ...tag import TagDefinition, TagFlags
 
+PACKAGES = ("gameplay_tags", "panda_integration")
+
 
 class PythonModule:
     """A parsed file, and what its imported names stand for."""
@@ -51,12 +53,22 @@ class PythonModule:
             return self.imports[node.id] + attributes
         return ""
 
+    def library_paths(self, node: ast.AST) -> list[str]:
+        """The dotted name, if the thing comes from this library: one for each ``import *``."""
+        if name := self.qualified(node):
+            return [name] if _is_ours(name) else []
+        if not self.star_imports:
+            return []
+        match node:
+            case ast.Name(name):
+                pass
+            case ast.Attribute(ast.Name(owner), member):
+                name = f"{owner}.{member}"
+        return [f"{module}.{name}" for module in self.star_imports if name and _is_ours(module)]
+
     def library_name(self, node: ast.AST) -> str:
         """The last part of the name, if the thing comes from this library."""
-        name = self.qualified(node)
-        if not name and isinstance(node, ast.Name) and self.star_imports:
-            name = next((f"{m}.{node.id}" for m in self.star_imports if _is_ours(m)), "")
-        return name.rpartition(".")[2] if _is_ours(name) else ""
+        return next((path.rpartition(".")[2] for path in self.library_paths(node)), "")
 
     def declarations(self) -> list[TagDefinition]:
         """The tags of its ``declare`` calls."""
@@ -97,4 +109,4 @@ def _all_nodes(tree: ast.AST) -> list[ast.AST]:
 
 
 def _is_ours(name: str) -> bool:
-    return name.partition(".")[0] in ("gameplay_tags", "panda_integration")
+    return name.partition(".")[0] in PACKAGES

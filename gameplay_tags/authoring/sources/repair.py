@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from ...errors import Problem, RegistryError, quote
 from ...limits import MAX_NAME_LENGTH, MAX_PROBLEMS, MAX_SEGMENTS, MAX_TAGS
 from ...registry import too_many_tags
-from ...tag import is_name_character, lineage, name_fault
+from ...tag import TagRedirect, is_name_character, lineage, name_fault
 from .contents import Contents
+from .unreal_redirects import sift_redirects
 
 
-def merge_and_repair(files: Iterable[Contents], existing: Collection[str] = ()) -> Contents:
+def merge_and_repair(
+    files: Iterable[Contents],
+    existing: Collection[str] = (),
+    existing_redirects: Mapping[str, str] | None = None,
+) -> Contents:
     """Join files into one. ``existing`` names keep their spelling, and are never redirected."""
     whole, speller = Contents(), _Speller(existing)
     files, tags = list(files), set[str]()
@@ -25,16 +30,16 @@ def merge_and_repair(files: Iterable[Contents], existing: Collection[str] = ()) 
             if len(tags) > MAX_TAGS:
                 raise too_many_tags(tag.source, tag.line)
             whole.definitions.append(tag)
+    from_unreal: list[TagRedirect] = []
     for file in files:
-        for redirect in file.redirects:
-            old, new, source, line = redirect
+        for old, new, source, line in file.redirects:
             if file.from_unreal:
                 old, new = speller.spell(old, source, line), speller.spell(new, source, line)
-                if old in tags or old in existing:
-                    message = f"Dropped the redirect from {quote(old)}, which is still a tag."
-                    whole.notes.append(Problem(source, line, message))
-                    continue
-            whole.redirects.append(redirect._replace(old=old, new=new))
+            listed = from_unreal if file.from_unreal else whole.redirects
+            listed.append(TagRedirect(old, new, source, line))
+    settled = {redirect.old: redirect.new for redirect in whole.redirects}
+    settled |= existing_redirects or {}
+    whole.redirects += sift_redirects(from_unreal, tags.union(existing), settled, whole.notes)
     if speller.problems:
         raise RegistryError.of(speller.problems[:MAX_PROBLEMS])
     whole.notes += speller.notes
@@ -61,10 +66,11 @@ class _Speller:
             return original  # Beyond repair. The registry names the limit.
         repair = name_fault(original) is not None
         name = before = ""
-        for n, segment in enumerate(original.split(".")):
+        segments = [segment for segment in original.split(".") if segment.strip()]
+        for n, segment in enumerate(segments or [original]):
             dot = "." if n else ""
-            before += dot + segment
-            if repair:
+            before += dot + segment.strip()
+            if repair and segments:
                 segment = "".join(c if is_name_character(c) else "_" for c in segment.strip())
             name += dot + segment
             first = self._originals.setdefault(name.lower(), before)

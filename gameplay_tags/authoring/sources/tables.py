@@ -22,10 +22,14 @@ _ROLES = {
     **dict.fromkeys(["tag", "tagname", "gameplaytag"], "tag"),
     "name": "name",
     **dict.fromkeys(["devcomment", "comment", "description"], "description"),
+    "desc": "desc",
     **dict.fromkeys(["flags", "flag"], "flags"),
     "enabled": "enabled",
     **dict.fromkeys(["id", "rowname", "---"], "id"),
 }
+UNREAL_TAG = re.compile(r"""\(\s*+TagName\s*+=\s*+"?([^"()]*+)"?\s*+\)""", re.IGNORECASE)
+"""A tag as Unreal writes it in a cell, alone or in a container."""
+_UNREAL_CELL = re.compile(r"\(\s*+(?:TagName|GameplayTags)\s*+=.*\)", re.IGNORECASE | re.DOTALL)
 NO_HEADER = 'Found no header row. A table needs a column headed "Tag" or "name".'
 
 
@@ -51,13 +55,15 @@ def read_json_rows(rows: list[object], source: str) -> Contents:
             raise RegistryError.at(source, 0, f'Item {number} is not an object with a "Tag".')
         record = {}
         for key, value, line in row.members:
-            if role := _role(key):
+            if (role := _role(key)) and role != "id":
                 if isinstance(value, JsonObject) and len(value.members) == 1:
                     value = value.members[0][1]  # A tag property exports as {"TagName": "A.B"}.
                 if role in record or isinstance(value, (JsonObject, list)):
                     raise RegistryError.at(source, line, f"{quote(key)} must have one plain value.")
                 header.setdefault(role, key)
                 record[role] = value
+            else:
+                header.setdefault(f"unread {key}", key)
         records.append((row.members[0][2] if row.members else 0, record))
     table = [(line, [record.get(role) for role in header]) for line, record in records]
     contents = read_table([(0, list(header.values())), *table], source) if rows else Contents()
@@ -76,17 +82,20 @@ def read_table(rows: Iterable[NumberedRow], source: str) -> Contents | None:
     header_line, header = top[at]
     contents, columns = Contents(), dict[str, int]()
     for position, title in enumerate(map(_text, header)):
-        if (role := _role(title)) is None:
-            if title:
-                message = f"The column {quote(title)} is not read."
-                contents.notes.append(Problem(source, header_line, message))
-        elif columns.setdefault(role, position) != position and role != "id":
+        role = _role(title)
+        if role and columns.setdefault(role, position) != position and role not in ("id", "desc"):
             message = f"The columns {quote(_text(header[columns[role]]))} and {quote(title)}"
             raise RegistryError.at(source, header_line, f"{message} mean the same. Keep one.")
     contents.from_unreal = "tag" in columns
     columns.setdefault("tag", columns.get("name", 0))
+    if "desc" in columns:
+        columns.setdefault("description", columns["desc"])
     wanted = [columns.get(role) for role in ("tag", "description", "flags", "enabled")]
-
+    contents.notes += [
+        Problem(source, header_line, f"The column {quote(title)} is not read.")
+        for position, title in enumerate(map(_text, header))
+        if title and position not in wanted
+    ]
     width = max(position for position, title in enumerate(header) if _text(title)) + 1
 
     def body() -> Iterator[tuple[str, int, Sequence[object]]]:
@@ -99,12 +108,35 @@ def read_table(rows: Iterable[NumberedRow], source: str) -> Contents | None:
             if any(map(_text, row[width:])):
                 message = "The row has more cells than the header. Quote the text, or add a title."
                 raise RegistryError.at(source, line, message)
-            if not name:
+            if _UNREAL_CELL.fullmatch(name):
+                contents.from_unreal = True
+                names = [one for one in UNREAL_TAG.findall(name) if one not in ("", "None")]
+            else:
+                names = [cells[0]] if name else []
+            if not names:
                 contents.notes.append(Problem(source, line, "Skipped a row with no tag name."))
-            yield source, line, cells
+            for one in names:
+                listed.append((line, _text(one)))
+                yield source, line, [one, *cells[1:]]
 
+    listed: list[tuple[int, str]] = []
     contents.definitions = define_rows(body())
+    if "enabled" in columns:
+        enabled = {(tag.line, tag.name) for tag in contents.definitions}
+        contents.notes += [
+            Problem(source, line, f"Skipped {quote(name)}, which is not enabled.")
+            for line, name in listed
+            if (line, name) not in enabled
+        ]
     return contents
+
+
+def is_tag_table(titles: Iterable[str]) -> bool:
+    """Whether a header is that of a table which describes tags, and so defines them."""
+    roles = set(map(_role, titles))
+    if roles.isdisjoint(("description", "desc", "flags")):
+        return False
+    return "tag" in roles or ("name" in roles and None not in roles)
 
 
 def has_a_sure_header(rows: Sequence[NumberedRow]) -> bool:

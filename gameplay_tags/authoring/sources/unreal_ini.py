@@ -14,6 +14,7 @@ _ENTRY = re.compile(
     r"([-+.!]?)\s*+(?:Restricted)?GameplayTag(List|Redirects|TableList)\b\s*+(=?)\s*+(.*)",
     re.IGNORECASE,
 )
+_MORE_FILES = re.compile(r"[+.]?\s*+RestrictedConfigFiles\s*+=\s*+(.*)", re.IGNORECASE)
 _QUOTED = r'"(?:[^"\\]++|\\.)*+"'
 _FIELD = re.compile(rf'\s*+(\w++)\s*+=\s*+({_QUOTED}|\((?:{_QUOTED}|[^()"])*+\)|[^,()"]*+)\s*+,?')
 _END = re.compile(r"\s*+\)\s*+(?:(?:;|//|#).*)?")
@@ -29,6 +30,10 @@ def read_unreal_ini(text: str, source: str) -> Contents:
     problems: list[Problem] = []
     removed_at: dict[tuple[str, str | None], int] = {}
     for line, raw in enumerate(lines_of(text), 1):
+        if more := _MORE_FILES.fullmatch(raw.strip()):
+            other = _fields(more[1]).get("restrictedconfigname", more[1])
+            message = f"More tags are in {quote(other)}, in Config/Tags. Import that file too."
+            contents.notes.append(Problem(source, line, message))
         if not (entry := _ENTRY.fullmatch(raw.strip())):
             continue
         sign, kind, value = entry[1], entry[2].lower(), entry[4]
@@ -61,11 +66,20 @@ def read_unreal_ini(text: str, source: str) -> Contents:
         raise RegistryError.of(problems)
 
     def stays(kind: str, name: str, line: int) -> bool:
-        return line > max(removed_at.get((kind, name), 0), removed_at.get((kind, None), 0))
+        removal = max(removed_at.get((kind, name), 0), removed_at.get((kind, None), 0))
+        if removal > line:
+            message = f"Skipped {quote(name)}, which line {removal} takes out again."
+            contents.notes.append(Problem(source, line, message))
+        return removal < line
 
     contents.definitions = [d for d in contents.definitions if stays("list", d.name, d.line)]
     contents.redirects = [r for r in contents.redirects if stays("redirects", r.old, r.line)]
     return contents
+
+
+def unescape(text: str) -> str:
+    """The inside of a quoted string, as Unreal's ini files and C++ write it."""
+    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[0]), text)
 
 
 def _fields(value: str) -> dict[str, str]:
@@ -76,7 +90,7 @@ def _fields(value: str) -> dict[str, str]:
     while field := _FIELD.match(value, at):
         text = field[2].strip()
         if text.startswith('"'):
-            text = re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[0]), text[1:-1])
+            text = unescape(text[1:-1])
         fields[field[1].lower()] = text
         at = field.end()
     return fields if _END.fullmatch(value, at) else {}

@@ -1,0 +1,22 @@
+"""Writing to the disk in turns, and so that a kill loses nothing."""
+
+from .locks import holding_edit_lock, holding_lock
+from .replacing import (
+    Change,
+    has_unsettled_edit,
+    refuse_unsettled_edit,
+    replace_files,
+    settle_edit,
+    write_new,
+)
+
+__all__ = [
+    "Change",
+    "has_unsettled_edit",
+    "holding_edit_lock",
+    "holding_lock",
+    "refuse_unsettled_edit",
+    "replace_files",
+    "settle_edit",
+    "write_new",
+]

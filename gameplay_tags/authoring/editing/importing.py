@@ -1,0 +1,129 @@
+"""Copying the tags of other tools into a project."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+from ...errors import Problem, quote
+from ...formats import read_bytes
+from ...registry import TagSnapshot
+from ...tag import TagDefinition, TagRedirect
+from ..check import case_clashes, check_uses
+from ..errors import AuthoringError
+from ..project import Project, size_limit, with_redirect_files
+from ..scanning import scan_project
+from ..sources import Catalog, merge_and_repair, read_sources
+from .generated import keep_bake_current
+from .own_files import TagFile, change_redirects, chosen_file, default_file, json_files
+from .rewriting import keep_constants_current
+from .workspace import Workspace
+
+
+def import_files(project: Project, files: Iterable[Path], into: Path | None = None) -> Workspace:
+    """Copy the tags and redirects of other files into the project: all of them, or none.
+
+    The result's ``notes`` say what was changed or passed over.
+
+    Args:
+        project: The project to change.
+        files: Unreal's ini, C++ and table files, Unity's JSON, spreadsheets, or baked files.
+        into: The JSON file for the new tags, if not the default one.
+
+    Raises:
+        RegistryError: A file cannot be read, or the result would not pass ``check``.
+    """
+    paths = with_redirect_files(map(Path, files))
+    contents = read_sources((str(p), partial(read_bytes, p, str(p), size_limit(p))) for p in paths)
+    for path, file in zip(paths, contents, strict=True):
+        if not file.definitions and path.suffix != ".toml":
+            file.notes.append(Problem(str(path), 0, "This file defines no tags."))
+    with Workspace.editing(project) as workspace:
+        registry = workspace.registry()
+        before = registry.snapshot
+        whole = merge_and_repair(contents, {tag.name for tag in before}, before.redirects)
+        # Tried on the registry first, so that a refusal names the imported file and its line.
+        registry.add_catalog(Catalog("import", lambda: [*whole.definitions, *whole.redirects]))
+        workspace.notes += whole.notes
+        after = registry.snapshot
+        _refuse_what_check_would(workspace, before, after, paths)
+        added = _write_tags(workspace, whole.definitions, before, after, into)
+        redirects = _new_redirects(workspace, whole.redirects, before, after)
+        change_redirects(workspace, redirects)
+        workspace.snapshot()
+        keep_constants_current(workspace)
+        keep_bake_current(workspace)
+        workspace.note("", 0, f"New tags: {added}. New redirects: {len(redirects)}.")
+    return workspace
+
+
+def _refuse_what_check_would(
+    workspace: Workspace, before: TagSnapshot, after: TagSnapshot, paths: list[Path]
+) -> None:
+    known = {finding.tag for finding in case_clashes(before)}
+    if clashes := [finding.problem for finding in case_clashes(after) if finding.tag not in known]:
+        raise AuthoringError.of(clashes)
+    # An imported file that lies in the project is scanned like any other.
+    imported = set(map(os.path.realpath, paths))
+    found = scan_project(
+        workspace.project,
+        progress=lambda all_: [p for p in all_ if os.path.realpath(p) in imported],
+    )
+    if mistakes := [finding.problem for finding in check_uses(after, found)]:
+        advice = (
+            "Nothing was imported, because check would report these afterwards. "
+            'Move the file out of the project, or list it under "exclude".'
+        )
+        raise AuthoringError.of([*mistakes, Problem("", 0, advice)])
+
+
+def _write_tags(
+    workspace: Workspace,
+    definitions: list[TagDefinition],
+    before: TagSnapshot,
+    after: TagSnapshot,
+    into: Path | None,
+) -> int:
+    """Add the new tags, and describe those that had no description. Returns how many are new."""
+    editable = json_files(workspace)
+    new: dict[str, TagDefinition] = {}
+    described: dict[Path, dict[str, str]] = {}
+    for name, description, flags, source, line in definitions:
+        kept = after.description(name)
+        if description and description != kept:
+            advice = 'To change it, run "gameplay-tags describe".'
+            workspace.note(source, line, f"Kept the first description of {quote(name)}. {advice}")
+        if flags and flags != after.flags(name):
+            workspace.note(source, line, f"Kept the first flags of {quote(name)}.")
+        homes = [tag.source for tag in before.definitions(name)] if name in before else []
+        if not (home := next((editable[one] for one in homes if one in editable), None)):
+            new[name] = TagDefinition(name, kept, after.flags(name))
+        elif kept != before.description(name):
+            described.setdefault(home, {})[name] = kept
+    target = chosen_file(workspace.project, into) or default_file(workspace)
+    for path in dict.fromkeys([*described, *([target] if new else [])]):
+        tags = TagFile(workspace, path)
+        tags.describe(described.get(path, {}))
+        tags.add(new.values() if path == target else ())
+        tags.save()
+    return len(new)
+
+
+def _new_redirects(
+    workspace: Workspace, redirects: list[TagRedirect], before: TagSnapshot, after: TagSnapshot
+) -> dict[str, str]:
+    kept: dict[str, str] = {}
+    for old, new, source, line in redirects:
+        if old == new or old in before.redirects:
+            continue
+        if after.find(old):
+            kept.setdefault(old, new)
+        else:
+            message = (
+                f"Dropped the redirect from {quote(old)} to {quote(new)}: it leads to no tag. "
+                "If another file defines that tag, import both together."
+            )
+            workspace.note(source, line, message)
+    return kept

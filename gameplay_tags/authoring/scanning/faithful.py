@@ -1,0 +1,136 @@
+"""The proof that a rewritten file is the old one, but for the names that were meant to change."""
+
+from __future__ import annotations
+
+import ast
+import csv
+import io
+import json
+import re
+import tomllib
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+from xml.parsers import expat
+
+from .data_uses import READERS, is_table
+from .text_file import TextFile, unescaped
+from .values import separator_of, yaml_values
+
+_WORD = re.compile(r"([\w.]+)")
+_FORMULA_SIDE = re.compile(r"^(?:source|target)\.")
+_YAML_NOT_TEXT = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|0[box]\w+|[\d_.]+(?:e\d+)?")
+_PARSE_ERRORS = (ValueError, SyntaxError, RecursionError, MemoryError, csv.Error, expat.ExpatError)
+
+
+def why_unfaithful(
+    old: bytes, new: bytes, path: Path, renames: Iterable[tuple[str, str]]
+) -> str | None:
+    """What is wrong with a rewrite, or None. ``renames`` has each text and what replaced it."""
+    try:
+        before = list(_parts(old, path))
+    except _PARSE_ERRORS:
+        return "it does not parse as it is"
+    try:
+        after = list(_parts(new, path))
+    except _PARSE_ERRORS:
+        return "it would no longer parse"
+    changes: list[tuple[str, str]] = []
+    for one, other in zip_longest(before, after):
+        if one != other:
+            if not isinstance(one, str) or not isinstance(other, str):
+                return "its structure would change, or two of its names would become one"
+            pairs = zip_longest(_WORD.split(one), _WORD.split(other), fillvalue="")
+            changes += [pair for pair in pairs if pair[0] != pair[1]]
+    made, meant = _tally(changes), _tally((unescaped(was), now.strip('"')) for was, now in renames)
+    # TOML may spell one key several times, as in the titles of a table and of those inside it.
+    is_as_meant = made.keys() == meant.keys() if path.suffix.lower() == ".toml" else made == meant
+    return None if is_as_meant else "more than the names would change"
+
+
+def _tally(pairs: Iterable[tuple[str, str]]) -> Counter[tuple[str, str]]:
+    return Counter((_FORMULA_SIDE.sub("", was), _FORMULA_SIDE.sub("", now)) for was, now in pairs)
+
+
+def _parts(data: bytes, path: Path) -> Iterator[object]:
+    """A file as its parser sees it, in a row: its strings as they are, and all else as tuples."""
+    suffix = path.suffix.lower()
+    if suffix in (".py", ".pyw"):
+        return _python_parts(data)
+    if suffix == ".xml":
+        return _xml_parts(data)
+    file = TextFile(data, path.name)
+    if suffix in (".json", ".gltf"):
+        return _tree_parts(json.loads(file.text, object_pairs_hook=tuple))
+    if suffix == ".toml":
+        return _tree_parts(tomllib.loads(file.text))
+    if suffix in (".yaml", ".yml"):
+        return _yaml_parts(file.text)
+    if is_table(file, path):
+        lines = io.StringIO(file.text, newline="")
+        rows = csv.reader(
+            lines, delimiter=separator_of(file.text), skipinitialspace=True, strict=True
+        )
+        return _tree_parts(list(rows))
+    if suffix in READERS:
+        return (part for v in READERS[suffix](file.text) for part in (v.text, (v.is_key,)))
+    return iter(re.split(r'([\s{}"<>]+)', file.text))  # An egg file's words.
+
+
+def _tree_parts(document: Any) -> Iterator[object]:
+    pending = [document]
+    for item in pending:
+        if isinstance(item, (dict, tuple)):  # A table, or the pairs of a JSON object.
+            pairs = list(item.items()) if isinstance(item, dict) else item
+            yield "table", len(pairs), len({key for key, _ in pairs})
+            pending += [part for pair in pairs for part in pair]
+        elif isinstance(item, list):
+            yield "list", len(item)
+            pending += item
+        else:
+            yield item if isinstance(item, str) else (repr(item),)
+
+
+def _python_parts(data: bytes) -> Iterator[object]:
+    with warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(data)
+    variables, imported = set[str](), set[str]()
+    for node in ast.walk(tree):
+        yield (type(node),)
+        for _, value in ast.iter_fields(node):
+            if not isinstance(value, (ast.AST, list)):
+                yield value if isinstance(value, str) else (value,)
+        if isinstance(node, ast.Dict):
+            yield (len({ast.dump(key) for key in node.keys if key}),)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            variables.add(node.id)
+        elif isinstance(node, (ast.ClassDef, ast.FunctionDef)):
+            variables.add(node.name)
+        elif isinstance(node, ast.ImportFrom):
+            imported.update(alias.asname or alias.name for alias in node.names)
+    yield (len(variables & imported),)  # A constant's new name must not be one of the file's own.
+
+
+def _xml_parts(data: bytes) -> Iterator[object]:
+    parts: list[object] = []
+    parser = expat.ParserCreate()
+    parser.buffer_text, parser.buffer_size = True, len(data) + 1
+    parser.StartElementHandler = lambda name, given: parts.extend([(name, *given), *given.values()])
+    parser.EndElementHandler = lambda name: parts.append((name,))
+    parser.CharacterDataHandler = parts.append
+    parser.Parse(data, True)
+    return iter(parts)
+
+
+def _yaml_parts(text: str) -> Iterator[object]:
+    """With no parser to hand, what a name can do to YAML: repeat a key, or stop being text."""
+    keys = set()
+    for value in yaml_values(text):
+        is_plain = text[value.span[0]] not in "\"'"
+        yield (value.text,) if is_plain and _YAML_NOT_TEXT.fullmatch(value.text) else value.text
+        if value.is_key:
+            yield ((value.field, value.text) in keys,)
+            keys.add((value.field, value.text))

@@ -1,0 +1,31 @@
+"""The names in text whose role is known, read by the parser that the game itself would use."""
+
+from __future__ import annotations
+
+from ...queries import parse
+from ...tag import check_name
+from .signatures import Role
+from .uses import Hit, is_only_names, names_in
+
+_FORMULAS = ("formula", "own formula")
+
+
+def read_names(text: str, role: Role) -> list[Hit]:
+    """The names in a tag, a list of them, a query or a formula. Raises if it is malformed."""
+    if role == "query":
+        return parse(text).names
+    if role in _FORMULAS:
+        from ...abilities import Formula  # Here, so that the other commands start sooner.
+
+        Formula(text, own=role == "own formula")
+        return guess_names(text, role)
+    return names_in(text) if role == "names" else [(check_name(text), 0)]
+
+
+def guess_names(text: str, role: Role) -> list[Hit]:
+    """As ``read_names``, for text that may be something else altogether. It never raises."""
+    if role in _FORMULAS:
+        from ...abilities import names_in_formula
+
+        return names_in_formula(text, own=role == "own formula")
+    return names_in(text) if is_only_names(text) else []
