@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,6 +21,8 @@ from .widgets import CONTROL, GAP, ROW, Button, Field
 if TYPE_CHECKING:
     from ..plugin import SourceWatcher
 
+_SECONDS_A_FRAME = 0.003
+
 
 class Entry(NamedTuple):
     where: str
@@ -28,7 +31,8 @@ class Entry(NamedTuple):
     node: AnyPath | None = None
 
 
-def check_scene(root: AnyPath) -> Iterator[Entry]:
+def check_scene(root: AnyPath) -> Iterator[Entry | None]:
+    """The scene's problems, with a None after each node, so that the caller can pause."""
     snapshot, suggestions = gt.current_registry().snapshot, 0
     for path in tagged_paths(root):
         for name in split_names(path.get_tag(KEY)):
@@ -40,6 +44,7 @@ def check_scene(root: AnyPath) -> Iterator[Entry]:
                 yield Entry(
                     str(path), f"{quote(name)} was renamed to {quote(tag.name)}.", node=path
                 )
+        yield None
 
 
 class Problems(Tab):
@@ -55,6 +60,8 @@ class Problems(Tab):
         self._entries: list[Entry] = []
         self._selected: Entry | None = None
         self._unused = False
+        self._project_check: authoring.BackgroundCheck | None = None
+        self._scene_check: Iterator[Entry | None] | None = None
         self.search = Field(self.frame, "Filter", self._show)
         self.again = Button(self.frame, "Check again", self.activate)
         self.unused = Button(self.frame, "Unused tags", self._toggle_unused)
@@ -68,24 +75,52 @@ class Problems(Tab):
     def fields(self) -> list[Field]:
         return [self.search]
 
+    @property
+    def is_checking(self) -> bool:
+        """Whether more problems may be on their way."""
+        return self._project_check is not None or self._scene_check is not None
+
     def activate(self) -> None:
-        self._entries = []
+        self.sleep()
         if self._sources is not None:
             try:
-                findings = authoring.check_project(self._sources.project, unused=self._unused)
-            except (gt.GameplayTagError, OSError) as error:
-                self._entries.append(Entry("project", str(error)))
-            else:
-                self._entries += [
-                    Entry(place(*f.problem[:2]), f.problem.message, f.tag) for f in findings
-                ]
-        self._entries += check_scene(self._scene)
+                project = self._sources.project
+                self._project_check = authoring.BackgroundCheck(project, unused=self._unused)
+            except OSError as error:
+                self._entries.append(Entry("project", f"The check cannot be started: {error}"))
+        self._scene_check = check_scene(self._scene)
+        self._check_some_nodes()
         self._show()
         self.search.focus()
 
+    def update(self) -> None:
+        if self._scene_check is not None:
+            self._check_some_nodes()
+            if self._scene_check is None:
+                self._show()
+        if self._project_check and (findings := self._project_check.poll()) is not None:
+            self._project_check = None
+            self._entries[:0] = [
+                Entry(place(source, line), message, tag)
+                for _, (source, line, message), tag in findings
+            ]
+            self._show()
+
     def sleep(self) -> None:
+        if self._project_check is not None:
+            self._project_check.cancel()
+        self._project_check = self._scene_check = None
         self._entries = []  # Their paths would keep nodes alive.
         self._show()
+
+    def _check_some_nodes(self) -> None:
+        deadline = time.perf_counter() + _SECONDS_A_FRAME
+        for entry in self._scene_check or ():
+            if entry is not None:
+                self._entries.append(entry)
+            if time.perf_counter() > deadline:
+                return
+        self._scene_check = None
 
     def lay_out(self) -> None:
         self.search.place(0, 0, self.width - 2 * (110 + GAP), CONTROL)
@@ -99,7 +134,8 @@ class Problems(Tab):
     def _show(self) -> None:
         text = self.search.text.casefold()
         self.list.show([e for e in self._entries if text in f"{e.where} {e.message}".casefold()])
-        self._select(self.list.items[0] if self.list.items else None)
+        is_listed = any(entry is self._selected for entry in self.list.items)
+        self._select(self._selected if is_listed else next(iter(self.list.items), None))
 
     def _look(self, entry: Entry) -> Look:
         return Look(
@@ -113,8 +149,11 @@ class Problems(Tab):
             "Go to the actor" if entry and entry.node else "Go to the tag",
             enabled=bool(entry and (entry.tag or entry.node)),
         )
+        progress = [("Still checking...", DIM)] if self.is_checking else []
         if entry is not None:
-            self.details.say((entry.where, DIM), (entry.message, BAD))
+            self.details.say(*progress, (entry.where, DIM), (entry.message, BAD))
+        elif progress:
+            self.details.say(*progress)
         elif self._entries:
             self.details.say((f"The filter hides all {len(self._entries)} problems.", DIM))
         else:

@@ -178,6 +178,8 @@ def test_problems_lead_to_their_tag_or_actor(user, game):
     gt.current_registry().add_redirects({"Faction.Foe": "Team.Enemy"})
     for text, tab in (("Unknown", "Tags"), ('"Faction.Foe" was', "Actors")):
         user.click(user.window.buttons["Problems"])
+        while user.problems.is_checking:
+            user.step()
         user.click(user.row(user.problems.list, text).button)
         user.click(user.problems.go)
         assert user.window.current == tab
@@ -187,6 +189,8 @@ def test_problems_lead_to_their_tag_or_actor(user, game):
     )
     user.click(user.window.buttons["Problems"])
     user.click(user.problems.unused)
+    while user.problems.is_checking:
+        user.step()
     user.type(user.problems.search, "player")
     assert [entry.tag for entry in user.problems.list.items] == ["Team.Player"]
 
