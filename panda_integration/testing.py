@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from direct.interval.IntervalManager import ivalMgr
@@ -14,11 +15,20 @@ from direct.showbase import ShowBaseGlobal
 from direct.showbase.MessengerGlobal import messenger
 from direct.showbase.ShowBase import ShowBase
 from direct.task.TaskManagerGlobal import taskMgr
-from panda3d.core import ClockObject, EventQueue, Filename, load_prc_file_data, unload_prc_file
+from panda3d.core import (
+    ClockObject,
+    ConfigPage,
+    ConfigPageManager,
+    EventQueue,
+    load_prc_file_data,
+    unload_prc_file,
+)
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import declared_tags
 from gameplay_tags.authoring import find_root
+
+from .filenames import to_filename
 
 FRAME = 1 / 60
 _HEADLESS = (
@@ -43,9 +53,7 @@ def showbase(tag_registry: gt.TagRegistry, request: pytest.FixtureRequest) -> It
         undo.callback(unload_prc_file, load_prc_file_data("gameplay tags tests", _HEADLESS))
         if (root := find_root(request.path.parent)) is not None:
             # As for the game's main script: its tags and models are found from any working folder.
-            folder = Filename.from_os_specific(str(root))
-            settings = f"model-path {folder}\ngameplay-tags-project {folder}"
-            undo.callback(unload_prc_file, load_prc_file_data("the game's folder", settings))
+            undo.callback(unload_prc_file, _use_folder(root))
         clock = ClockObject.get_global_clock()
         undo.callback(clock.set_mode, clock.get_mode())
         undo.callback(_clean, set(taskMgr.mgr.get_tasks()))
@@ -66,6 +74,14 @@ def step(showbase: ShowBase) -> Callable[..., None]:
             showbase.task_mgr.step()
 
     return run
+
+
+def _use_folder(root: Path) -> ConfigPage:
+    # Not as lines of text, which Panda3D would cut at " #". It expands "$" in any path.
+    page = ConfigPageManager.get_global_ptr().make_explicit_page("the game's folder")
+    for variable in ("model-path", "gameplay-tags-project"):
+        page.make_declaration(variable, str(to_filename(root)).replace("$", "$$"))
+    return page
 
 
 def _clean(earlier_tasks: set[object]) -> None:

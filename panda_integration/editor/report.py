@@ -42,7 +42,7 @@ def _record(tags: gt.TagCountContainer) -> tuple[gt.Subscription, deque[Look]]:
     changes: deque[Look] = deque(maxlen=40)
     before = {tag: tags.count_exact(tag) for tag in tags}
 
-    def note() -> None:
+    def note(_: object) -> None:
         nonlocal before
         now, time = (
             {tag: tags.count_exact(tag) for tag in tags},
@@ -53,7 +53,7 @@ def _record(tags: gt.TagCountContainer) -> tuple[gt.Subscription, deque[Look]]:
             changes.appendleft(Look(f"{delta:+} {tag}", f"at {time:.1f} s", colour, 1))
         before = now
 
-    return tags.on_change(note), changes
+    return tags.observe(note), changes
 
 
 def describe(selection: Sequence[TaggedActor], timeline: Timeline) -> list[Line]:

@@ -87,7 +87,7 @@ class Plugin:
         """The project's files in development mode, and None on baked data."""
         self._undo = ExitStack()
         self._startup = Startup(base, self.registry, self._undo)
-        self.scene = Scene(base.render, self._startup.host.is_loading)
+        self.scene = Scene([base.render, base.render2d], self._startup.host.is_loading)
         self._collector = PStatCollector("App:Gameplay tags")
         try:
             forward_log(self._undo)
@@ -130,7 +130,9 @@ class Plugin:
 
     def _develop(self, project: str | PathLike[str] | None, live_reload: bool) -> None:
         self.sources = self._startup.load_sources(project)
-        self.each_frame(StrayFinder(self.base.render).poll)
+        self.scene.records_origins = True
+        homes = [self.base.render, self.base.render2d, self.base.hidden]
+        self.each_frame(StrayFinder(self.scene, homes).poll)
         if live_reload:
             self.each_frame(self.sources.poll, early=True)
 
@@ -140,12 +142,12 @@ class Plugin:
         undo.callback(_installed.clear)
         make_current(self.scene)
         undo.callback(make_current, None)
-        patch_engine(undo)
+        patch_engine(self.scene, undo)
         undo.callback(self.scene.close)
         undo.callback(base.task_mgr.add(self._run_frame, _TASK_NAME, sort=_TASK_SORT).remove)
         base.finalExitCallbacks.append(self.uninstall)
         undo.callback(base.finalExitCallbacks.remove, self.uninstall)
-        self.scene.adoption.adopt(base.render)
+        self.scene.adopt(base.render)
 
     def _run_frame(self, task: Any) -> Any:
         self._collector.start()

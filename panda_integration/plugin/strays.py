@@ -1,49 +1,55 @@
-"""Development mode: reporting nodes that no search sees."""
+"""Development mode: naming the actors that may have been detached and dropped."""
+
+from __future__ import annotations
 
 import logging
+from collections.abc import Sequence
 
-from panda3d.core import NodePath, PandaNode
+from panda3d.core import ClockObject, NodePath
 
-from gameplay_tags.adapter import KEY, log
+from gameplay_tags.adapter import log
 
-from ..scene import AnyPath, current_scene
+from ..scene import AnyPath, Rota, Scene, TaggedActor, below_any
 
-_NODES_A_FRAME = 32
+_ACTORS_A_FRAME = 16
+_PATIENCE = 5
 _MOST_REPORTS = 1000
 
 
 class StrayFinder:
-    """Walks a little of the scene each frame, looking for persistent tags that no search sees."""
+    """Warns of actors that stay outside every scene while their belongings may keep them alive.
 
-    def __init__(self, render: AnyPath) -> None:
-        self._render = render
-        self._stack: list[tuple[PandaNode, int]] = []
+    They cannot be freed, because they look just like pooled actors: every NodePath to a node
+    shares one reference to it, so nothing tells whether an owner's path is the only one.
+
+    Args:
+        scene: The actors.
+        homes: The roots under which an actor is not astray.
+    """
+
+    def __init__(self, scene: Scene, homes: Sequence[AnyPath]) -> None:
+        self._homes = homes
+        self._to_check = Rota(scene.actors.values())
+        self._since: dict[TaggedActor, float] = {}
+        self._suspects = Rota(self._since)
         self._reported: set[str] = set()
 
     def poll(self) -> None:
-        stack = self._stack
-        if not stack:
-            stack.append((self._render.node(), 0))
-        for _ in range(_NODES_A_FRAME):
-            if not stack:
-                return
-            parent, position = stack.pop()
-            if position < parent.get_num_children():
-                node = parent.get_child(position)
-                stack.append((parent, position + 1))
-                if node.get_num_children():
-                    stack.append((node, 0))
-                if node.has_tag(KEY) and node not in current_scene().actors:
-                    self._report(NodePath.any_path(node))
-
-    def _report(self, path: AnyPath) -> None:
-        name = str(path)
-        is_new = name not in self._reported and len(self._reported) < _MOST_REPORTS
-        if is_new and self._render.is_ancestor_of(path):
-            self._reported.add(name)
+        now, overdue = ClockObject.get_global_clock().frame_time, []
+        is_at_home = below_any(self._homes)
+        for actor in self._to_check.take(_ACTORS_A_FRAME) + self._suspects.take(_ACTORS_A_FRAME):
+            if not actor.is_alive or not actor.belongings() or is_at_home(actor.node):
+                self._since.pop(actor, None)
+            elif now - self._since.setdefault(actor, now) > _PATIENCE:
+                overdue.append(str(NodePath.any_path(actor.node)))
+        names = [name for name in dict.fromkeys(overdue) if name not in self._reported]
+        if names and len(self._reported) < _MOST_REPORTS:
+            self._reported.update(names)
             log(
                 logging.WARNING,
-                "%s has persistent tags but is not indexed, so searches miss it. "
-                "Call panda_integration.adopt() on it or on an ancestor.",
-                name,
+                "Detached for over %d s, with an owner, listeners or abilities: %s. If the game "
+                "has dropped them, they leak and their effects go on: use remove_node() or "
+                "panda_integration.release(). To pool them without this warning, stash() them.",
+                _PATIENCE,
+                ", ".join(names),
             )

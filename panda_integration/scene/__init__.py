@@ -3,8 +3,9 @@
 from .abilities import abilities_of, ability_system
 from .bridges import TagInterval, added_event, removed_event, send_events, wait_for
 from .current import current_scene, make_current
-from .graph import AnyPath
+from .graph import AnyPath, below_any
 from .hooks import patch_engine
+from .model_files import is_gltf, load_afresh, names_in, why_gltf_tags_are_lost
 from .nodes import (
     actor_of,
     adopt,
@@ -18,13 +19,18 @@ from .nodes import (
     tags_of,
     try_get_tags,
 )
-from .persistent import tagged_paths
+from .origins import Address, Origin, addresses
+from .persistent import tagged_nodes, tagged_paths
 from .scene import Scene
-from .search import find_actors, watch_actors
-from .table import TaggedActor
+from .search import find_actors
+from .table import Rota, TaggedActor
+from .watchers import watch_actors
 
 __all__ = [
+    "Address",
     "AnyPath",
+    "Origin",
+    "Rota",
     "Scene",
     "TagInterval",
     "TaggedActor",
@@ -32,10 +38,15 @@ __all__ = [
     "ability_system",
     "actor_of",
     "added_event",
+    "addresses",
     "adopt",
+    "below_any",
     "current_scene",
     "find_actors",
+    "is_gltf",
+    "load_afresh",
     "make_current",
+    "names_in",
     "nearest_tagged",
     "on_release",
     "owner_of",
@@ -46,9 +57,11 @@ __all__ = [
     "reset",
     "send_events",
     "set_persistent_tags",
+    "tagged_nodes",
     "tagged_paths",
     "tags_of",
     "try_get_tags",
     "wait_for",
     "watch_actors",
+    "why_gltf_tags_are_lost",
 ]

@@ -30,6 +30,10 @@ def abilities_of(node_path: AnyPath, owner: object = None) -> AbilityComponent:
     """The node's ability component, made on first use on the same container as ``tags_of``.
 
     It ends with the actor. Its ``owner``, which hooks see, is that of ``tags_of``.
+
+    Args:
+        node_path: The actor.
+        owner: The game's own object for the node, as for ``tags_of``.
     """
     actor = actor_of(node_path)
     if actor.abilities is None:

@@ -2,80 +2,114 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+from collections import Counter, deque
+from collections.abc import Callable, Iterable
+from functools import partial
+from weakref import ref
 
-from panda3d.core import NodePath, PandaNode
+from panda3d.core import PandaNode
 
 import gameplay_tags as gt
-from gameplay_tags.adapter import KEY, MAX_PROBLEMS
+from gameplay_tags.adapter import KEY, split_names
 
 from .graph import AnyPath
 from .lifetime import Lifetime
-from .persistent import stored_tags, tagged_paths
+from .node_tags import NodeTags
+from .persistent import stored_tags, tagged_nodes, tags_by_text
 from .table import ActorTable, TaggedActor
+
+_SWEEP_EVERY = 256
+
+
+class _Loan:
+    """Follows a container that has no actor yet, without keeping it alive."""
+
+    def __init__(
+        self, tags: NodeTags, on_use: Callable[[], object], on_drop: Callable[[], object]
+    ) -> None:
+        self.tags = ref(tags, lambda _: (self.end(), on_drop()))
+        self._observer = tags.observe(lambda _: on_use())
+        tags.on_listener = on_use
+
+    def end(self) -> NodeTags | None:
+        """Stop following, and let go of the node. Returns the container, unless it was dropped."""
+        tags = self.tags()
+        del self.tags  # Its callback holds the node, in a cycle.
+        self._observer.cancel()
+        if tags is not None:
+            tags.on_listener = None
+        return tags
 
 
 class Adoption:
-    """Brings nodes into the table."""
+    """Brings nodes into the table, from any thread."""
 
     def __init__(
         self, table: ActorTable, lifetime: Lifetime, is_loading: Callable[[], bool]
     ) -> None:
-        self._table, self._lifetime, self._is_loading = table, lifetime, is_loading
-        self.awaited: list[Any] = []
-        """NodePaths and load requests, to adopt once they and the tags have loaded."""
+        self._table, self._lifetime = table, lifetime
+        self.is_loading = is_loading
+        self.waiting: deque[list[PandaNode]] = deque()
+        """Groups of nodes to adopt before the next search or frame, once the tags have loaded."""
+        self._lent: dict[PandaNode, _Loan] = {}
 
-    def attach(self, path: AnyPath, stored: list[gt.GameplayTag] | None = None) -> TaggedActor:
-        """Give a node that has no container one, starting from its persistent tags."""
-        if stored is None and path.has_tag(KEY):
-            stored = stored_tags(path)
-        actor = self._table.add(path.node(), stored or ())
-        if (
-            not actor.number % 256
-        ):  # Keeps pace with a game that drops actors faster than frames do.
-            self._lifetime.sweep(512)
+    def attach(self, node: PandaNode, stored: list[gt.GameplayTag] | None = None) -> TaggedActor:
+        """Make an actor of a node that is none. ``stored`` is its persistent tags, if known."""
+        text = node.get_tag(KEY)
+        if stored is None:
+            stored = stored_tags(node) if text else []
+        if self._lent and (loan := self._lent.pop(node, None)) and (tags := loan.end()) is not None:
+            actor = self._table.add(node, tags, "")
+            gt.defer(partial(self.follow_stored, actor))
+        else:
+            actor = self._table.add(node, NodeTags(stored or ()), text)
+        # Keeps pace with a game that drops actors faster than frames do.
+        if not actor.number % _SWEEP_EVERY and self._table.is_main_thread():
+            self._lifetime.sweep(2 * _SWEEP_EVERY)
         return actor
+
+    def lend(self, node: PandaNode) -> NodeTags:
+        """A container that makes its node an actor only when it is changed or listened to."""
+        if (loan := self._lent.get(node)) and (tags := loan.tags()) is not None:
+            return tags
+        tags = NodeTags()
+        self._lent[node] = _Loan(
+            tags, partial(self.attach, node), partial(self._lent.pop, node, None)
+        )
+        return tags
 
     def adopt(self, root: AnyPath) -> None:
         """Attach every node at or below the root that has persistent tags, or none on an error."""
-        paths = [path for path in tagged_paths(root) if path.node() not in self._table.actors]
-        if paths and self._is_loading():
-            self.awaited.append(NodePath(root))
-            return
-        errors, stored = [], []
-        for path in paths:
-            try:
-                stored.append(stored_tags(path))
-            except gt.UnknownTagError as error:
-                errors.append(error)
-                if len(errors) == MAX_PROBLEMS:
-                    break
-        if errors:
-            errors[0].names = tuple(dict.fromkeys(n for error in errors for n in error.names))
-            errors[0].args = ("\n".join(map(str, errors)),)
-            raise errors[0]
-        for path, tags in zip(paths, stored, strict=True):
-            if (
-                path.node() not in self._table.actors
-            ):  # An instanced node is listed once for each path.
-                self.attach(path, tags)
+        if nodes := tagged_nodes(root):
+            self.adopt_nodes(nodes)
 
-    def adopt_arrivals(self) -> None:
-        if self._is_loading():
+    def adopt_nodes(self, nodes: Iterable[PandaNode]) -> None:
+        """Bring the table up to date with these nodes' persistent tags."""
+        table = self._table
+        news = [node for node in nodes if node.get_tag(KEY) != table.stored.get(node, "")]
+        if not news:
             return
-        waiting, self.awaited = self.awaited, []
-        arrived = []
-        for model in waiting:
-            if isinstance(model, NodePath):
-                arrived.append(model)
-            elif not model.done():
-                self.awaited.append(model)
-            elif not model.cancelled() and isinstance(node := model.result(), PandaNode):
-                arrived.append(NodePath.any_path(node))
-        arrived.reverse()
-        try:
-            while arrived:
-                self.adopt(arrived.pop())
-        finally:
-            self.awaited += reversed(arrived)  # One bad model must not lose the others.
+        if self.is_loading():
+            self.waiting.append(news)
+            return
+        meanings = tags_by_text(news)
+        for node in news:
+            if (actor := table.actors.get(node)) is None:
+                self.attach(node, meanings[node.get_tag(KEY)])
+            else:
+                table.on_main_thread(partial(gt.defer, partial(self.follow_stored, actor)))
+
+    def adopt_waiting(self) -> None:
+        while self.waiting and not self.is_loading():
+            self.adopt_nodes(self.waiting.popleft())
+
+    def follow_stored(self, actor: TaggedActor) -> None:
+        """Let the live counts gain and lose what the node's persistent tags have."""
+        node, stored = actor.node, self._table.stored
+        old, new = stored.get(node, ""), node.get_tag(KEY)
+        if old == new or not actor.is_alive:
+            return
+        before = Counter(tag.name for tag in map(gt.try_request, split_names(old)) if tag)
+        after = Counter(tag.name for tag in stored_tags(node))
+        stored[node] = new
+        actor.tags.restore(Counter(actor.tags.to_dict()) - (before - after) + (after - before))

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from functools import partial
 from itertools import count
+from types import coroutine
 
 from direct.interval.Interval import Interval
 from direct.showbase.MessengerGlobal import messenger
-from panda3d.core import AsyncFuture, NodePath
+from panda3d.core import NodePath
 
 import gameplay_tags as gt
-from gameplay_tags.adapter import request_all
+from gameplay_tags.adapter import as_query, request_all
 
 from .graph import AnyPath
 from .nodes import actor_of, tags_of
 
 
 def added_event(tag: gt.TagLike) -> str:
-    """The event that ``send_events`` sends when the tag appears on an actor."""
+    """The event that ``send_events`` sends when ``tag`` appears on an actor."""
     return f"gameplay-tag-added-{gt.request(tag)}"
 
 
 def removed_event(tag: gt.TagLike) -> str:
-    """The event that ``send_events`` sends when the tag goes from an actor."""
+    """The event that ``send_events`` sends when ``tag`` goes from an actor."""
     return f"gameplay-tag-removed-{gt.request(tag)}"
 
 
@@ -51,23 +52,46 @@ def send_events(node_path: AnyPath, tag: gt.TagLike | None = None) -> gt.Subscri
 
 
 async def wait_for(node_path: AnyPath, query: gt.QueryLike) -> bool:
-    """In a coroutine task, wait until the actor matches. False if the actor ends first."""
-    actor, future = actor_of(node_path), AsyncFuture()
+    """In a coroutine task, wait until an actor matches. False if the actor ends first.
+
+    To abandon the wait, remove the task.
+
+    Args:
+        node_path: The actor.
+        query: What its tags must satisfy, if only for a moment.
+    """
+    actor, query, answers = actor_of(node_path), as_query(query), list[bool]()
     del node_path  # Waiting must not keep the node alive.
 
-    def finish(matched: bool) -> None:
-        if not future.done():
-            future.set_result(matched)
+    def check(_: object = None) -> None:
+        if not answers and query.matches(actor.tags):
+            answers.append(True)
 
-    with (
-        actor.tags.watch(query, lambda matches: finish(True) if matches else None),
-        actor.on_end(lambda: finish(False)),
-    ):
-        return bool(await future)
+    def give_up() -> None:
+        answers.append(False)
+
+    check()
+    with actor.tags.observe(check), actor.on_end(give_up):
+        # Not a future: Panda3D cannot remove a task while it awaits one.
+        while not answers:
+            await _next_frame()
+    return answers[0]
+
+
+@coroutine
+def _next_frame() -> Generator[None, None, None]:
+    yield
 
 
 class TagInterval(Interval):
-    """Holds tags on an actor while it plays. Pausing or finishing it gives them back."""
+    """Holds tags on an actor while it plays. Pausing or finishing it gives them back.
+
+    Args:
+        node_path: The actor.
+        tags: The tags to hold.
+        duration: How many seconds it plays.
+        name: The interval's name, which ``holders`` shows. By default, a new one.
+    """
 
     _numbers = count(1)
 

@@ -1,8 +1,8 @@
-"""Questions about the scene graph that hold for instanced nodes too."""
+"""Questions about the scene graph that hold for instanced and stashed nodes too."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from panda3d.core import NodePath, PandaNode
@@ -14,69 +14,122 @@ if TYPE_CHECKING:
 else:
     AnyPath = NodePath  # It cannot be subscripted at run time.
 
+EMPTY_PATH = "The NodePath is empty: its node was removed, or find() found nothing."
+
 
 def node_of(path: AnyPath) -> PandaNode:
     """The path's node, with a clear error where Panda3D would assert."""
     if not isinstance(path, NodePath):
         raise gt.ArgumentTypeError(f"Expected a NodePath, not {type(path).__name__}.")
     if not path:
-        raise gt.ArgumentValueError(
-            "The NodePath is empty: its node was removed, or find() found nothing."
-        )
+        raise gt.ArgumentValueError(EMPTY_PATH)
     node: PandaNode = path.node()
     return node
 
 
-def descendants(root: PandaNode) -> Iterator[PandaNode]:
-    """Every node below the root, stashed or not. An instanced one comes once."""
-    stack, shared = [root], set()
-    while stack:
-        node = stack.pop()
-        children = list(node.get_children())
-        if node.get_num_stashed():
-            children += node.get_stashed()
-        for child in children:
-            if child.get_num_parents() > 1:
-                if child in shared:
-                    continue
-                shared.add(child)
-            yield child
-            stack.append(child)
+def children_of(node: PandaNode) -> list[PandaNode]:
+    """The node's children, and then its stashed ones."""
+    children = list(map(node.get_child, range(node.get_num_children())))
+    if node.get_num_stashed():
+        children += node.get_stashed()
+    return children
 
 
-def tops(node: PandaNode) -> Iterator[PandaNode]:
-    """The parentless nodes above this one, or the node itself if it has no parent."""
-    stack, seen = [iter([node])], set()
+def subtrees(*roots: PandaNode) -> Iterator[PandaNode]:
+    """The roots and all below them, stashed or not, in the order of a file. None comes twice."""
+    stack, seen = list(reversed(roots)), set()
     while stack:
-        if (above := next(stack[-1], None)) is None:
-            stack.pop()
-        elif above not in seen:
-            seen.add(above)
-            stack.append(iter(above.get_parents()))
-            if not above.get_num_parents():
-                yield above
+        if (node := stack.pop()) not in seen:
+            seen.add(node)
+            yield node
+            if node.get_num_children() or node.get_num_stashed():
+                stack += reversed(children_of(node))
+
+
+def all_parents(node: PandaNode) -> Iterable[PandaNode]:
+    return list(node.get_parents())  # At once, because a node does not keep its parents alive.
+
+
+class Climber:
+    """Looks upwards from many nodes, and passes each ancestor once. Use it while nothing moves.
+
+    Args:
+        is_goal: Says whether a node is one that is looked for.
+        parents_of: Gives the parents that may be climbed to.
+    """
+
+    def __init__(
+        self,
+        is_goal: Callable[[PandaNode], bool],
+        parents_of: Callable[[PandaNode], Iterable[PandaNode]] = all_parents,
+    ) -> None:
+        self._is_goal, self._parents_of = is_goal, parents_of
+        self._dead_ends: set[PandaNode] = set()
+        self._below_a_goal: set[PandaNode] = set()
+
+    def reaches_goal(self, node: PandaNode) -> bool:
+        """Whether the node is a goal, or is below one."""
+        return bool(self.route(node))
+
+    def route(self, node: PandaNode) -> list[PandaNode]:
+        """The nodes from this one up to a goal or to an earlier route. Empty if there is none."""
+        route: list[PandaNode] = []
+        choices = [iter([node])]
+        while choices:
+            if (above := next(choices[-1], None)) is None:
+                choices.pop()
+                if route:
+                    self._dead_ends.add(route.pop())
+            elif above not in self._dead_ends:
+                route.append(above)
+                if above in self._below_a_goal or self._is_goal(above):
+                    self._below_a_goal.update(route)
+                    break
+                choices.append(iter(self._parents_of(above)))
+        return route
+
+
+def below_any(roots: Iterable[AnyPath]) -> Callable[[PandaNode], bool]:
+    """A test of whether a node is at or below one of the roots. Use it while nothing moves."""
+    return Climber({root.node() for root in roots if root}.__contains__).reaches_goal
 
 
 class PathFinder:
     """Finds paths from one root to many nodes, past no stashed link. Use it for one search."""
 
     def __init__(self, root: AnyPath) -> None:
-        self._known: dict[PandaNode, AnyPath | None] = {node_of(root): root}
+        self._paths: dict[PandaNode, AnyPath] = {node_of(root): root}
+        self._links = _ShownLinks()
+        self._climber = Climber(self._paths.__contains__, self._links.parents_of)
 
     def path_to(self, node: PandaNode) -> AnyPath | None:
         """A path to the node through any of its parents, or None if it is not below the root."""
-        known = self._known
-        # Most nodes asked about are pooled, or have one parent that has been ruled out already.
-        count = node.get_num_parents()
-        if not count or (count == 1 and known.get(node.get_parent(0), True) is None):
-            return known.get(node)
-        stack = [node]
-        while node not in known:
-            current = stack[-1]
-            parents = [p for p in current.get_parents() if p.find_stashed(current) < 0]
-            above = next(filter(None, map(known.get, parents)), None)
-            if above is None and (unknown := [p for p in parents if p not in known]):
-                stack.append(unknown[0])
-            else:
-                known[stack.pop()] = None if above is None else NodePath(above, current)
-        return known[node]
+        paths, count = self._paths, node.get_num_parents()
+        # Most nodes asked about are pooled, or have one parent whose path is known.
+        if not count or node in paths:
+            return paths.get(node)
+        if count == 1 and (parent := node.get_parent(0)) in paths:
+            return NodePath(paths[parent], node) if self._links.is_shown(parent, node) else None
+        if not (route := self._climber.route(node)):
+            return None
+        path = paths[route.pop()]
+        for below in reversed(route):
+            path = paths[below] = NodePath(path, below)
+        return path
+
+
+class _ShownLinks:
+    """Tells stashed links from others. Panda3D's own test reads all of a parent's stashed nodes."""
+
+    def __init__(self) -> None:
+        self._stashed: dict[PandaNode, set[PandaNode]] = {}
+
+    def is_shown(self, parent: PandaNode, child: PandaNode) -> bool:
+        if not parent.get_num_stashed():
+            return True
+        if parent not in self._stashed:
+            self._stashed[parent] = set(parent.get_stashed())
+        return child not in self._stashed[parent]
+
+    def parents_of(self, node: PandaNode) -> Iterator[PandaNode]:
+        return (parent for parent in all_parents(node) if self.is_shown(parent, node))

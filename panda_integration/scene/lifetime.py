@@ -1,102 +1,218 @@
-"""The end of actors' lives."""
+"""The end of actors' lives.
+
+An actor *ends* when it is removed: it lets go of whatever may refer back to its node. It is
+*forgotten*, with its container, when the table alone still holds the node.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
-from panda3d.core import PandaNode
+from panda3d.core import NodePath, PandaNode
 
-from gameplay_tags.adapter import Failures
+import gameplay_tags as gt
+from gameplay_tags.adapter import Failures, Listeners
 
 from .. import config
-from .graph import AnyPath, descendants, tops
-from .table import NOWHERE, ActorTable, TaggedActor
+from .graph import AnyPath, Climber, below_any, children_of, subtrees
+from .table import NOWHERE, ActorTable, Rota, TaggedActor
 
 _SWEEP_BURSTS = 16
+_RETURNS_A_FRAME = 16
+_MOST_PROBED = 32
 _REMOVED = "gameplay_tags removed"
 
 
 class Lifetime:
-    """Ends the actors that are removed, released or dropped."""
+    """Ends the actors that are removed or released, and forgets those whose nodes are dropped.
 
-    def __init__(self, table: ActorTable, render: AnyPath) -> None:
-        self._table, self._render = table, render
+    Args:
+        table: The actors.
+        stages: The roots that are drawn, ``render`` first.
+        watchers: Those who report exits. While there are any, owners are kept for them.
+    """
+
+    def __init__(self, table: ActorTable, stages: Sequence[AnyPath], watchers: Listeners) -> None:
+        self._table, self._watchers = table, watchers
+        self._in_scene = stages[0].is_ancestor_of
+        self._stages = stages
+        self.losses: dict[TaggedActor, list[str]] = {}
+        """What each ended actor had to let go of, while its node lives on."""
         self._removed_roots: set[PandaNode] = set()
-        self._pending_removal: list[TaggedActor] = []
-        self._unswept: list[TaggedActor] = []
+        self._pending_removal: list[PandaNode] = []
+        """Subtrees that have lost a link in this frame."""
+        self._unlinked: list[TaggedActor] = []
+        self._former_owners: dict[PandaNode, object] = {}
+        self._to_sweep = Rota(table.actors.values())
+        self._to_look_for = Rota(self.losses)
 
-    def before_removal(self, path: AnyPath) -> None:
-        """End the actor that ``remove_node`` is about to remove, and note those below it."""
+    def remove(self, path: AnyPath, remove_node: Callable[[], object]) -> None:
+        """Remove a path. Its actor ends now, and those below it at the end of the frame."""
         node = path.node()
-        if node.get_num_parents() > path.has_parent():  # Only one instance of it goes.
-            self._pending_removal += self._table.among([node, *descendants(node)])
+        if not self._may_hold_actors(node):
+            remove_node()
             return
-        if node.get_num_children() or node.get_num_stashed():
-            self.note_removed(node, descendants(node))
-        if actor := self._table.actors.get(node):
-            self.end([actor])
+        is_last_link = node.get_num_parents() <= path.has_parent()
+        if not self._table.is_main_thread():
+            remove_node()
+            self._table.on_main_thread(partial(self.note_unlinked, node, is_last_link))
+            return
+        if not is_last_link:
+            self.note_unlinked(node, is_last_link)
+            remove_node()
+            return
+        if children := children_of(node):
+            self._removed_roots.add(node)
+            self._pending_removal += children
+        actor = self._table.actors.get(node)
+        del node  # So that the table's reference may turn out to be the last.
+        try:
+            if actor is not None:
+                self._end([actor])
+        finally:
+            remove_node()
+            if actor is not None and not self._forget_if_dropped(actor):
+                self._unlinked.append(actor)
 
-    def note_removed(self, root: PandaNode, nodes: Iterable[PandaNode]) -> None:
-        """At the frame's end, end those of the nodes that hang from removed roots and no other."""
-        if pending := self._table.among(nodes):
-            self._removed_roots.add(root)
-            self._pending_removal += pending
+    def note_unlinked(self, node: PandaNode, is_last_link: bool) -> None:
+        """At the frame's end, end the subtree's actors if they hang only from removed roots."""
+        self._pending_removal.append(node)
+        if is_last_link:
+            self._removed_roots.add(node)
 
     def end_removed(self) -> None:
         if not self._pending_removal:
             return
-        pending, roots = dict.fromkeys(self._pending_removal), self._removed_roots
-        self._pending_removal, self._removed_roots = [], set()
-        ended = [
-            actor
-            for actor in pending
-            if all(top in roots or top.has_python_tag(_REMOVED) for top in tops(actor.node))
-        ]
+        unlinked = self._table.among(subtrees(*self._pending_removal))
+        roots, self._removed_roots, self._pending_removal = self._removed_roots, set(), []
+
+        def is_live_top(node: PandaNode) -> bool:
+            if node.get_num_parents() or node in roots:
+                return False
+            return node.get_python_tag(_REMOVED) != hash(node)  # A copy has the tag too.
+
+        lives_on = Climber(is_live_top).reaches_goal
+        ended = [actor for actor in unlinked if not lives_on(actor.node)]
         # An instance lives on under its other parents. Should a NodePath keep a removed root
         # alive, that root must not pass for one of them later.
-        for root in roots if len(ended) < len(pending) else ():
+        for root in roots if len(ended) < len(unlinked) else ():
             if not root.get_num_parents():
-                root.set_python_tag(_REMOVED, True)
-        self.end(ended)
+                root.set_python_tag(_REMOVED, hash(root))
+        self._unlinked += unlinked
+        self._end(ended)
 
-    def end_frame(self) -> None:
-        """End what was removed, and sweep a slice of the rest."""
-        self.end_removed()
+    def take_unlinked(self) -> tuple[list[TaggedActor], dict[PandaNode, object]]:
+        """The actors that removals have touched since the last call, and their former owners."""
+        taken = self._unlinked, self._former_owners
+        self._unlinked, self._former_owners = [], {}
+        return taken
+
+    def release(self, actors: Iterable[TaggedActor]) -> None:
+        """End the actors, and forget them although their nodes live."""
+        actors = list(actors)
+        try:
+            self._end(actors)
+        finally:
+            for actor in actors:
+                self._forget(actor)
+
+    def check_arrival(self, node: PandaNode) -> None:
+        """Refuse to bring a subtree into the scene if an actor in it has lost something."""
+        if self.losses:
+            for actor in self._table.among(subtrees(node)):
+                if actor in self.losses:
+                    raise self._loss_error(actor)
+        node.clear_python_tag(_REMOVED)
+
+    def check_returns(self) -> None:
+        """Raise, once, for an actor that has lost something and has come back unannounced."""
+        if self.losses:
+            is_on_stage = below_any(self._stages)
+            for actor in self._to_look_for.take(_RETURNS_A_FRAME):
+                if actor in self.losses and is_on_stage(actor.node):
+                    error = self._loss_error(actor)
+                    del self.losses[actor]
+                    raise error
+
+    def forget_dropped(self, actors: Sequence[TaggedActor]) -> None:
+        """Forget those that only the table holds. A parent must come before its children."""
+        for actor in actors:
+            actor.path = NOWHERE
+        failures = Failures()
+        for actor in actors:
+            failures.attempt(self._forget_if_dropped, actor)
+        failures.raise_all()
+
+    def sweep_a_frame(self) -> None:
         size = max(1, config.checks_per_frame.value)
         for _ in range(_SWEEP_BURSTS):
             if self.sweep(size) * 2 < size:
                 break
 
-    def end(self, ended: Iterable[TaggedActor]) -> None:
-        """Let go of the actors' listeners, owners and abilities."""
-        ended, failures = [actor for actor in ended if actor.is_alive], Failures()
-        for actor in ended:
-            actor.tags.unsubscribe_all()
-        for actor in ended:
-            endings, actor.endings = actor.endings, None
-            # While the table still has the actor, so that a callback finds its tags and owner.
-            if endings:
-                failures.deliver(endings.calls())
-                endings.cancel_all()
-            self._table.remove(actor)
-            actor.owner = actor.abilities = None
-        failures.raise_all()
-
-    def close(self) -> None:
-        self._pending_removal, self._unswept, self._removed_roots = [], [], set()
-        self.end(self._table.actors.values())
-
     def sweep(self, size: int) -> int:
-        """End those of the next few actors that only the table still holds. Returns how many."""
-        if not self._unswept:
-            self._unswept = list(self._table.actors.values())
-        batch, self._unswept[-size:] = self._unswept[-size:], ()
-        in_scene, dropped = self._render.is_ancestor_of, []
-        for actor in batch:
+        """Forget those of the next few actors that only the table holds. Returns how many."""
+        in_scene, dropped = self._in_scene, []
+        for actor in self._to_sweep.take(size):
             if actor.path is NOWHERE or not in_scene(actor.path):
                 actor.path = NOWHERE
                 if actor.node.get_ref_count() == 1:
                     dropped.append(actor)
         if dropped:
-            self.end(dropped)
+            # With those below them, or each level of nesting would wait for another round.
+            self.forget_dropped(self._table.among(subtrees(*(actor.node for actor in dropped))))
         return len(dropped)
+
+    def close(self) -> None:
+        self._pending_removal, self._removed_roots = [], set()
+        try:
+            self.release(self._table.actors.values())
+        finally:
+            self._table.actors.clear()
+            self.take_unlinked()
+
+    def _may_hold_actors(self, root: PandaNode) -> bool:
+        """False if a short look shows that the subtree has none. It may then be freed at once."""
+        actors, nodes = self._table.actors, [root]
+        for node in nodes:
+            if node in actors or node.get_num_stashed():
+                return True
+            if count := node.get_num_children():
+                if len(nodes) + count > _MOST_PROBED:
+                    return True
+                nodes += map(node.get_child, range(count))
+        return False
+
+    def _end(self, actors: Sequence[TaggedActor]) -> None:
+        for actor in actors:
+            if actor.is_alive and (lost := actor.belongings()):
+                self.losses[actor] = lost
+            actor.tags.unsubscribe_all()
+        failures = Failures()
+        for actor in actors:
+            endings, actor.endings = actor.endings, None
+            if endings:  # First, so that a callback still finds the owner.
+                failures.deliver(endings.calls())
+                endings.cancel_all()
+            if self._watchers and actor.owner is not None:
+                self._former_owners[actor.node] = actor.owner
+            actor.owner = actor.abilities = None
+            actor.path = NOWHERE
+        failures.raise_all()
+
+    def _forget_if_dropped(self, actor: TaggedActor) -> bool:
+        if actor.is_alive and actor.node.get_ref_count() == 1:
+            self.release([actor])
+        return not actor.is_alive
+
+    def _forget(self, actor: TaggedActor) -> None:
+        self.losses.pop(actor, None)
+        self._table.remove(actor)
+
+    def _loss_error(self, actor: TaggedActor) -> gt.GameplayTagError:
+        return gt.GameplayTagError(
+            f"{NodePath.any_path(actor.node)} comes back into the scene without its "
+            f"{' and '.join(self.losses[actor])}, which remove_node() on it or on its level let "
+            "go. To keep an actor, detach it before removing the level. To start it afresh, call "
+            "panda_integration.release() on it first."
+        )

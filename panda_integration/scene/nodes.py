@@ -9,25 +9,31 @@ from typing import Any
 from panda3d.core import NodePath
 
 import gameplay_tags as gt
-from gameplay_tags.adapter import KEY, join_names, request_all, split_names
+from gameplay_tags.adapter import KEY, join_names, request_all
 
 from . import current
 from .current import current_scene
-from .graph import AnyPath, descendants, node_of
-from .persistent import stored_tags
+from .graph import AnyPath, node_of, subtrees
+from .persistent import stored_tags, tagged_nodes, write_stored
 from .table import TaggedActor
 
 
 def actor_of(path: AnyPath) -> TaggedActor:
     """The plugin's record of a node, attached on first use."""
-    scene = current_scene()
-    return scene.actors.get(node_of(path)) or scene.adoption.attach(path)
+    node, scene = node_of(path), current_scene()
+    return scene.actors.get(node) or scene.adoption.attach(node)
 
 
 def tags_of(node_path: AnyPath, owner: object = None) -> gt.TagCountContainer:
     """The node's tags. The container is attached on first use, holding its persistent tags.
 
-    ``owner`` is the game's own object for the node, which ``owner_of`` gives back.
+    Args:
+        node_path: The node. It keeps this container for as long as it lives.
+        owner: The game's own object for the node, which ``owner_of`` gives back.
+
+    Raises:
+        ArgumentValueError: The path is empty.
+        UnknownTagError: One of its persistent tags does not exist.
     """
     # A NodePath that is not empty is checked inline: this is called many times a frame.
     if type(node_path) is NodePath and node_path and (scene := current.scene):
@@ -42,83 +48,150 @@ def tags_of(node_path: AnyPath, owner: object = None) -> gt.TagCountContainer:
 
 
 def try_get_tags(node_path: AnyPath) -> gt.TagCountContainer | None:
-    """The node's tags. None for an empty path, or with no container and no persistent tags."""
+    """The node's tags, or None if it is no actor.
+
+    Args:
+        node_path: Any path. An empty one gives None.
+    """
     if isinstance(node_path, NodePath) and not node_path:
         return None
     node = node_of(node_path)
     if current.scene and (actor := current.scene.actors.get(node)):
         return actor.tags
-    return tags_of(node_path) if node_path.has_tag(KEY) else None
+    return tags_of(node_path) if node.has_tag(KEY) else None
 
 
 def nearest_tagged(node_path: AnyPath) -> AnyPath | None:
-    """The node itself or its nearest ancestor with tags. For collision and picking results."""
-    return next(_tagged_ancestors(node_path), None)
+    """The node itself or its nearest ancestor with tags, or else None.
+
+    Args:
+        node_path: Where to start, such as the result of a collision or of picking.
+    """
+    return next((path for path in _upwards(node_path) if try_get_tags(path) is not None), None)
 
 
 def owner_of(node_path: AnyPath) -> Any:
-    """The owner given to ``tags_of`` for this node, or else for the nearest actor above it."""
-    for path in _tagged_ancestors(node_path):
-        if (owner := actor_of(path).owner) is not None:
-            return owner
+    """The owner given to ``tags_of`` for this node or the nearest actor above it, or else None.
+
+    Args:
+        node_path: Where to start, such as the result of a collision or of a search.
+    """
+    if (scene := current.scene) is None:
+        return None
+    for path in _upwards(node_path):
+        actor = scene.actors.get(node := path.node())
+        if actor is not None and actor.owner is not None:
+            return actor.owner
+        if node in scene.former_owners:
+            return scene.former_owners[node]
     return None
 
 
-def _tagged_ancestors(path: AnyPath) -> Iterator[AnyPath]:
-    if try_get_tags(path) is not None:
+def _upwards(path: AnyPath) -> Iterator[AnyPath]:
+    if not isinstance(path, NodePath):
+        node_of(path)
+    while path:
         yield path
-    while path and (path := path.get_parent()):
-        if try_get_tags(path) is not None:
-            yield path
+        path = path.get_parent()
 
 
 def persistent_tags(node_path: AnyPath) -> list[gt.GameplayTag]:
-    """The tags stored on the node, once for each count."""
-    node_of(node_path)
-    return stored_tags(node_path)
+    """The tags stored on a node, once for each count.
+
+    Args:
+        node_path: The node.
+
+    Raises:
+        UnknownTagError: One of them does not exist.
+    """
+    return stored_tags(node_of(node_path))
 
 
 def set_persistent_tags(node_path: AnyPath, tags: gt.TagsLike) -> None:
-    """Store the node's starting tags on it, so that they survive ``.bam`` files and copies.
+    """Store a node's starting tags on it, so that they survive ``.bam`` files and copies.
 
     Live counts gain and lose what the stored tags do, and are otherwise left as they are.
+
+    Args:
+        node_path: The node.
+        tags: All of its persistent tags, each once for each count.
+
+    Raises:
+        UnknownTagError: One of them does not exist. Nothing is changed.
     """
     node, scene = node_of(node_path), current_scene()
-    names = [tag.name for tag in request_all(tags)]
-    old = [tag.name for name in split_names(node.get_tag(KEY)) if (tag := gt.try_request(name))]
+    text = join_names(tag.name for tag in request_all(tags))
     if actor := scene.actors.get(node):
         actor.tags.check_can_change()
-    if names:
-        node.set_tag(KEY, join_names(names))
-    else:
-        node.clear_tag(KEY)
+    write_stored(node, text)
     if actor:
-        before, after = Counter(old), Counter(names)
-        actor.tags.restore(Counter(actor.tags.to_dict()) - (before - after) + (after - before))
-    elif names:
-        scene.adoption.attach(node_path)
+        scene.adoption.follow_stored(actor)
+    elif text:
+        scene.adoption.attach(node)
 
 
 def adopt(root: AnyPath) -> None:
-    """Index the persistent tags of a subtree that came by neither the loader nor ``copy_to``."""
+    """Read a subtree's persistent tags now. Under ``render``, that happens anyway within a second.
+
+    Args:
+        root: A subtree that came by an unusual route, such as a ``BamFile``.
+
+    Raises:
+        UnknownTagError: A name does not exist. Nothing is adopted.
+    """
     node_of(root)
-    current_scene().adoption.adopt(root)
+    current_scene().adopt(root)
 
 
 def reset(node_path: AnyPath) -> None:
-    """For pools: set the node's plain counts back to its persistent tags. Listeners stay."""
-    tags_of(node_path).restore(Counter(stored_tags(node_path)))
+    """For pools: end a node's casts and effects, and set its plain counts to its persistent tags.
+
+    Its attributes start afresh. Its listeners, its owner and its given abilities stay.
+
+    Args:
+        node_path: The node.
+    """
+    actor = actor_of(node_path)
+    stored = Counter(stored_tags(actor.node))
+    actor.tags.check_can_change()
+    current_scene().adoption.follow_stored(actor)
+    try:
+        if actor.abilities is not None:
+            actor.abilities.reset()
+    finally:
+        actor.tags.restore(stored)
 
 
 def release(node_path: AnyPath) -> None:
-    """Drop the containers, listeners, owners and abilities of the node and its subtree now."""
+    """Drop the containers, listeners, owners and abilities of a subtree now. The nodes stay.
+
+    Those that have persistent tags start afresh from them, when they are in the scene.
+
+    Args:
+        node_path: The subtree's root. An empty path is ignored.
+    """
     if isinstance(node_path, NodePath) and not node_path:
         return
     node = node_of(node_path)
-    if scene := current.scene:
-        scene.lifetime.end(scene.table.among([node, *descendants(node)]))
+    if (scene := current.scene) is None:
+        return
+    actors = scene.table.among(subtrees(node))
+    persistent = tagged_nodes(node_path) if scene.render.is_ancestor_of(node_path) else []
+
+    def let_go() -> None:
+        try:
+            scene.lifetime.release(actors)
+        finally:
+            scene.adoption.waiting.append(persistent)
+
+    scene.table.on_main_thread(let_go)
 
 
 def on_release(node_path: AnyPath, callback: Callable[[], object]) -> gt.Subscription:
-    """Call back when the actor ends: it is removed, released or dropped, or the plugin goes."""
+    """Call back when an actor ends: it is removed, released or dropped, or the plugin goes.
+
+    Args:
+        node_path: The actor.
+        callback: Takes no arguments. It runs once, on the main thread.
+    """
     return actor_of(node_path).on_end(callback)

@@ -3,67 +3,64 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from itertools import pairwise, starmap
-from typing import Final
+from collections.abc import Iterable
 
-from panda3d.core import CompassEffect, NodePath, PandaNode
+from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
-from gameplay_tags.adapter import KEY, split_names
+from gameplay_tags.adapter import KEY, MAX_PROBLEMS, split_names
 
-from .graph import AnyPath
+from .graph import AnyPath, subtrees
 
-_GUARD: Final = "gameplay_tags flatten guard"
+_PATTERN = f"**/={KEY};+s"
 
 
-def stored_tags(path: AnyPath) -> list[gt.GameplayTag]:
+def stored_tags(node: PandaNode) -> list[gt.GameplayTag]:
     """The node's persistent tags, through redirects. An error gives the node's path."""
-    names = split_names(path.get_tag(KEY))
+    names = split_names(node.get_tag(KEY))
     try:
         return list(map(gt.request, names))
     except gt.UnknownTagError:
         error = gt.current_registry().snapshot.unknown(n for n in names if not gt.try_request(n))
-        error.args = (re.sub("(?m)^", lambda _: f"{path}: ", str(error)),)
+        error.args = (re.sub("(?m)^", lambda _: f"{NodePath.any_path(node)}: ", str(error)),)
         raise error from None
 
 
-def tagged_paths(root: AnyPath) -> list[AnyPath]:
-    """The root and the nodes below it, stashed or not, that have persistent tags."""
+def tags_by_text(nodes: Iterable[PandaNode]) -> dict[str, list[gt.GameplayTag]]:
+    """What each of the nodes' stored texts means. One error lists every node that is wrong."""
+    tags: dict[str, list[gt.GameplayTag]] = {}
+    errors = []
+    for node in nodes:
+        try:
+            if (text := node.get_tag(KEY)) not in tags:
+                tags[text] = stored_tags(node)
+        except gt.UnknownTagError as error:
+            errors.append(error)
+            if len(errors) == MAX_PROBLEMS:
+                break
+    if errors:
+        errors[0].names = tuple(dict.fromkeys(name for error in errors for name in error.names))
+        errors[0].args = ("\n".join(map(str, errors)),)
+        raise errors[0]
+    return tags
+
+
+def tagged_nodes(root: AnyPath) -> list[PandaNode]:
+    """The root and the nodes below it, stashed or not, that have persistent tags, in file order."""
     node = root.node()
-    has_any = node.get_num_children() or node.get_num_stashed()
-    below = list(root.find_all_matches(f"**/={KEY};+s")) if has_any else []
-    if len(below) > 1:
-        below.sort(key=_scene_order())
-    return [root, *below] if root.has_tag(KEY) else below
+    # Panda3D rules out an untagged model fastest, but lists matches in no useful order.
+    if (node.get_num_children() or node.get_num_stashed()) and NodePath.find(root, _PATTERN):
+        return [below for below in subtrees(node) if below.has_tag(KEY)]
+    return [node] if node.has_tag(KEY) else []
 
 
-def _scene_order() -> Callable[[AnyPath], list[int]]:
-    """A sort key for the order of a file, which ``find_all_matches`` does not keep."""
-    positions: dict[PandaNode, dict[PandaNode, int]] = {}
-
-    def position(parent: PandaNode, child: PandaNode) -> int:
-        if parent not in positions:
-            children = [*parent.get_children(), *parent.get_stashed()]
-            positions[parent] = {node: n for n, node in enumerate(children)}
-        return positions[parent][child]
-
-    return lambda path: list(starmap(position, pairwise(reversed(path.get_nodes()))))
+def tagged_paths(root: AnyPath) -> list[AnyPath]:
+    """A path to each of ``tagged_nodes``."""
+    return list(map(NodePath.any_path, tagged_nodes(root)))
 
 
-def guard(node: PandaNode) -> None:
-    """Keep a node from being merged or dropped by flattening, and a persistent one in place."""
-    # Flattening leaves alone a node with a Python tag, and the transform of one with a compass
-    # effect. A compass with no properties does nothing else.
-    pin = node.has_tag(KEY) and not node.has_effect(CompassEffect.get_class_type())
-    node.set_python_tag(_GUARD, pin)
-    if pin:
-        node.set_effect(CompassEffect.make(NodePath(), 0))
-
-
-def unguard(node: PandaNode) -> None:
-    """Undo ``guard``, on its node or on a copy that flattening made of it."""
-    if node.has_python_tag(_GUARD):
-        if node.get_python_tag(_GUARD):
-            node.clear_effect(CompassEffect.get_class_type())
-        node.clear_python_tag(_GUARD)
+def write_stored(node: PandaNode, text: str) -> None:
+    if text:
+        node.set_tag(KEY, text)
+    else:
+        node.clear_tag(KEY)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
+
+from panda3d.core import PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import Failures, Listeners
@@ -11,6 +13,7 @@ from gameplay_tags.adapter import Failures, Listeners
 from .adoption import Adoption
 from .graph import AnyPath
 from .lifetime import Lifetime
+from .patrol import Patrol
 from .table import ActorTable
 
 if TYPE_CHECKING:
@@ -18,38 +21,76 @@ if TYPE_CHECKING:
 
 
 class Scene:
-    """Owns the actors of one ``render``.
+    """Owns the actors of one game.
 
     Args:
-        render: The root of the scene graph.
+        stages: The roots that are drawn, ``render`` first.
         is_loading: Says whether the tags are still on their way.
     """
 
-    def __init__(self, render: AnyPath, is_loading: Callable[[], bool]) -> None:
-        self.render = render
+    def __init__(self, stages: Sequence[AnyPath], is_loading: Callable[[], bool]) -> None:
+        self.render = stages[0]
+        self.is_open = True
+        self.records_origins = False
+        """Whether loaded actors remember their places in their files, for the editor."""
+        self.watchers = Listeners()
+        """Each is called at the end of a frame, with the actors that removals have touched."""
+        self.former_owners: dict[PandaNode, object] = {}
+        """While watchers report, the owners of the actors that have just ended."""
         self.table = ActorTable()
         self.actors = self.table.actors
-        self.lifetime = Lifetime(self.table, render)
+        self.lifetime = Lifetime(self.table, stages, self.watchers)
         self.adoption = Adoption(self.table, self.lifetime, is_loading)
         self.ability_system: AbilitySystem | None = None
+        self._patrol = Patrol(self.render, self.table, self.adoption)
         self._each_frame = Listeners()
 
     def each_frame(self, callback: Callable[[], object], *, early: bool = False) -> gt.Subscription:
-        """Call back in each frame: after watchers' tags are settled or, if ``early``, before."""
+        """Call back in each frame: after watchers have reported or, if ``early``, before."""
         return self._each_frame.add(callback, "early" if early else "late")
+
+    def adopt(self, root: AnyPath) -> None:
+        """Make the persistent tags at and below the root searchable, from any thread."""
+        if self.is_open:
+            self.adoption.adopt(root)
+
+    def catch_up(self) -> None:
+        """Take in what other threads have done, and what had to wait. Call it before a search."""
+        if self.table.handed_over:
+            self.table.catch_up()
+        if self.adoption.waiting:
+            self.adoption.adopt_waiting()
 
     def run_frame(self) -> None:
         """Do one frame's work, whatever its callbacks raise, and then raise their failures."""
-        failures = Failures()
-        failures.attempt(self.lifetime.end_removed)  # So that no effect ticks on a removed node.
+        failures, lifetime = Failures(), self.lifetime
+        failures.attempt(self.catch_up)
+        failures.attempt(lifetime.end_removed)  # So that no effect ticks on a removed node.
         failures.deliver(self._each_frame.calls(topic="early"))
-        failures.attempt(self.adoption.adopt_arrivals)
-        failures.attempt(self.lifetime.end_frame)
-        failures.attempt(self.table.index.flush)
+        failures.attempt(self._patrol.advance)
+        failures.attempt(lifetime.end_removed)
+        unlinked, self.former_owners = lifetime.take_unlinked()
+        if self.watchers:
+            failures.attempt(self.table.index.flush)
+            failures.deliver(self.watchers.calls(unlinked))
+        self.former_owners = {}
         failures.deliver(self._each_frame.calls(topic="late"))
+        if unlinked:
+            failures.attempt(lifetime.forget_dropped, unlinked)
+        failures.attempt(lifetime.sweep_a_frame)
+        try:
+            lifetime.check_returns()
+        except gt.GameplayTagError as error:
+            if not failures:
+                raise
+            failures.add(error)
         failures.raise_all()
 
     def close(self) -> None:
         """End every actor, and stop every callback."""
+        self.is_open = False
         self._each_frame.cancel_all()
+        self.watchers.cancel_all()
+        self.adoption.waiting.clear()
+        self.table.handed_over.clear()
         self.lifetime.close()

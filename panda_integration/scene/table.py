@@ -2,30 +2,47 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import count
-from typing import TYPE_CHECKING, Final
+from threading import get_ident
+from typing import TYPE_CHECKING, Final, Generic, TypeVar
 
 from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
-from gameplay_tags.adapter import Listeners
+from gameplay_tags.adapter import Failures, Listeners
 
 from .graph import AnyPath
+from .node_tags import NodeTags
+from .origins import Origin
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import AbilityComponent
 
+Item = TypeVar("Item")
 NOWHERE: Final[AnyPath] = NodePath("outside the scene")
 
 
 class TaggedActor:
     """What the plugin knows of one node."""
 
-    __slots__ = ("abilities", "endings", "is_alive", "node", "number", "owner", "path", "tags")
+    __slots__ = (
+        "abilities",
+        "endings",
+        "is_alive",
+        "node",
+        "number",
+        "origin",
+        "owner",
+        "path",
+        "tags",
+    )
 
-    def __init__(self, node: PandaNode, tags: gt.TagCountContainer, number: int) -> None:
+    def __init__(self, node: PandaNode, tags: NodeTags, number: int) -> None:
         self.node = node
+        """The one wrapper that the plugin keeps, and the game never sees: each is a reference."""
         self.number = number
         """Its place in the order of tagging."""
         self.tags = tags
@@ -36,33 +53,98 @@ class TaggedActor:
         self.path = NOWHERE
         """Where a search last found it. A path pins its ancestors, so the sweep lets it go."""
         self.endings: Listeners | None = None
+        self.origin: Origin | None = None
 
     def on_end(self, callback: Callable[[], object]) -> gt.Subscription:
         if self.endings is None:
             self.endings = Listeners()
         return self.endings.add(callback)
 
+    def belongings(self) -> list[str]:
+        """The kinds of things that the game has hung on it, which may refer back to the node."""
+        kinds = []
+        if self.tags.has_listeners:
+            kinds.append("listeners")
+        if self.owner is not None:
+            kinds.append("owner")
+        if self.abilities is not None:
+            kinds.append("abilities")
+        return kinds
+
 
 class ActorTable:
-    """Each actor by its node, and by its tags."""
+    """Each actor by its node, and by its tags. Any thread may add; the rest is for the main one."""
 
     def __init__(self) -> None:
         # Not a Python tag: copy_to would share it, and the collector cannot see through one.
         self.actors: dict[PandaNode, TaggedActor] = {}
+        self.stored: dict[PandaNode, str] = {}
+        """The text of the persistent tags that each actor's counts include, if it has any."""
         self.index: gt.TagIndex[TaggedActor] = gt.TagIndex()
+        self.handed_over: deque[Callable[[], object]] = deque()
+        """What other threads have left for the main one to do."""
+        self._main_thread = get_ident()
         self._numbers = count(1)
 
-    def add(self, node: PandaNode, tags: Iterable[gt.GameplayTag]) -> TaggedActor:
-        actor = TaggedActor(node, gt.TagCountContainer(tags), next(self._numbers))
-        self.actors[node] = actor
-        self.index.add(actor, actor.tags)
-        return actor
+    def is_main_thread(self) -> bool:
+        return get_ident() == self._main_thread
+
+    def on_main_thread(self, action: Callable[[], object]) -> None:
+        """Run the action now or, from another thread, before the next search or frame."""
+        if self.is_main_thread():
+            action()
+        else:
+            self.handed_over.append(action)
+
+    def catch_up(self) -> None:
+        failures = Failures()
+        while self.handed_over and self.is_main_thread():
+            failures.attempt(self.handed_over.popleft())
+        failures.raise_all()
+
+    def add(self, node: PandaNode, tags: NodeTags, stored: str) -> TaggedActor:
+        actor = TaggedActor(node, tags, next(self._numbers))
+        if (first := self.actors.setdefault(actor.node, actor)) is actor:
+            if stored:
+                self.stored[actor.node] = stored
+            self.on_main_thread(partial(self._index, actor))
+        return first
 
     def remove(self, actor: TaggedActor) -> None:
         if actor.is_alive:
             del self.actors[actor.node]
-            self.index.remove(actor)
+            self.stored.pop(actor.node, None)
+            if actor in self.index:
+                self.index.remove(actor)
             actor.is_alive, actor.node, actor.path = False, NOWHERE.node(), NOWHERE
+
+    def move(self, actor: TaggedActor, node: PandaNode) -> None:
+        """Let the actor belong to another node, which has none."""
+        del self.actors[actor.node]
+        if text := self.stored.pop(actor.node, ""):
+            self.stored[node] = text
+        self.actors[node], actor.node = actor, node
 
     def among(self, nodes: Iterable[PandaNode]) -> list[TaggedActor]:
         return list(filter(None, map(self.actors.get, nodes)))
+
+    def _index(self, actor: TaggedActor) -> None:
+        if actor.is_alive:
+            self.index.add(actor, actor.tags)
+
+
+class Rota(Generic[Item]):
+    """Hands out a changing collection a few at a time, so that each item gets its turn."""
+
+    def __init__(self, items: Iterable[Item]) -> None:
+        self._items = items
+        self._waiting: list[Item] = []
+
+    def take(self, size: int) -> list[Item]:
+        """The next items. Some may have left the collection since this round began."""
+        if not self._waiting:
+            self._waiting = list(self._items)
+            self._waiting.reverse()
+        taken = self._waiting[: -size - 1 : -1]
+        del self._waiting[-size:]
+        return taken

@@ -2,7 +2,7 @@ import gc
 import weakref
 
 import panda_integration as pgt
-from gameplay_tags.abilities import Effect
+from gameplay_tags.abilities import Ability, Effect
 from tests.vocabulary import STUNNED
 
 STUN = Effect("stun", duration=1, grants=STUNNED)
@@ -55,3 +55,15 @@ def test_no_effect_ticks_inside_a_removed_subtree(plugin, step):
     ticks.clear()
     step(2)
     assert ticks == []
+
+
+def test_reset_ends_effects_and_casts_but_keeps_given_abilities(plugin):
+    orc = plugin.base.render.attach_new_node("orc")
+    pgt.set_persistent_tags(orc, "Team.Enemy")
+    component = pgt.abilities_of(orc)
+    component.give(Ability("beam", owned="Effect", cast_time=5))
+    assert component.activate("beam")
+    component.apply(STUN)
+    pgt.reset(orc)
+    assert (component.tags.to_names(), list(component.effects)) == (["Team.Enemy"], [])
+    assert component.activate("beam")

@@ -4,6 +4,7 @@ import zlib
 from unittest.mock import Mock
 
 import pytest
+from direct.actor.Actor import Actor
 from direct.showbase.Loader import Loader
 from panda3d import core
 from panda3d.core import Filename, NodePath
@@ -93,7 +94,8 @@ def test_uninstall_removes_only_what_was_installed(showbase, step):
 
     def engine():
         tasks = sorted(task.name for task in showbase.task_mgr.mgr.get_tasks())
-        return dict(NodePath.DtoolClassDict), dict(vars(Loader)), tasks, logger.level
+        classes = [*(one for one in vars(core).values() if isinstance(one, type)), Loader, Actor]
+        return [dict(vars(one)) for one in classes], tasks, logger.level
 
     before = engine()
     plugin = pgt.install(showbase, baked=bake())
@@ -195,16 +197,34 @@ def test_development_mode_never_starts_empty(showbase, tmp_path):
         pgt.install(showbase, project=tmp_path)
 
 
-def test_development_mode_reports_a_tagged_node_that_is_not_indexed(
+def test_development_mode_names_dropped_actors_that_their_owners_keep(
     showbase, step, project, tmp_path, caplog
 ):
     pgt.install(showbase, project=tmp_path)
-    room = showbase.render.attach_new_node("room")
-    for n in range(100):
-        room.attach_new_node(f"prop{n}")
-    room.attach_new_node("ghost").set_tag("gameplay_tags", "State.Dead")
-    step(20)
-    assert caplog.text.count("render/room/ghost has persistent tags but is not indexed") == 1
+    level = showbase.render.attach_new_node("level")
+    for name in ("orc", "troll"):
+        node = level.attach_new_node(name)
+        pgt.tags_of(node, owner=[node])
+    node.stash()
+    level.get_children().detach()
+    step(seconds=4)
+    assert caplog.text == ""
+    step(seconds=8)
+    assert (caplog.text.count("abilities: orc. "), "troll" in caplog.text) == (1, False)
+
+
+def test_the_fixtures_find_a_project_in_a_folder_that_a_prc_line_cannot_name(python, tmp_path):
+    root = tmp_path / "game #2 $HOME"
+    (root / "tags").mkdir(parents=True)
+    (root / "tags" / "game.json").write_text('{"tags": {"Odd": {}}}')
+    (root / "rock.egg").write_text("<Group> rock { <Tag> gameplay_tags { Odd } }")
+    (root / "test_game.py").write_text(
+        "import panda_integration as pgt\n"
+        "def test(showbase):\n"
+        "    pgt.install(showbase)\n"
+        "    assert pgt.find_actors('Odd', under=showbase.loader.load_model('rock.egg'))\n"
+    )
+    assert "1 passed" in python("-m", "pytest", "-p", "panda_integration.testing", root)
 
 
 def test_the_project_is_found_from_the_main_script(python, project, tmp_path):

@@ -1,5 +1,6 @@
 import copy
 import gc
+import pickle
 import weakref
 
 import pytest
@@ -215,3 +216,81 @@ def test_a_refused_change_leaves_the_node_as_it_was(render):
     with pytest.RaisesGroup(gt.ReentrancyError):
         orc.tags.add("Effect")
     assert (pgt.try_get_tags(hand), pgt.persistent_tags(orc.node)) == (None, [])
+
+
+def test_a_node_keeps_its_container_and_counts_while_it_lives(render, step):
+    level = render.attach_new_node("level")
+    player, pet = level.attach_new_node("player"), render.attach_new_node("pet")
+    containers = [pgt.tags_of(node) for node in (player, pet)]
+    for tags in containers:
+        tags.add("Team.Player")
+    level.remove_node()
+    NodePath(pet).remove_node()
+    step(30)
+    assert pgt.find_actors("Team") == []
+    player.reparent_to(render)
+    pet.reparent_to(render)
+    assert pgt.find_actors("Team") == [player, pet]
+    assert (pgt.tags_of(player) is containers[0], pgt.tags_of(pet) is containers[1]) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("lost", "give"),
+    [
+        ("listeners", lambda node: node.gameplay_tags.watch("State", bool)),
+        ("listeners", pgt.send_events),
+        ("owner", lambda node: pgt.tags_of(node, owner="me")),
+        ("abilities", pgt.abilities_of),
+    ],
+)
+def test_an_actor_that_lost_something_cannot_come_back_unnoticed(render, step, lost, give):
+    level = render.attach_new_node("level")
+    player = level.attach_new_node("player")
+    give(player)
+    level.remove_node()
+    step(3)
+    message = f"player comes back into the scene without its {lost}.*detach it before"
+    with pytest.raises(gt.GameplayTagError, match=message):
+        player.reparent_to(render)
+    render.node().add_child(player.node())
+    with pytest.raises(gt.GameplayTagError, match=message):
+        step()
+    step()
+
+
+def test_an_actor_that_is_released_or_lost_nothing_comes_back(render, step):
+    level = render.attach_new_node("level")
+    orc, rock = Orc(level), level.attach_new_node("rock")
+    rock.gameplay_tags.subscribe(print).cancel()
+    level.remove_node()
+    step()
+    pgt.release(orc.node)
+    for node in (orc.node, rock):
+        node.reparent_to(render)
+    step()
+    assert pgt.find_actors("!State") == [rock]
+
+
+def test_looking_at_a_node_makes_no_actor_but_using_its_container_does(render):
+    rock = render.attach_new_node("rock")
+    references = rock.node().get_ref_count()
+    assert (hasattr(rock, "gameplay_tags"), hasattr(NodePath(), "gameplay_tags")) == (True, False)
+    assert (pgt.try_get_tags(rock), rock.node().get_ref_count()) == (None, references)
+    tags = rock.gameplay_tags
+    assert (rock.gameplay_tags is tags, pgt.find_actors("!Team")) == (True, [])
+    tags.add(STUNNED)
+    assert (pgt.tags_of(rock) is tags, pgt.find_actors("State")) == (True, [rock])
+    assert pickle.loads(pickle.dumps(tags)).__class__ is gt.TagCountContainer
+
+
+@pytest.mark.parametrize("ending", ["remove_node", "detach_node"])
+def test_deeply_nested_actors_are_all_freed_in_a_few_frames(render, step, ending):
+    top = node = render.attach_new_node("top")
+    for _ in range(300):
+        (node := node.attach_new_node("link")).add_gameplay_tag(STUNNED)
+    last = weakref.ref(node.gameplay_tags)
+    pgt.find_actors("State")
+    getattr(top, ending)()
+    del top, node
+    step(15)
+    assert last() is None

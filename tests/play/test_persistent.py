@@ -5,11 +5,8 @@ from panda3d.core import Filename, NodePath
 
 import gameplay_tags as gt
 import panda_integration as pgt
+from tests.play.levels import TRIANGLE
 from tests.vocabulary import STUNNED
-
-TRIANGLE = """
-<VertexPool> {0} {{ <Vertex> 1 {{ {1} 0 0 }} <Vertex> 2 {{ {1} 1 0 }} <Vertex> 3 {{ {1} 0 1 }} }}
-<Polygon> {{ <VertexRef> {{ 1 2 3 <Ref> {{ {0} }} }} }}"""
 
 
 @pytest.fixture
@@ -58,10 +55,14 @@ def test_a_level_is_found_in_the_order_of_its_file(base):
 
 def test_flattening_keeps_a_live_actor(base):
     level = base.render.attach_new_node("level")
-    for _ in range(2):
-        level.attach_new_node("orc").add_gameplay_tag(STUNNED)
+    level.set_x(4)
+    orcs = [level.attach_new_node("orc") for _ in range(3)]
+    for orc in orcs:
+        orc.add_gameplay_tag(STUNNED)
+    orcs[0].stash()
     level.flatten_strong()
-    assert len(pgt.find_actors("State")) == 2
+    orcs[0].unstash()
+    assert (pgt.find_actors("State"), positions("State", base.render)) == (orcs, [4, 4, 4])
 
 
 def test_a_model_loaded_in_the_background_can_be_searched(base, step, tmp_path):

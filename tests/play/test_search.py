@@ -176,3 +176,52 @@ def test_a_failing_watcher_does_not_stop_the_others(render, step):
     with pytest.RaisesGroup(ZeroDivisionError):
         step()
     assert entered == [orc]
+
+
+def test_a_watchers_collections_survive_removing_the_paths_that_it_gave(render, step):
+    in_a_set, in_a_dict = set(), {}
+    pgt.watch_actors(STUNNED, in_a_set.add, in_a_set.remove)
+    pgt.watch_actors(STUNNED, in_a_dict.setdefault, in_a_dict.pop)
+    for _ in range(600):
+        spawn(render, "orc", STUNNED)
+    step()
+    corpses = [*in_a_set, *in_a_dict]
+    for corpse in corpses:
+        corpse.remove_node()
+    step()
+    assert (in_a_set, in_a_dict, any(corpses)) == (set(), {}, False)
+
+
+@pytest.mark.parametrize("ending", [lambda room: room.remove_node(), pgt.release])
+def test_on_exit_can_ask_for_the_owner(render, step, ending):
+    room, owners = render.attach_new_node("room"), []
+    pgt.tags_of(room, owner="the room")
+    orc, _ = spawn(room, "orc", STUNNED), spawn(room, "trap", STUNNED)
+    pgt.tags_of(orc, owner="the orc")
+    pgt.watch_actors(STUNNED, on_exit=lambda path: owners.append(pgt.owner_of(path)))
+    ending(room)
+    step()
+    assert (owners, pgt.owner_of(orc)) == (["the orc", "the room"], None)
+
+
+def test_removing_a_task_cancels_its_wait(plugin, render, step):
+    orc, results = spawn(render, "orc"), []
+
+    async def wait():
+        results.append(await pgt.wait_for(orc, STUNNED))
+
+    task = plugin.base.task_mgr.add(wait())
+    step(2)
+    assert task.remove()
+    orc.add_gameplay_tag(STUNNED)
+    step(2)
+    assert results == []
+
+
+def test_a_large_stashed_pool_is_told_from_its_siblings_in_play(render):
+    orcs = [spawn(render, "orc", STUNNED) for _ in range(3000)]
+    assert pgt.find_actors(STUNNED) == orcs
+    for orc in orcs[1::2]:
+        orc.stash()
+    for _ in range(2):
+        assert pgt.find_actors(STUNNED) == orcs[::2]

@@ -1,0 +1,52 @@
+"""The members that the plugin adds to ``NodePath``."""
+
+from __future__ import annotations
+
+from panda3d.core import NodePath
+
+import gameplay_tags as gt
+
+from . import current
+from .graph import EMPTY_PATH, AnyPath
+from .nodes import tags_of, try_get_tags
+from .patches import Patches
+
+
+class _NoNodeError(gt.ArgumentValueError, AttributeError):
+    """An empty path has no tags, as ``hasattr`` understands it too."""
+
+
+def extend_node_path(patches: Patches) -> None:
+    patches.add(NodePath, "gameplay_tags", property(gameplay_tags))
+    for method in (add_gameplay_tag, remove_gameplay_tag, has_gameplay_tag):
+        patches.add(NodePath, method.__name__, method)
+
+
+def gameplay_tags(self: AnyPath) -> gt.TagCountContainer:
+    """This node's gameplay tags. Only looking at them, as a debugger does, makes it no actor."""
+    if not self:
+        raise _NoNodeError(EMPTY_PATH)
+    scene, node = current.current_scene(), self.node()
+    if actor := scene.actors.get(node):
+        return actor.tags
+    tags = try_get_tags(self)
+    return scene.adoption.lend(node) if tags is None else tags
+
+
+def add_gameplay_tag(self: AnyPath, tag: gt.TagLike) -> None:
+    """Raise the count of a gameplay tag on this node by one."""
+    tag = gt.request(tag)  # First, so that a misspelt name attaches no container.
+    tags_of(self).add(tag)
+
+
+def remove_gameplay_tag(self: AnyPath, tag: gt.TagLike) -> None:
+    """Lower the plain count of a gameplay tag on this node by one."""
+    tags = try_get_tags(self)  # Not tags_of: a refusal must not make the node an actor.
+    (gt.TagCountContainer() if tags is None else tags).remove(tag)
+
+
+def has_gameplay_tag(self: AnyPath, tag: gt.TagLike) -> bool:
+    """Whether this node holds the gameplay tag, or one below it."""
+    if self and current.scene and (actor := current.scene.actors.get(self.node())):
+        return actor.tags.has(tag)
+    return (try_get_tags(self) or gt.FrozenTagContainer()).has(tag)

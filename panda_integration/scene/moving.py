@@ -1,0 +1,96 @@
+"""Hooks on the methods that remove, attach, copy and replace nodes.
+
+Games call these often, and mostly on nodes with no tags, so each hook first rules that case out.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from panda3d.core import NodePath, PandaNode
+
+import gameplay_tags as gt
+
+from .graph import AnyPath
+from .patches import Method, Patches
+from .scene import Scene
+from .table import NOWHERE
+
+
+def hook_moving(scene: Scene, patches: Patches) -> None:
+    patches.wrap(NodePath, "remove_node", partial(_ending_actors, scene))
+    for name in ("reparent_to", "wrt_reparent_to", "instance_to", "instance_under_node"):
+        patches.wrap(NodePath, name, partial(_adopting_arrivals, scene))
+    for name in ("copy_to", "__copy__", "__deepcopy__"):
+        patches.wrap(NodePath, name, partial(_adopting_copies, scene))
+    for name in ("copy_subgraph", "make_copy", "__copy__", "__deepcopy__"):
+        patches.wrap(PandaNode, name, partial(_adopting_node_copies, scene))
+    patches.wrap(PandaNode, "replace_node", partial(_following_replacements, scene))
+
+
+def _ending_actors(scene: Scene, remove: Method) -> Method:
+    actors, is_empty, node_of = scene.actors, NodePath.is_empty, NodePath.node
+
+    def remove_node(self: AnyPath, *args: Any, **kwargs: Any) -> None:
+        if actors and not is_empty(self):
+            node = node_of(self)
+            if node in actors or node.get_num_children() or node.get_num_stashed():
+                del node
+                scene.lifetime.remove(self, partial(remove, self, *args, **kwargs))
+                return
+        if args or kwargs:
+            remove(self, *args, **kwargs)
+        else:
+            remove(self)
+
+    return remove_node
+
+
+def _adopting_arrivals(scene: Scene, attach: Method) -> Method:
+    in_scene = scene.render.is_ancestor_of
+
+    def attach_to(self: AnyPath, other: AnyPath, *args: Any, **kwargs: Any) -> Any:
+        # Only what comes from outside is searched, and before it moves, so an error leaves it out.
+        if self and not in_scene(self) and other and in_scene(other):
+            scene.lifetime.check_arrival(self.node())
+            scene.adopt(self)
+        return attach(self, other, *args, **kwargs) if args or kwargs else attach(self, other)
+
+    return attach_to
+
+
+def _adopting_copies(scene: Scene, copy: Method) -> Method:
+    def copy_path(self: AnyPath, *args: Any, **kwargs: Any) -> Any:
+        if result := copy(self, *args, **kwargs):
+            try:
+                scene.adopt(result)
+            except gt.GameplayTagError:
+                result.detach_node()  # The caller never gets a handle to it.
+                raise
+        return result
+
+    return copy_path
+
+
+def _adopting_node_copies(scene: Scene, copy: Method) -> Method:
+    def copy_node(self: PandaNode, *args: Any, **kwargs: Any) -> Any:
+        if (result := copy(self, *args, **kwargs)) is not None:
+            scene.adopt(NodePath.any_path(result))
+        return result
+
+    return copy_node
+
+
+def _following_replacements(scene: Scene, replace: Method) -> Method:
+    # Panda3D points every NodePath to the old node at the new one, so the actor goes with them.
+    def replace_node(self: PandaNode, other: PandaNode) -> None:
+        replace(self, other)
+        path = NodePath.any_path(self)
+        if actor := scene.actors.get(other):
+            actor.path = NOWHERE
+            if self not in scene.actors:
+                scene.table.move(actor, path.node())
+        scene.adopt(path)
+
+    return replace_node

@@ -1,0 +1,38 @@
+"""Which node of which file an actor came from, so that an edit can go back there."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
+from panda3d.core import PandaNode
+
+from .graph import children_of
+
+Address: TypeAlias = tuple[tuple[str, int, int], ...]
+"""Each step down from a model's root: the name, which of its namesakes it is, and of how many."""
+
+
+class Origin(NamedTuple):
+    file: str
+    """As Panda3D spells it."""
+    address: Address
+
+
+def addresses(root: PandaNode) -> Iterator[tuple[PandaNode, Address]]:
+    """Each node of a model with its address. An instanced one has only its first."""
+    stack: list[tuple[PandaNode, Address]] = [(root, ())]
+    seen = set()
+    while stack:
+        node, address = stack.pop()
+        if node in seen:
+            continue
+        seen.add(node)
+        yield node, address
+        if children := children_of(node):
+            namesakes = Counter(child.name for child in children)
+            left = namesakes.copy()
+            for child in reversed(children):
+                left[name := child.name] -= 1
+                stack.append((child, (*address, (name, left[name], namesakes[name]))))

@@ -1,0 +1,137 @@
+"""Hearing, frame by frame, which actors start and stop matching a query."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from panda3d.core import NodePath
+
+import gameplay_tags as gt
+from gameplay_tags.adapter import Call, as_query, enter_or_exit, notify, request_all
+
+from .. import config
+from .current import current_scene
+from .graph import AnyPath, node_of
+from .scene import Scene
+from .search import Locator
+from .table import NOWHERE, Rota, TaggedActor
+
+_WATCH_FACTOR = 4
+
+
+def watch_actors(
+    query: gt.QueryLike,
+    on_enter: Callable[[AnyPath], object] | None = None,
+    on_exit: Callable[[AnyPath], object] | None = None,
+    under: AnyPath | None = None,
+) -> gt.Subscription:
+    """Report what ``find_actors`` gives now, and at the end of each frame who entered and left.
+
+    A change of tags or a removal is reported in that frame. So is a detach, stash or reparent
+    while at most 256 actors match the tags; beyond that, 256 are checked each frame. Callbacks
+    run on the main thread.
+
+    Args:
+        query: What their tags must satisfy.
+        on_enter: Gets the path of each actor that starts to match.
+        on_exit: Gets an equal path when that actor stops. ``owner_of`` still answers for it.
+        under: The node at or below which to look. By default, ``render``.
+
+    Raises:
+        UnknownTagError: The query names a tag that does not exist.
+    """
+    scene, query = current_scene(), as_query(query)
+    request_all(query.names)
+    tell = enter_or_exit(on_enter, on_exit)
+    watcher = _Watcher(scene, query, scene.render if under is None else under, tell)
+    scene.catch_up()
+    scene.table.on_main_thread(watcher.start)
+    return watcher.subscription
+
+
+class _Visit(NamedTuple):
+    """An actor's stay among a watcher's matches."""
+
+    path: AnyPath
+    given: AnyPath
+    """The wrapper that ``on_enter`` got, which the game may have kept, and then emptied."""
+
+
+class _Watcher:
+    def __init__(
+        self,
+        scene: Scene,
+        query: gt.TagQuery,
+        under: AnyPath,
+        tell: Callable[[AnyPath, bool], None],
+    ) -> None:
+        node_of(under)
+        self._scene, self._query, self._under, self._tell = scene, query, NodePath(under), tell
+        self._matching: dict[TaggedActor, _Visit | None] = {}
+        """Each actor whose tags match, with its visit if it is in the scene."""
+        self._new: list[TaggedActor] = []
+        self._left: list[_Visit] = []
+        self._to_check = Rota(self._matching)
+        self._parts: list[gt.Subscription] = []
+        self.subscription = gt.Subscription(self._call, self._stop)
+
+    def start(self) -> None:
+        if not self.subscription.active:
+            return
+        try:
+            index = self._scene.table.index
+            self._parts.append(index.watch(self._query, self._tags_match, self._tags_differ))
+            self._parts.append(self._scene.watchers.add(self._report))
+            self._report(())
+        except BaseException:
+            self.subscription.cancel()
+            raise
+
+    def _stop(self, _: gt.Subscription) -> None:
+        for part in self._parts:
+            part.cancel()
+        self._matching.clear()  # Their paths would keep nodes alive.
+        self._left = []
+
+    def _tags_match(self, actor: TaggedActor) -> None:
+        self._matching[actor] = None
+        self._new.append(actor)
+
+    def _tags_differ(self, actor: TaggedActor) -> None:
+        if (visit := self._matching.pop(actor)) is not None:
+            self._left.append(visit)
+
+    def _report(self, unlinked: Sequence[TaggedActor]) -> None:
+        matching = self._matching
+        size = _WATCH_FACTOR * max(1, config.checks_per_frame.value)
+        in_turn = matching if len(matching) <= size else self._to_check.take(size)
+        due = [actor for actor in (*self._new, *unlinked, *in_turn) if actor in matching]
+        left, entered = self._left, []
+        self._new, self._left = [], []
+        locator = Locator(self._under)
+        for actor, path in zip(due, locator.known_paths(due) or locator.paths(due), strict=True):
+            visit = matching[actor]
+            if path is None and visit is not None:
+                left.append(visit)
+                matching[actor], actor.path = None, NOWHERE
+            elif path is not None and visit is None:
+                matching[actor] = visit = _Visit(path, NodePath(path))
+                entered.append(visit)
+        calls: list[Call] = [(self.subscription, (visit, False)) for visit in left]
+        if calls := calls + [(self.subscription, (visit, True)) for visit in entered]:
+            notify(calls)
+
+    def _call(self, visit: _Visit, has_entered: bool) -> None:
+        path, given = visit
+        if has_entered:
+            self._tell(given, True)
+        elif given:
+            self._tell(NodePath(path), False)
+        else:
+            # remove_node() empties a wrapper, and then no set, dict or list can find it again.
+            given.assign(path)
+            try:
+                self._tell(NodePath(path), False)
+            finally:
+                given.clear()
