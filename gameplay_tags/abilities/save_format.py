@@ -1,4 +1,4 @@
-"""The shape of a save, and bringing older ones to it. docs/formats.md describes it."""
+"""The shape of a save, and bringing older ones to it. docs/saves.md describes it."""
 
 from __future__ import annotations
 

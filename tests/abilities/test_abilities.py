@@ -4,7 +4,17 @@ import gc
 import pytest
 
 import gameplay_tags as gt
-from gameplay_tags.abilities import ENDLESS, Ability, Effect, Reason, RuleError, cooldown
+from gameplay_tags.abilities import (
+    ENDLESS,
+    Ability,
+    AbilityGroup,
+    Effect,
+    Reason,
+    RuleError,
+    add,
+    cooldown,
+)
+from tests.abilities.fights import HEALTH, MANA
 from tests.vocabulary import STUNNED, names
 
 STUN = Effect("stun", duration=2, grants=STUNNED)
@@ -166,3 +176,140 @@ def test_casts_and_effects_make_no_cyclic_garbage(system, mage, orc):
         assert gc.collect() == 0
     finally:
         gc.enable()
+
+
+def test_a_cost_is_paid_from_attributes_and_a_refusal_gives_both_numbers(hero, orc):
+    bolt = Ability("bolt", cost={MANA: "10 * charge", HEALTH: lambda cast: 1})
+    assert hero.activate(bolt, values={"charge": 4.5})
+    refusal = hero.activate(bolt, values={"charge": 2})
+    assert why(refusal) == (Reason.COST, "owner", [MANA])
+    assert (str(refusal), refusal.needed, refusal.available) == (
+        f"Needs 20 {MANA}, but has 5.",
+        20,
+        5,
+    )
+    assert (hero.attributes[HEALTH], orc.status(bolt, values={"charge": 1}).refusal.available) == (
+        99,
+        0,
+    )
+
+
+def test_a_value_that_a_later_effect_needs_is_missed_before_anything_is_paid(hero, troll):
+    hit = Effect("hit", changes=add(HEALTH, "-charge"))
+    bolt = Ability(
+        "bolt", cost={MANA: 5}, cast_time=1, target_effects=hit, values={"charge": (1, 3)}
+    )
+    for values, message in (
+        ({"chrage": 1}, 'Did you mean "chrage"'),
+        ({"charge": 4}, "from 1 to 3"),
+    ):
+        with pytest.raises(RuleError, match=message):
+            hero.activate(bolt, troll, values=values)
+    assert (hero.attributes[MANA], hero.casts) == (50, [])
+
+
+def test_charges_come_back_one_after_another_beside_a_global_cooldown(system, hero):
+    charges = cooldown("Cooldown.Dash", "source.Stat.Power", charges=2)
+    hero.give(Ability("dash", cooldown=[charges, cooldown("Cooldown.Global", 1)]))
+
+    def state():
+        status = hero.status("dash")
+        return bool(status), status.charges, status.time_left, status.duration
+
+    assert state() == (True, 2, 0, 4)
+    hero.activate("dash")
+    assert state() == (False, 1, 1, 1)
+    system.update(1)
+    assert state() == (True, 1, 3, 4)
+    hero.activate("dash")
+    assert state() == (False, 0, 3, 4)
+    system.update(3)
+    assert state() == (True, 1, 4, 4)
+    system.update(4)
+    assert state() == (True, 2, 0, 4)
+
+
+@pytest.mark.parametrize(("starts", "left"), [("start", 6), ("execute", 7), ("end", 9)])
+def test_a_cooldown_may_start_later(system, mage, starts, left):
+    late = cooldown("Cooldown.Fire", 10, starts=starts)
+    mage.activate(Ability("beam", cast_time=1, channel_time=2, cooldown=late))
+    system.update(4)
+    assert mage.time_left("Cooldown") == left
+
+
+def test_a_cooldown_reduced_to_nothing_is_none(hero):
+    dash = Ability("dash", cooldown=cooldown("Cooldown.Dash", "4 - source.Stat.Speed"))
+    assert hero.activate(dash)
+    assert (bool(hero.activate(dash)), hero.effects) == (True, [])
+
+
+def test_status_does_not_ask_for_a_target_or_values_that_were_not_given(mage, orc, hero):
+    picky = dataclasses.replace(FIREBALL, target="Team", cost={MANA: "charge"})
+    assert (str(mage.status(picky)), str(mage.status(picky, orc))) == (
+        "Ready.",
+        "Target: Needs Team.",
+    )
+
+
+def test_a_watched_status_is_told_of_each_change_but_time_passing(system, hero):
+    heard = []
+    hero.give(Ability("bolt", blocked="State", cost={MANA: 30}, cooldown=cooldown("Cooldown", 2)))
+    hero.watch_status("bolt", lambda status: heard.append((str(status), status.time_left)))
+    hero.activate("bolt")
+    for _ in range(4):
+        system.update(0.5)
+        hero.tags.add("Team")
+    hero.attributes.set_base(MANA, 30)
+    hero.tags.add(STUNNED)
+    hero.take("bolt")
+    assert heard == [
+        *[("Ready.", 0), ("On cooldown.", 2), (f"Needs 30 {MANA}, but has 20.", 0), ("Ready.", 0)],
+        *[(f"Blocked by {STUNNED}.", 0), ("Does not have bolt.", 0)],
+    ]
+
+
+def test_ongoing_must_keep_holding_where_required_need_not(mage):
+    casts = [
+        mage.activate(Ability(field, channel_time=9, **{field: "Class.Mage"}))
+        for field in ("required", "ongoing")
+    ]
+    mage.tags.clear()
+    assert [cast.is_active for cast in casts] == [True, False]
+
+
+@pytest.mark.parametrize("how", ["self_effects", "target_effects", "on_execute"])
+def test_an_ability_is_not_interrupted_by_its_own_effects(mage, orc, how):
+    own = Effect("own", duration=1, grants=STUNNED, cancels="Ability")
+    value = (lambda cast: cast.component.apply(own)) if how == "on_execute" else own
+    beam = Ability("beam", tags="Ability", blocked="State", channel_time=3, **{how: value})
+    cast = mage.activate(beam, mage)
+    assert cast.is_active
+    mage.apply(STUN, orc)
+    assert cast.was_cancelled
+
+
+@pytest.mark.parametrize("fate", [lambda orc: orc.tags.add("State.Dead"), lambda orc: orc.close()])
+def test_a_cast_does_not_land_on_a_target_that_no_longer_qualifies(system, mage, orc, fate):
+    cast = mage.activate(dataclasses.replace(FIREBALL, target="!State.Dead"), orc)
+    fate(orc)
+    system.update(2)
+    assert (cast.was_cancelled, cast.executed, orc.effects) == (True, False, [])
+
+
+@pytest.mark.parametrize("press", ["activate_by_tag", "send_event"])
+def test_one_press_is_one_step_of_a_combo(mage, press):
+    window = Effect("window", duration=1, grants="Team")
+    same = {"tags": "Event.Hit", "triggers": "Event.Hit"}
+    mage.give(
+        Ability("first", blocked="Team", self_effects=window, **same),
+        Ability("second", required="Team", **same),
+    )
+    presses = [getattr(mage, press)("Event.Hit") for _ in range(2)]
+    assert [[bool(result) for result in one] for one in presses] == [[True, False], [False, True]]
+
+
+def test_a_group_adds_its_conditions_to_its_members_only():
+    group = AbilityGroup("Ability.Spell", blocked=["State.Dead", "State.Casting"], target="Team")
+    member, other = group.extend(FIREBALL), Ability("spelling", tags="Ability.Spelling")
+    assert member.blocked.names == ("State.Dead", "State.Casting", "State.CrowdControl")
+    assert (str(member.target), group.extend(other)) == ("Team", other)

@@ -1,4 +1,5 @@
 import contextlib
+import cProfile
 import dataclasses
 
 import pytest
@@ -15,6 +16,7 @@ from gameplay_tags.abilities import (
     Reason,
     RuleError,
     RuleLoopError,
+    add,
     cooldown,
 )
 from tests.vocabulary import ROOTED, STUNNED
@@ -154,10 +156,150 @@ def test_hooks_that_apply_each_other_for_ever_end_in_a_clear_error(orc):
     assert orc.apply(STUN)
 
 
-def test_an_update_touches_only_what_is_due(system, orc):
-    for _ in range(1000):
-        orc.apply(STUN).remove()
+def test_cancelled_timers_do_not_pile_up(system, orc):
+    for n in range(1000):
+        orc.apply(STUN, duration=1 + n).remove()
     assert len(system._clock._timers) < 200
+
+
+def test_the_newer_definition_of_a_stack_takes_over_with_no_gap_in_its_tags(system, orc):
+    heard = []
+    stun = dataclasses.replace(STUN, max_stacks=3, blocks="Ability")
+    active = orc.apply(stun)
+    orc.tags.subscribe(lambda tag, count: heard.append((tag.name, count)))
+    newer = dataclasses.replace(stun, duration=10, grants=[STUNNED, "Team"], blocks=())
+    assert orc.apply(newer) is active
+    assert (active.effect, active.stacks, active.time_left, heard) == (newer, 2, 10, [("Team", 2)])
+    assert orc.activate(Ability("kick", tags="Ability.Melee"))
+    system.update(10)
+    assert len(orc.tags) == 0
+
+
+def test_each_source_may_have_its_own_stack_and_lose_one_at_a_time(system, orc, mage):
+    poison = Effect("poison", duration=2, max_stacks=5, stack_by="source", expire="one")
+    for source in (mage, orc, mage, mage):
+        orc.apply(poison, source)
+    stacks = []
+    for _ in range(4):
+        stacks.append([active.stacks for active in orc.effects])
+        system.update(2)
+    assert stacks == [[3, 1], [2], [1], []]
+
+
+def test_a_paused_effect_keeps_its_time_and_the_phase_of_its_ticks(system, orc):
+    moments = []
+    fields = {"ongoing": "!State", "pause_when_off": True, "period": 1}
+    orc.apply(Effect("regen", duration=2, on_tick=lambda _: moments.append(system.time), **fields))
+    system.update(0.5)
+    with orc.tags.grant(STUNNED):
+        system.update(10)
+        assert orc.effects[0].time_left == 1.5
+    system.update(10)
+    assert (moments, orc.effects) == ([11, 12], [])
+
+
+def test_a_duration_can_be_given_and_changed(system, orc):
+    orc.apply(STUN, duration=0.5).time_left += 1
+    system.update(1.25)
+    assert orc.time_left(STUNNED) == 0.25
+    orc.effects[0].time_left -= 3
+    assert orc.effects == []
+    with pytest.raises(RuleError, match="instant"):
+        orc.apply(Effect("hit"), duration=1)
+
+
+def test_an_effect_blocks_and_cancels_abilities_while_it_is_on(orc):
+    beam = Ability("beam", tags="Ability.Spell.Fire", channel_time=ENDLESS)
+    cast = orc.activate(beam)
+    fields = {"blocks": "Ability", "cancels": "Ability.Spell", "ongoing": "!Team"}
+    orc.apply(Effect("silence", duration=9, **fields))
+    assert (cast.was_cancelled, str(orc.activate(beam))) == (
+        True,
+        "Blocked while silence is active.",
+    )
+    with orc.tags.grant("Team"):
+        cast = orc.activate(beam)
+        assert cast.is_active
+    assert cast.was_cancelled
+
+
+def test_an_ability_stays_until_the_last_effect_that_gives_it_ends(orc):
+    staff = Effect("staff", duration=ENDLESS, abilities=Ability("beam", channel_time=ENDLESS))
+    first, second = orc.apply(staff), orc.apply(staff)
+    cast = orc.activate("beam")
+    first.remove()
+    assert (cast.is_active, len(orc.abilities)) == (True, 1)
+    second.remove()
+    assert (cast.was_cancelled, orc.abilities) == (True, [])
+
+
+def test_a_tag_that_an_instant_ability_holds_ends_an_effect(orc):
+    orc.apply(Effect("hide", duration=ENDLESS, ends_when="State.Casting"))
+    orc.activate(Ability("stab", owned="State.Casting"))
+    assert orc.effects == []
+
+
+def test_the_rules_outlive_the_games_listeners(orc):
+    orc.apply(Effect("burn", duration=ENDLESS, ends_when="Effect.Wet"))
+    orc.tags.unsubscribe_all()
+    orc.tags.add("Effect.Wet")
+    assert orc.effects == []
+
+
+def test_an_async_hook_is_refused_however_it_comes(orc):
+    async def later(_):
+        pass
+
+    with pytest.raises(RuleError, match='"on_apply": A hook cannot be async'):
+        Effect("bad", on_apply=later)
+    with pytest.RaisesGroup(pytest.RaisesExc(RuleError, match="gave a coroutine")):
+        orc.apply(Effect("bad", on_apply=lambda active: later(active)))
+
+
+@pytest.mark.parametrize("link", ["hook", "event", "number"])
+def test_a_chain_reaction_of_any_length_is_no_loop(system, link):
+    row, blown = [AbilityComponent(system, owner=n) for n in range(3000)], []
+
+    def explode(barrel):
+        blown.append(barrel.owner)
+        for neighbour in row[barrel.owner + 1 : barrel.owner + 2]:
+            neighbour.send_event("Event") if link == "event" else neighbour.apply(blast)
+
+    hook = (lambda active: explode(active.component)) if link == "hook" else None
+    blast = Effect("blast", changes=add("Stat.Health", -1), on_apply=hook)
+    for barrel in row:
+        barrel.on_event("Event", lambda _, barrel=barrel: explode(barrel))
+        if link == "number":
+            barrel.attributes.define({"Stat.Health": 1})
+            barrel.attributes.on_change(lambda _, barrel=barrel: explode(barrel))
+    explode(row[0])
+    assert blown == list(range(3000))
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"removes": "Effect.Wet"},
+        {"ends_when": "State.Dead"},
+        {"ongoing": "Effect"},
+        {"immunity": "Team"},
+    ],
+)
+def test_applying_an_effect_takes_no_more_calls_among_many_than_among_few(orc, fields):
+    effect, calls = Effect("one", duration=9, grants="Effect.Chill", **fields), []
+    for _ in range(2):
+        for _ in range(200):
+            orc.apply(effect)
+        with cProfile.Profile() as profile:
+            orc.apply(effect)
+        calls.append(sum(entry.callcount for entry in profile.getstats()))
+    assert calls[0] == calls[1]
+
+
+def test_a_definitions_tags_are_a_container_even_if_they_load_later(empty):
+    lava = dataclasses.replace(Effect("lava", tags="Damage.Fire.Lava"), duration=1)
+    empty.register("Damage.Fire.Lava")
+    assert ("Damage.Fire" in lava.tags, lava.tags) == (True, gt.TagContainer("Damage.Fire.Lava"))
 
 
 @pytest.mark.parametrize(
@@ -168,6 +310,9 @@ def test_an_update_touches_only_what_is_due(system, orc):
         ({"duration": float("nan")}, 'field "duration"'),
         ({"requires": "A &"}, 'field "requires": Bad query'),
         ({"duration": 1, "on_tick": print}, "needs a period"),
+        ({"modifiers": add("A", 1)}, 'field "modifiers": An instant effect'),
+        ({"changes": add("A", 1, against="B")}, "only for outgoing"),
+        ({"duration": 1, "expire": "some"}, 'Expected "all" or "one"'),
     ],
 )
 def test_a_bad_definition_names_its_field(fields, message):

@@ -1,8 +1,19 @@
 import re
+import tomllib
 
+import jsonschema
 import pytest
 
-from gameplay_tags.abilities import RuleError, load_rules, parse_rules
+import gameplay_tags as gt
+from gameplay_tags.abilities import (
+    Ability,
+    Effect,
+    RuleError,
+    inspect_rules,
+    load_rules,
+    parse_rules,
+    rule_schema,
+)
 
 RULES = """
 [ability.fireball]
@@ -54,3 +65,172 @@ def test_a_mistake_names_the_file_the_entry_and_the_field(system, old, new, mess
 
 def test_rules_may_be_read_before_their_tags(empty):
     assert list(parse_rules(RULES, {"hurt": print}, check_tags=False).effects) == ["burn"]
+
+
+EVERYTHING = """
+[attributes.hero]
+Stat.Vitality = 10
+"Stat.MaxHealth" = "Stat.Vitality * 10"
+Stat.Health = { min = 0, max = "Stat.MaxHealth", at_min = "State.Dead" }
+"Stat.Mana" = { base = 50, max = 50, at_max = ["Team"] }
+
+[group."Ability.Spell"]
+blocked = "State.CrowdControl"
+[group.Ability.Spell.Fire]
+owned = "State.Casting"
+
+[ability.bolt]
+tags = "Ability.Spell.Fire"
+required = []
+blocked = "State.Dead"
+owned = "Class.Mage"
+query = "!Effect.Wet"
+ongoing = { blocked = "Effect.Slow" }
+source = "!Class.Cleric"
+target = "!State.Dead"
+cancels = "Ability.Melee"
+blocks = "Ability.Melee"
+triggers = "Event.Hit"
+cost = { Stat.Mana = "10 * charge", "Stat.Health" = { hook = "one" } }
+cooldown = [
+  { tag = "Cooldown.Fire", seconds = "source.Stat.Vitality", charges = 2, starts = "end" }, "rest"
+]
+values = { charge = [1, 3] }
+cast_time = "charge / 2"
+channel_time = "endless"
+period = 1
+self_effects = "rest"
+target_effects = ["burn"]
+cues = "Cue.Cast"
+active_cues = "Cue.Burn"
+run = "wait"
+can_pay = "one"
+pay = "one"
+on_start = "one"
+on_execute = "one"
+on_tick = "one"
+on_end = "one"
+data = { range = 3 }
+
+[ability.roll]
+
+[effect.rest]
+duration = 1
+grants = "Cooldown.Global"
+
+[effect.burn]
+tags = "Damage.Fire"
+duration = 2
+period = 1
+grants = "Effect.Fire"
+modifiers = [
+  { attribute = "Stat.Vitality", percent = -10, when = "Effect", strongest_of = "Effect.Slow" }
+]
+changes = { attribute = "Stat.Health", add = "-charge" }
+outgoing = [{ attribute = "Stat.Health", multiply = 2, against = "Damage.Ice" }]
+incoming = [{ attribute = "Stat.Health", absorb = 1, against = "Damage.Ice" }]
+requires = "!Class"
+ongoing = "!Class"
+pause_when_off = true
+ends_when = "Effect.Wet"
+removes = "Effect.Chill"
+immunity = "Effect.Chill"
+blocks = "Ability.Melee"
+cancels = "Ability.Melee"
+abilities = "roll"
+cues = "Cue.Burn"
+max_stacks = 2
+stack_by = "source"
+refresh = "keep"
+expire = "one"
+at_max_stacks = "rest"
+on_apply = "one"
+on_tick = "one"
+on_remove = "one"
+data = {}
+"""
+HOOKS = {"one": lambda _: 1, "wait": lambda cast: cast.wait(2)}
+
+
+def test_every_field_works_from_a_file(system, mage, orc):
+    document, rules = tomllib.loads(EVERYTHING), parse_rules(EVERYTHING, HOOKS)
+    assert document["ability"]["bolt"].keys() == Ability.field_kinds().keys()
+    assert document["effect"]["burn"].keys() == Effect.field_kinds().keys()
+    for actor in (mage, orc):
+        actor.attributes.define(rules.attributes["hero"])
+    mage.activate(rules.abilities["bolt"], orc, values={"charge": 2})
+    assert (mage.attributes["Stat.Mana"], mage.tags.has("State.Casting")) == (30, True)
+    system.update(3)
+    assert (orc.attributes["Stat.Health"], mage.time_left("Cooldown.Fire")) == (86, 10)
+    assert "State.CrowdControl" in rules.abilities["bolt"].blocked
+
+
+def test_each_mention_leads_to_its_text_and_no_tag_is_missed(system):
+    document, report = tomllib.loads(EVERYTHING), inspect_rules(EVERYTHING)
+    for mention in report.mentions:
+        value = document
+        for key in mention.path:
+            value = value[key]
+        assert (
+            ".".join(mention.path).endswith(mention.text)
+            if mention.is_key
+            else value == mention.text
+        )
+        assert all(mention.text.startswith(name, offset) for name, offset in mention.names)
+    found = [name for mention in report.mentions for name, _ in mention.names]
+    written = re.findall(r"\b[A-Z][A-Za-z.]+", EVERYTHING)
+    assert (report.problems, sorted(found)) == ([], sorted(written))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("source.Stat.Vitality", "source.Stat.Vitalty", 'field "cooldown": Unknown gameplay tag'),
+        (
+            "Stat.Vitality * 10",
+            "Stat.Vitality ** 10",
+            '"Stat.MaxHealth", field "base": Bad formula',
+        ),
+        (
+            "percent = -10",
+            "procent = -10",
+            'field "modifiers": Unknown key "procent". Did you mean',
+        ),
+        ("percent = -10", "add = 1, percent = 1", "with one of add, percent"),
+        ("charges = 2", "charge = 2", 'Unknown key "charge". Did you mean "charges"'),
+        ("max = 50", "mx = 50", 'attribute "Stat.Mana", field "mx": Unknown field "mx". Did'),
+        ("Stat.Mana = ", "Stat.Manna = ", 'field "cost": Unknown gameplay tag "Stat.Manna"'),
+        ('[group."Ability.Spell"]', '[group."Ability.Spel"]', 'group "Ability.Spel": Unknown'),
+        ('blocked = "State.CrowdControl"', 'bloked = "State"', 'Spell", field "bloked": Unknown'),
+        ('expire = "one"', 'expire = "two"', 'field "expire": Expected "all" or "one"'),
+        ('abilities = "roll"', 'abilities = "bolt"', "in a circle"),
+    ],
+)
+def test_a_mistake_in_the_newer_fields_names_its_place(system, old, new, message):
+    with pytest.raises(RuleError, match=re.escape(message)):
+        parse_rules(EVERYTHING.replace(old, new), HOOKS)
+
+
+def test_every_mistake_is_listed_at_once_and_a_missing_file_is_a_rule_error(system, tmp_path):
+    with pytest.raises(RuleError, match=r'(?s)"cooldwn".*"Burning"'):
+        parse_rules('[ability.a]\ncooldwn = 5\n[effect.b]\nduration = 1\ngrants = "Burning"')
+    with pytest.raises(RuleError, match=r"absent\.toml"):
+        load_rules(tmp_path / "absent.toml")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('grants = "Effect.Fire"', 'grants = "Effect.Fir"'),
+        ("period = 1", "peroid = 1"),
+        ("percent = -10", "add = 1, percent = 1"),
+        ("Stat.Mana = ", "Stat.Manna = "),
+        ('starts = "end"', 'starts = "never"'),
+        ("max = 50", "mx = 50"),
+    ],
+)
+def test_the_schema_passes_a_good_file_and_fails_a_bad_one(system, old, new):
+    schema = rule_schema(tag.name for tag in gt.current_registry().snapshot)
+    jsonschema.validate(tomllib.loads(EVERYTHING), schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(tomllib.loads(EVERYTHING.replace(old, new)), schema)

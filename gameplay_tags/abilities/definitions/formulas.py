@@ -96,12 +96,10 @@ def names_in_formula(text: str, *, own: bool = False) -> list[tuple[str, int]]:
         own: Whether it defines an attribute, so that a name with no dot is a tag too.
     """
     matches = [match for match in _TOKEN.finditer(text) if match.lastgroup == "name"]
-    inputs = [_input_of(match[0], match.start(), own) for match in matches]
-    return [
-        (one.name, one.offset)
-        for one in inputs
-        if one.whose != "values" and one.name not in _FUNCTIONS
+    inputs = [
+        _input_of(match[0], match.start(), own) for match in matches if match[0] not in _FUNCTIONS
     ]
+    return [(one.name, one.offset) for one in inputs if one.whose != "values"]
 
 
 def _input_of(word: str, offset: int, own: bool) -> Input:

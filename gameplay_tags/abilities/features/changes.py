@@ -32,7 +32,8 @@ class Changes(Feature):
             self.ticked(active)
 
     def ticked(self, active: Application) -> None:
-        holder, source, stacks = active.holder, active.source, active.stacks
+        holder, source = active.holder, active.source
+        stacks = active.stacks if active.plan.period else 1
         if (sheet := holder.sheet) is None:
             return
         is_adjusted = holder.rosters or (source is not None and source.holder.rosters)
@@ -52,7 +53,9 @@ class Changes(Feature):
             if change.operation is not _ADD:
                 base = combine(old, {Part(change.operation, amount): stacks})
             else:
-                base = old + (_dealt(amount, tag, active) if is_adjusted else amount * stacks)
+                base = old + (
+                    _dealt(amount, stacks, tag, active) if is_adjusted else amount * stacks
+                )
             sheet.set_base(slot, base, active)
             deltas += (slot.base - old,)
         active.deltas = deltas
@@ -84,15 +87,15 @@ class Incoming(Outgoing):
                 active.amounts[place] = amount * active.stacks
 
 
-def _dealt(amount: float, tag: GameplayTag, dealing: Application) -> float:
+def _dealt(amount: float, stacks: int, tag: GameplayTag, dealing: Application) -> float:
     """What the source's ``outgoing`` and then the holder's ``incoming`` make of an amount."""
     holder, source = dealing.holder, dealing.source
     if source is not None and Outgoing in source.holder.rosters:
         amount = _adjusted(amount, source.holder, Outgoing, tag, dealing)
     if Incoming not in holder.rosters:
-        return amount * dealing.stacks
+        return amount * stacks
     amount = _adjusted(amount, holder, Incoming, tag, dealing)
-    return _absorbed(amount * dealing.stacks, tag, dealing)
+    return _absorbed(amount * stacks, tag, dealing)
 
 
 def _adjusters(
