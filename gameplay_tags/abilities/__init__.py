@@ -31,6 +31,7 @@ from .events import GameplayEvent
 from .mirror import Mirror
 from .recording import Recorder
 from .refusals import Reason, Refusal
+from .reloading import LiveRules
 from .rule_files import (
     Mention,
     RuleReport,
@@ -65,6 +66,7 @@ __all__ = [
     "Formula",
     "GameplayEvent",
     "HeldModifier",
+    "LiveRules",
     "Mention",
     "Mirror",
     "MissingAttributeError",

@@ -72,9 +72,8 @@ class Record:
         return newest
 
     def replace_with(self, newer: Self) -> None:
-        """For reloading a rule file: whoever uses this definition from now on gets the other."""
+        """For reloading a rule file: once its plan is dropped, whoever uses it gets the other."""
         object.__setattr__(self, "_newer", newer)
-        meanings.changed()
 
     def keep_plan(self, plan: object) -> None:
         """Set ``plan``."""
