@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..counts import Change
-from ..errors import quote
+from ..errors import GameplayTagError, quote
 from ..queries import TagQuery, all_of
 from ..tag import GameplayTag, request, request_all
 from .definitions import Ability, Cooldown, Formula
@@ -18,7 +18,7 @@ from .features import Blocks, plan_of
 from .holder import Holder
 from .lifecycle import EffectPlan, oldest
 from .refusals import ENDED, Reason, Refusal, Subject, refusal_by
-from .sheet import check_is_not_derived
+from .sheet import Slot, check_is_not_derived
 
 _COST_TOLERANCE = 1e-9  # Ten gains of 0.1 must pay for a cost of 1.
 
@@ -80,7 +80,7 @@ def refusal_of(cast: Any, plan: AbilityPlan, is_asking: bool = False) -> Refusal
     """
     holder: Holder = cast.holder
     ability, tags = plan.ability, holder.tags
-    if holder.is_closed:
+    if holder.refuses_all:
         return ENDED
     if (query := plan.owner_query) is not None and not query.matches(tags):
         return refusal_by(query, tags)
@@ -100,8 +100,13 @@ def refusal_of(cast: Any, plan: AbilityPlan, is_asking: bool = False) -> Refusal
         return refusal
     if plan.costs and (refusal := _refusal_of_costs(cast, plan, is_asking)) is not None:
         return refusal
-    if ability.can_pay is not None and not holder.is_replica and not ability.can_pay(cast):
-        return Refusal(Reason.COST, "Cannot pay the cost.")
+    if ability.can_pay is not None and not holder.is_replica:
+        try:
+            if not ability.can_pay(cast):
+                return Refusal(Reason.COST, "Cannot pay the cost.")
+        except (AttributeError, KeyError) as error:
+            if not (is_asking and _is_for_want_of_arguments(cast, error)):
+                raise
     return None
 
 
@@ -130,7 +135,7 @@ def _blocked(holder: Holder, plan: AbilityPlan) -> Refusal | None:
     roster = holder.roster(Blocks)
     if not (roots := [tag for tag in plan.identity.total_counts if tag in roster]):
         return None
-    blocker = oldest(one for tag in roots for one in roster[tag])
+    blocker = oldest(map(roster.first, roots))
     tags = tuple(plan.identity.filter(roots))
     return Refusal(Reason.BLOCKED, f"Blocked while {blocker} is active.", tags)
 
@@ -147,17 +152,34 @@ def _refusal_of_costs(cast: Any, plan: AbilityPlan, is_asking: bool) -> Refusal 
     for tag, amount in plan.costs:
         if is_asking and not has_inputs(amount, cast.target, cast.values):
             continue
-        needed = evaluate(amount, cast, cast.component, cast.target)
+        try:
+            needed = evaluate(amount, cast, cast.component, cast.target)
+        except (AttributeError, KeyError) as error:
+            if is_asking and _is_for_want_of_arguments(cast, error):
+                continue
+            raise
         available = 0.0
         if sheet is not None and tag in sheet.slots:
-            slot = sheet.slot(tag)
-            check_is_not_derived(slot)
-            # What a modifier adds above a base that has reached its minimum can never be taken.
-            has_minimum = math.isfinite(slot.low)
-            available = min(slot.base, slot.value) - slot.low if has_minimum else slot.value
-            costs[slot] = needed
+            check_is_not_derived(slot := sheet.slot(tag))
+            available, costs[slot] = _spendable(slot), needed
         if needed > 0 and needed > available + _COST_TOLERANCE:
             message = f"Needs {needed:g} {tag}, but has {available:g}."
             return Refusal(Reason.COST, message, (tag,), "owner", needed, available)
     cast.costs = costs
     return None
+
+
+def _spendable(slot: Slot) -> float:
+    """A cost comes off the base, so a modifier counts only as far as that would lower it."""
+    has_minimum = math.isfinite(slot.low)
+    floor = slot.low if has_minimum else 0.0
+    if slot.parts.override is not None:
+        return slot.value - floor
+    return min(slot.value, slot.base if has_minimum else slot.parts.added(slot.base)) - floor
+
+
+def _is_for_want_of_arguments(cast: Any, error: Exception) -> bool:
+    """Whether the game's function may have failed only because it got no target, or no values."""
+    if isinstance(error, GameplayTagError):
+        return False
+    return cast.target is None if isinstance(error, AttributeError) else not cast.values

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from ..callbacks import Listeners, Subscription
 from ..errors import ArgumentTypeError, quote
 from ..tag import GameplayTag, TagLike, handle_of, request_all
-from .arithmetic import counted
 from .definitions import Attribute, FieldError, Operation, OwnAmount, as_number
 from .errors import RuleError
 from .holder import Holder
@@ -111,14 +110,14 @@ class Attributes:
         """Set the base, which is then kept within the bounds.
 
         Raises:
-            RuleError: The attribute follows a formula, or it or one that follows it would not be
-                finite. Nothing changes.
+            RuleError: The attribute follows a formula, or one that follows it could not be worked
+                out. Nothing changes.
         """
         holder, sheet = self._holder, self._sheet
         holder.check_is_authority()
         slot, base = sheet.slot(attribute), as_number(value)
         check_is_not_derived(slot)
-        if slot.dependents or slot.parts:
+        if slot.dependents:
             sheet.try_out(sheet.in_order(), {slot: base})
         if holder.steps.depth:
             holder.steps.count_start(holder, slot.tag)
@@ -141,13 +140,14 @@ class Attributes:
 
     def modifiers(self, attribute: TagLike) -> list[HeldModifier]:
         """The modifiers that are on the attribute now, oldest first."""
-        tag = self._sheet.slot(attribute).tag
-        left, found = dict(counted(self._sheet.parts.get(tag, {}))), []
+        slot, found = self._sheet.slot(attribute), []
+        counted: set[object] = set()
         for active in self._holder.effects.values():
-            for held_tag, part in active.parts:
-                if held_tag is tag:
-                    left[part] = left.get(part, 0) - 1
-                    found.append(HeldModifier(active, part.operation, part.amount, left[part] >= 0))
+            for part in [part for tag, part in active.parts if tag is slot.tag]:
+                is_first = part.rivalry is None or part.rivalry not in counted
+                if counts := is_first and slot.parts.has_a_say(part):
+                    counted.add(part.rivalry)
+                found.append(HeldModifier(active, part.operation, part.amount, counts))
         return found
 
     def explain(self, attribute: TagLike) -> str:

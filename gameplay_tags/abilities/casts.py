@@ -19,7 +19,7 @@ from .errors import RuleError
 from .evaluation import NO_VALUES, check_inputs, evaluate
 from .events import GameplayEvent
 from .features import cancel_casts
-from .refusals import Refusal
+from .refusals import ENDED, Refusal
 from .running import Running
 from .sheet import Slot
 from .waits import Runner, Wait, watch_for
@@ -187,6 +187,8 @@ class Cast(Running):
             self.duration = self._seconds(ability.cast_time)
             self._channel_time = self._seconds(ability.channel_time)
         cooldowns = [self._cooldown(one) for one in plan.cooldowns if one.starts == "start"]
+        if holder.refuses_all:  # One of the game's functions has just ended the actor.
+            return ENDED
         holder.steps.run(self._begin, cooldowns)
         return self
 
@@ -206,7 +208,7 @@ class Cast(Running):
 
     def _start_cooldowns(self, moment: str) -> None:
         for cooldown in self._plan.cooldowns:
-            if cooldown.starts == moment and not self.holder.is_closed:
+            if cooldown.starts == moment and not self.holder.refuses_all:
                 self.holder.steps.guard(lambda one: self._cooldown(one)._start(), cooldown)
 
     def _join(self) -> None:
@@ -286,6 +288,7 @@ class Cast(Running):
 
     def _call(self, hook: Hook | None) -> None:
         """Run a hook. One that fails cancels the cast, so that its tags cannot stick."""
+        self.holder.settle_bound_tags()
         if hook is not None and self._active and not self.holder.steps.call_hook(hook, self):
             self.stop(True)
 
@@ -302,8 +305,6 @@ class Cast(Running):
             self._execute()
 
     def _has_lost(self, target: AbilityComponent) -> bool:
-        if not self.duration and self.ability.on_start is None:
-            return False  # It was tested a moment ago.
         query = self.ability.target
         return target.is_closed or (query is not None and not query.matches(target.tags))
 

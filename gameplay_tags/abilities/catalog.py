@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import Any, TypeAlias, TypeVar
 
 from ..errors import ArgumentTypeError
 from ..registry import current_registry
@@ -12,6 +13,7 @@ from .rule_files import Rules
 
 Definitions: TypeAlias = Rules | Definition | Mapping[str, Any] | Iterable[Any]
 """A ``Rules``, or abilities and effects in a list or by name."""
+_Found = TypeVar("_Found", bound=Definition)
 
 
 class Catalog:
@@ -22,6 +24,18 @@ class Catalog:
         every = [one for definition in listed for one in definition.linked] + listed
         self.abilities = {one.name: one for one in every if isinstance(one, Ability)}
         self.effects = {one.name: one for one in every if isinstance(one, Effect)}
+        self._every = every
+
+    def variant(self, definition: _Found, variant: object) -> _Found:
+        """Of the definitions that share this one's name, the one that was saved, if it is here."""
+        if variant is None or definition.variant == variant:
+            return definition
+        key = definition.noun, definition.name, variant
+        return self._variants.get(key, definition)  # type: ignore[return-value]
+
+    @cached_property
+    def _variants(self) -> dict[tuple[str, str, object], Definition]:
+        return {(one.noun, one.name, one.variant): one for one in self._every}
 
     def effect(self, name: str) -> Effect | None:
         # cooldown() names an effect after its tag, so that name follows the tag's redirect.

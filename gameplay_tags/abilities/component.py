@@ -52,7 +52,7 @@ class AbilityComponent:
     def __init__(
         self, system: AbilitySystem, tags: TagCountContainer | None = None, owner: Any = None
     ) -> None:
-        self.system = system
+        self.system = _expect(AbilitySystem, system)
         self.tags = TagCountContainer() if tags is None else tags
         self.owner = owner
         self.holder = Holder(self.tags, system._clock, system._cues)
@@ -211,7 +211,7 @@ class AbilityComponent:
             _expect(Effect, effect)
         if source is not None and not isinstance(source, AbilityComponent):
             _expect(AbilityComponent, source)
-        if holder.is_closed or holder.is_replica:
+        if holder.refuses_all or holder.is_replica:
             holder.check_is_authority()
             return ENDED
         plan, numbers = effect.plan or plan_of(effect), read_values(values) if values else NO_VALUES
@@ -234,10 +234,12 @@ class AbilityComponent:
         *,
         source: AbilityComponent | None = None,
         target: AbilityComponent | None = None,
+        values: Mapping[str, float] | None = None,
     ) -> list[Cast | Refusal]:
         """Tell the listeners and the casts that wait for it, then try the abilities it triggers."""
         self.holder.check_is_authority()
-        event, steps = GameplayEvent(request(tag), payload, source, target), self.holder.steps
+        numbers, steps = read_values(values) if values else NO_VALUES, self.holder.steps
+        event = GameplayEvent(request(tag), payload, source, target, numbers)
         if steps.depth:
             steps.count_start(self.holder, event.tag)
         return steps.run(self._deliver, event)
@@ -306,7 +308,7 @@ class AbilityComponent:
 
     def close(self) -> None:
         """End everything, for good. From now on, abilities and effects are refused."""
-        self.holder.is_closed = True
+        self.holder.mark_closed()
         self.holder.steps.run(self._close)
 
     def _plan(self, ability: Ability | str) -> AbilityPlan:
@@ -342,10 +344,11 @@ class AbilityComponent:
     def _new_effect(self, plan: EffectPlan, *arguments: Any) -> ActiveEffect:
         return ActiveEffect(self, self.holder, plan, *arguments)
 
-    def _new_stand_in(self) -> AbilityComponent:
+    def _new_stand_in(self, attributes: Mapping[str, float]) -> AbilityComponent:
         """An actor that has ended, to stand for a source or target that a save does not have."""
         stand_in = AbilityComponent(self.system)
-        stand_in.holder.is_closed = True
+        stand_in.attributes.define(attributes)
+        stand_in.holder.mark_closed()
         return stand_in
 
     def _ready(self, abilities: Iterable[Ability], *arguments: Any) -> list[Cast | Refusal]:
@@ -361,7 +364,7 @@ class AbilityComponent:
         if holder.listeners:
             holder.steps.nest(holder.steps.deliver, holder.listeners.calls(event, topic="event"))
         triggered = [a for a in self.abilities if not plan_of_ability(a).triggers.isdisjoint(path)]
-        ready = self._ready(triggered, event.target, event.source, event.payload, None)
+        ready = self._ready(triggered, event.target, event.source, event.payload, event.values)
         for tag, wait in filter(None, [cast._waiting_for for cast in holder.casts.values()]):
             if tag in path:
                 wait.finish(event)
@@ -374,11 +377,8 @@ class AbilityComponent:
         _expire_all(self.effects)
 
     def _reset(self) -> None:
-        self.holder.is_closed = True  # So that no hook leaves anything behind.
-        try:
+        with self.holder.emptying():
             self._end_everything()
-        finally:
-            self.holder.is_closed = False
         if self.holder.sheet is not None:
             self.holder.sheet.restart()
 

@@ -14,7 +14,7 @@ from .errors import RuleError
 from .evaluation import evaluate
 from .features import Immunity
 from .lifecycle import Application
-from .refusals import Reason, Refusal
+from .refusals import ENDED, Reason, Refusal
 
 if TYPE_CHECKING:
     from .component import AbilityComponent
@@ -111,7 +111,7 @@ class ActiveEffect(Application):
             self.duration = seconds
         else:
             self.duration = self._work_out_duration(duration)
-        return steps.run(self._start)
+        return ENDED if holder.refuses_all else steps.run(self._start)
 
     def _work_out_duration(self, given: Amount | None) -> float:
         if not self.plan.is_lasting:

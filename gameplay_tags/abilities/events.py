@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..tag import GameplayTag
+from .evaluation import NO_VALUES
 
 
 class GameplayEvent(NamedTuple):
@@ -16,3 +18,5 @@ class GameplayEvent(NamedTuple):
     """An ``AbilityComponent``, or None."""
     target: Any
     """An ``AbilityComponent``, or None."""
+    values: Mapping[str, float] = NO_VALUES
+    """Numbers for the abilities that it triggers."""

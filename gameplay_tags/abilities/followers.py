@@ -28,6 +28,16 @@ class Roster(dict[Hashable, dict[Any, Any]]):
             self[key] = {}
         self[key][member] = value
 
+    def enter_by_age(self, key: Hashable, running: Any, value: object = None) -> None:
+        """List a cast or effect so that the oldest comes first, as it would after a load."""
+        is_youngest = key not in self or next(reversed(self[key])).id <= running.id
+        self.enter(key, running, value)
+        if not is_youngest:
+            self[key] = dict(sorted(self[key].items(), key=lambda pair: pair[0].id))
+
+    def first(self, key: Hashable) -> Any:
+        return next(iter(self[key]))
+
     def leave(self, key: Hashable, member: object) -> None:
         if (members := self.get(key)) is not None:
             members.pop(member, None)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
-from ..callbacks import Listeners, Subscription, check_callable, run_all
+from ..callbacks import Listeners, Subscription, check_callable, run_all, this_thread
 from ..counts import TagCountContainer
 from .clock import Clock
 from .cues import Cue, CueBoard
@@ -22,7 +23,17 @@ class Holder:
 
     __slots__ = (
         *("_followers", "_is_telling", "_observer", "casts", "clock", "cues", "effects", "given"),
-        *("is_closed", "is_replica", "last_id", "listeners", "rosters", "sheet", "steps", "tags"),
+        *(
+            "is_closed",
+            "is_replica",
+            "last_id",
+            "listeners",
+            "refuses_all",
+            "rosters",
+            "sheet",
+            "steps",
+            "tags",
+        ),
     )
 
     def __init__(self, tags: TagCountContainer, clock: Clock, cues: CueBoard) -> None:
@@ -41,6 +52,8 @@ class Holder:
         self.sheet: Sheet | None = None
         self.listeners: Listeners | None = None
         self.is_closed = False
+        self.refuses_all = False
+        """Whether it is closed, or being emptied, so that no hook may start anything on it."""
         self.is_replica = False
         self._followers: Followers | None = None
         self._observer: Subscription | None = None
@@ -61,6 +74,22 @@ class Holder:
         """Let the rules see the present tags, which may be gone again when the step settles."""
         if self._followers is not None:
             self._followers.settle()
+
+    def settle_bound_tags(self) -> None:
+        """Before a hook runs: an actor whose health reads 0 must hold its ``at_min`` tags."""
+        if self.sheet is not None and self.steps.numbers and not this_thread.dispatcher.depth:
+            self.steps.guard(self.sheet.hold_bound_tags)
+
+    def mark_closed(self) -> None:
+        self.is_closed = self.refuses_all = True
+
+    @contextmanager
+    def emptying(self) -> Iterator[None]:
+        self.refuses_all = True
+        try:
+            yield
+        finally:
+            self.refuses_all = self.is_closed
 
     def ensure_sheet(self) -> Sheet:
         if self.sheet is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from typing import Any
 
 from ..counts import TagCountContainer
@@ -15,7 +16,7 @@ from .catalog import Catalog, Definitions
 from .clock import Clock
 from .definitions import Ability
 from .errors import RuleError
-from .features import plan_of
+from .features import find_ability, plan_of
 from .holder import Holder
 from .reading import Reader
 from .save_format import Entry, read_actor, read_world
@@ -32,7 +33,7 @@ def load_world(
     rules: Definitions,
     on_unknown: OnUnknownEntries,
 ) -> None:
-    time, entries = read_world(saved)
+    time, entries, others = read_world(saved)
     if absent := [name for name in actors if name not in entries]:
         raise RuleError(f"The save has no actor {_listed(absent)}. It has {_listed(entries)}.")
     unknown: dict[str, Any] = {name: one for name, one in entries.items() if name not in actors}
@@ -42,7 +43,8 @@ def load_world(
 
     def find_actor(name: object) -> Any:
         if name not in components:
-            components[name] = next(iter(actors.values()))._new_stand_in()
+            numbers = {tag: n for tag, n in others.get(str(name), {}).items() if try_request(tag)}
+            components[name] = next(iter(actors.values()))._new_stand_in(numbers)
         return components[name]
 
     held = {ability: None for actor in actors.values() for ability in actor.abilities}
@@ -76,11 +78,14 @@ def load_actor_alone(
 
 
 def discard_everything(*holders: Holder) -> None:
-    """End every cast and effect with no hook. Casts go first: a ``finally`` may do anything."""
-    for table in ("casts", "effects"):
+    """End every cast and effect with no hook. A ``finally`` can start nothing on these actors."""
+    with ExitStack() as stack:
         for holder in holders:
-            for running in list(getattr(holder, table).values()):
-                running._discard()
+            stack.enter_context(holder.emptying())
+        for table in ("casts", "effects"):
+            for holder in holders:
+                for running in list(getattr(holder, table).values()):
+                    running._discard()
 
 
 def _resume_cast(cast: Any) -> None:
@@ -105,6 +110,9 @@ def _commit(clock: Clock, loads: list[_ActorLoad], time: float) -> None:
     for cast, entry in (pair for load in loads for pair in load.casts):
         if entry["cancelled"]:
             cast._start_cooldowns("end")
+    for load in loads:
+        if load.entry.get("closed"):
+            load.actor.close()
 
 
 class _ActorLoad:
@@ -119,9 +127,10 @@ class _ActorLoad:
         saved_at: float,
         now: float,
     ) -> None:
+        self.actor = actor
         self.holder: Holder = actor.holder
         self.holder.check_is_authority()
-        if self.holder.is_closed:
+        if self.holder.is_closed and not entry.get("closed"):
             raise RuleError("The actor has ended, so nothing can be loaded into it.")
         self.holder.tags.check_can_change()
         self.entry = entry
@@ -136,11 +145,12 @@ class _ActorLoad:
         for one in entry["effects"]:
             if (effect := catalog.effect(one["name"])) is None:
                 self.unknown["effects"].append(one.get("version_1", one))
-            elif (plan := plan_of(effect)).is_lasting:
-                self.effects.append((reader.effect(one, plan), one))
+            elif (plan := plan_of(catalog.variant(effect, one.get("variant")))).is_lasting:
+                self.effects.append((active := reader.effect(one, plan), one))
+                active.deltas = tuple(one.get("dealt", ()))
         self.casts: list[tuple[Any, Entry]] = []
         for one in entry["casts"]:
-            if (ability := catalog.abilities.get(one["name"])) is None:
+            if (ability := self._find_ability(catalog, one["name"], one["variant"])) is None:
                 self.unknown.setdefault("casts", []).append(one)
             else:
                 self.casts.append((reader.cast(one, plan_of_ability(ability)), one))
@@ -199,12 +209,16 @@ class _ActorLoad:
         if "abilities" not in self.entry:
             return None
         given = {}
-        for name in self.entry["abilities"]:
-            if (ability := self.holder.given.get(name) or catalog.abilities.get(name)) is None:
+        for name, variant in self.entry["abilities"]:
+            if (ability := self._find_ability(catalog, name, variant)) is None:
                 self.unknown.setdefault("abilities", []).append(name)
             else:
                 given[name] = plan_of_ability(ability).ability
         return given
+
+    def _find_ability(self, catalog: Catalog, name: str, variant: int) -> Ability | None:
+        ability = find_ability(self.holder, name) or catalog.abilities.get(name)
+        return ability and catalog.variant(ability.newest, variant)
 
     def _find_tag(self, name: str) -> GameplayTag | None:
         if (tag := try_request(name)) is None:

@@ -90,7 +90,8 @@ _ACTOR: dict[str, _Test] = {
     "attributes": _table_of(is_number),
     "at_min": _list_of(_is(str)),
     "at_max": _list_of(_is(str)),
-    "abilities": _list_of(_is(str)),
+    "abilities": _list_of(lambda row: isinstance(row, list) and list(map(type, row)) == [str, int]),
+    "closed": _is(bool),
     "last_id": _is_serial,
     "effects": _is(list),
     "casts": _is(list),
@@ -114,14 +115,15 @@ def damaged(cause: str) -> RuleError:
     return RuleError(f"The save is damaged: {cause}.")
 
 
-def read_world(saved: Any) -> tuple[float, Mapping[str, Entry]]:
-    """The time and each actor's entry, checked."""
+def read_world(saved: Any) -> tuple[float, Mapping[str, Entry], Mapping[str, Entry]]:
+    """The time, each actor's entry, and the attributes of those that were left out, checked."""
     if _version(saved) == 1 or "tags" in saved:
         raise RuleError("This is the save of one component. Pass it to that component's load().")
     check_entry(saved, {"time": _is_moment, "actors": _table_of(lambda _: True)}, "it")
+    check_entry(saved, {"others": _table_of(_table_of(is_number))}, "it")
     for name, entry in saved["actors"].items():
         _check_actor(entry, f" of {quote(name)}")
-    return float(saved["time"]), saved["actors"]
+    return float(saved["time"]), saved["actors"], saved["others"]
 
 
 def read_actor(saved: Any) -> tuple[float, Entry]:
@@ -145,9 +147,12 @@ def _version(saved: object) -> int:
 
 def _check_actor(entry: Any, whose: str) -> None:
     check_entry(entry, _ACTOR, f"the actor{whose.removeprefix(' of')}")
-    for noun, fields in (("effect", EFFECT_FIELDS), ("cast", CAST_FIELDS)):
+    for noun, fields in (
+        ("effect", EFFECT_FIELDS | {"dealt": _list_of(is_number)}),
+        ("cast", CAST_FIELDS),
+    ):
         for number, one in enumerate(entry[f"{noun}s"], 1):
-            check_entry(one, fields, f"{noun} {number}{whose}")
+            check_entry(one, fields | {"variant": _is_serial}, f"{noun} {number}{whose}")
     ids = [one["id"] for one in (*entry["effects"], *entry["casts"])]
     if len(set(ids)) < len(ids) or not all(0 < one <= entry["last_id"] for one in ids):
         raise damaged(f"the effects and casts{whose} have IDs that repeat or are out of range")

@@ -27,11 +27,17 @@ class Saveable(Protocol):
 
 
 def save_world(time: float, actors: Mapping[str, Saveable]) -> dict[str, Any]:
-    names: dict[object, object] = {actor: name for name, actor in actors.items()}
+    names: dict[Any, object] = {actor: name for name, actor in actors.items()}
     # An actor that is left out gets a number, so that two of them stay two.
     writer = Writer(lambda actor: names.setdefault(actor, len(names)), is_strict=True)
     entries = {name: writer.actor(actor.holder) for name, actor in actors.items()}
-    return {"version": VERSION, "time": time, "actors": entries}
+    # Formulas may still read the attributes of an actor that has ended.
+    others = {
+        str(name): {tag.name: actor.attributes[tag] for tag in actor.attributes}
+        for actor, name in names.items()
+        if not isinstance(name, str)
+    }
+    return {"version": VERSION, "time": time, "actors": entries, "others": others}
 
 
 def save_actor_alone(actor: Saveable) -> dict[str, Any]:
@@ -56,10 +62,16 @@ class Writer:
             "attributes": {slot.tag.name: slot.base for slot in slots if not slot.is_derived},
             "at_min": [slot.tag.name for slot in bounded if slot.bound_tags[0]],
             "at_max": [slot.tag.name for slot in bounded if slot.bound_tags[1]],
-            "abilities": list(holder.given),
+            "abilities": [[name, one.newest.variant] for name, one in holder.given.items()],
+            "closed": holder.is_closed,
             "last_id": holder.last_id,
-            "effects": list(map(self.effect, holder.effects.values())),
-            "casts": list(map(self.cast, holder.casts.values())),
+            "effects": [
+                self.effect(one) | {"variant": one.effect.variant, "dealt": list(one.deltas)}
+                for one in holder.effects.values()
+            ],
+            "casts": [
+                self.cast(one) | {"variant": one.ability.variant} for one in holder.casts.values()
+            ],
         }
 
     def effect(self, active: Application) -> dict[str, Any]:

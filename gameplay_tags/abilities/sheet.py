@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from graphlib import CycleError, TopologicalSorter
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -12,8 +11,8 @@ from ..callbacks import Call, Listeners
 from ..counts import Grant, TagCountContainer
 from ..errors import quote
 from ..tag import GameplayTag, TagLike, did_you_mean, handle_of, request_all
-from .arithmetic import Part, combine
-from .definitions import Attribute, Formula
+from .arithmetic import Part, Parts, finite
+from .definitions import Attribute, Formula, in_order_of_need
 from .errors import MissingAttributeError, RuleError
 from .steps import Steps
 
@@ -69,7 +68,7 @@ class Slot:
         self.low = definition.min if isinstance(definition.min, float) else _LOWEST
         self.high = definition.max if isinstance(definition.max, float) else math.inf
         self.base = self.value = self.starting_base
-        self.parts: dict[Part, int] = {}
+        self.parts = Parts()
         self.awaits_reading = False
         """Whether its modifiers have changed with nothing following it, so that it can wait."""
         self.is_plain = False
@@ -89,7 +88,7 @@ class Slot:
         return [tag for _, tags in self.formulas.values() for tag in tags]
 
     def work_out(
-        self, base: float, slots: Mapping[GameplayTag, Slot], parts: Mapping[Part, int] | None
+        self, base: float, slots: Mapping[GameplayTag, Slot], parts: Parts | None
     ) -> tuple[float, float, float, float]:
         """The base, value and bounds, given the actor's other attributes. It changes nothing."""
         low, high = self.low, self.high
@@ -104,19 +103,18 @@ class Slot:
                 low = result
             else:
                 high = result
+        base = finite(base)
         if base > high:
             base = high
         if base < low:
             base = low
         value = base
-        if parts:
-            value = combine(base, parts)
+        if parts is not None:
+            value = parts.combine(base)
             if value > high:
                 value = high
             if value < low:
                 value = low
-        if not math.isfinite(value) or not math.isfinite(base):
-            raise RuleError(f"Attribute {quote(self.tag.name)} would not be finite.")
         return base, value, low, high
 
 
@@ -130,7 +128,7 @@ class Sheet:
 
     def __init__(self, tags: TagCountContainer, steps: Steps) -> None:
         self.slots: dict[GameplayTag, Slot] = {}
-        self.parts: dict[GameplayTag, dict[Part, int]] = {}
+        self.parts: dict[GameplayTag, Parts] = {}
         """The modifiers on each attribute, even one that the actor does not have yet."""
         self.has_derived = False
         self.listeners: Listeners | None = None
@@ -166,8 +164,8 @@ class Sheet:
         """Every attribute as it would be with these, each after those it reads. Raises if bad."""
         self.read_all()
         slots = self.slots | {tag: Slot(tag, one) for tag, one in definitions.items()}
-        order = _in_order_of_need(slots)
-        if self.parts or any(slot.formulas for slot in order):
+        order = _ordered(slots)
+        if any(slot.formulas for slot in order):
             self.try_out(order, {})
         return order
 
@@ -189,7 +187,7 @@ class Sheet:
             if (old := self.slots.get(slot.tag)) is not slot:
                 self.slots[slot.tag] = slot
                 slot.parts = self.parts.setdefault(slot.tag, slot.parts)
-                slot.is_plain = not slot.parts and not slot.is_worked_out
+                slot.is_plain = not slot.parts.count and not slot.is_worked_out
                 slot.value = math.nan if old is None else old.value
                 self.touch(slot, None)
                 if old is not None and old.has_bound_tags:
@@ -226,19 +224,19 @@ class Sheet:
         """Take an effect's old modifiers off, and put its new ones on."""
         slots = self.slots
         for tag, part in old:
-            parts = slots[tag].parts if tag in slots else self.parts[tag]
-            if (times := parts.pop(part)) > 1:
-                parts[part] = times - 1
+            (slots[tag].parts if tag in slots else self.parts[tag]).shift(part, -1)
         for tag, part in new:
-            parts = slots[tag].parts if tag in slots else self.parts.setdefault(tag, {})
-            parts[part] = parts.get(part, 0) + 1
+            (slots[tag].parts if tag in slots else self.parts.setdefault(tag, Parts())).shift(
+                part, 1
+            )
         if self.read:
             self.read.clear()
         for tag, _ in (*old, *new) if old and new else old or new:
             if tag in slots:
                 slot = slots[tag]
-                slot.is_plain = not slot.parts and not slot.is_worked_out
-                if slot.dependents or slot.has_bound_tags or self.listeners or self.on_any_change:
+                slot.is_plain = not slot.parts.count and not slot.is_worked_out
+                is_followed = self.listeners or self.on_any_change or slot.dependents
+                if is_followed or slot.has_bound_tags or slot.is_worked_out:
                     self.touch(slot, cause)
                 else:
                     slot.awaits_reading = True
@@ -341,7 +339,7 @@ def _formulas_of(definition: Attribute) -> dict[str, tuple[Formula, list[Gamepla
     return definition.plan  # type: ignore[no-any-return]
 
 
-def _in_order_of_need(slots: Mapping[GameplayTag, Slot]) -> list[Slot]:
+def _ordered(slots: Mapping[GameplayTag, Slot]) -> list[Slot]:
     needs = {tag: slot.inputs for tag, slot in slots.items()}
     for tag, inputs in needs.items():
         for needed in inputs:
@@ -352,11 +350,7 @@ def _in_order_of_need(slots: Mapping[GameplayTag, Slot]) -> list[Slot]:
                 )
     if not any(needs.values()):
         return list(slots.values())
-    try:
-        return [slots[tag] for tag in TopologicalSorter(needs).static_order()]
-    except CycleError as error:
-        cycle = " -> ".join(map(str, error.args[1]))
-        raise RuleError(f"These attributes follow each other in a cycle: {cycle}.") from None
+    return [slots[tag] for tag in in_order_of_need(needs)]
 
 
 def check_is_not_derived(slot: Slot) -> None:

@@ -77,9 +77,8 @@ def watch_status(
     def check() -> None:
         nonlocal last
         status = present()
-        why = status.refusal is not None and (status.refusal.reason, status.refusal.tags)
         ready_at = status.time_left and round(holder.clock.now + status.time_left, 6)
-        if (summary := (why, ready_at, status.duration, status.charges)) != last:
+        if (summary := (status.refusal, ready_at, status.duration, status.charges)) != last:
             last = summary
             callback(status)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
+from numbers import Real
 from typing import Any
 
 from ..callbacks import Listeners, Subscription, notify, this_thread
@@ -48,6 +49,8 @@ class AbilitySystem:
             RuleLoopError: It was called from a hook or a listener.
             ExceptionGroup: Hooks or listeners failed. The whole update was made all the same.
         """
+        if type(seconds) is not float and not isinstance(seconds, Real):
+            raise ArgumentTypeError(f"Expected seconds as a number, not {seconds!r}.")
         seconds *= self.time_scale
         if not 0 <= seconds < math.inf:
             raise ArgumentValueError(f"Time moves on by a finite number of seconds, not {seconds}.")

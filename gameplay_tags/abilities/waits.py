@@ -119,7 +119,18 @@ class Runner:
             self._wait = None
             wait._close()
         if not self._is_running:
-            self._cast.holder.steps.call_hook(lambda _: self._generator.close(), self._cast)
+            self._cast.holder.steps.call_hook(self._close, self._cast)
+
+    def _close(self, _: object) -> None:
+        try:
+            self._generator.close()
+        except RuntimeError as error:
+            if "ignored GeneratorExit" not in str(error):
+                raise
+            name = quote(str(self._cast))
+            raise RuleError(
+                f'The ability {name} has ended, so its "finally" cannot await.'
+            ) from None
 
     def _run(self) -> None:
         self._is_running = True

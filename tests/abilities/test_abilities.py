@@ -8,11 +8,14 @@ from gameplay_tags.abilities import (
     ENDLESS,
     Ability,
     AbilityGroup,
+    Attribute,
     Effect,
     Reason,
     RuleError,
     add,
     cooldown,
+    override,
+    percent,
 )
 from tests.abilities.fights import HEALTH, MANA
 from tests.vocabulary import STUNNED, names
@@ -313,3 +316,29 @@ def test_a_group_adds_its_conditions_to_its_members_only():
     member, other = group.extend(FIREBALL), Ability("spelling", tags="Ability.Spelling")
     assert member.blocked.names == ("State.Dead", "State.Casting", "State.CrowdControl")
     assert (str(member.target), group.extend(other)) == ("Team", other)
+
+
+@pytest.mark.parametrize(
+    ("minimum", "modifier", "available"),
+    [(None, percent, 10), (None, add, 110), (0, add, 10), (0, override, 100), (4, percent, 6)],
+)
+def test_a_cost_may_take_only_what_paying_it_would_really_take(orc, minimum, modifier, available):
+    orc.attributes.define({MANA: Attribute(10, min=minimum)})
+    orc.apply(Effect("boon", duration=1, modifiers=modifier(MANA, 100)))
+    assert orc.status(Ability("big", cost={MANA: 999})).refusal.available == available
+
+
+def test_status_does_not_fail_on_a_function_that_needs_the_target_or_values(hero):
+    costs = {MANA: lambda cast: cast.target.attributes[MANA], HEALTH: lambda cast: cast.values["n"]}
+    assert hero.status(Ability("drain", cost=costs, can_pay=lambda cast: cast.target.owner))
+
+
+def test_an_instant_cast_tests_its_target_again_too(mage, orc):
+    cast = mage.activate(Ability("stab", target_effects=STUN, pay=lambda _: orc.close()), orc)
+    assert (cast.was_cancelled, cast.executed) == (True, False)
+
+
+def test_an_event_can_carry_values_to_the_abilities_that_it_triggers(hero):
+    hero.give(Ability("thorns", triggers="Event.Hit", cost={MANA: "damage"}))
+    hero.send_event("Event.Hit", values={"damage": 7})
+    assert hero.attributes[MANA] == 43

@@ -1,5 +1,7 @@
 import contextlib
+import cProfile
 import math
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -362,3 +364,41 @@ def test_attributes_equal_a_naive_model(system, moves, is_watched):
         assert values == pytest.approx(expected)
         assert hero.tags.has("State.Dead") is (values[2] == 0)
         assert list(seen.values()) == (values if is_watched else [])
+
+
+def test_the_hook_of_a_killing_blow_sees_the_death(hero):
+    revive = Effect("revive", requires="!State.Dead", changes=add(HEALTH, 5))
+    hero.apply(Effect("kill", changes=add(HEALTH, -999), on_apply=lambda _: hero.apply(revive)))
+    assert hero.tags.has("State.Dead")
+
+
+def test_a_value_that_overflows_stops_at_the_largest_float_and_comes_back(hero):
+    huge = [hero.apply(holding(multiply(SPEED, 1e308), add(SPEED, 1e308))) for _ in range(3)]
+    assert hero.attributes[SPEED] == sys.float_info.max
+    for one in huge:
+        one.remove()
+    assert hero.attributes[SPEED] == 5
+
+
+@pytest.mark.parametrize(
+    "modifier",
+    [add(VITALITY, "n"), override(VITALITY, 1), percent(VITALITY, "n", strongest_of="Effect.Slow")],
+)
+def test_a_modifier_takes_no_more_calls_among_many_than_among_few(hero, modifier):
+    effect, calls = holding(modifier), []
+    for _ in range(2):
+        for n in range(200):
+            hero.apply(effect, values={"n": len(hero.effects) + n})
+        with cProfile.Profile() as profile:
+            hero.apply(effect, values={"n": 1e6}).remove()
+        calls.append(sum(entry.callcount for entry in profile.getstats()))
+    assert calls[0] == calls[1]
+
+
+@pytest.mark.parametrize("how", ["reset", "amount"])
+def test_an_actor_that_a_function_closes_stays_closed_and_empty(hero, how):
+    if how == "reset":
+        hero.apply(holding(on_remove=lambda _: hero.close()))
+        hero.reset()
+    assert not hero.apply(holding(add(SPEED, lambda _: hero.close() or 1), grants="Team"))
+    assert (hero.is_closed, hero.effects, len(hero.tags)) == (True, [], 0)

@@ -203,6 +203,8 @@ def test_each_mention_leads_to_its_text_and_no_tag_is_missed(system):
         ('[group."Ability.Spell"]', '[group."Ability.Spel"]', 'group "Ability.Spel": Unknown'),
         ('blocked = "State.CrowdControl"', 'bloked = "State"', 'Spell", field "bloked": Unknown'),
         ('expire = "one"', 'expire = "two"', 'field "expire": Expected "all" or "one"'),
+        ('"endless"', '"Forever"', 'or "endless" in a rule file'),
+        ("Stat.Vitality = 10", 'Stat.Vitality = "Stat.Health"', 'attributes "hero": These attr'),
         ('abilities = "roll"', 'abilities = "bolt"', "in a circle"),
     ],
 )

@@ -181,3 +181,14 @@ def test_coroutines_make_no_cyclic_garbage(system, mage):
         finally:
             gc.enable()
     assert found == 0
+
+
+def test_an_await_in_the_finally_of_a_cancelled_cast_is_a_clear_error(mage):
+    async def run(cast):
+        try:
+            await cast.wait(1)
+        finally:
+            await cast.wait(1)
+
+    with pytest.RaisesGroup(pytest.RaisesExc(RuleError, match='"act" has ended')):
+        mage.activate(ability(run)).cancel()

@@ -183,3 +183,45 @@ def test_a_bad_save_changes_nothing_and_says_what_is_wrong():
             fight.world.load(saved, actors, RULES)
     with pytest.raises(RuleError, match=r'of "a" has unknown effects: .*"burn"'):
         fight.world.load(good, actors)
+
+
+def test_definitions_that_share_a_name_load_as_themselves(system, hero, troll):
+    twice = Ability("dash", cooldown=cooldown("Cooldown.Dash", 4, charges=2))
+    once = Ability("dash", cooldown=cooldown("Cooldown.Dash", 9))
+    for actor, dash in ((hero, twice), (troll, once)):
+        actor.give(dash)
+        actor.activate("dash")
+    hero.activate("dash")
+    world = AbilitySystem()
+    actors = {name: AbilityComponent(world) for name in "ab"}
+    saved = through_json(system.save({"a": hero, "b": troll}))
+    world.load(saved, actors, [twice, once], on_unknown=len)
+    assert [actor.abilities for actor in actors.values()] == [[twice], [once]]
+    assert actors["a"].status("dash").charges == 0
+
+
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_an_actor_that_had_ended_is_still_ended_and_its_numbers_can_be_read(is_listed):
+    blast = Effect("blast", changes=add(HEALTH, "-source.Stat.Power"))
+    fuse = Effect("fuse", duration=1, on_remove=lambda a: a.component.apply(blast, a.source))
+    fights = Fight(), Fight()
+    named = [{n: fight.actors[n] for n in ("ab" if is_listed else "a")} for fight in fights]
+    fights[0].actors["a"].apply(fuse, fights[0].actors["b"])
+    fights[0].actors["b"].close()
+    fights[1].world.load(through_json(fights[0].world.save(named[0])), named[1], fuse)
+    assert fights[1].actors["a"].effects[0].source.is_closed
+    fights[1].world.update(1)
+    assert fights[1].actors["a"].attributes[HEALTH] == 96
+
+
+def test_a_finally_can_leave_nothing_in_a_loaded_game(system, hero):
+    async def run(cast):
+        try:
+            await cast.wait(5)
+        finally:
+            hero.activate(Ability("recover", cast_time=5))
+
+    saved = system.save({"hero": hero})
+    hero.activate(Ability("swing", run=run))
+    system.load(saved, {"hero": hero})
+    assert hero.casts == []

@@ -17,7 +17,7 @@ from .amounts import (
     override,
     percent,
 )
-from .attribute import Attribute, OwnAmount
+from .attribute import Attribute, OwnAmount, in_order_of_need
 from .base import Definition, FieldError, Record
 from .effect import Cooldown, Effect, Hook, Refresh, cooldown
 from .fields import Field
@@ -49,6 +49,7 @@ __all__ = [
     "as_duration",
     "as_number",
     "cooldown",
+    "in_order_of_need",
     "modifier",
     "multiply",
     "names_in_formula",

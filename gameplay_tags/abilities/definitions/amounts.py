@@ -8,10 +8,11 @@ import reprlib
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Final, TypeAlias
 
 from ...callbacks import is_async
-from ...errors import ArgumentTypeError
+from ...errors import ArgumentTypeError, quote
 from ...queries import QueryLike, TagQuery, as_query
 from ...tag import TagLike, check_name, name_of
 from ..errors import RuleError
@@ -29,9 +30,9 @@ StoredAmount: TypeAlias = float | Formula | Callable[[Any], float]
 
 def as_number(value: object, what: str = "a number") -> float:
     """A finite number as a float."""
-    if isinstance(value, bool) or not isinstance(value, (int, float)):
+    if isinstance(value, bool) or not isinstance(value, (float, int, Real)):
         raise ArgumentTypeError(f"Expected {what}, not {reprlib.repr(value)}.")
-    if not -_LARGEST <= value <= _LARGEST:
+    if not abs(value) <= _LARGEST:  # type: ignore[operator]
         raise RuleError(f"Expected {what} that is finite, not {reprlib.repr(value)}.")
     return float(value)
 
@@ -54,6 +55,8 @@ def as_seconds(value: object) -> float:
 
 
 def as_duration(value: object) -> StoredAmount:
+    if isinstance(value, str) and value.lower() in ("endless", "infinite", "inf", "forever"):
+        raise RuleError(f'For {quote(value)}, write ENDLESS, or "endless" in a rule file.')
     return as_seconds(value) if isinstance(value, (int, float)) else as_amount(value)
 
 

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar, TypeAlias
+from graphlib import CycleError, TopologicalSorter
+from typing import ClassVar, TypeAlias, TypeVar
 
 from ...containers import NamedTags
 from ...tag import TagLike, TagsLike
+from ..errors import RuleError
 from .base import Record
 from .fields import Stored, declare_field
 from .formulas import Formula
 
 OwnAmount: TypeAlias = float | TagLike | Formula
 """A number, or a formula of the same actor's other attributes."""
+_Name = TypeVar("_Name")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,3 +52,18 @@ class Attribute(Record):
                 raise self.fault(f"at_{bound}", f"This needs a {bound}.")
         if isinstance(self.min, float) and isinstance(self.max, float) and self.min > self.max:
             raise self.fault("min", "This is above the max.")
+
+    @property
+    def formula_names(self) -> list[str]:
+        """The attributes that its formulas read."""
+        levels = (self.base, self.min, self.max)
+        return [name for level in levels if isinstance(level, Formula) for name in level.names]
+
+
+def in_order_of_need(needs: Mapping[_Name, Iterable[_Name]]) -> list[_Name]:
+    """Attributes, each after those that it reads. A cycle raises."""
+    try:
+        return list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        cycle = " -> ".join(map(str, error.args[1]))
+        raise RuleError(f"These attributes follow each other in a cycle: {cycle}.") from None

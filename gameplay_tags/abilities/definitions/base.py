@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, fields
 from functools import cache, cached_property
@@ -11,6 +13,8 @@ from ...errors import GameplayTagError, quote
 from ...tag import meanings
 from ..errors import RuleError
 from .fields import Field, declare_field, names_in_field
+
+_LINKS = ("effects", "cooldowns", "abilities")
 
 
 class Record:
@@ -113,12 +117,19 @@ class Definition(Record):
     def linked(self) -> tuple[Definition, ...]:
         """The effects that it can apply and the abilities that it can give, however indirectly."""
         direct = [
-            other
-            for _, kind, value in self.fields_in_use()
-            if kind in ("effects", "cooldowns", "abilities")
-            for other in value
+            other for _, kind, value in self.fields_in_use() if kind in _LINKS for other in value
         ]
         return tuple(dict.fromkeys(one for other in direct for one in (other, *other.linked)))
+
+    @cached_property
+    def variant(self) -> int:
+        """A checksum of its fields, by which a save tells it from others of its name."""
+        plain = [
+            (name, [(one.name, one.variant) for one in value] if kind in _LINKS else value)
+            for name, kind, value in self.fields_in_use()
+            if kind != "data" and value
+        ]
+        return zlib.crc32(re.sub(r" at 0x\w+", "", ascii(plain)).encode())
 
     @cached_property
     def tag_names(self) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from ...tag import GameplayTag, request_all
 from ..definitions import Ability, Effect
 from ..followers import Roster, by_id
 from ..holder import Holder
-from ..lifecycle import Application, Feature, oldest
+from ..lifecycle import Application, Feature
 from ..running import Running
 
 
@@ -24,7 +24,7 @@ class Blocks(Feature):
 
     def switched_on(self, active: Running) -> None:
         for tag in self.tags:
-            active.holder.roster(Blocks).enter(tag, active)
+            active.holder.roster(Blocks).enter_by_age(tag, active)
 
     def switched_off(self, active: Running) -> None:
         for tag in self.tags:
@@ -50,7 +50,7 @@ class GivesAbilities(Feature):
 
     def switched_on(self, active: Application) -> None:
         for ability in self.effect.abilities:
-            active.holder.roster(GivesAbilities).enter(ability.name, active, ability)
+            active.holder.roster(GivesAbilities).enter_by_age(ability.name, active, ability)
 
     def switched_off(self, active: Application) -> None:
         holder = active.holder
@@ -65,7 +65,7 @@ def find_ability(holder: Holder, name: str) -> Ability | None:
     if name in holder.given:
         return holder.given[name]
     givers = holder.rosters.get(GivesAbilities, Roster()).get(name)
-    return givers[oldest(givers)] if givers else None
+    return next(iter(givers.values())) if givers else None
 
 
 def every_ability(holder: Holder) -> list[Ability]:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 
 from ...tag import GameplayTag
-from ..arithmetic import Part, combine, counted, part_of
+from ..arithmetic import Parts, finite, part_of
 from ..definitions import Effect, Modifier, Operation
 from ..holder import Holder
 from ..lifecycle import Application, Feature, modifiers_in
@@ -51,7 +50,7 @@ class Changes(Feature):
                 sheet.refresh()
             old = slot.base
             if change.operation is not _ADD:
-                base = combine(old, {Part(change.operation, amount): stacks})
+                base = Parts([part_of(change, amount, stacks)]).combine(old)
             else:
                 base = old + (
                     _dealt(amount, stacks, tag, active) if is_adjusted else amount * stacks
@@ -63,15 +62,17 @@ class Changes(Feature):
 
 class Outgoing(Feature):
     fields = ("outgoing",)
+    absorbs = False
 
     def __init__(self, effect: Effect) -> None:
         self.by_attribute: dict[GameplayTag, list[tuple[int, Modifier]]] = {}
         for place, tag, modifier in modifiers_in(effect, *self.fields):
-            self.by_attribute.setdefault(tag, []).append((place, modifier))
+            if (modifier.operation is Operation.ABSORB) == self.absorbs:
+                self.by_attribute.setdefault(tag, []).append((place, modifier))
 
     def switched_on(self, active: Application) -> None:
         for tag, modifiers in self.by_attribute.items():
-            active.holder.roster(type(self)).enter(tag, active, modifiers)
+            active.holder.roster(type(self)).enter_by_age(tag, active, modifiers)
 
     def switched_off(self, active: Application) -> None:
         for tag in self.by_attribute:
@@ -81,10 +82,17 @@ class Outgoing(Feature):
 class Incoming(Outgoing):
     fields = ("incoming",)
 
+
+class Absorbing(Incoming):
+    """What a shield has left is its amount, which is saved like any other."""
+
+    absorbs = True
+
     def applied(self, active: Application) -> None:
-        for place, _, modifier in modifiers_in(active.effect, "incoming"):
-            if modifier.operation is Operation.ABSORB and (amount := active.amounts[place]):
-                active.amounts[place] = amount * active.stacks
+        for modifiers in self.by_attribute.values():
+            for place, _ in modifiers:
+                if amount := active.amounts[place]:
+                    active.amounts[place] = finite(amount * active.stacks)
 
 
 def _dealt(amount: float, stacks: int, tag: GameplayTag, dealing: Application) -> float:
@@ -92,10 +100,10 @@ def _dealt(amount: float, stacks: int, tag: GameplayTag, dealing: Application) -
     holder, source = dealing.holder, dealing.source
     if source is not None and Outgoing in source.holder.rosters:
         amount = _adjusted(amount, source.holder, Outgoing, tag, dealing)
-    if Incoming not in holder.rosters:
-        return amount * stacks
-    amount = _adjusted(amount, holder, Incoming, tag, dealing)
-    return _absorbed(amount * stacks, tag, dealing)
+    if Incoming in holder.rosters:
+        amount = _adjusted(amount, holder, Incoming, tag, dealing)
+    amount = finite(amount * stacks)
+    return _absorbed(amount, tag, dealing) if Absorbing in holder.rosters else amount
 
 
 def _adjusters(
@@ -115,28 +123,23 @@ def _adjusters(
 def _adjusted(
     amount: float, holder: Holder, side: type, tag: GameplayTag, dealing: Application
 ) -> float:
-    parts = [
+    parts = Parts(
         part_of(modifier, its_amount, active.stacks, (active.applied_as, place))
         for active, place, modifier, its_amount in _adjusters(holder, side, tag, dealing)
-        if modifier.operation is not Operation.ABSORB
-    ]
-    if not parts or not amount:
-        return amount
+    )
     # Armour of 5 stops a blow of 3, and a resistance past 100% stops it too. Neither heals, and
     # nor do both together.
-    counting = counted(Counter(parts))
-    sums = {part: times for part, times in counting.items() if part.operation is _ADD}
-    if combine(amount, sums) * amount <= 0:
+    if not amount or (parts.override is None and parts.added(amount) * amount <= 0):
         return 0.0
-    adjusted = combine(amount, counting)
+    adjusted = parts.combine(amount)
     return 0.0 if adjusted * amount < 0 else adjusted
 
 
 def _absorbed(amount: float, tag: GameplayTag, dealing: Application) -> float:
     """What is left of a loss when the shields have taken their share, the oldest first."""
-    every = _adjusters(dealing.holder, Incoming, tag, dealing) if amount < 0 else ()
-    shields = [found for found in every if found[2].operation is Operation.ABSORB]
-    for active, place, _, left in sorted(shields, key=lambda found: (found[0].id, found[1])):
+    for active, place, _, left in _adjusters(dealing.holder, Absorbing, tag, dealing):
+        if amount >= 0:
+            break
         taken = min(-amount, max(0.0, left))
         amount, active.amounts[place] = amount + taken, left - taken
         if taken >= left:

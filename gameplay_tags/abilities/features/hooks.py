@@ -12,6 +12,7 @@ class _Hook(Feature):
 
     def call(self, active: Application) -> None:
         steps = active.holder.steps
+        active.holder.settle_bound_tags()
         steps.nest(steps.call_hook, self.hook, active)
 
 

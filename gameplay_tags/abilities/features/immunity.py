@@ -12,7 +12,7 @@ class Immunity(Feature):
     fields = ("immunity",)
 
     def switched_on(self, active: Application) -> None:
-        active.holder.roster(Immunity).enter(self.effect.immunity, active)
+        active.holder.roster(Immunity).enter_by_age(self.effect.immunity, active)
 
     def switched_off(self, active: Application) -> None:
         active.holder.roster(Immunity).leave(self.effect.immunity, active)
@@ -20,6 +20,7 @@ class Immunity(Feature):
     @staticmethod
     def protector(holder: Holder, plan: EffectPlan) -> Application | None:
         """The oldest effect that makes the holder immune to another."""
-        by_query: dict[Any, Any] = holder.roster(Immunity)
-        shields = [oldest(held) for query, held in by_query.items() if query.matches(plan.labels)]
+        roster = holder.roster(Immunity)
+        queries: list[Any] = list(roster)
+        shields = [roster.first(query) for query in queries if query.matches(plan.labels)]
         return oldest(shields) if shields else None

@@ -18,7 +18,7 @@ class Modifiers(Feature):
         self.single_stack = None
         """The parts of one stack, if they are the same on every actor."""
         fixed = [
-            (tag, part_of(one, one.amount, 1, (0, 0)))
+            (tag, part_of(one, one.amount, 1))
             for _, tag, one in self.modifiers
             if isinstance(one.amount, float) and one.operation is not Operation.OVERRIDE
         ]

@@ -8,7 +8,7 @@ from ...tag import request_all
 from ..definitions import Effect
 from ..lifecycle import EffectPlan, Feature
 from .abilities import Blocks, Cancels, GivesAbilities
-from .changes import Changes, Incoming, Outgoing
+from .changes import Absorbing, Changes, Incoming, Outgoing
 from .conditions import EndsWhen, Ongoing, PauseWhenOff, Requires
 from .cues import Cues
 from .grants import Grants
@@ -34,6 +34,7 @@ FEATURES: Sequence[type[Feature]] = (
     Modifiers,
     Outgoing,
     Incoming,
+    Absorbing,
     Changes,
     Cues,
     Cancels,

@@ -21,6 +21,7 @@ from ..definitions import (
     Operation,
     Record,
     cooldown,
+    in_order_of_need,
     modifier,
     names_in_formula,
 )
@@ -116,6 +117,11 @@ class RuleReader:
                 sheet[tag] = self._build(Attribute, (), title, at, given)
             else:
                 sheet[tag] = self._build(Attribute, (), title, at, {"base": given}, is_bare=True)
+        needs = {tag: one.formula_names for tag, one in sheet.items() if one}
+        try:
+            in_order_of_need(needs)
+        except RuleError as error:
+            self.mistakes.append(Mistake(path, f"attributes {quote(name)}: {error}"))
         return MappingProxyType(sheet)
 
     def _entry(self, noun: str, name: str) -> Any:
