@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..tag import GameplayTag
 
@@ -19,12 +19,10 @@ class ChangeLog:
     Whenever it has news, it is in ``unread``, which a reader shares among all of its logs.
     """
 
-    __slots__ = ("_is_full", "_touched", "_unread", "container", "slot")
+    __slots__ = ("_is_full", "_touched", "_unread", "container")
 
-    def __init__(self, container: TagCountContainer, unread: set[ChangeLog], slot: int) -> None:
+    def __init__(self, container: TagCountContainer, unread: set[Any]) -> None:
         self.container = container
-        self.slot = slot
-        """The reader's own number for the container."""
         self._unread = unread
         self._touched: tuple[GameplayTag, ...] = ()
         self._is_full = True

@@ -1,5 +1,7 @@
 import gc
+import itertools
 import random
+import tracemalloc
 import weakref
 from collections import Counter
 
@@ -72,6 +74,95 @@ def test_many_changes_and_more_queries_than_are_remembered():
     assert sorted(inside) == index.find(standing) == expected
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_crowd_that_changes_spawns_and_dies_at_any_pace_is_found_in_order(registry, seed):
+    # Tags from common to rare, because the index stores and lists each kind in its own way.
+    odds = {"Most": 0.9, "Some.Here": 0.2, "Some.There": 0.1, "Few": 0.01, "Rare": 0.002}
+    registry.register(list(odds))
+    texts = ["Most & !Rare", "Some & !Rare", "Some & !Most", "Some.Here", "Few | Rare", "!Most"]
+    texts += ["Some >= 2", "Most & Some < 1", "Few & !exact(Some.Here)", "exact(Some) | Rare"]
+    rng, index, crowd, keys = random.Random(seed), gt.TagIndex(), {}, itertools.count()
+    watched, inside = gt.TagQuery.parse("Some & !Few"), set()
+    index.watch(watched, inside.add, inside.remove)
+
+    def tags():
+        return Counter(name for name in odds if rng.random() < odds[name])
+
+    def brute_force(query):
+        return [key for key, counts in crowd.items() if query.matches(counts)]
+
+    for frame in range(60):
+        changes, deaths, births = rng.choices([0, 0, 1, 5, 40, 500], k=3)
+        for key in itertools.islice(keys, births if len(crowd) > 600 else 900):
+            crowd[key] = gt.TagCountContainer(tags())
+            index.add(key, crowd[key])
+        for key in rng.sample(list(crowd), changes):
+            crowd[key].restore(tags())
+        if rng.random() < 0.5:
+            assert index.count(watched) == len(brute_force(watched))
+        for key in rng.sample(list(crowd), deaths):
+            index.remove(key)
+            del crowd[key]
+        for text in rng.choices(texts, k=8):
+            for query in map(gt.TagQuery.parse, (text, f"({text}) & Few < {frame + 2}")):
+                assert index.find(query) == brute_force(query)
+        if rng.random() < 0.5:
+            index.flush()
+            assert sorted(inside) == brute_force(watched)
+
+
+def test_memory_does_not_grow_with_the_actors_that_have_come_and_gone():
+    index, counts = gt.TagIndex(), gt.TagCountContainer(STUNNED)
+    index.watch("State", on_exit=id)
+
+    def memory_after(keys):
+        for key in keys:
+            index.add(key, counts)
+            index.find("State")
+            index.flush()
+            index.remove(key)
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        early, late = memory_after(range(500)), memory_after(range(500, 3500))
+    finally:
+        tracemalloc.stop()
+    assert late - early < 15_000
+
+
+def test_a_watcher_hears_who_left_and_then_who_entered_in_the_order_of_adding():
+    index, heard = gt.TagIndex(), []
+    for key in range(300):
+        index.add(key, gt.TagCountContainer([] if key == 0 else STUNNED))
+    index.watch("State", lambda key: heard.append(("in", key)), heard.append)
+    heard.clear()
+    for key in range(299, 1, -1):
+        index.remove(key)
+    index.add(2, gt.TagCountContainer(STUNNED))
+    index[1].clear()
+    index[0].add(STUNNED)
+    index.flush()
+    assert heard == [*range(1, 300), ("in", 0), ("in", 2)]
+
+
+def test_the_list_that_find_gives_is_the_callers_own():
+    index = gt.TagIndex()
+    for key in range(5):
+        index.add(key, gt.TagCountContainer("State"))
+    for query in ["State", "State", "State", "State & !Team", "State & !Class"]:
+        found = index.find(query)
+        assert found == [0, 1, 2, 3, 4]
+        found.clear()
+
+
+def test_an_unknown_key_is_named_in_the_error():
+    index = gt.TagIndex()
+    for use in (index.remove, index.__getitem__):
+        with pytest.raises(KeyError, match="no key 'orc'"):
+            use("orc")
+
+
 def test_a_busy_container_is_followed_past_the_point_where_it_stops_reporting():
     index, counts = gt.TagIndex(), gt.TagCountContainer("Team.Enemy")
     index.add("orc", counts)
@@ -121,7 +212,9 @@ def test_a_removed_key_is_freed_at_once():
 
     index, key = gt.TagIndex(), Key()
     index.add(key, gt.TagCountContainer("State"))
-    index.find("State")
+    index.add("orc", gt.TagCountContainer("State"))
+    for query in ["State", "State", "State & !Team"]:
+        index.find(query)
     index.remove(key)
     reference = weakref.ref(key)
     del key
