@@ -20,7 +20,6 @@ from .table import NOWHERE, ActorTable, Rota, TaggedActor
 
 _SWEEP_BURSTS = 16
 _RETURNS_A_FRAME = 16
-_MOST_PROBED = 32
 _REMOVED = "gameplay_tags removed"
 
 
@@ -47,20 +46,17 @@ class Lifetime:
         self._to_sweep = Rota(table.actors.values())
         self._to_look_for = Rota(self.losses)
 
-    def remove(self, path: AnyPath, remove_node: Callable[[], object]) -> None:
+    def remove(self, path: AnyPath, remove_node: Callable[[AnyPath], object]) -> None:
         """Remove a path. Its actor ends now, and those below it at the end of the frame."""
         node = path.node()
-        if not self._may_hold_actors(node):
-            remove_node()
-            return
         is_last_link = node.get_num_parents() <= path.has_parent()
         if not self._table.is_main_thread():
-            remove_node()
+            remove_node(path)
             self._table.on_main_thread(partial(self.note_unlinked, node, is_last_link))
             return
         if not is_last_link:
             self.note_unlinked(node, is_last_link)
-            remove_node()
+            remove_node(path)
             return
         if children := children_of(node):
             self._removed_roots.add(node)
@@ -71,7 +67,7 @@ class Lifetime:
             if actor is not None:
                 self._end([actor])
         finally:
-            remove_node()
+            remove_node(path)
             if actor is not None and not self._forget_if_dropped(actor):
                 self._unlinked.append(actor)
 
@@ -170,18 +166,6 @@ class Lifetime:
         finally:
             self._table.actors.clear()
             self.take_unlinked()
-
-    def _may_hold_actors(self, root: PandaNode) -> bool:
-        """False if a short look shows that the subtree has none. It may then be freed at once."""
-        actors, nodes = self._table.actors, [root]
-        for node in nodes:
-            if node in actors or node.get_num_stashed():
-                return True
-            if count := node.get_num_children():
-                if len(nodes) + count > _MOST_PROBED:
-                    return True
-                nodes += map(node.get_child, range(count))
-        return False
 
     def _end(self, actors: Sequence[TaggedActor]) -> None:
         for actor in actors:

@@ -5,6 +5,7 @@ Games call these often, and mostly on nodes with no tags, so each hook first rul
 
 from __future__ import annotations
 
+from collections.abc import Container
 from functools import partial
 from typing import Any
 
@@ -14,8 +15,11 @@ import gameplay_tags as gt
 
 from .graph import AnyPath
 from .patches import Method, Patches
+from .persistent import has_tags_below
 from .scene import Scene
 from .table import NOWHERE
+
+_MOST_PROBED = 32
 
 
 def hook_moving(scene: Scene, patches: Patches) -> None:
@@ -30,31 +34,46 @@ def hook_moving(scene: Scene, patches: Patches) -> None:
 
 
 def _ending_actors(scene: Scene, remove: Method) -> Method:
-    actors, is_empty, node_of = scene.actors, NodePath.is_empty, NodePath.node
+    actors = scene.actors
 
-    def remove_node(self: AnyPath, *args: Any, **kwargs: Any) -> None:
-        if actors and not is_empty(self):
-            node = node_of(self)
-            if node in actors or node.get_num_children() or node.get_num_stashed():
-                del node
-                scene.lifetime.remove(self, partial(remove, self, *args, **kwargs))
+    def remove_node(self: AnyPath, current_thread: Any = None) -> None:
+        if actors and self:
+            node = self.node()
+            is_in_doubt = node in actors or node.get_num_children() or node.get_num_stashed()
+            if is_in_doubt and _may_hold_actors(node, actors):
+                del node  # It would pass for a reference of the game's.
+                scene.lifetime.remove(self, remove)
                 return
-        if args or kwargs:
-            remove(self, *args, **kwargs)
-        else:
-            remove(self)
+        remove(self)  # The thread that Panda3D takes by default is the only right one.
 
     return remove_node
 
 
+def _may_hold_actors(root: PandaNode, actors: Container[PandaNode]) -> bool:
+    """False if a short look shows that the subtree has none. It may then be freed at once."""
+    nodes = [root]
+    for node in nodes:
+        if node in actors or node.get_num_stashed():
+            return True
+        if (count := node.get_num_children()) == 1:
+            nodes.append(node.get_child(0))
+        elif count:
+            nodes += map(node.get_child, range(min(count, _MOST_PROBED)))
+        if len(nodes) > _MOST_PROBED:
+            return True
+    return False
+
+
 def _adopting_arrivals(scene: Scene, attach: Method) -> Method:
-    in_scene = scene.render.is_ancestor_of
+    in_scene, losses = scene.render.is_ancestor_of, scene.lifetime.losses
 
     def attach_to(self: AnyPath, other: AnyPath, *args: Any, **kwargs: Any) -> Any:
         # Only what comes from outside is searched, and before it moves, so an error leaves it out.
         if self and not in_scene(self) and other and in_scene(other):
-            scene.lifetime.check_arrival(self.node())
-            scene.adopt(self)
+            node = self.node()
+            if losses or node.has_tags() or has_tags_below(self, node):
+                scene.lifetime.check_arrival(node)
+                scene.adopt(self)
         return attach(self, other, *args, **kwargs) if args or kwargs else attach(self, other)
 
     return attach_to
@@ -62,7 +81,8 @@ def _adopting_arrivals(scene: Scene, attach: Method) -> Method:
 
 def _adopting_copies(scene: Scene, copy: Method) -> Method:
     def copy_path(self: AnyPath, *args: Any, **kwargs: Any) -> Any:
-        if result := copy(self, *args, **kwargs):
+        result = copy(self, *args, **kwargs)
+        if result and ((node := result.node()).has_tags() or has_tags_below(result, node)):
             try:
                 scene.adopt(result)
             except gt.GameplayTagError:

@@ -36,46 +36,58 @@ class Patrol:
         """For each level of the walk, the nodes that are still to be looked into."""
         self._met: list[PandaNode] = []
         self._shared: set[int] = set()
-        self._left_of_round = 0
+        self._credit = 0
+        """How many nodes the patrol may meet now. A slice that goes past it is paid for later."""
+        self._met_in_round = 0
         self._reported: set[tuple[str, str]] = set()
 
     def advance(self) -> None:
         due = int(self._clock.dt * _NODES_A_SECOND)
-        budget = max(_FEWEST_A_FRAME, min(due, _MOST_A_FRAME))
-        self._left_of_round -= budget
+        self._credit += max(_FEWEST_A_FRAME, min(due, _MOST_A_FRAME))
+        if self._credit <= 0:
+            return
+        nodes = self._walk()
+        self._credit -= len(nodes)
+        self._met_in_round += len(nodes)
         if not self._unfinished:
-            if self._left_of_round > 0:
-                return
-            self._left_of_round, self._shared = _SHORTEST_ROUND, set()
-            self._met.append(self._render.node())  # Anew, for it may have been replaced.
-            self._unfinished.append(iter([self._render.node()]))
-        self._walk(budget)
-        nodes, self._met = self._met, []
+            rest = max(0, _SHORTEST_ROUND - self._met_in_round)
+            self._credit, self._met_in_round = min(0, self._credit - rest), 0
+            self._shared.clear()
         actual = map(PandaNode.get_tag, nodes, repeat(KEY))
         known = map(self._table.stored.get, nodes, repeat(""))
         if not self._adoption.is_loading():
             for node in list(compress(nodes, map(ne, actual, known))):
                 self._adopt(node)
 
-    def _walk(self, budget: int) -> None:
-        # A node is asked for its children only when its turn comes, and so once in each round.
+    def _walk(self) -> list[PandaNode]:
         unfinished, met = self._unfinished, self._met
-        while unfinished and len(met) < budget:
+        if not unfinished:
+            met.append(self._render.node())  # Anew, for it may have been replaced.
+            unfinished.append(self._in_slices(met[0]))
+        while unfinished and len(met) < self._credit:
             if (parent := next(unfinished[-1], _DONE)) is _DONE:
                 unfinished.pop()
             elif parent is not None and (
                 parent.get_num_parents() < 2 or self._is_first_visit(parent)
             ):
                 unfinished.append(self._in_slices(parent))
+        nodes = met.copy()
+        met.clear()
+        return nodes
 
     def _in_slices(self, parent: PandaNode) -> Iterator[PandaNode | None]:
-        """Meet a node's children, and give those that have their own. None ends each slice."""
-        # The last ones first, so that removing a child never makes the walk skip another.
-        end = parent.get_num_children()
+        """Meet a node's children, and give those that must be looked into. None ends each slice."""
+        # The last ones first: then removing a child never makes the walk skip another, and a new
+        # branch is looked into as soon as it is met.
+        end, met = parent.get_num_children(), self._met
         while end := min(end, parent.get_num_children()):
             children = list(map(parent.get_child, range(max(0, end - _SLICE), end)))
-            self._met += children
-            yield from filter(PandaNode.get_num_children, children)
+            met += children
+            for child in filter(PandaNode.get_num_children, reversed(children)):
+                while (count := child.get_num_children()) == 1:  # As in most small models.
+                    met.append(child := child.get_child(0))
+                if count:
+                    yield child
             if end := end - len(children):
                 yield None
 

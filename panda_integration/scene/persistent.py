@@ -45,11 +45,17 @@ def tags_by_text(nodes: Iterable[PandaNode]) -> dict[str, list[gt.GameplayTag]]:
     return tags
 
 
+def has_tags_below(root: AnyPath, node: PandaNode) -> bool:
+    """Whether any node below the root, whose node is given too, has persistent tags."""
+    if node.get_num_children() or node.get_num_stashed():
+        return not NodePath.find(root, _PATTERN).is_empty()
+    return False
+
+
 def tagged_nodes(root: AnyPath) -> list[PandaNode]:
     """The root and the nodes below it, stashed or not, that have persistent tags, in file order."""
     node = root.node()
-    # Panda3D rules out an untagged model fastest, but lists matches in no useful order.
-    if (node.get_num_children() or node.get_num_stashed()) and NodePath.find(root, _PATTERN):
+    if has_tags_below(root, node):  # Panda3D's own search lists matches in no useful order.
         return [below for below in subtrees(node) if below.has_tag(KEY)]
     return [node] if node.has_tag(KEY) else []
 

@@ -54,7 +54,7 @@ def test_any_other_route_is_found_within_a_second_among_10_000_nodes(base, step,
     for number in range(10_000):
         nodes.append(nodes[number // branching].attach_new_node("prop"))
     for count, place in enumerate((0, 1, 2, 5000, 9999, 10_000, 3, 7000), 1):
-        nodes[place].attach_new_node("ghost").set_tag(KEY, "Team.Enemy")
+        nodes[place].attach_new_node("holder").attach_new_node("ghost").set_tag(KEY, "Team.Enemy")
         step(seconds=1)
         assert len(pgt.find_actors("Team.Enemy")) == count
 
