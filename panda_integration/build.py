@@ -4,26 +4,38 @@ from __future__ import annotations
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from direct.dist.commands import build_apps
+from direct.dist import commands
+from direct.showbase.Loader import Loader
+from panda3d.core import BamCache
 from setuptools.errors import ExecError
 
 import gameplay_tags as gt
 from gameplay_tags import authoring
 
+from .build_levels import Handler, LevelChecker
 from .network import DC_SOURCE
 from .plugin import FROZEN_FILE
 
 # A frozen game runs from baked bytes. The freezer would otherwise follow the lazy imports.
 _LEFT_OUT = ["click", "filelock", "openpyxl", "gameplay_tags.cli"]
+# What the bam_model_extensions option uses. It has no public name.
+_TO_BAM: Handler = vars(commands)["_model_to_bam"]
 
 
-class BuildApps(build_apps):
-    """Use it as ``setup(cmdclass={"build_apps": BuildApps}, ...)``."""
+class BuildApps(commands.build_apps):
+    """Use it as ``setup(cmdclass={"build_apps": BuildApps}, ...)``.
+
+    It converts each tagged glTF file with panda3d-gltf, and reads back every level that it ships.
+    The build fails if ``check`` finds a problem, or if a tag or a tagged level went missing.
+    """
 
     command_name = "build_apps"
     exclude_modules: dict[str, Any]
+    file_handlers: dict[str, Any]
 
     def run(self) -> None:
         try:
@@ -41,16 +53,40 @@ class BuildApps(build_apps):
 
     def build_runtimes(self, platform: str, use_wheels: bool) -> None:
         self._bundled = False
-        super().build_runtimes(platform, use_wheels)
+        levels, handlers = LevelChecker(_TO_BAM), self.file_handlers
+        self.file_handlers = levels.wrap(handlers)
+        try:
+            with _loading_from_sources():
+                super().build_runtimes(platform, use_wheels)
+        finally:
+            self.file_handlers = handlers
+        if levels.problems:
+            raise gt.GameplayTagError("\n".join(levels.problems))
         if not self._bundled:
             self._ship(os.path.join(self.build_base, platform))
 
     def bundle_macos_app(self, builddir: str) -> None:
-        self._ship(builddir)  # First, because bundling moves the data files into Resources.
         super().bundle_macos_app(builddir)
+        # A windowed app looks in Resources, and a console app beside itself.
+        contents = os.path.join(builddir, f"{self.macos_main_app}.app", "Contents")
+        for folder in ("Resources", "MacOS") if self.console_apps else ("Resources",):
+            self._ship(os.path.join(contents, folder))
 
     def _ship(self, folder: str) -> None:
         # After the game's own files, so that a stale bake among them is replaced.
         for file in self._shipped:
             shutil.copyfile(file, os.path.join(folder, file.name))
         self._bundled = True
+
+
+@contextmanager
+def _loading_from_sources() -> Iterator[None]:
+    # build_apps looks for panda3d-gltf through pkg_resources, which setuptools no longer has, and
+    # would fall back on Assimp. The model cache may hold what Assimp once made, with no tags.
+    Loader._loadPythonFileTypes()  # type: ignore[attr-defined]  # noqa: SLF001
+    cache = BamCache.get_global_ptr()
+    was_active, cache.active = cache.active, False
+    try:
+        yield
+    finally:
+        cache.active = was_active

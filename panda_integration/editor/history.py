@@ -1,20 +1,19 @@
-"""Editing actors' tags with undo and redo, and saving the persistent ones."""
+"""Editing actors' tags with undo and redo."""
 
 from __future__ import annotations
 
-import os
 from collections import deque
 from collections.abc import Iterable
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
-from panda3d.core import Filename, ModelPool, ModelRoot, NodePath, PandaNode
+from panda3d.core import NodePath
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import run_all
 
-from ..scene import AnyPath, TaggedActor, persistent_tags, set_persistent_tags
+from ..scene import TaggedActor, current_scene, persistent_tags, set_persistent_tags
+from .unsaved import UnsavedEdits
 
 
 def stored_on(actor: TaggedActor) -> list[gt.GameplayTag]:
@@ -34,8 +33,7 @@ class History:
     def __init__(self) -> None:
         self.done: deque[_Step] = deque(maxlen=200)
         self.undone: list[_Step] = []
-        self._saved: dict[TaggedActor, list[gt.GameplayTag]] = {}
-        self._written: tuple[PandaNode, Path, int] | None = None
+        self.unsaved = UnsavedEdits(current_scene())
 
     def change(
         self, actors: Iterable[TaggedActor], tag: gt.GameplayTag, *, adding: bool, persistent: bool
@@ -63,43 +61,9 @@ class History:
             self.done.append(step := self.undone.pop())
             self._take(step, step.adding)
 
-    def is_unsaved(self, actor: TaggedActor) -> bool:
-        return actor in self._saved
-
-    def unsaved(self) -> list[TaggedActor]:
-        return [actor for actor in self._saved if actor.is_alive]
-
-    def root_to_save(self, render: AnyPath) -> AnyPath:
-        """The outermost loaded model that holds every edit, or else their branch of the scene."""
-        paths = [NodePath.any_path(actor.node) for actor in self.unsaved()] or [render]
-        common = paths[0]
-        for path in paths[1:]:
-            common = common.get_common_ancestor(path) or render
-        above = [path for path in common.get_ancestors() if path != render]
-        models = [path for path in above if isinstance(path.node(), ModelRoot)]
-        return (models or above or [render])[-1]
-
-    def would_overwrite(self, root: AnyPath, path: Path) -> bool:
-        """Whether the file holds anything but the last save of this very branch."""
-        return path.exists() and self._written != (root.node(), path, path.stat().st_mtime_ns)
-
-    def save(self, root: AnyPath, path: Path) -> None:
-        staged = path.with_name(f".{path.stem}.{os.getpid()}.bam")
-        try:
-            staged.touch()  # For the system's own error, if the folder is missing or read-only.
-            if not root.write_bam_file(Filename.from_os_specific(str(staged))):
-                raise gt.GameplayTagError(f"Panda3D could not write {path}.")
-            os.replace(staged, path)
-        finally:
-            staged.unlink(missing_ok=True)
-        self._written = root.node(), path, path.stat().st_mtime_ns
-        # Or loading the level again would give the copy from before the save.
-        ModelPool.release_model(Filename.from_os_specific(str(path)))
-        for actor in self.unsaved():
-            if root.is_ancestor_of(NodePath.any_path(actor.node)):
-                del self._saved[actor]
-
     def _take(self, step: _Step, adding: bool) -> None:
+        if step.persistent:
+            self.unsaved.prepare(step.actors)
         run_all(partial(self._edit, actor, step, adding) for actor in step.actors if actor.is_alive)
 
     def _edit(self, actor: TaggedActor, step: _Step, adding: bool) -> None:
@@ -107,13 +71,13 @@ class History:
             (actor.tags.add if adding else actor.tags.discard)(step.tag)
             return
         tags = stored_on(actor)
-        saved = self._saved.setdefault(actor, sorted(tags))
         if adding:
             tags.append(step.tag)
         elif step.tag in tags:
             tags.remove(step.tag)
-        if sorted(tags) == saved:
-            del self._saved[actor]
+        else:
+            return
+        self.unsaved.note(actor, step.tag, 1 if adding else -1)
         set_persistent_tags(NodePath.any_path(actor.node), tags)
 
 

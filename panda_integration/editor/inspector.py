@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from panda3d.core import ModelRoot, NodePath, Point2
+from panda3d.core import NodePath, Point2
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import Failures
@@ -32,7 +32,7 @@ _MOST_FOLLOWED = 200
 class Inspector(Tab):
     def __init__(self, parent: NodePath[Any], base: ShowBase, *, read_only: bool) -> None:
         super().__init__(parent)
-        self._render, self._read_only = base.render, read_only
+        self._read_only = read_only
         self._by_node = current_scene().actors
         self.selection: dict[TaggedActor, None] = {}
         self.history, self.viewport, self._timeline = History(), Viewport(base), Timeline()
@@ -156,7 +156,11 @@ class Inspector(Tab):
         self.details.show(describe(selection, self._timeline))
         if all(line.tag is not self._tag for line in self.details.items):
             self._tag = None
-        editable, unsaved, buttons = not self._read_only, len(self.history.unsaved()), self.buttons
+        editable, unsaved, buttons = (
+            not self._read_only,
+            len(self.history.unsaved.actors()),
+            self.buttons,
+        )
         buttons["Add tag"].set(enabled=editable and bool(selection), on=self.picker is not None)
         buttons["Remove tag"].set(enabled=editable and self._tag is not None)
         buttons["Persistent"].set(enabled=editable, on=self._persistent)
@@ -170,7 +174,7 @@ class Inspector(Tab):
     def _actor_look(self, path: AnyPath) -> Look:
         if (actor := self._by_node.get(path.node())) is None:
             return Look(path.name, "removed", DIM)
-        unsaved = self.history.is_unsaved(actor)
+        unsaved = actor in self.history.unsaved
         labels = ", ".join(tag.label for tag in actor.tags)
         return Look(
             f"{path.name} *" if unsaved else path.name,
@@ -249,25 +253,28 @@ class Inspector(Tab):
         self.refresh()
 
     def _ask_to_save(self) -> None:
-        root, confirmed = self.history.root_to_save(self._render), None
-        model = root.node()
-        loaded = model.fullpath.to_os_specific() if isinstance(model, ModelRoot) else ""
+        unsaved, confirmed = self.history.unsaved, None
+        file = unsaved.next_file()
 
         def save(name: str) -> None:
             nonlocal confirmed
-            path = Path(name.strip()).absolute()
-            if path.suffix != ".bam":
-                raise gt.GameplayTagError("The file's name must end in .bam.")
-            if self.history.would_overwrite(root, path) and confirmed != path:
-                confirmed = path
-                raise gt.GameplayTagError(f"{path} exists. Save again to replace it.")
-            self.history.save(root, path)
-            self._notice = f"Saved {path}.", GOOD
+            target = Path(name.strip()).absolute()
+            if target not in (file, confirmed) and target.exists():
+                confirmed = target
+                raise gt.GameplayTagError(f"{target} exists. Save again to replace it.")
+            if file is None:
+                unsaved.export(unsaved.branch_to_export(), target)
+            elif lacking := unsaved.save(file, target):
+                names = ", ".join(actor.node.name for actor in lacking if actor.is_alive)
+                why = f"{file.name} has no such node, or not with those tags"
+                self._notice = f"Not saved: {names or 'a removed actor'}. {why}.", WARNING
+                return
+            self._notice = f"Saved {target}.", GOOD
 
         self._close_picker()
-        name = (
-            str(Path(loaded.removesuffix(".pz")).with_suffix(".bam"))
-            if loaded
-            else f"{root.name}.bam"
-        )
-        self.prompt.ask(f"Save {root} to", name, "Save", save)
+        if file is None:
+            branch = unsaved.branch_to_export()
+            question = f"{branch} has no file. Save all of it, as it is now, to"
+            self.prompt.ask(question, f"{branch.name}.bam", "Save", save)
+        else:
+            self.prompt.ask("Save the edited tags, and nothing else, in", str(file), "Save", save)

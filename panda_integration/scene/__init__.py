@@ -5,7 +5,16 @@ from .bridges import TagInterval, added_event, removed_event, send_events, wait_
 from .current import current_scene, make_current
 from .graph import AnyPath, below_any
 from .hooks import patch_engine
-from .model_files import is_gltf, load_afresh, names_in, why_gltf_tags_are_lost
+from .model_files import (
+    encode_bam,
+    forget_cached,
+    is_egg,
+    is_gltf,
+    load_afresh,
+    read_file,
+    stored_names,
+    why_gltf_tags_are_lost,
+)
 from .nodes import (
     actor_of,
     adopt,
@@ -20,7 +29,7 @@ from .nodes import (
     try_get_tags,
 )
 from .origins import Address, Origin, addresses
-from .persistent import tagged_nodes, tagged_paths
+from .persistent import tagged_paths
 from .scene import Scene
 from .search import find_actors
 from .table import Rota, TaggedActor
@@ -42,22 +51,25 @@ __all__ = [
     "adopt",
     "below_any",
     "current_scene",
+    "encode_bam",
     "find_actors",
+    "forget_cached",
+    "is_egg",
     "is_gltf",
     "load_afresh",
     "make_current",
-    "names_in",
     "nearest_tagged",
     "on_release",
     "owner_of",
     "patch_engine",
     "persistent_tags",
+    "read_file",
     "release",
     "removed_event",
     "reset",
     "send_events",
     "set_persistent_tags",
-    "tagged_nodes",
+    "stored_names",
     "tagged_paths",
     "tags_of",
     "try_get_tags",

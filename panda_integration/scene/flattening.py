@@ -20,13 +20,12 @@ from panda3d.core import (
 
 from gameplay_tags.adapter import KEY
 
-from .graph import AnyPath, all_parents, children_of, subtrees
+from .graph import AnyPath, all_parents, children_of, copy_without_hooks, subtrees
 from .patches import Method, Patches
 from .scene import Scene
 
 _GUARD = "gameplay_tags flatten guard"
 _GROUP = "gameplay_tags scenery"
-_copy_without_hooks = PandaNode.copy_subgraph
 
 
 def hook_flattening(scene: Scene, patches: Patches) -> None:
@@ -152,7 +151,7 @@ def _bundle(groups: Sequence[_Scenery]) -> AnyPath:
         holder.set_tag(_GROUP, str(number))
         _guard(holder)
         for child in group.children:
-            holder.add_child(_copy_without_hooks(child))
+            holder.add_child(copy_without_hooks(child))
     return bundle
 
 
@@ -168,7 +167,7 @@ def _swap_in(scene: Scene, groups: Sequence[_Scenery], flat: AnyPath) -> None:
 
 
 def _guarded_copy(scene: Scene, model: AnyPath) -> AnyPath:
-    original, copy = model.node(), _copy_without_hooks(model.node())
+    original, copy = model.node(), copy_without_hooks(model.node())
     actors = set(_actors_in(scene, original))
     pairs = zip(subtrees(original), subtrees(copy), strict=False)
     _guard_all([new for old, new in pairs if old in actors or new.has_tag(KEY)], copy)

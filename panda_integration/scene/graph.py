@@ -15,6 +15,8 @@ else:
     AnyPath = NodePath  # It cannot be subscripted at run time.
 
 EMPTY_PATH = "The NodePath is empty: its node was removed, or find() found nothing."
+copy_without_hooks = PandaNode.copy_subgraph
+"""Taken before the plugin wraps it: its copies get no actors."""
 
 
 def node_of(path: AnyPath) -> PandaNode:

@@ -7,7 +7,7 @@ from typing import Any
 
 from panda3d.core import Loader, ModelLoadRequest, ModelPool, NodePath, PandaNode
 
-from .model_files import as_shipped, file_of, mend_gltf
+from .model_files import as_shipped, file_of, mend
 from .origins import Origin, addresses
 from .patches import Method, Patches
 from .persistent import tagged_nodes
@@ -27,7 +27,7 @@ def _welcome(scene: Scene, model: PandaNode | None, asked_for: Any) -> None:
     if model is None or not scene.is_open:
         return
     file = file_of(model, asked_for)
-    mend_gltf(model, file)
+    mend(model, file)
     if not (nodes := tagged_nodes(NodePath.any_path(model))):
         return
     scene.adoption.adopt_nodes(nodes)
@@ -66,7 +66,7 @@ def _mending_pooled(load: Method) -> Method:
     def load_model(filename: Any, *args: Any, **kwargs: Any) -> Any:
         model = load(as_shipped(filename), *args, **kwargs)
         if model is not None:
-            mend_gltf(model, file_of(model, filename))
+            mend(model, file_of(model, filename))
         return model
 
     return load_model

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
+from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, cast
 
 from panda3d.core import (
     BamCache,
+    BamWriter,
+    DatagramOutputFile,
     Filename,
     Loader,
     LoaderOptions,
@@ -15,6 +19,7 @@ from panda3d.core import (
     ModelRoot,
     NodePath,
     PandaNode,
+    StringStream,
     VirtualFileSystem,
     get_model_path,
 )
@@ -24,21 +29,55 @@ from gameplay_tags.adapter import KEY, split_names
 
 from ..config import is_frozen
 from ..gltf_files import SUFFIXES, names_in_gltf
+from .graph import copy_without_hooks
 from .persistent import tagged_nodes
 
+_EGG_ENTRY = re.compile(rb'(?i:<Tag>)\s*"?%b"?\s*\{' % KEY.encode())
 _load_without_hooks = Loader.load_sync
 
 
 def load_afresh(file: Filename) -> PandaNode | None:
     """A model as its file has it: past every cache, and with no actors made. None on failure."""
     options = LoaderOptions(LoaderOptions.LF_no_cache | LoaderOptions.LF_report_errors)
-    return _load_without_hooks(Loader.get_global_ptr(), file, options)
+    model = _load_without_hooks(Loader.get_global_ptr(), file, options)
+    if model is not None and _lacks_egg_groups(file, model):
+        return _load_egg_with_every_group(file)
+    return model
 
 
-def names_in(model: PandaNode) -> set[str]:
-    """The names among a model's persistent tags, as they are spelt there."""
-    nodes = tagged_nodes(NodePath.any_path(model))
-    return {name for node in nodes for name in split_names(node.get_tag(KEY))}
+def encode_bam(model: PandaNode, relative_to: Filename) -> bytes:
+    """A ``.bam`` file's bytes. ``write_bam_file`` may report success although the disk is full."""
+    stream, output = StringStream(), DatagramOutputFile()
+    output.open(stream, relative_to)  # Textures are named from this file's folder.
+    output.write_header("pbj\0\n\r")
+    writer = BamWriter(output)
+    writer.init()
+    writer.set_file_texture_mode(BamWriter.BTM_relative)
+    if not writer.write_object(model):
+        raise gt.GameplayTagError(f"Panda3D cannot write {model.name} as a .bam file.")
+    writer.flush()
+    return stream.data
+
+
+def read_file(file: Filename) -> bytes:
+    """A file of the virtual file system, unpacked."""
+    return bytes(VirtualFileSystem.get_global_ptr().read_file(Filename.binary_filename(file), True))
+
+
+def forget_cached(file: Filename) -> None:
+    """Make the next load read the file itself."""
+    ModelPool.release_model(file)
+    _names_in_file.cache_clear()
+    _entries_in_file.cache_clear()
+    cache = BamCache.get_global_ptr()
+    if cache.cache_models and (record := cache.lookup(file, "bam")) is not None:
+        Filename(cache.root, record.cache_filename).unlink()
+
+
+def stored_names(model: PandaNode) -> list[tuple[str, tuple[str, ...]]]:
+    """The name of each node that has persistent tags, with their names as they are spelt there."""
+    texts = [(node.name, node.get_tag(KEY)) for node in tagged_nodes(NodePath.any_path(model))]
+    return [(node, names) for node, text in texts if (names := tuple(sorted(split_names(text))))]
 
 
 def file_of(model: PandaNode, asked_for: Any) -> Filename:
@@ -52,7 +91,15 @@ def file_of(model: PandaNode, asked_for: Any) -> Filename:
 
 
 def is_gltf(file: Any) -> bool:
-    return str(file).lower().removesuffix(".pz").removesuffix(".gz").endswith(SUFFIXES)
+    return _unpacked_name(file).endswith(SUFFIXES)
+
+
+def is_egg(file: Any) -> bool:
+    return _unpacked_name(file).endswith(".egg")
+
+
+def _unpacked_name(file: Any) -> str:
+    return str(file).lower().removesuffix(".pz").removesuffix(".gz")
 
 
 def as_shipped(file: Any) -> Any:
@@ -64,23 +111,22 @@ def as_shipped(file: Any) -> Any:
     return file
 
 
-def mend_gltf(model: PandaNode, file: Filename) -> None:
-    """If a glTF model lacks tags that its file has, load it again in place, past the caches.
+def mend(model: PandaNode, file: Filename) -> None:
+    """If a model lacks tags that its file has, load it again in place, past the caches.
 
     Raises:
-        GameplayTagError: It still lacks them.
+        GameplayTagError: A glTF model still lacks them.
     """
-    source = VirtualFileSystem.get_global_ptr().get_file(file) if is_gltf(file) else None
-    if source is None:
+    if _lacks_gltf_tags(file, model):
+        forget_cached(file)
+        if (fresh := load_afresh(file)) is None or _lacks_gltf_tags(file, fresh):
+            raise gt.GameplayTagError(f"{file.to_os_specific()}: {why_gltf_tags_are_lost()}")
+    elif _lacks_egg_groups(file, model):
+        fresh = _load_egg_with_every_group(file)
+        if ModelPool.has_model(file):  # So that the next load need not do this again.
+            ModelPool.add_model(file, cast(ModelRoot, copy_without_hooks(fresh)))
+    else:
         return
-    expected = _names_in_file(str(file), source.get_timestamp(), source.get_file_size())
-    if not expected or expected <= names_in(model):
-        return
-    fresh = load_afresh(file)
-    if fresh is None or not expected <= names_in(fresh):
-        raise gt.GameplayTagError(f"{file.to_os_specific()}: {why_gltf_tags_are_lost()}")
-    ModelPool.release_model(file)
-    _cache_on_disk(fresh, file)
     model.remove_all_children()
     model.steal_children(fresh)
     model.set_transform(fresh.get_transform())
@@ -98,15 +144,46 @@ def why_gltf_tags_are_lost() -> str:
     )
 
 
+def _lacks_gltf_tags(file: Filename, model: PandaNode) -> bool:
+    expected = _names_in_file(str(file), _version_of(file)) if is_gltf(file) else None
+    return bool(expected and expected.difference(*(names for _, names in stored_names(model))))
+
+
+def _lacks_egg_groups(file: Filename, model: PandaNode) -> bool:
+    expected = _entries_in_file(str(file), _version_of(file)) if is_egg(file) else 0
+    return expected > 0 and len(tagged_nodes(NodePath.any_path(model))) < expected
+
+
+def _version_of(file: Filename) -> tuple[int, int] | None:
+    source = VirtualFileSystem.get_global_ptr().get_file(file)
+    return None if source is None else (source.get_timestamp(), source.get_file_size())
+
+
 @lru_cache(maxsize=4096)
-def _names_in_file(file: str, _timestamp: int, _size: int) -> set[str]:
-    return names_in_gltf(VirtualFileSystem.get_global_ptr().read_file(Filename(file), True))
+def _names_in_file(file: str, version: object) -> set[str]:
+    return names_in_gltf(read_file(Filename(file))) if version else set()
 
 
-def _cache_on_disk(model: PandaNode, file: Filename) -> None:
-    cache = BamCache.get_global_ptr()
-    if cache.cache_models and (record := cache.lookup(file, "bam")) is not None:
-        record.clear_dependent_files()
-        record.add_dependent_file(file)
-        record.set_data(model)
-        cache.store(record)
+@lru_cache(maxsize=4096)
+def _entries_in_file(file: str, version: object) -> int:
+    data = read_file(Filename(file)) if version else b""
+    return len(_EGG_ENTRY.findall(data)) if KEY.encode() in data else 0
+
+
+def _load_egg_with_every_group(file: Filename) -> ModelRoot:
+    # The egg loader drops an empty group at the origin, and merges one with a child that has the
+    # same tags. It keeps any that is marked as a model.
+    egg = import_module("panda3d.egg")  # By name, or every frozen game would carry it.
+    data = egg.EggData()
+    data.set_auto_resolve_externals(True)
+    data.read(file)
+    unvisited = list(data.children)
+    while unvisited:
+        if isinstance(group := unvisited.pop(), egg.EggGroup):
+            unvisited += group.children
+            if group.has_tag(KEY) and all(isinstance(one, egg.EggGroup) for one in group.children):
+                group.set_model_flag(True)
+    if not isinstance(model := egg.load_egg_data(data), ModelRoot):
+        raise gt.GameplayTagError(f"{file.to_os_specific()}: Panda3D cannot load it.")
+    model.name, model.fullpath = file.get_basename(), file
+    return model

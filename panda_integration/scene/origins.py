@@ -17,7 +17,8 @@ Address: TypeAlias = tuple[tuple[str, int, int], ...]
 class Origin(NamedTuple):
     file: str
     """As Panda3D spells it."""
-    address: Address
+    address: Address | None
+    """None for a node that play has added to the file's model."""
 
 
 def addresses(root: PandaNode) -> Iterator[tuple[PandaNode, Address]]:

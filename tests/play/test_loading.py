@@ -13,7 +13,7 @@ from panda3d.core import Filename, NodePath
 
 import gameplay_tags as gt
 import panda_integration as pgt
-from tests.play.levels import KEY, write_level
+from tests.play.levels import KEY, TRIANGLE, write_level
 from tests.vocabulary import STUNNED, bake
 
 
@@ -169,6 +169,18 @@ def test_scenery_that_gains_an_actor_while_it_is_flattened_stays(base, step, lev
     assert pgt.find_actors(STUNNED) == [rock]
 
 
+def test_the_egg_loader_drops_and_merges_no_tagged_group(base, tmp_path):
+    tag = f"<Tag> {KEY} {{ Team.Enemy }}"
+    inner = f"<Group> inner {{ {tag} {TRIANGLE.format('corners', 0)} }}"
+    (tmp_path / "level.egg").write_text(
+        f"<Group> at_the_origin {{ {tag} }} <Group> outer {{ {tag} {inner} }}"
+    )
+    for _ in range(2):
+        level = base.loader.load_model(tmp_path / "level.egg")
+        found = pgt.find_actors("Team", under=level)
+        assert [node.name for node in found] == ["at_the_origin", "outer", "inner"]
+
+
 GAME = """
     import sys
     from panda3d.core import load_prc_file_data
@@ -208,6 +220,7 @@ def test_a_gltf_file_never_loads_without_its_tags(python, tmp_path, when):
     document["nodes"][0]["mesh"] = 0
     file.write_text(json.dumps(document))
     assert "pip install panda3d-gltf" in python("without", "plugin", when, code=GAME)
-    assert python(when, code=GAME).split()[-1] == "0"  # The cache now has what Assimp made.
+    python("without", when, code=GAME)
+    assert python(when, code=GAME).split()[-1] == "0"  # The cache has what Assimp made.
     assert python("plugin", when, code=GAME).split()[-1] == "3"
     assert python(when, code=GAME).split()[-1] == "3"

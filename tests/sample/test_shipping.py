@@ -4,20 +4,24 @@ import os
 import shutil
 import subprocess
 import sys
+from platform import machine
 
 import pytest
 
+from tests.play.levels import write_level
 from tests.vocabulary import ROOT
 
 pytestmark = [
     pytest.mark.shipping,
     pytest.mark.skipif(sys.platform != "linux", reason="Linux paths"),
 ]
+PLATFORM = f"manylinux2014_{machine()}"
 RENAMED = "loads as {'State.CrowdControl.Stunned': 1}"
 
 
 def run(*command, cwd):
     env = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "DISPLAY")}
+    env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), env["PATH"]])  # For egg2bam.
     return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
 
 
@@ -40,8 +44,7 @@ def test_an_installed_sample_runs_outside_the_checkout(tmp_path, route):
 
 def test_the_frozen_sample_runs_from_its_bake_and_a_bad_tag_stops_the_build(tmp_path):
     sample = shutil.copytree(ROOT / "sample_game", tmp_path / "sample_game")
-    platform = f"manylinux2014_{os.uname().machine}"
-    build = sys.executable, "setup.py", "build_apps", "--platforms", platform
+    build = sys.executable, "setup.py", "build_apps", "--platforms", PLATFORM
     (sample / "typo.py").write_text('TAG = "State.Ded"')
     refused = run(*build, cwd=sample)
     assert (refused.returncode, "typo.py:1: Unknown gameplay tag" in refused.stderr) == (1, True)
@@ -49,9 +52,92 @@ def test_the_frozen_sample_runs_from_its_bake_and_a_bad_tag_stops_the_build(tmp_
     built = run(*build, cwd=sample)
     assert built.returncode == 0, built.stderr
     assert not (sample / ".buildpipeline" / "generated").exists()
-    executable = sample / "build" / platform / "arena"
+    executable = sample / "build" / PLATFORM / "arena"
     played = run(executable, "--headless", cwd=tmp_path)
     assert RENAMED in played.stdout, played.stderr
     frozen = executable.read_bytes()
     assert b"gameplay_tags.counts" in frozen
     assert not any(name in frozen for name in (b"openpyxl.cell", b"click.core", b"filelock._api"))
+
+
+LEVELS_GAME = """
+    from panda3d.core import load_prc_file_data
+    load_prc_file_data("", "window-type none\\naudio-library-name null\\nmodel-cache-dir")
+    from direct.showbase.ShowBase import ShowBase
+    import panda_integration as pgt
+    base = ShowBase()
+    pgt.install(base)
+    for suffix in ("bam", "egg", "glb", "gltf"):
+        level = base.loader.load_model(f"levels/level.{suffix}")
+        print(len(pgt.find_actors("Team", under=level)), end=" ")
+    base.loader.load_model("levels/level.glb", callback=lambda m: m.reparent_to(base.render))
+    base.render.attach_new_node("ghost").set_tag("gameplay_tags", "Team")
+    while len(pgt.find_actors("Team")) < 4:
+        base.task_mgr.step()
+    print("all found")
+"""
+LEVELS_SETUP = """
+    import sys
+    from setuptools import setup
+    from panda3d.core import ModelRoot, NodePath, load_prc_file_data
+    from panda_integration.build import BuildApps
+    options = {{
+        "console_apps": {{"game": "main.py"}}, "include_patterns": ["levels/*"],
+        "plugins": ["p3assimp"], "bam_model_extensions": [".gltf"],
+        "use_optimized_wheels": False, "pypi_extra_indexes": [],
+    }}
+    {}
+    setup(name="game", py_modules=[], cmdclass={{"build_apps": BuildApps}},
+          options={{"build_apps": options}})
+"""
+
+
+@pytest.fixture
+def build_levels(game):
+    game.define("Team.Enemy")
+    game.write("main.py", LEVELS_GAME)
+    game.write("requirements.txt", (ROOT / "sample_game" / "requirements.txt").read_text())
+    (game.root / "levels").mkdir()
+    for suffix in ("bam", "egg", "glb", "gltf"):
+        write_level(game.root / "levels" / f"level.{suffix}")
+
+    def build(line="", platform=PLATFORM):
+        game.write("setup.py", LEVELS_SETUP.format(line))
+        return run(sys.executable, "setup.py", "build_apps", "-p", platform, cwd=game.root)
+
+    return build
+
+
+def test_a_frozen_game_has_the_tags_of_every_kind_of_level(game, build_levels, tmp_path):
+    built = build_levels()
+    assert built.returncode == 0, built.stderr
+    played = run(game.root / "build" / PLATFORM / "game", cwd=tmp_path)
+    assert played.stdout.strip() == "3 3 3 3 all found", played.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("options['file_handlers'] = {'.egg': lambda *_: 1 / 0}", "was not shipped: division"),
+        ("options['file_handlers'] = {'.egg': lambda *_: None}", "is missing or does not load"),
+        (
+            "options['file_handlers'] = {'.egg': lambda _, source, to: "
+            "NodePath(ModelRoot('')).write_bam_file(to + '.bam') and None}",
+            "3 of its nodes have lost their tags: Team.Enemy",
+        ),
+        (
+            "load_prc_file_data('', 'loader-support-entry-points 0'); sys.modules['gltf'] = None",
+            "pip install panda3d-gltf",
+        ),
+    ],
+)
+def test_a_lost_tag_or_tagged_level_stops_the_build(build_levels, line, said):
+    built = build_levels(line)
+    assert (built.returncode, said in built.stderr) == (1, True), built.stderr
+
+
+def test_each_app_of_a_macos_bundle_has_the_tags_where_it_looks(game, build_levels):
+    built = build_levels("options['gui_apps'] = {'Game': 'main.py'}", "macosx_11_0_arm64")
+    assert built.returncode == 0, built.stderr
+    folders = {path.parent.name for path in (game.root / "build").rglob("GameplayTags.bytes")}
+    assert folders == {"MacOS", "Resources"}
