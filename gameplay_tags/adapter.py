@@ -1,9 +1,9 @@
 """What an engine's adapter needs beyond ``gameplay_tags``. See docs/embedding.md."""
 
-from .callbacks import Call, Failures, Listeners, check_callable, enter_or_exit, notify, run_all
+from .callbacks import Call, Failures, Listeners, enter_or_exit, notify, run_all
 from .containers import difference
 from .diagnostics import log, logger
-from .errors import place, printable, quote
+from .errors import place, quote
 from .formats import (
     KEY,
     REBAKE,
@@ -17,7 +17,7 @@ from .formats import (
 from .limits import MAX_BAKED_BYTES, MAX_PROBLEMS, MAX_SOURCE_BYTES
 from .queries import as_query
 from .registry import declared_tags
-from .tag import did_you_mean, request_all
+from .tag import request_all
 
 __all__ = [
     "KEY",
@@ -29,11 +29,9 @@ __all__ = [
     "Failures",
     "Listeners",
     "as_query",
-    "check_callable",
     "check_size",
     "declared_tags",
     "decode",
-    "did_you_mean",
     "difference",
     "enter_or_exit",
     "join_names",
@@ -41,7 +39,6 @@ __all__ = [
     "logger",
     "notify",
     "place",
-    "printable",
     "quote",
     "read_redirects",
     "redirect_file_beside",

@@ -13,7 +13,7 @@ from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
 
-from .graph import AnyPath
+from .graph import AnyPath, copy_without_hooks
 from .patches import Method, Patches
 from .persistent import has_tags_below
 from .scene import Scene
@@ -26,6 +26,7 @@ def hook_moving(scene: Scene, patches: Patches) -> None:
     patches.wrap(NodePath, "remove_node", partial(_ending_actors, scene))
     for name in ("reparent_to", "wrt_reparent_to", "instance_to", "instance_under_node"):
         patches.wrap(NodePath, name, partial(_adopting_arrivals, scene))
+    patches.wrap(NodePath, "__copy__", partial(_unsharing_tagged_nodes, scene))
     for name in ("copy_to", "__copy__", "__deepcopy__"):
         patches.wrap(NodePath, name, partial(_adopting_copies, scene))
     for name in ("copy_subgraph", "make_copy", "__copy__", "__deepcopy__"):
@@ -77,6 +78,17 @@ def _adopting_arrivals(scene: Scene, attach: Method) -> Method:
         return attach(self, other, *args, **kwargs) if args or kwargs else attach(self, other)
 
     return attach_to
+
+
+def _unsharing_tagged_nodes(scene: Scene, copy: Method) -> Method:
+    # copy.copy() shares all below the root. Ursina makes each entity's model that way, so every
+    # orc from one file would be the same actor.
+    def copy_path(self: AnyPath) -> Any:
+        if scene.is_open and self and has_tags_below(self, self.node()):
+            return NodePath(copy_without_hooks(self.node()))
+        return copy(self)
+
+    return copy_path
 
 
 def _adopting_copies(scene: Scene, copy: Method) -> Method:

@@ -35,7 +35,7 @@ def run_until(step, done):
 
 def test_a_model_made_as_ursina_makes_it_is_found_at_once(base, tmp_path):
     first = NodePath(gltf.load_model(write_level(tmp_path / "level.glb")))
-    for count, model in ((3, first), (6, copy.deepcopy(first))):
+    for count, model in ((3, first), (6, copy.copy(first))):
         model.reparentTo(base.render.attach_new_node("entity"))
         assert len(pgt.find_actors("Team.Enemy")) == count
 
