@@ -12,7 +12,7 @@ with atheris.instrument_imports(include=["gameplay_tags"]):
     from gameplay_tags import wire
     from gameplay_tags.abilities import parse_rules
     from gameplay_tags.authoring.journal import Journal
-    from gameplay_tags.authoring.scanning import data_uses, python_uses, scene_uses
+    from gameplay_tags.authoring.scanning import data_uses, python_uses, rule_uses, scene_uses
     from gameplay_tags.authoring.sources import Catalog
     from gameplay_tags.authoring.sources.files import read_source
     from gameplay_tags.authoring.sources.repair import merge_and_repair
@@ -73,8 +73,8 @@ def source(name):
 
 def uses(data):
     for name, scan in (
-        ("a.toml", data_uses.scan_data),
-        ("a.csv", data_uses.scan_data),
+        *((f"a{suffix}", data_uses.scan_data) for suffix in (*data_uses.READERS, ".csv")),
+        ("rules.toml", rule_uses.scan_rules),
         *((f"a.{kind}", scene_uses.scan_scene) for kind in ("egg", "gltf", "bam")),
     ):
         with suppress(gt.GameplayTagError):
@@ -93,6 +93,7 @@ TARGETS = {
     "query": (query, [b"(State | exact(Effect) >= 2) & !Team.Enemy | any()"]),
     "packet": (packet, [wire.encode(OWNED), CODEC.encode(OWNED), wire.manifest()]),
     "ini": (source("a.ini"), [INI]),
+    "cpp": (source("a.cpp"), [b'UE_DEFINE_GAMEPLAY_TAG_COMMENT(A, TEXT("A.B"), "x" /* y */);']),
     "table": (source("a.csv"), [b'id,Tag,comment,flags,enabled\n1,A.B,"x, y",None,true\n']),
     "json": (
         source("a.json"),

@@ -30,13 +30,14 @@ from .sources import Catalog, PythonModule, merge_and_repair, read_sources
 
 SETTINGS_FILE = "pyproject.toml"
 TABLE = "[tool.gameplay-tags]"
+_RULE_FILE = "rules.toml"
 _DEFAULTS: dict[str, Any] = {
     "folders": ["tags"],
     "sources": [],
     "modules": [],
     "scan": ["."],
     "exclude": [],
-    "rules": ["rules.toml", "*/rules.toml"],
+    "rules": [],
     "baked": "GameplayTags.bytes",
     "constants": "game_tags.py",
     "schema": "rules.schema.json",
@@ -103,18 +104,26 @@ def _pattern(text: str) -> str:
 
 
 class Project:
-    """The settings of the project in a folder. Its sources are read when they are asked for."""
+    """The settings of the project in a folder. Its sources are read when they are asked for.
+
+    Args:
+        root: The folder. ``Project.find`` takes any folder inside it.
+
+    Raises:
+        AuthoringError: The settings are malformed.
+    """
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = Path(root).resolve()
-        settings = _DEFAULTS | self._read_settings()
+        given = self._read_settings()
+        settings = _DEFAULTS | given
         self.folders = [self._path(folder) for folder in settings["folders"]]
         self.sources = with_redirect_files(map(self._path, settings["sources"]))
         self.modules = [self._module_path(module) for module in settings["modules"]]
         self.scan = [self._path(path) for path in settings["scan"]]
         self.exclude = [_pattern(text) for text in settings["exclude"]]
-        self.rules = [_pattern(text) for text in settings["rules"]]
-        self._has_default_rules = settings["rules"] is _DEFAULTS["rules"]
+        self.rules = list(map(_pattern, given["rules"])) if "rules" in given else None
+        """The patterns for rule files. With None, they are the files named ``rules.toml``."""
         self.schema = self._path(settings["schema"])
         self.baked = self._path(settings["baked"])
         self.constants = self._path(settings["constants"])
@@ -138,11 +147,13 @@ class Project:
 
     def is_rule_file(self, path: Path) -> bool:
         """Whether a pattern in ``rules`` matches a TOML file, or a folder above it."""
+        if self.rules is None:
+            return path.name.lower() == _RULE_FILE
         return any(self._is_under(path, pattern) for pattern in self.rules)
 
     def unmatched_rules(self, files: Collection[Path]) -> list[str]:
         """The patterns that the project wrote in ``rules``, and that match none of these."""
-        written = [] if self._has_default_rules else self.rules
+        written = self.rules or []
         return [one for one in written if not any(self._is_under(path, one) for path in files)]
 
     def _is_under(self, path: Path, pattern: str) -> bool:

@@ -1,5 +1,6 @@
 """The commands. Exit codes: 0 for success, 1 for findings or bad input, 2 for wrong usage."""
 
+import gc
 import glob
 import io
 import sys
@@ -213,9 +214,14 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe's code page lacks most scripts.
             stream.reconfigure(errors="backslashreplace")
+    # Syntax trees are many objects with no cycles, which the collector would walk again and again.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
     try:
         # On Windows, Click would otherwise expand ~, %NAME% and * in descriptions.
         app(prog_name="gameplay-tags", windows_expand_args=False)
     except (GameplayTagError, OSError) as error:
         say(error, error=True)
         sys.exit(1)
+    finally:
+        gc.set_threshold(*thresholds)

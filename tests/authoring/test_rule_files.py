@@ -92,6 +92,12 @@ def test_the_rules_setting_says_which_files_are_rule_files(project, settings, me
     assert (message or "No problems") in project("check", status=1 if message else 0)
 
 
+def test_a_rule_file_that_does_not_parse_may_hide_a_use(project):
+    project("add", "Stat.Luck")
+    project.write("more/Rules.TOML", '[effect.a\nduration = "2 * Stat.Luck"')
+    assert "Rules.TOML: Not scanned" in project("remove", "Stat.Luck", status=1)
+
+
 def test_a_malformed_formula_in_python_is_reported(project):
     project.write("a.py", 'from gameplay_tags import abilities\nabilities.add("Stat.Mana", "1 +")')
     assert project("check", status=1).startswith("a.py:2: ")

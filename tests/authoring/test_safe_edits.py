@@ -206,6 +206,13 @@ def test_a_file_that_would_change_in_another_way_is_left_and_named(game, name, c
     assert any(line.startswith(f"{name}:") and why in line for line in output.splitlines()), output
 
 
+def test_a_dry_run_shows_each_changed_line_of_a_long_file_between_its_neighbours(game):
+    game.define("A.X")
+    game.write("a.json", json.dumps([{"tags": "A.X", "hp": 1}] * 3000, indent=0))
+    output = game("rename", "A", "B", "--dry-run")
+    assert '@@ -2,3 +2,3 @@\n {\n-"tags": "A.X",\n+"tags": "B.X",\n "hp": 1\n@@ -6,3' in output
+
+
 def test_a_name_that_json_escaped_is_rewritten(game):
     game.define("État.Mort")
     game.write("a.json", json.dumps({"tags": "État.Mort,\nÉtat", "é": "É"}))

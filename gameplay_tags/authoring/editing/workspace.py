@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import difflib
 import hashlib
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
 from ...errors import Problem
@@ -88,13 +88,20 @@ class Workspace:
 
     def diff(self) -> str:
         """The edit as a unified diff."""
+        import difflib
+
         lines: list[str] = []
         for path in self.changed:
             label = self.project.label(path)
             old, new = (
                 TextFile(data or b"", label).text.splitlines() for data in self._changes[path]
             )
-            lines += difflib.unified_diff(old, new, f"a/{label}", f"b/{label}", lineterm="", n=1)
+            if len(old) == len(new) and path not in self.own_files:
+                lines += f"--- a/{label}", f"+++ b/{label}", *_line_for_line(old, new)
+            else:
+                lines += difflib.unified_diff(
+                    old, new, f"a/{label}", f"b/{label}", lineterm="", n=1
+                )
         return "\n".join(lines)
 
     def commit(self) -> None:
@@ -130,3 +137,15 @@ class Workspace:
     def _conflict(self, path: Path) -> Exception:
         message = "The file changed after it was read, so nothing was written. Try again."
         return StaleEditError.at(self.project.label(path), 0, message)
+
+
+def _line_for_line(old: list[str], new: list[str]) -> Iterator[str]:
+    """The hunks for lines that changed in place. difflib takes minutes over a long data file."""
+    changed = {n for n, line in enumerate(old) if line != new[n]}
+    shown = {near for n in changed for near in (n - 1, n, n + 1)}
+    for is_shown, group in groupby(range(len(old)), key=shown.__contains__):
+        if is_shown:
+            hunk = list(group)
+            yield f"@@ -{hunk[0] + 1},{len(hunk)} +{hunk[0] + 1},{len(hunk)} @@"
+            for n in hunk:
+                yield from (f"-{old[n]}", f"+{new[n]}") if n in changed else (f" {old[n]}",)

@@ -8,7 +8,6 @@ import io
 import json
 import re
 import tomllib
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
@@ -16,6 +15,8 @@ from pathlib import Path
 from typing import Any
 from xml.parsers import expat
 
+from ...errors import RegistryError
+from ..sources import PythonModule
 from .data_uses import READERS, is_table
 from .text_file import TextFile, unescaped
 from .values import separator_of, yaml_values
@@ -23,7 +24,7 @@ from .values import separator_of, yaml_values
 _WORD = re.compile(r"([\w.]+)")
 _FORMULA_SIDE = re.compile(r"^(?:source|target)\.")
 _YAML_NOT_TEXT = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|0[box]\w+|[\d_.]+(?:e\d+)?")
-_PARSE_ERRORS = (ValueError, SyntaxError, RecursionError, MemoryError, csv.Error, expat.ExpatError)
+_PARSE_ERRORS = (ValueError, RegistryError, RecursionError, csv.Error, expat.ExpatError)
 
 
 def why_unfaithful(
@@ -56,7 +57,7 @@ def _tally(pairs: Iterable[tuple[str, str]]) -> Counter[tuple[str, str]]:
 
 
 def _parts(data: bytes, path: Path) -> Iterator[object]:
-    """A file as its parser sees it, in a row: its strings as they are, and all else as tuples."""
+    """A file as its parser sees it, in a row. Only what a rename may change is a string."""
     suffix = path.suffix.lower()
     if suffix in (".py", ".pyw"):
         return _python_parts(data)
@@ -95,22 +96,25 @@ def _tree_parts(document: Any) -> Iterator[object]:
 
 
 def _python_parts(data: bytes) -> Iterator[object]:
-    with warnings.catch_warnings(action="ignore"):
-        tree = ast.parse(data)
     variables, imported = set[str](), set[str]()
-    for node in ast.walk(tree):
-        yield (type(node),)
-        for _, value in ast.iter_fields(node):
-            if not isinstance(value, (ast.AST, list)):
-                yield value if isinstance(value, str) else (value,)
-        if isinstance(node, ast.Dict):
+    for node in PythonModule(data, "").nodes:
+        if type(node) is ast.Name:
+            yield node.id
+            if type(node.ctx) is ast.Store:
+                variables.add(node.id)
+        elif type(node) is ast.Constant:
+            yield node.value if type(node.value) is str else (node.value,)
+        elif type(node) is ast.Attribute:
+            yield node.attr
+        elif type(node) is ast.alias:
+            yield node.name
+            imported.add(node.asname or node.name)
+        elif type(node) is ast.Dict:
             yield (len({ast.dump(key) for key in node.keys if key}),)
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            variables.add(node.id)
-        elif isinstance(node, (ast.ClassDef, ast.FunctionDef)):
-            variables.add(node.name)
-        elif isinstance(node, ast.ImportFrom):
-            imported.update(alias.asname or alias.name for alias in node.names)
+        else:
+            yield type(node)
+            if type(node) is ast.ClassDef or type(node) is ast.FunctionDef:
+                variables.add(node.name)
     yield (len(variables & imported),)  # A constant's new name must not be one of the file's own.
 
 

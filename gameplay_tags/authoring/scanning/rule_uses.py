@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...errors import Problem
+from ...errors import Problem, RegistryError
 from ...tag import name_fault
 from .data_uses import located, uses_in_values
 from .text_file import TextFile
@@ -17,6 +17,7 @@ from .values import KeyPath, Value, toml_values
 if TYPE_CHECKING:
     from ...abilities import Mention
 
+_NOT_TOML = "not valid TOML"
 _ENTRY_AND_FIELD = re.compile(r'(\w+) "([^"]*)"(?:, \w+ "([^"]*)")?')
 
 
@@ -26,6 +27,8 @@ def scan_rules(data: bytes, path: Path, source: str) -> Findings:
 
     file = TextFile(data, source)
     report, values = inspect_rules(file.text, source), list(toml_values(file.text))
+    if any(_NOT_TOML in problem.message for problem in report.problems):
+        raise RegistryError.of(report.problems)  # Its formulas would go unseen.
     lines = {value.path: file.line_at(value.span[0]) for value in reversed(values)}
     found = Findings(problems=[_with_line(problem, lines) for problem in report.problems])
     strings = {one.path: one for one in report.mentions if not one.is_key}

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import importlib.util
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -60,6 +61,11 @@ _FIRST_PARAMETERS: dict[str, Role] = {
     "Ability": "other",
     "Effect": "other",
 }
+# Bodies are most of the source. One is cut only if it plainly ends at the next definition.
+_FUNCTION_BODY = re.compile(
+    rb"(?m)^(( *+)(?:async )?def (?!__init__)\w++\((?:\r?\n(?:\2 .*+\n)++\2\))?[^\r\n#]*+(?<=:))"
+    rb"\r?\n(?:\2 .*+\n|\r?\n)++(?= *+(?:@|def |async def |class )|\Z)"
+)
 _TOOL_FOLDERS = {"authoring", "cli", "editor"}
 _WIDEST_FIRST: tuple[Role, ...] = ("query", "own formula", "formula", "name")
 
@@ -98,7 +104,7 @@ class Library:
         self._class_nodes: dict[str, ast.ClassDef] = {}
         self._definitions: dict[str, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef] = {}
         for module, source in modules:
-            self._read_module(module, ast.parse(source))
+            self._read_module(module, ast.parse(_FUNCTION_BODY.sub(rb"\1 ...\n", source)))
         self._classes: dict[str, Members] = {}
         self._functions: dict[str, Signature | None] = {}
         self.methods: dict[str, dict[str, Signature]] = {}

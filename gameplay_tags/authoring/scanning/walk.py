@@ -19,7 +19,7 @@ def files_to_scan(
 ) -> list[Path]:
     """The files with these endings in the scan paths, and the rule files wherever they are."""
     files = _walk(project, project.scan, suffixes, unscanned)
-    named = [project.root / rule for rule in project.rules if not set(rule) & set("*?[")]
+    named = [project.root / rule for rule in project.rules or () if not set(rule) & set("*?[")]
     starts = [Path(os.path.normpath(path)) for path in named if path.exists()]
     if project.root not in project.scan:
         starts.append(project.root)

@@ -28,7 +28,7 @@ _IN_BLOCK, _IN_FLOW = _yaml_token(""), _yaml_token(r",\[\]{}")
 _INI_SKIPPED = re.compile(r"[#;]|//|[-+.]?(?:Restricted)?GameplayTag(?:List|Redirects)\b")
 _INI_KEY = re.compile(r"""[-+]?([\w. -]++)[ \t]*+[:=](?!=)""")
 _INI_TOKEN = re.compile(
-    rf"""(?<!\S)(?:#|;\s).*|(?<!\w)(\w++)=(?=["(])|({QUOTED}|'[^']*+')|"""
+    rf"""(?<!\S)(?:#|;\s).*|(?<!\w)(\w++)=(?=["(])|({QUOTED}|'[^']*+')|".*|"""
     r"""([^\s,\[\]"'](?:[^\s,\[\]"=]|=(?!["(])|[ \t]++(?![#;\[\]",]|$))*+)"""
 )
 
