@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import pickle
 import random
+from collections import deque
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -165,7 +166,8 @@ def _packets(scene: World) -> None:
 
 def _sized(rng: random.Random, scale: int) -> list[Case]:
     with world(rng, tags=2000 * scale, actors=10_000 * scale) as scene:
-        return [*_registry_at(scene.names), *_scene_at(scene, scale), *_effects_at(scale)]
+        cases = [*_registry_at(scene.names), *_scene_at(scene, scale)]
+        return [*cases, *_index_at(scene, rng), *_effects_at(scale)]
 
 
 def _registry_at(names: list[str]) -> Iterator[Case]:
@@ -218,6 +220,33 @@ def _scene_at(scene: World, scale: int) -> Iterator[Case]:
         "pgt.adopt(level); pgt.find_actors('Team')",
     )
     level.remove_node()
+
+
+def _index_at(scene: World, rng: random.Random) -> Iterator[Case]:
+    index: gt.TagIndex[int] = gt.TagIndex()
+    for key, counts in enumerate(scene.containers):
+        index.add(key, counts)
+    query, keys, fresh = gt.TagQuery.parse(QUERY), deque(index), count(len(index))
+    tags = index[index.find(query)[0]]
+    index.watch("State.Dead")
+
+    def respawn() -> None:
+        for _ in range(len(keys) // 100):
+            oldest = keys.popleft()
+            keys.append(next(fresh))
+            index.add(keys[-1], index[oldest])
+            index.remove(oldest)
+
+    cases = {
+        "Two changes, each followed by `TagIndex.find`": (
+            "tags.add('State.Dead'); index.find(query); "
+            "tags.remove('State.Dead'); index.find(query)"
+        ),
+        "A new query": "index.find(query & gt.none_of(rng.sample(scene.names, 2)))",
+        "A flush with nothing to report": "index.flush()",
+        "Replace one key in 100, find and flush": "respawn(); index.find(query); index.flush()",
+    }
+    yield from _time(locals(), cases)
 
 
 def _effects_at(scale: int) -> Iterator[Case]:

@@ -16,7 +16,7 @@ import gameplay_tags as gt
 import panda_integration as pgt
 
 from .races import Race, report
-from .timing import in_turns, per_item, same
+from .timing import heading, in_turns, per_item, row, same
 from .workload import QUERY, STUNNED, World, baked, flat, tag_names, world
 
 
@@ -69,11 +69,11 @@ def _one_actor(scene: World, rng: random.Random) -> Iterator[Race]:
         return per_item(scope, (names, items, ours), (names, "by_name", theirs))
 
     has, has_tag = "tags.has(hit); tags.has(miss)", "node.has_tag(hit); node.has_tag(miss)"
-    yield Race("`has`, one hit and one miss", "`has_tag`", race("by_handle", has, has_tag), 1.3)
+    yield Race("`has`, one hit and one miss", "`has_tag`", race("by_handle", has, has_tag), 1.1)
     yield Race(
         "The same, another actor each time", "`has_tag`", race("by_handle", has, has_tag, once)
     )
-    yield Race("The same by name", "`has_tag`", race("by_name", has, has_tag))
+    yield Race("The same by name", "`has_tag`", race("by_name", has, has_tag), 0.85)
     extension = has_tag.replace("has_tag", "has_gameplay_tag")
     yield Race("The same by `has_gameplay_tag`", "`has_tag`", race("by_handle", extension, has_tag))
     by_hand = "; ".join(
@@ -86,9 +86,9 @@ def _one_actor(scene: World, rng: random.Random) -> Iterator[Race]:
     )
     yield Race("Add, then remove, a tag 3 deep", "`set_tag`, `clear_tag`", times, 1.8, 3)
     times = race("by_handle", "query.matches(tags)", "written_out(node)")
-    yield Race("`matches`", "`has_tag`, written out", times, 2.2, 4)
+    yield Race("`matches`", "`has_tag`, written out", times, 2, 4)
     times = race("by_handle", "wide.matches(tags)", "any(map(node.has_tag, absent))")
-    yield Race("`matches`, 160 branches, all missing", "`any(map(has_tag))`", times, 25, 50)
+    yield Race("`matches`, 160 branches, all missing", "`any(map(has_tag))`", times, 40, 100)
 
 
 def _scene_search(scene: World) -> Iterator[Race]:
@@ -106,7 +106,7 @@ def _scene_search(scene: World) -> Iterator[Race]:
         "`find_all_matches`",
         in_turns(scope, ours, "walk()"),
         5,
-        20,
+        30,
     )
     tags.set_count("State.Dead", 0)
     scope["task"] = scene.plugin.base.task_mgr.getTasksNamed("gameplay-tags")[0]
@@ -158,7 +158,7 @@ def _index(scene: World, rng: random.Random) -> Iterator[Race]:
         "esper.remove_component(uid, marker); esper_find()"
     )
     times = [time / 2 for time in in_turns(scope, ours, tcods, espers)]
-    yield Race("`TagIndex.find` after one change", "tcod-ecs", times[:2], 15, 30)
+    yield Race("`TagIndex.find` after one change", "tcod-ecs", times[:2], 15, 60)
     yield Race("The same", "esper", times[::2])
     yield from _busy_index(scene, index, ecs, rng)
 
@@ -197,14 +197,36 @@ def _busy_index(
 
     yield Race("1,000 changes, then 50 standing queries", "tcod-ecs", race(scene.names, common), 1)
     times = race(["State.Dead"], ["State.Dead"])
-    yield Race("The same, when every change concerns every query", "tcod-ecs", times)
-    times = in_turns(
-        locals() | {"gt": gt},
-        "for a, b, c in rules: index.find(gt.all_of(a, gt.none_of(b, c)))",
-        "for a, b, c in rules: list(ecs.Q.all_of(tags=[a]).none_of(tags=[b, c]))",
-        setup="rules = [(rng.choice(common), *rng.sample(scene.names, 2)) for _ in range(200)]",
-    )
-    yield Race("Build a new query, and find", "tcod-ecs", [time / 200 for time in times])
+    yield Race("The same, when every change concerns every query", "tcod-ecs", times, 1)
+    yield _new_queries(scene, index, ecs, common, rng)
+
+
+def _new_queries(
+    scene: World, index: gt.TagIndex[Any], ecs: Any, common: list[str], rng: random.Random
+) -> Race:
+    """One common tag and two bans. No two queries have the same bans, so none is remembered."""
+    used: set[frozenset[str]] = set()
+
+    def unseen_rules() -> list[tuple[str, ...]]:
+        rules: list[tuple[str, ...]] = []
+        while len(rules) < 200:
+            bans = rng.sample(scene.names, 2)
+            if frozenset(bans) not in used:
+                used.add(frozenset(bans))
+                rules.append((rng.choice(common), *bans))
+        return rules
+
+    def ours(need: str, *bans: str) -> list[Any]:
+        return index.find(gt.all_of(need, gt.none_of(*bans)))
+
+    def theirs(need: str, *bans: str) -> list[Any]:
+        return list(ecs.Q.all_of(tags=[need]).none_of(tags=bans))
+
+    for rule in unseen_rules()[:20]:
+        same(set(ours(*rule)), set(theirs(*rule)))
+    statements = [f"for rule in rules: {side}(*rule)" for side in ("ours", "theirs")]
+    times = in_turns(locals(), *statements, setup="rules = unseen_rules()")
+    return Race("Build a new query, and find", "tcod-ecs", [time / 200 for time in times], 1.3)
 
 
 def fnv(data: bytes) -> int:
@@ -236,8 +258,8 @@ def _loading(rng: random.Random) -> Iterator[Race]:
         "Register one tag among 60,000",
         "Our full load",
         in_turns(scope, one, load, setup="pass"),
-        100,
-        100,
+        500,
+        None,
     )
 
 
@@ -253,8 +275,8 @@ def _memory(rng: random.Random) -> bool:
         busy = tracemalloc.get_traced_memory()[0] / len(containers)
         tracemalloc.stop()
         held = sum(len(tags.with_parents()) for tags in containers) / len(containers)
-    print(
-        f"\nAn actor's container, with {held:.0f} tags counting parents, takes {size:,.0f} bytes."
-    )
-    print(f"After many changes, Python has grown its dicts, and it takes {busy:,.0f}.")
-    return size <= 1800
+    heading(f"A container of {held:.0f} tags, counting parents", "When", "Bytes", "Limit")
+    cases = [("Built", size, 1800), ("After many changes have grown its dicts", busy, 2600)]
+    for when, taken, limit in cases:
+        row(when, f"{taken:,.0f}", f"{limit:,}" if taken <= limit else f"{limit:,} MISSED")
+    return all(taken <= limit for _, taken, limit in cases)

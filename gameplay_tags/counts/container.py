@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
-from functools import partial
+from collections.abc import Collection, Mapping
 from typing import Any, NoReturn, Self
 
-from ..callbacks import Subscription, check_callable, defer, this_thread
 from ..containers import (
     Counts,
     OnUnknown,
@@ -22,7 +20,6 @@ from ..containers import (
 )
 from ..errors import ArgumentTypeError, TagCountError, TagNotHeldError, quote
 from ..limits import MAX_COUNT
-from ..queries import QueryLike, as_query
 from ..tag import (
     GameplayTag,
     TagLike,
@@ -37,10 +34,10 @@ from ..tag import (
 from .change import Change
 from .change_log import ChangeLog
 from .grants import Grant
-from .listeners import CountListeners, TagEvent
+from .observable import ObservableTags
 
 
-class TagCountContainer(SetAlgebra[TagContainer]):
+class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
     """An actor's tags, each with a count. Adding a tag counts it and every parent.
 
     A count is either *plain* or owned by a ``Grant``. Reads see both kinds; everything here that
@@ -52,14 +49,14 @@ class TagCountContainer(SetAlgebra[TagContainer]):
     1
     """
 
-    __slots__ = ("_granted", "_grants", "_is_logging", "_listeners", "_logs")
+    __slots__ = ("_granted", "_grants", "_is_logging", "_logs")
 
     def __init__(self, tags: TagsLike | Counts = ()) -> None:
         self.exact_counts, self.total_counts = {}, {}
         self._granted: Tally | None = None
         """The part of each exact count that grants own, from the first time that is asked."""
         self._grants: dict[Grant, None] | None = None
-        self._listeners: CountListeners | None = None
+        self._listeners = None
         self._logs: tuple[ChangeLog, ...] = ()
         self._is_logging = False
         if isinstance(tags, TagCountContainer):
@@ -216,81 +213,6 @@ class TagCountContainer(SetAlgebra[TagContainer]):
         """The source of each grant that holds this tag or one below it, oldest first."""
         return [grant.source for grant in self.grants(handle_of(tag))]
 
-    def subscribe(
-        self,
-        callback: Callable[[GameplayTag, int], object],
-        tag: TagLike | None = None,
-        event: TagEvent = TagEvent.NEW_OR_REMOVED,
-    ) -> Subscription:
-        """Call ``callback(tag, new_count)`` after the tag changes, or any tag if it is None."""
-        if not isinstance(event, TagEvent):
-            raise ArgumentTypeError(f"The event must be a TagEvent, not {event!r}.")
-        topic = None if tag is None else handle_of(tag)
-        listeners = self._listening()
-        table = listeners.presence if event is TagEvent.NEW_OR_REMOVED else listeners.counting
-        return table.add(callback, topic)
-
-    def on_change(self, callback: Callable[[], object]) -> Subscription:
-        """Call ``callback()`` once after each change, however many tags it touched."""
-        return self._listening().whole.add(callback)
-
-    def observe(self, callback: Callable[[Collection[GameplayTag]], object]) -> Subscription:
-        """For rules and replication: ``callback(tags)`` gets each change's tags and their parents.
-
-        It is called before the game's listeners, and ``unsubscribe_all`` does not cancel it.
-        """
-        return self._listening().observers.add(callback)
-
-    def watch(self, query: QueryLike, callback: Callable[[bool], object]) -> Subscription:
-        """Call back with whether the query matches: now, and each time that the answer flips.
-
-        The callback runs when the change has settled, so it may change this container too.
-
-        >>> tags = TagCountContainer()
-        >>> _ = tags.watch("State.CrowdControl | State.Dead", print)
-        False
-        >>> tags.add_all(["State.Dead", "State.CrowdControl.Stunned"])
-        True
-        """
-        check_callable(callback)
-        query = as_query(query)
-        answer = query.matches(self)
-
-        def tell(matches: bool) -> None:
-            if subscription.active:
-                callback(matches)
-
-        def check() -> None:
-            nonlocal answer
-            if query.matches(self) is not answer:
-                answer = not answer
-                defer(partial(tell, answer))
-
-        subscription = self.on_change(check)
-        try:
-            callback(answer)
-        except BaseException:
-            subscription.cancel()
-            raise
-        return subscription
-
-    def unsubscribe_all(self) -> None:
-        """Cancel every listener and watcher."""
-        if (listeners := self._listeners) is not None:
-            for table in (listeners.presence, listeners.counting, listeners.whole):
-                table.cancel_all()
-            if not listeners:
-                self._listeners = None
-
-    def check_can_change(self) -> None:
-        """Raise ``ReentrancyError`` if one of this container's own listeners is running."""
-        if self._listeners is not None:
-            self._listeners.refuse(is_plain=False)
-
-    def lock_plain_counts(self, refuse: Callable[[], object]) -> Subscription:
-        """For replicas: call ``refuse``, which raises, before any change of the plain counts."""
-        return self._listening().locks.add(refuse)
-
     def __ior__(self, other: TagsLike) -> NoReturn:
         # Left to Python, `tags |= more` would point the name at a new set, and leave the actor.
         raise ArgumentTypeError(
@@ -314,11 +236,6 @@ class TagCountContainer(SetAlgebra[TagContainer]):
 
     def _result(self) -> type[TagContainer]:
         return TagContainer
-
-    def _listening(self) -> CountListeners:
-        if self._listeners is None:
-            self._listeners = CountListeners()
-        return self._listeners
 
     def _plain(self) -> Tally:
         if not self._grants:
@@ -364,25 +281,6 @@ class TagCountContainer(SetAlgebra[TagContainer]):
         for log in self._logs:
             if log._note(tags):
                 self._is_logging = True
-
-    def _announce(self, change: Change) -> None:
-        if change.exact and self._listeners is not None:
-            self._notify(self._listeners, change.in_order, change.totals)
-
-    def _notify(
-        self, listeners: CountListeners, tags: Collection[GameplayTag], deltas: Tally | int
-    ) -> None:
-        if calls := listeners.calls(tags, deltas, self.total_counts):
-            dispatcher = this_thread.dispatcher
-            listeners.running = True
-            try:
-                failures = dispatcher.deliver(calls)
-            finally:
-                listeners.running = False
-            if failures or dispatcher.queue:
-                dispatcher.finish(failures)
-        elif not listeners:  # All have been cancelled, so later changes need not look.
-            self._listeners = None
 
     def _refuse_underflow(self, tag: GameplayTag, wanted: int) -> NoReturn:
         plain = self._plain_count(tag)

@@ -1,0 +1,121 @@
+"""The ways to listen to a count container, and how it announces a change."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from functools import partial
+
+from ..callbacks import Subscription, check_callable, defer, this_thread
+from ..containers import ReadableTags, Tally
+from ..errors import ArgumentTypeError
+from ..queries import QueryLike, as_query
+from ..tag import GameplayTag, TagLike, handle_of
+from .change import Change
+from .listeners import CountListeners, TagEvent
+
+
+class ObservableTags(ReadableTags):
+    """The part of ``TagCountContainer`` that deals with listeners."""
+
+    __slots__ = ("_listeners",)
+
+    _listeners: CountListeners | None
+
+    def subscribe(
+        self,
+        callback: Callable[[GameplayTag, int], object],
+        tag: TagLike | None = None,
+        event: TagEvent = TagEvent.NEW_OR_REMOVED,
+    ) -> Subscription:
+        """Call ``callback(tag, new_count)`` after the tag changes, or any tag if it is None."""
+        if not isinstance(event, TagEvent):
+            raise ArgumentTypeError(f"The event must be a TagEvent, not {event!r}.")
+        topic = None if tag is None else handle_of(tag)
+        listeners = self._listening()
+        table = listeners.presence if event is TagEvent.NEW_OR_REMOVED else listeners.counting
+        return table.add(callback, topic)
+
+    def on_change(self, callback: Callable[[], object]) -> Subscription:
+        """Call ``callback()`` once after each change, however many tags it touched."""
+        return self._listening().whole.add(callback)
+
+    def observe(self, callback: Callable[[Collection[GameplayTag]], object]) -> Subscription:
+        """For rules and replication: ``callback(tags)`` gets each change's tags and their parents.
+
+        It is called before the game's listeners, and ``unsubscribe_all`` does not cancel it.
+        """
+        return self._listening().observers.add(callback)
+
+    def watch(self, query: QueryLike, callback: Callable[[bool], object]) -> Subscription:
+        """Call back with whether the query matches: now, and each time that the answer flips.
+
+        The callback runs when the change has settled, so it may change this container too.
+
+        >>> tags = TagCountContainer()
+        >>> _ = tags.watch("State.CrowdControl | State.Dead", print)
+        False
+        >>> tags.add_all(["State.Dead", "State.CrowdControl.Stunned"])
+        True
+        """
+        check_callable(callback)
+        query = as_query(query)
+        answer = query.matches(self)
+
+        def tell(matches: bool) -> None:
+            if subscription.active:
+                callback(matches)
+
+        def check() -> None:
+            nonlocal answer
+            if query.matches(self) is not answer:
+                answer = not answer
+                defer(partial(tell, answer))
+
+        subscription = self.on_change(check)
+        try:
+            callback(answer)
+        except BaseException:
+            subscription.cancel()
+            raise
+        return subscription
+
+    def unsubscribe_all(self) -> None:
+        """Cancel every listener and watcher."""
+        if (listeners := self._listeners) is not None:
+            for table in (listeners.presence, listeners.counting, listeners.whole):
+                table.cancel_all()
+            if not listeners:
+                self._listeners = None
+
+    def check_can_change(self) -> None:
+        """Raise ``ReentrancyError`` if one of this container's own listeners is running."""
+        if self._listeners is not None:
+            self._listeners.refuse(is_plain=False)
+
+    def lock_plain_counts(self, refuse: Callable[[], object]) -> Subscription:
+        """For replicas: call ``refuse``, which raises, before any change of the plain counts."""
+        return self._listening().locks.add(refuse)
+
+    def _listening(self) -> CountListeners:
+        if self._listeners is None:
+            self._listeners = CountListeners()
+        return self._listeners
+
+    def _announce(self, change: Change) -> None:
+        if change.exact and self._listeners is not None:
+            self._notify(self._listeners, change.in_order, change.totals)
+
+    def _notify(
+        self, listeners: CountListeners, tags: Collection[GameplayTag], deltas: Tally | int
+    ) -> None:
+        if calls := listeners.calls(tags, deltas, self.total_counts):
+            dispatcher = this_thread.dispatcher
+            listeners.running = True
+            try:
+                failures = dispatcher.deliver(calls)
+            finally:
+                listeners.running = False
+            if failures or dispatcher.queue:
+                dispatcher.finish(failures)
+        elif not listeners:  # All have been cancelled, so later changes need not look.
+            self._listeners = None
