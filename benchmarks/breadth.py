@@ -119,8 +119,8 @@ def _abilities() -> Iterator[Case]:
         {
             "Apply an effect, and let it end": "orc.apply(stun); system.update(1)",
             "A whole cast, with cooldown and effect": "mage.activate(bolt, orc); system.update(2)",
-            "`check`, allowed": "mage.check(bolt, orc)",
-            "`check`, refused with its sentence": "mage.check(refused)",
+            "`status`, allowed": "mage.status(bolt, orc)",
+            "`status`, refused with its sentence": "str(mage.status(refused))",
         },
     )
 

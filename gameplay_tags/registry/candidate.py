@@ -35,6 +35,8 @@ def details_fault(name: str, description: object, flags: object) -> str | None:
         return f"{quote(name)} has the unknown flags {reprlib.repr(flags)}. Use 0, or 1 to hide it."
     if not isinstance(description, str):
         return f"The description of {quote(name)} must be text, not {type(description).__name__}."
+    if description.isascii() and len(description) <= MAX_DESCRIPTION_UNITS:
+        return None
     try:
         units = len(description.encode("utf-16")) // 2 - 1  # Less the byte-order mark.
     except UnicodeEncodeError:
