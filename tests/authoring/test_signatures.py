@@ -31,7 +31,7 @@ def callables():
                 is_ours = str(getattr(method, "__module__", "")).startswith(
                     ("gameplay_tags", "panda_")
                 )
-                if inspect.isroutine(method) and is_ours and not re.match("_[a-z]|__init", member):
+                if callable(method) and is_ours and not re.match("_[a-z]|__init", member):
                     yield f"{name}.{member}", method, library.members(name).methods.get(member)
 
 
