@@ -186,7 +186,10 @@ class Lifetime:
 
     def _forget_if_dropped(self, actor: TaggedActor) -> bool:
         if actor.is_alive and actor.node.get_ref_count() == 1:
-            self.release([actor])
+            if actor.endings or actor.belongings():
+                self.release([actor])
+            else:
+                self._forget(actor)
         return not actor.is_alive
 
     def _forget(self, actor: TaggedActor) -> None:

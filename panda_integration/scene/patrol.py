@@ -32,6 +32,7 @@ class Patrol:
     def __init__(self, render: AnyPath, table: ActorTable, adoption: Adoption) -> None:
         self._render, self._table, self._adoption = render, table, adoption
         self._clock = ClockObject.get_global_clock()
+        self._time = self._clock.frame_time
         self._unfinished: list[Iterator[PandaNode | None]] = []
         """For each level of the walk, the nodes that are still to be looked into."""
         self._met: list[PandaNode] = []
@@ -42,7 +43,8 @@ class Patrol:
         self._reported: set[tuple[str, str]] = set()
 
     def advance(self) -> None:
-        due = int(self._clock.dt * _NODES_A_SECOND)
+        before, self._time = self._time, self._clock.frame_time
+        due = int((self._time - before) * _NODES_A_SECOND)
         self._credit += max(_FEWEST_A_FRAME, min(due, _MOST_A_FRAME))
         if self._credit <= 0:
             return

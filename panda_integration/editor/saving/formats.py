@@ -163,7 +163,9 @@ class GltfBytes:
                 extras[KEY] = split_names(text) if isinstance(extras.get(KEY), list) else text
         indent = re.match(rb"\s*\{\r?\n([ \t]*)", self._text)
         text = json.dumps(
-            document, ensure_ascii=False, indent=indent[1].decode() if indent else None
+            document,
+            ensure_ascii=self._text.isascii(),
+            indent=indent[1].decode() if indent else None,
         )
         return join_gltf(text.encode(), self._rest)
 
