@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from ..counts import Grant, TagCountContainer
+from ..counts import Change, Grant
 from ..errors import quote
+from ..limits import MAX_COUNT
 from ..tag import GameplayTag, request, request_all
 from .activation import AbilityPlan, plan_of_ability
 from .catalog import Catalog, Definitions
@@ -21,6 +23,7 @@ from .followers import by_id
 from .lifecycle import Application, EffectPlan
 from .loading import discard_everything
 from .reading import Reader
+from .running import Running
 from .save_format import Entry
 from .sheet import Slot
 from .updates import UNSENT, Update, check_update
@@ -50,30 +53,50 @@ class Mirror:
 
     Args:
         component: The actor. Its own effects, casts, attributes and plain counts are dropped.
-        rules: The abilities and effects that updates may name.
+        rules: The abilities and effects that updates may name, or what ``catalog`` made of them.
         find_actor: Gives the component that the ``Recorder`` named, or None.
     """
 
     def __init__(
         self,
         component: AbilityComponent,
-        rules: Definitions,
+        rules: Definitions | Catalog,
         find_actor: Callable[[int | str], AbilityComponent | None],
     ) -> None:
         holder = self._holder = component.holder
         holder.check_is_authority()
-        self._component, self._catalog = component, Catalog(rules)
+        self._component = component
         self._find_actor: Callable[[Any], Any] = lambda n: None if n is None else find_actor(n)
         self._plans: dict[Effect, EffectPlan] = {}
-        self._counts: dict[GameplayTag, int] = {}
+        self.use_rules(rules)
+        self._counts: dict[str, int] = {}
+        self._tags: dict[str, GameplayTag] = {}
+        """What each name meant when it came. A reload may since have renamed or removed it."""
+        self._unfound: dict[tuple[Running, str], int | str] = {}
+        """The name of each source or target that ``find_actor`` did not know."""
         self._grant = Grant(holder.tags, "server")
         holder.steps.run(self._empty)
         holder.tags.clear()
         holder.is_replica = True
         self._lock = holder.tags.lock_plain_counts(holder.check_is_authority)
 
-    def apply(self, update: Update) -> None:
+    @staticmethod
+    def catalog(rules: Definitions) -> Catalog:
+        """The newest ``abilities`` and ``effects`` of some rules by name, for mirrors to share."""
+        given = Catalog(rules)
+        return Catalog([one.newest for one in (*given.abilities.values(), *given.effects.values())])
+
+    def use_rules(self, rules: Definitions | Catalog) -> None:
+        """Read later updates with these rules, as after a reload."""
+        self._catalog = rules if isinstance(rules, Catalog) else self.catalog(rules)
+        self._plans.clear()
+
+    def apply(self, update: Update, age: float = 0.0) -> None:
         """Take on what ``Recorder.whole`` or ``Recorder.changes`` gave, as one step.
+
+        Args:
+            update: What the recorder gave.
+            age: The seconds that the authority has run since. Its timers have that much less left.
 
         Raises:
             RuleError: It is malformed, or names an unknown ability or effect. Nothing changes.
@@ -85,19 +108,31 @@ class Mirror:
             return
         holder.tags.check_can_change()
         reader = Reader(
-            self._component, self._find_actor, request, update["time"], holder.clock.now
+            self._component, self._find_actor, request, update["time"] + age, holder.clock.now
         )
-        counts = {} if update.get("whole") else dict(self._counts)
-        counts.update({request(name): count or 0 for name, count in update.get("tags", {}).items()})
-        counts = TagCountContainer(counts).exact_counts
         actions = [
             *self._read_attributes(update),
             *self._read_abilities(update),
             *self._read_effects(update, reader),
             *self._read_casts(update, reader),
             *(partial(holder.cues.burst, self._read_cue(*one)) for one in update.get("bursts", ())),
+            *self._read_tags(update),
         ]
-        holder.steps.run(self._commit, actions, counts, update.get("closed", False))
+        holder.steps.run(self._commit, actions, update.get("closed", False))
+
+    def shift(self, seconds: float) -> None:
+        """Give every timer this much more, because the local clock has run ahead by as much."""
+        for running in (*self._holder.effects.values(), *self._holder.casts.values()):
+            running._shift(seconds)
+            if running._paused_at is not None:
+                running._paused_at += seconds
+
+    def find_missing_actors(self) -> None:
+        """Ask ``find_actor`` again for the sources and targets that it did not know."""
+        for (running, role), name in list(self._unfound.items()):
+            if (actor := self._find_actor(name)) is not None:
+                setattr(running, role, actor)
+                del self._unfound[running, role]
 
     def close(self) -> None:
         """Take everything that was mirrored off the component, which is then its own again."""
@@ -118,22 +153,53 @@ class Mirror:
             holder.sheet.drop(list(holder.sheet.slots))
         holder.note_change()
 
-    def _commit(
-        self, actions: list[Callable[[], object]], counts: dict[GameplayTag, int], is_closed: bool
-    ) -> None:
+    def _commit(self, actions: list[Callable[[], object]], is_closed: bool) -> None:
         holder = self._holder
         for action in actions:
             action()
         holder.effects = dict(sorted(holder.effects.items()))
         holder.casts = {str(cast): cast for cast in sorted(holder.casts.values(), key=by_id)}
         holder.note_change()
-        self._counts = counts
-        holder.steps.guard(self._grant.replace, counts)
+        if self._unfound:
+            self._unfound = {key: name for key, name in self._unfound.items() if key[0].is_active}
         if is_closed:
             self._component.close()
 
+    def _tag(self, name: str) -> GameplayTag:
+        if name not in self._tags:
+            self._tags[name] = request(name)
+        return self._tags[name]
+
+    def _read_tags(self, update: Update) -> list[Callable[[], object]]:
+        if "tags" not in update and not update.get("whole"):
+            return []
+        every = ({} if update.get("whole") else self._counts) | update.get("tags", {})
+        counts = {name: count for name, count in every.items() if count}
+        summed: Counter[GameplayTag] = Counter()
+        for name, count in counts.items():
+            summed[self._tag(name)] += count
+        change = Change(dict(summed))
+        if any(change.totals[root] > MAX_COUNT for root in change.rising_roots):
+            raise RuleError(f"The update's counts add up to more than {MAX_COUNT:,} for one tag.")
+
+        def take_on() -> None:
+            self._counts = counts
+            self._holder.steps.guard(self._grant.hold, change)
+
+        return [take_on]
+
+    def _note_unfound(self, running: Running, entry: Entry) -> None:
+        for role in ("source", "target"):
+            self._unfound.pop((running, role), None)
+            if entry.get(role) is not None and self._find_actor(entry[role]) is None:
+                self._unfound[running, role] = entry[role]
+
     def _read_attributes(self, update: Update) -> list[Callable[[], object]]:
-        given = {request(name): numbers for name, numbers in update.get("attributes", {}).items()}
+        given = {
+            self._tag(name): numbers
+            for name, numbers in update.get("attributes", {}).items()
+            if numbers is not None or name in self._tags
+        }
         if not given and not update.get("whole"):
             return []
         sheet = self._holder.ensure_sheet()
@@ -183,6 +249,8 @@ class Mirror:
             active.take_over(newer, newer.stacks, None)
             if active.is_on != entry["on"]:
                 active.switch(entry["on"])
+        if newer is not None:
+            self._note_unfound(active or newer, entry)
 
     def _read_casts(self, update: Update, reader: Reader) -> list[Callable[[], object]]:
         present = {cast.id: cast for cast in self._holder.casts.values()}
@@ -214,6 +282,7 @@ class Mirror:
         else:
             cast = newer
             cast._join()
+        self._note_unfound(cast, entry)
         if cast.executed and not was_executed:
             self._holder.announce("executed", cast)
         if entry["ended"]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any, TypeAlias
 
 from ..errors import quote
@@ -16,53 +15,64 @@ Update: TypeAlias = dict[str, Any]
 UNSENT = {"next_tick": None, "timer": 0, "payload": None, "released": False, "held": False}
 """The fields of a saved effect or cast that an update leaves out, and what stands in for them."""
 
+_Test: TypeAlias = Callable[[Any], bool]
+_is_flag, _is_actor, _is_name = (EFFECT_FIELDS[key] for key in ("on", "source", "name"))
 
-_TABLE_KEYS = {"tags": str, "attributes": str, "effects": int, "casts": int}
+
+def _is_bound(number: object) -> bool:
+    return number is None or is_number(number)
 
 
-def check_update(update: Any) -> None:
-    def is_row(row: Any, *tests: Callable[[Any], bool]) -> bool:
+def _is_names(names: object) -> bool:
+    return isinstance(names, list) and all(map(_is_name, names))
+
+
+def _row_of(*tests: _Test) -> _Test:
+    def is_row(row: Any) -> bool:
         is_sized = isinstance(row, list) and len(row) == len(tests)
         return is_sized and all(test(one) for test, one in zip(tests, row, strict=True))
 
-    def is_names(names: object) -> bool:
-        return isinstance(names, list) and all(type(name) is str for name in names)
+    return is_row
 
-    def is_bound(number: object) -> bool:
-        return number is None or is_number(number)
 
-    def is_running(fields: Mapping[str, Any], number: int, entry: Any) -> bool:
-        if not isinstance(entry, dict):
-            return entry is None
-        whole = UNSENT | entry
-        is_valid = all(key in whole and test(whole[key]) for key, test in fields.items())
-        return is_valid and entry["id"] == number
+def _table_of(kind: type, test: _Test) -> _Test:
+    """In each table, None says that the entry has gone."""
+    return lambda table: (
+        isinstance(table, dict)
+        and all(type(key) is kind and (one is None or test(one)) for key, one in table.items())
+    )
 
-    is_flag, is_actor = EFFECT_FIELDS["on"], EFFECT_FIELDS["source"]
-    cast_fields = CAST_FIELDS | {"ended": is_flag, "interrupted_by": is_names}
-    entry_tests: dict[str, Callable[[Any, Any], bool]] = {
-        "tags": lambda _, count: count is None or type(count) is int,
-        "attributes": lambda _, row: (
-            row is None or is_row(row, is_number, is_number, is_bound, is_bound)
-        ),
-        "effects": partial(is_running, EFFECT_FIELDS),
-        "casts": partial(is_running, cast_fields),
-    }
-    if not isinstance(update, dict) or not CAST_FIELDS["started"](update.get("time")):
+
+def _table_by_id(fields: Mapping[str, _Test]) -> _Test:
+    tests = {key: test for key, test in fields.items() if key not in UNSENT}
+
+    def is_entry(entry: Any) -> bool:
+        has_fields = isinstance(entry, dict) and entry.keys() == tests.keys()
+        return has_fields and all(test(entry[key]) for key, test in tests.items())
+
+    is_table = _table_of(int, is_entry)
+    return lambda table: (
+        is_table(table) and all(one is None or one["id"] == key for key, one in table.items())
+    )
+
+
+_is_burst = _row_of(_is_name, is_number, _is_actor, _is_actor)
+_TESTS: dict[str, _Test] = {
+    "time": CAST_FIELDS["started"],
+    "whole": _is_flag,
+    "closed": _is_flag,
+    "tags": _table_of(str, lambda count: type(count) is int and count >= 0),
+    "attributes": _table_of(str, _row_of(is_number, is_number, _is_bound, _is_bound)),
+    "abilities": _is_names,
+    "effects": _table_by_id(EFFECT_FIELDS),
+    "casts": _table_by_id(CAST_FIELDS | {"ended": _is_flag, "interrupted_by": _is_names}),
+    "bursts": lambda bursts: isinstance(bursts, list) and all(map(_is_burst, bursts)),
+}
+
+
+def check_update(update: Any) -> None:
+    if not isinstance(update, dict) or "time" not in update:
         raise RuleError('The update is damaged: it has no valid "time".')
     for key, value in update.items():
-        if key in _TABLE_KEYS:
-            is_valid = isinstance(value, dict) and all(
-                type(name) is _TABLE_KEYS[key] and entry_tests[key](name, one)
-                for name, one in value.items()
-            )
-        elif key == "bursts":
-            is_valid = isinstance(value, list) and all(
-                is_row(row, EFFECT_FIELDS["name"], is_number, is_actor, is_actor) for row in value
-            )
-        elif key == "abilities":
-            is_valid = is_names(value)
-        else:
-            is_valid = key == "time" or (key in ("whole", "closed") and is_flag(value))
-        if not is_valid:
+        if key not in _TESTS or not _TESTS[key](value):
             raise RuleError(f"The update is damaged: it has no valid {quote(str(key))}.")

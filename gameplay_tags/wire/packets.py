@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import struct
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Final
 
@@ -28,10 +28,14 @@ _stable_id = attrgetter("stable_id")
 
 
 class ManifestMismatchError(WireError):
-    """The other end has other tags. Redirects are listed as ``Old -> New``."""
+    """The other end has other tags or rules."""
 
     only_here: tuple[str, ...] = ()
+    """The tags that only this end has. Redirects are listed as ``Old -> New``."""
     only_there: tuple[str, ...] = ()
+    """The tags that only the other end has."""
+    rules: tuple[str, ...] = ()
+    """A sentence for each ability, effect or field that differs."""
 
 
 def encode(counts: ReadableTags) -> bytes:
@@ -46,7 +50,7 @@ def decode(
 
     IDs that this build lacks raise, unless ``on_unknown`` takes them with their counts.
     """
-    data = _checked(data)
+    data = checked(data)
     if data.startswith(_COMPACT):
         raise WireError("This is a compact packet. Decode it with the codec that agree() gave.")
     if not data.startswith(_PORTABLE):
@@ -89,7 +93,7 @@ class CompactCodec:
 
     def decode(self, data: bytes) -> dict[GameplayTag, int]:
         """Read a packet of either form."""
-        data = _checked(data)
+        data = checked(data)
         if not data.startswith(_COMPACT):
             return decode(data)
         if not data.startswith(self._header) and len(data) >= len(self._header):
@@ -108,13 +112,15 @@ class CompactCodec:
 def manifest(snapshot: TagSnapshot | None = None) -> bytes:
     """The manifest hash, names and redirects, for the other end's ``agree``."""
     snapshot = current_registry().snapshot if snapshot is None else snapshot
-    return _MANIFEST + _hash_of(snapshot) + zlib.compress("\n".join(_entries(snapshot)).encode())
+    return (
+        _MANIFEST + _hash_of(snapshot) + zlib.compress("\n".join(manifest_lines(snapshot)).encode())
+    )
 
 
 def agree(their_manifest: bytes, snapshot: TagSnapshot | None = None) -> CompactCodec:
     """A codec, if the other end has the same tags. Otherwise an error names the difference."""
     snapshot = current_registry().snapshot if snapshot is None else snapshot
-    data = _checked(their_manifest, _MOST_MANIFEST_BYTES)
+    data = checked(their_manifest, _MOST_MANIFEST_BYTES)
     inflater = zlib.decompressobj()
     try:
         text = inflater.decompress(data[9:], _MOST_MANIFEST_BYTES).decode()
@@ -125,15 +131,22 @@ def agree(their_manifest: bytes, snapshot: TagSnapshot | None = None) -> Compact
         raise WireError("The manifest is truncated, too large, or not a manifest.")
     if data[1:9] == _hash_of(snapshot):
         return CompactCodec(snapshot)
-    ours, theirs = set(_entries(snapshot)), set(text.split("\n")) - {""}
+    raise mismatch(set(manifest_lines(snapshot)), set(text.split("\n")) - {""})
+
+
+def mismatch(ours: set[str], theirs: set[str], rules: Sequence[str] = ()) -> ManifestMismatchError:
+    """The error for two ends' tags and redirects, and the sentences on how their rules differ."""
     here, there = tuple(sorted(ours - theirs)), tuple(sorted(theirs - ours))
-    error = ManifestMismatchError(
-        "The other end has different gameplay tags. "
-        f"Only here: {_some(map(quote, here))}. Only there: {_some(map(quote, there))}. "
-        "Run the same build at both ends."
-    )
-    error.only_here, error.only_there = here, there
-    raise error
+    parts = []
+    if here or there or not rules:
+        parts.append("The other end has different gameplay tags.")
+        parts.append(f"Only here: {_some(map(quote, here))}.")
+        parts.append(f"Only there: {_some(map(quote, there))}.")
+    if rules:
+        parts.append(f"The other end has different rules: {_some(rules, '; ')}.")
+    error = ManifestMismatchError(" ".join([*parts, "Run the same build at both ends."]))
+    error.only_here, error.only_there, error.rules = here, there, tuple(rules)
+    return error
 
 
 def _replicated(counts: ReadableTags) -> Tally:
@@ -187,7 +200,7 @@ def _check_totals(counts: Mapping[GameplayTag, int]) -> None:
         raise WireError(f"The packet's counts add up to more than {MAX_COUNT:,} for one tag.")
 
 
-def _checked(data: bytes, limit: int = MAX_PACKET_BYTES) -> bytes:
+def checked(data: bytes, limit: int = MAX_PACKET_BYTES) -> bytes:
     if not isinstance(data, (bytes, bytearray, memoryview)):
         raise ArgumentTypeError(f"A packet is bytes, not {type(data).__name__}.")
     if not 0 < len(data) <= limit:
@@ -199,12 +212,12 @@ def _hash_of(snapshot: TagSnapshot) -> bytes:
     return snapshot.manifest_hash.to_bytes(8, "little")
 
 
-def _entries(snapshot: TagSnapshot) -> list[str]:
+def manifest_lines(snapshot: TagSnapshot) -> list[str]:
     redirects = [f"{old} -> {new}" for old, new in sorted(snapshot.redirects.items())]
     return [tag.name for tag in snapshot.in_name_order()] + redirects
 
 
-def _some(items: Iterable[str]) -> str:
+def _some(items: Iterable[str], separator: str = ", ") -> str:
     listed = list(items)
     more = f", and {len(listed) - 20:,} more" if len(listed) > 20 else ""
-    return ", ".join(listed[:20]) + more or "nothing"
+    return separator.join(listed[:20]) + more or "nothing"

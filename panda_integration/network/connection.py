@@ -37,9 +37,10 @@ class Connection:
     def __init__(self) -> None:
         self.codec = _FollowingCodec()
         self.changed: dict[object, Callable[[], None]] = {}
-        """Each object whose tags have changed in this frame, and how it sends them."""
+        """How each object sends what it has to send at the end of this frame."""
         self.asked: set[int] = set()
         """The owners whose tags differ, and who have been asked for their manifests."""
+        self.next_manifest_at = 0.0
         self.sender = current_scene().each_frame(self._send_changes)
 
     @cached_property

@@ -155,3 +155,17 @@ def test_a_damaged_update_changes_nothing(hero, pair):
                 assert readings(replica) == before
             mirror.apply(empty)
     assert refused > 150
+
+
+def test_an_old_update_and_a_shifted_clock_give_the_authoritys_time_left(system, hero, pair):
+    recorder, mirror, replica = pair
+    hero.apply(BURN, hero)
+    hero.activate(BOLT, hero, values={"charge": 1})
+    update = recorder.changes()
+    system.update(0.2)
+    mirror.apply(update, age=0.2)
+    assert readings(replica, 6)["effects"] == readings(hero, 6)["effects"]
+    replica.system.update(5)
+    mirror.shift(5)
+    for key in ("effects", "casts"):
+        assert readings(replica, 6)[key] == readings(hero, 6)[key]

@@ -50,6 +50,10 @@ def test_real_processes_converge_on_the_owners_counts(spawn, free_port, tmp_path
     )
     assert ask(stranger, "orcs[0].tags.has('State')") == "False"
 
+    # A refused client may have gone by the time that the owner answers it.
+    ask(stranger, "orcs[0].sendUpdate('requestTagManifest'), cr.sendDisconnect()")
+    converges(server, "len(server.clientsByDoIdBase)", 3)
+
     ask(late, r"orcs[0].sendUpdate('setGameplayTags', [b'\1\0\0'])")
     stranger.kill()
     for _ in range(50):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import logging
+import time
 from contextlib import ExitStack
-from pathlib import Path
-from typing import Any, Final
+from typing import Any
 
 from direct.showbase.MessengerGlobal import messenger
 
@@ -13,17 +13,13 @@ import gameplay_tags as gt
 from gameplay_tags import wire
 from gameplay_tags.adapter import log
 
-from ..config import is_frozen
-from ..filenames import to_filename
 from ..scene import AnyPath, tags_of
 from .connection import Connection, connection_of
+from .protocol import REFUSED_EVENT
 
-DC_SOURCE: Final = Path(__file__).with_name("gameplay_tags.dc")
-# BuildApps puts the file beside a frozen game, and so on its model path.
-DC_FILE: Final = DC_SOURCE.name if is_frozen() else str(to_filename(DC_SOURCE))
-REFUSED_EVENT: Final = "gameplay-tags-refused"
 _PART_BYTES = 60_000  # A blob, and a whole message, must fit 64 KiB.
 _MOST_PARTS = 1000
+_SECONDS_BETWEEN_MANIFESTS = 1.0
 
 
 class ReplicatedTags:
@@ -42,7 +38,8 @@ class ReplicatedTags:
         self._tags = actor if isinstance(actor, gt.TagCountContainer) else tags_of(actor)
         self._sent: bytes | None = None
         self._replica: wire.Replica | None = None
-        self._manifest_parts: list[bytes] = []
+        self._manifest_parts: list[bytes] | None = None
+        """What has come of the owner's manifest, while this object waits for it."""
         self._undo_replication = ExitStack()
 
     def getGameplayTags(self) -> bytes:
@@ -53,6 +50,7 @@ class ReplicatedTags:
                 lambda _: connection.changed.setdefault(self, self._send_tags)
             )
             self._undo_replication.callback(connection.changed.pop, self, None)
+            self._undo_replication.callback(connection.changed.pop, (self, "manifest"), None)
             self._undo_replication.callback(listener.cancel)
         self._sent = connection.codec.encode(self._tags)
         return self._sent
@@ -72,20 +70,21 @@ class ReplicatedTags:
             if owner not in connection.asked:
                 connection.asked.add(owner)
                 self._undo_replication.callback(connection.asked.remove, owner)
+                self._manifest_parts = []
                 self.sendUpdate("requestTagManifest")  # type: ignore[attr-defined]
         except gt.WireError as error:
             self.tags_refused(error)
 
     def requestTagManifest(self) -> None:
-        manifest, asker = self._connection().manifest, self.cr.getAvatarIdFromSender()
-        for start in range(0, len(manifest), _PART_BYTES):
-            part = manifest[start : start + _PART_BYTES], start + _PART_BYTES >= len(manifest)
-            self.cr.sendUpdateToChannel(self, asker, "addTagManifestPart", list(part))
+        if self._sent is not None:
+            self._connection().changed[self, "manifest"] = self._send_manifest
 
     def addTagManifestPart(self, part: bytes, last: int) -> None:
+        if self._manifest_parts is None:
+            return
         self._manifest_parts.append(part)
         if last or len(self._manifest_parts) == _MOST_PARTS:
-            parts, self._manifest_parts = self._manifest_parts, []
+            parts, self._manifest_parts = self._manifest_parts, None
             try:
                 wire.agree(b"".join(parts), self._connection().codec.snapshot)
             except gt.WireError as error:
@@ -97,9 +96,30 @@ class ReplicatedTags:
         messenger.send(REFUSED_EVENT, [error])
 
     def disable(self) -> None:
-        self._sent = self._replica = None
-        self._undo_replication.close()
+        self._stop_replicating_tags()
         super().disable()  # type: ignore[misc]
+
+    def delete(self) -> None:
+        self._stop_replicating_tags()  # A DistributedObjectAI is never disabled.
+        super().delete()  # type: ignore[misc]
+
+    def _stop_replicating_tags(self) -> None:
+        self._sent = self._replica = self._manifest_parts = None
+        self._undo_replication.close()
+
+    def _send_manifest(self) -> None:
+        """To the whole zone, because a message for a client that has left ends Panda3D's server."""
+        if self._sent is None:
+            return
+        connection = self._connection()
+        if time.monotonic() < connection.next_manifest_at:
+            connection.changed[self, "manifest"] = self._send_manifest
+            return
+        connection.next_manifest_at = time.monotonic() + _SECONDS_BETWEEN_MANIFESTS
+        manifest = connection.manifest
+        for start in range(0, len(manifest), _PART_BYTES):
+            part = [manifest[start : start + _PART_BYTES], start + _PART_BYTES >= len(manifest)]
+            self.sendUpdate("addTagManifestPart", part)  # type: ignore[attr-defined]
 
     def _connection(self) -> Connection:
         if not hasattr(self, "_tags"):

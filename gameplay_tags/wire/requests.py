@@ -1,0 +1,218 @@
+"""What a player asks of the authority, how that is checked, and the answer."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Final, Literal, Self, get_args
+
+from ..abilities import AbilityComponent, Cast, Reason, Refusal, RuleError
+from ..diagnostics import log
+from ..errors import ArgumentTypeError, ArgumentValueError, WireError, printable, quote
+from ..limits import MAX_PACKET_BYTES
+from ..tag import try_request
+from .parts import Writer, reading
+
+Verb = Literal["activate", "release", "cancel"]
+
+_REQUEST: Final = b"\x05"
+_ANSWER: Final = b"\x06"
+_MOST_REQUEST_BYTES: Final = 1024
+_VERBS: tuple[Verb, ...] = get_args(Verb)
+_REASONS = tuple(Reason)
+_SUBJECTS: Final = ("owner", "source", "target")
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """One thing that a player asks its actor to do.
+
+    Raises:
+        ArgumentTypeError: The ability is not a name, or the values are not numbers by name.
+        ArgumentValueError: The verb is unknown, or a value is not finite.
+    """
+
+    verb: Verb
+    """Whether to "activate", "release" or "cancel"."""
+    ability: str
+    """The name of the ability."""
+    target: int | str | None = None
+    """The target, as updates name it."""
+    values: Mapping[str, float] = field(default_factory=dict)
+    """Numbers for the ability, of those that its ``values`` lists."""
+
+    def __post_init__(self) -> None:
+        if self.verb not in _VERBS:
+            raise ArgumentValueError(f"Expected one of {_VERBS}, not {self.verb!r}.")
+        if not isinstance(self.ability, str):
+            raise ArgumentTypeError(f"Expected a name, not {type(self.ability).__name__}.")
+        if not isinstance(self.values, Mapping) or not all(
+            isinstance(name, str) and isinstance(value, (int, float))
+            for name, value in self.values.items()
+        ):
+            raise ArgumentTypeError('Expected values such as {"charge": 2}.')
+        for name, value in self.values.items():
+            if not abs(value) < 1e308:
+                raise ArgumentValueError(f"The value {quote(name)} must be finite.")
+
+    def encode(self) -> bytes:
+        """The packet. Names go as text, so that no reload can change what was asked.
+
+        Raises:
+            WireError: It would pass 1 KiB.
+        """
+        out = Writer(_REQUEST)
+        out.count(_VERBS.index(self.verb))
+        out.text(self.ability)
+        out.actor(self.target)
+        out.count(len(self.values))
+        for name, value in self.values.items():
+            out.text(name)
+            out.number(value)
+        return out.finish("request", _MOST_REQUEST_BYTES)
+
+    @classmethod
+    def decode(cls, data: bytes) -> Self:
+        """The request in a packet.
+
+        Raises:
+            WireError: The packet is malformed, or over 1 KiB.
+        """
+        with reading(data, _REQUEST, "a request", _MOST_REQUEST_BYTES) as read:
+            verb, ability, target = read.count(), read.text(), read.actor()
+            values = {read.text(): read.number() for _ in read.each()}
+        numbers = {name: n for name, n in values.items() if n is not None and abs(n) < 1e308}
+        if verb >= len(_VERBS) or len(numbers) < len(values):
+            raise WireError("The request has an unknown verb, or a value that is no number.")
+        return cls(_VERBS[verb], ability, target, numbers)
+
+
+def serve(
+    request: Request,
+    actor: AbilityComponent,
+    find_actor: Callable[[int | str], AbilityComponent | None],
+    check: Callable[[Request, AbilityComponent | None], Refusal | None] | None = None,
+) -> Cast | Refusal:
+    """Check a request and carry it out. What a hook or a listener raises is logged, not raised.
+
+    The ability must have been given, the target must exist, and each value must be one that the
+    ability lists, within its range. Who asks, and how often, is for the caller to check.
+
+    Args:
+        request: What was asked.
+        actor: The authority's component that is to do it.
+        find_actor: Gives the component for the request's target, or None.
+        check: The game's own test. It gets the request and its target, and may give a refusal.
+
+    Returns:
+        The cast that was started, released or cancelled, or else why not.
+    """
+    target = None if request.target is None else find_actor(request.target)
+    touched: list[Cast] = []
+    try:
+        refusal = _refusal_of(request, actor, target)
+        if refusal is None and check is not None:
+            refusal = check(request, target)
+        if refusal is not None:
+            return refusal
+        if request.verb == "activate":
+            with actor.on_cast(started=touched.append):
+                return actor.activate(request.ability, target, values=request.values)
+        touched += [cast for cast in actor.casts if cast.ability.name == request.ability]
+        if not touched:
+            return Refusal(Reason.MISSING, "Not active.")
+        if request.verb == "release":
+            actor.release(request.ability)
+        else:
+            touched[0].cancel()
+    except RuleError as error:  # A formula lacks a value, or has no result with the one given.
+        log(logging.WARNING, "Refused a request. %s", error)
+        return Refusal(Reason.BLOCKED, str(error))
+    except Exception as error:
+        log(logging.ERROR, "A request for %s failed.", quote(request.ability), error=error)
+    return touched[0] if touched else Refusal(Reason.BLOCKED, "It failed on the authority.")
+
+
+def _refusal_of(
+    request: Request, actor: AbilityComponent, target: AbilityComponent | None
+) -> Refusal | None:
+    if actor.is_closed:
+        return Refusal(Reason.ENDED, "The actor has ended.")
+    ability = next((one for one in actor.abilities if one.name == request.ability), None)
+    if ability is None:
+        return Refusal(Reason.MISSING, f"Does not have {printable(request.ability)}.")
+    if request.target is not None and (target is None or target.is_closed):
+        return Refusal(Reason.MISSING, "The target is gone.", (), "target")
+    ranges = ability.newest.values
+    for name, value in request.values.items():
+        if name not in ranges:
+            return Refusal(Reason.BLOCKED, f"{quote(ability.name)} takes no value {quote(name)}.")
+        low, high = ranges[name]
+        if not low <= value <= high:
+            message = f"{quote(name)} must be from {low:g} to {high:g}, not {value:g}."
+            return Refusal(Reason.BLOCKED, message)
+    return None
+
+
+def encode_answer(answer: Cast | Refusal) -> bytes:
+    """The packet for what ``serve`` gave. Send it after the update that has the cast."""
+    out = Writer(_ANSWER)
+    if isinstance(answer, Cast):
+        out.count(0)
+        out.count(answer.id)
+    else:
+        out.count(1 + _REASONS.index(answer.reason))
+        out.count(_SUBJECTS.index(answer.subject))
+        out.text(answer.message)
+        out.count(len(answer.tags))
+        for tag in answer.tags:
+            out.text(str(tag))
+        out.number(answer.needed)
+        out.number(answer.available)
+    return out.finish("answer", MAX_PACKET_BYTES)
+
+
+def decode_answer(data: bytes) -> int | Refusal:
+    """The ``id`` of the cast, or the refusal.
+
+    Raises:
+        WireError: The packet is malformed.
+    """
+    with reading(data, _ANSWER, "an answer", MAX_PACKET_BYTES) as read:
+        if not (reason := read.count()):
+            return read.count()
+        if reason > len(_REASONS) or (subject := read.count()) >= len(_SUBJECTS):
+            raise WireError("The answer has a reason that this release does not know.")
+        message = printable(read.text())
+        tags = tuple(filter(None, [try_request(read.text()) for _ in read.each()]))
+        needed, available = read.number(), read.number()
+        return Refusal(_REASONS[reason - 1], message, tags, _SUBJECTS[subject], needed, available)
+
+
+class RateLimit:
+    """An allowance that refills steadily. The defaults are those for one player's requests.
+
+    Args:
+        per_second: How fast it refills.
+        burst: How much it holds, and starts with.
+    """
+
+    def __init__(self, per_second: float = 30, burst: float = 60) -> None:
+        self._per_second, self._burst = per_second, burst
+        self._left = burst
+        self._refilled_at: float | None = None
+
+    def allow(self, now: float) -> bool:
+        """Take one, if there is one. ``now`` is in seconds, on any clock that does not go back."""
+        passed = 0.0 if self._refilled_at is None else now - self._refilled_at
+        self._left = min(self._burst, self._left + passed * self._per_second)
+        self._refilled_at = now
+        if self._left < 1:
+            return False
+        self._left -= 1
+        return True
+
+    def charge(self, amount: float) -> None:
+        """Take more, for something that proved costly. Nothing is allowed until it is repaid."""
+        self._left -= amount

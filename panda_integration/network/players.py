@@ -1,0 +1,50 @@
+"""A client, as the server sees it."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from typing import Any
+
+from gameplay_tags import wire
+
+from .link import Link
+
+_MESSAGES_A_SECOND = 1000
+
+
+class Player:
+    """One connected client. The game may keep attributes of its own on it."""
+
+    def __init__(self, link: Link, address: str) -> None:
+        self.id = 0
+        """What ``getAvatarIdFromSender`` gives for its messages."""
+        self.address = address
+        """Its IP address."""
+        self.actors: list[Any] = []
+        """The ``ReplicatedAbilities`` objects that it controls."""
+        self.why_left: str | None = None
+        """A sentence, once it has left or been dropped."""
+        self.link = link
+        self.inbox: deque[bytes] = deque()
+        self.outbox: list[bytes] = []
+        self.message_limit = wire.RateLimit(_MESSAGES_A_SECOND, 2 * _MESSAGES_A_SECOND)
+        self.request_limit = wire.RateLimit()
+        self.waiting_since = time.monotonic()
+
+    @property
+    def bytes_sent(self) -> int:
+        """How many bytes the server has sent to it, without TCP's own."""
+        return self.link.bytes_sent
+
+    def drop(self, reason: str = "The host has closed the connection.") -> None:
+        """End its connection in this frame. Its ``on_disconnect`` gets the reason. Safe to repeat.
+
+        Args:
+            reason: A sentence for the player.
+        """
+        if self.why_left is None:
+            self.why_left = reason
+
+    def __repr__(self) -> str:
+        return f"<Player {self.id} at {self.address}>"

@@ -1,0 +1,241 @@
+"""The mixin for an actor whose rules the server runs."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, TypeAlias
+
+import gameplay_tags as gt
+from gameplay_tags import wire
+from gameplay_tags.abilities import (
+    Ability,
+    AbilityComponent,
+    Cast,
+    Reason,
+    Refusal,
+)
+from gameplay_tags.adapter import check_callable, run_all
+
+from ..scene import AnyPath, abilities_of
+from .answers import PendingAnswer
+from .client import Client
+from .players import Player
+from .protocol import AUTHORITY
+from .receiver import GONE, Receiver
+from .sender import Sender
+from .server import Server
+
+OnAnswer: TypeAlias = Callable[[Cast | Refusal], object]
+
+_NOT_YOURS = Refusal(Reason.BLOCKED, "You do not control this actor.")
+_TOO_MANY = Refusal(Reason.BLOCKED, "Too many requests.")
+
+
+class ReplicatedAbilities:
+    """A mixin for a distributed object whose dclass inherits ``ReplicatedAbilities``.
+
+    List it before the Panda3D base class, and call ``replicate_abilities`` in ``__init__``. The
+    ``Server`` that spawns it runs the rules. On each ``Client`` it is a replica, with its state by
+    ``announceGenerate``. It carries the tags too, so it needs no ``ReplicatedTags``.
+    """
+
+    cr: Any
+    doId: int
+    dclass: Any
+    _sender: Sender | None = None
+    _receiver: Receiver | None = None
+    _controller: Player | None = None
+    _controller_id = 0
+
+    def replicate_abilities(self, actor: AnyPath | AbilityComponent) -> None:
+        """Choose whose state this object sends or receives.
+
+        Args:
+            actor: A node, or a component.
+
+        Raises:
+            ArgumentValueError: The repository is not ours, or has another system than the actor.
+        """
+        if not isinstance(self.cr, (Server, Client)):
+            raise gt.ArgumentValueError(
+                "ReplicatedAbilities needs the Server or Client of panda_integration.network."
+            )
+        self.abilities = actor if isinstance(actor, AbilityComponent) else abilities_of(actor)
+        """The actor's component. On a client, it can only be read."""
+        if self.abilities.system is not self.cr.system:
+            raise gt.ArgumentValueError("The actor and the repository have different systems.")
+
+    @property
+    def controller(self) -> Player | None:
+        """On the server, the player who may send its requests. It can be set at any time."""
+        return self._controller
+
+    @controller.setter
+    def controller(self, player: Player | None) -> None:
+        if player is not None and not isinstance(player, Player):
+            raise gt.ArgumentTypeError(f"Expected a Player or None, not {type(player).__name__}.")
+        if isinstance(self.cr, Client):
+            raise gt.ArgumentValueError("Only the server says who controls an actor.")
+        if player is not None and (self.cr is None or player not in self.cr.players):
+            raise gt.ArgumentValueError("The player or the actor has left the game.")
+        if self._controller is not None:
+            self._controller.actors.remove(self)
+        if player is not None:
+            player.actors.append(self)
+        self._controller, self._controller_id = player, 0 if player is None else player.id
+        if self._sender is not None:
+            self.cr.sendUpdate(self, "setAbilityController", [self._controller_id])
+
+    @property
+    def is_sent_by_controller(self) -> bool:
+        """In the handler of a ``p2p`` field, whether the controller or the server sent it."""
+        return self.cr.getAvatarIdFromSender() in (self._controller_id, AUTHORITY)
+
+    def request(
+        self,
+        ability: Ability | str,
+        target: ReplicatedAbilities | AbilityComponent | AnyPath | None = None,
+        *,
+        values: Mapping[str, float] | None = None,
+        on_answer: OnAnswer | None = None,
+    ) -> PendingAnswer:
+        """Ask the authority to activate an ability. A host that plays can call this too.
+
+        Args:
+            ability: One that the actor has been given, or its name.
+            target: A replicated actor, its component or its node.
+            values: Numbers that the ability's ``values`` lists, within their ranges.
+            on_answer: Gets the ``Cast``, when this end shows it, or the ``Refusal``.
+
+        Raises:
+            ArgumentValueError: The target is not replicated, or a value is not finite.
+            WireError: The request is over 1 KiB.
+        """
+        number = None
+        if target is not None and self._is_in_game():
+            if isinstance(target, ReplicatedAbilities):
+                target = target.abilities
+            component = target if isinstance(target, AbilityComponent) else abilities_of(target)
+            if (number := self.cr.actor_numbers.get(component)) is None:
+                raise gt.ArgumentValueError("The target is not a replicated actor.")
+        return self._ask(wire.Request("activate", _name(ability), number, values or {}), on_answer)
+
+    def request_release(
+        self, ability: Ability | str, *, on_answer: OnAnswer | None = None
+    ) -> PendingAnswer:
+        """Ask the authority to release an active ability. The arguments are ``request``'s."""
+        return self._ask(wire.Request("release", _name(ability)), on_answer)
+
+    def request_cancel(
+        self, ability: Ability | str, *, on_answer: OnAnswer | None = None
+    ) -> PendingAnswer:
+        """Ask the authority to cancel an active ability. The arguments are ``request``'s."""
+        return self._ask(wire.Request("cancel", _name(ability)), on_answer)
+
+    def check_request(
+        self, request: wire.Request, target: AbilityComponent | None
+    ) -> Refusal | None:
+        """Override this to refuse requests on the server, as for range or line of sight.
+
+        Args:
+            request: Its ``verb``, ``ability`` and ``values``, which have passed the other checks.
+            target: Whom it is aimed at.
+        """
+        return None
+
+    # The fields of the dclass, which Panda3D calls.
+
+    def getAbilityState(self) -> list[object]:
+        self._check_is_set_up()
+        if self._sender is None:
+            self._sender = Sender(self, self.cr)
+        return self._sender.whole()
+
+    def setAbilityState(self, actor: int, moment: float, state: bytes) -> None:
+        self._check_is_set_up()
+        if self._receiver is None:
+            self._receiver = Receiver(self, self.cr, actor)
+        self._receiver.expect_whole(state, moment)
+
+    def updateAbilityState(self, update: bytes) -> None:
+        if self._receiver is not None:
+            self._receiver.apply(update, self.cr.frame_time)
+
+    def getAbilityController(self) -> int:
+        return self._controller_id
+
+    def setAbilityController(self, player: int) -> None:
+        self._controller_id = player
+        if self._receiver is not None:
+            self._receiver.set_controlled(player == self.cr.doIdBase)
+
+    def requestAbility(self, number: int, request: bytes) -> None:
+        server = self.cr
+        if self._sender is None or (player := server.sender) is None:
+            return
+        answer: Cast | Refusal
+        if not player.request_limit.allow(time.monotonic()):
+            answer = _TOO_MANY
+        elif player is not self._controller:
+            answer = _NOT_YOURS
+        else:
+            answer = self._serve(request)
+        fields = [number, wire.encode_answer(answer)]
+        message = partial(server.sendUpdateToChannel, self, player.id, "answerAbility", fields)
+        server.after_changes(message)
+
+    def answerAbility(self, number: int, answer: bytes) -> None:
+        if self._receiver is not None:
+            self._receiver.take_answer(number, answer)
+
+    def updateRequiredOtherFields(self, dclass: Any, di: Any) -> None:
+        # The base class would announce the object here, before it has its state.
+        dclass.receiveUpdateBroadcastRequired(self, di)
+        dclass.receiveUpdateOther(self, di)
+
+    def disable(self) -> None:
+        run_all([self._stop_replicating, super().disable])  # type: ignore[misc]
+
+    def delete(self) -> None:
+        run_all([self._stop_replicating, super().delete])  # type: ignore[misc]
+
+    def _stop_replicating(self) -> None:
+        end = self._sender or self._receiver
+        self._sender = self._receiver = None
+        if self._controller is not None:
+            self.controller = None
+        if end is not None:
+            end.close()
+
+    def _check_is_set_up(self) -> None:
+        if not hasattr(self, "abilities"):
+            name = type(self).__name__
+            raise gt.GameplayTagError(f"{name}.__init__ must call replicate_abilities().")
+
+    def _is_in_game(self) -> bool:
+        return self._sender is not None or self._receiver is not None
+
+    def _ask(self, request: wire.Request, on_answer: OnAnswer | None) -> PendingAnswer:
+        if on_answer is not None:
+            check_callable(on_answer)
+        packet, pending = request.encode(), PendingAnswer(on_answer)
+        if self._receiver is not None:
+            self._receiver.ask(packet, pending)
+        elif self._sender is not None:
+            pending.finish(self._serve(packet))
+        else:
+            pending.finish(GONE)
+        return pending
+
+    def _serve(self, packet: bytes) -> Cast | Refusal:
+        try:
+            request = wire.Request.decode(packet)
+        except gt.WireError as error:
+            return Refusal(Reason.BLOCKED, str(error))
+        return wire.serve(request, self.abilities, self.cr.find_actor, self.check_request)
+
+
+def _name(ability: Ability | str) -> str:
+    return ability.name if isinstance(ability, Ability) else ability

@@ -1,0 +1,139 @@
+"""What a server and a client share: Panda3D's distributed objects, and the actors among them."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable
+from contextlib import ExitStack
+from functools import partial
+from os import PathLike
+from typing import Any, Self, TypeAlias
+from weakref import WeakKeyDictionary, ref
+
+from direct.distributed.ClientRepository import ClientRepository
+from direct.distributed.PyDatagramIterator import PyDatagramIterator
+from panda3d.core import Datagram, load_prc_file_data, unload_prc_file
+
+import gameplay_tags as gt
+from gameplay_tags import wire
+from gameplay_tags.abilities import AbilityComponent, AbilitySystem, Definitions, Mirror
+from gameplay_tags.adapter import Listeners, log, run_all
+
+from ..filenames import to_filename
+from ..plugin import current_plugin
+from ..scene import ability_system
+from .protocol import DC_FILE
+
+DcFiles: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
+
+# Otherwise a repository turns the garbage collector off for the whole process, and keeps garbage.
+_LEAVE_THE_COLLECTOR = "gc-save-all false\nwant-garbage-collect-task false"
+
+
+class Repository(ClientRepository):
+    """The base of ``Server`` and ``Client``. As a context manager, it closes on exit."""
+
+    hashVal: int
+    dclassesByName: dict[str, Any]
+    dclassesByNumber: dict[int, Any]
+
+    def __init__(self, dc_files: DcFiles, rules: Definitions, system: AbilitySystem | None) -> None:
+        self._plugin = current_plugin()
+        given = [dc_files] if isinstance(dc_files, (str, PathLike)) else dc_files
+        files = dict.fromkeys([DC_FILE, *(str(to_filename(one)) for one in given)])
+        page = load_prc_file_data("gameplay tags network", _LEAVE_THE_COLLECTOR)
+        try:
+            super().__init__(list(files), connectMethod=self.CM_NET)
+        finally:
+            unload_prc_file(page)
+        self._plugin.base.finalExitCallbacks.remove(self.shutdown)
+        self.ignoreAll()
+        self.system = ability_system() if system is None else system
+        """The world of its actors."""
+        self.is_open = True
+        """Whether it has not been closed."""
+        self.ends: dict[int, Any] = {}
+        """The sender or receiver of each replicated actor, by its number in updates."""
+        self.actor_numbers: WeakKeyDictionary[AbilityComponent, int] = WeakKeyDictionary()
+        self.rules = rules
+        self._listeners = Listeners()
+        self._undo = ExitStack()
+        self._kind = 0
+        self._plugin.on_uninstall(partial(_close_if_alive, ref(self)))
+
+    @property
+    def rules(self) -> Definitions:
+        """The abilities and effects that both ends have. To change them, set it at each end."""
+        return self._rules
+
+    @rules.setter
+    def rules(self, rules: Definitions) -> None:
+        is_used_once = isinstance(rules, Iterable) and iter(rules) is rules
+        self._rules = list(rules) if is_used_once else rules  # type: ignore[arg-type]
+        self._read_build()
+
+    def find_actor(self, number: int | str) -> AbilityComponent | None:
+        """The component that updates know by this number, if it is here."""
+        found = self.ends.get(number)  # type: ignore[arg-type]
+        return None if found is None else found.component
+
+    def close(self) -> None:
+        """End the connection, and delete each of its distributed objects. Safe to repeat."""
+        if self.is_open:
+            self.is_open = False
+            self._undo.close()
+            run_all([partial(self.deleteObject, number) for number in self.doId2do])
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # What ClientRepository asks of its connection.
+
+    def isConnected(self) -> bool:
+        return self.is_open
+
+    is_connected = isConnected
+
+    def disconnect(self) -> None:
+        self.close()
+
+    def getMsgType(self) -> int:
+        return self._kind
+
+    def deleteObject(self, doId: int) -> None:
+        if doId in self.doId2do or self.cache.contains(doId):
+            super().deleteObject(doId)
+
+    def _dispatch(self, message: bytes) -> None:
+        datagram = Datagram(message)  # The iterator does not keep it alive.
+        iterator = PyDatagramIterator(datagram)
+        self._kind = iterator.get_uint16()
+        self.handleDatagram(iterator)
+
+    def _dispatch_from_client(self, message: bytes) -> None:
+        """Whatever a client sends, the game goes on."""
+        try:
+            self._dispatch(message)
+        except Exception as error:
+            log(
+                logging.ERROR, "A message from client %s failed.", self.currentSenderId, error=error
+            )
+
+    def _read_build(self) -> None:
+        self._snapshot = gt.current_registry().snapshot
+        self.catalog = Mirror.catalog(self._rules)
+        self._definitions = [*self.catalog.abilities.values(), *self.catalog.effects.values()]
+        self._build = wire.Build(self._rules, self._snapshot)
+
+    def _follow_reloads(self) -> None:
+        is_stale = self._snapshot is not gt.current_registry().snapshot
+        if is_stale or any(one.newest is not one for one in self._definitions):
+            self._read_build()
+
+
+def _close_if_alive(repository: ref[Repository]) -> None:
+    if (alive := repository()) is not None:
+        alive.close()

@@ -1,0 +1,378 @@
+"""The authority, and the server that its players connect to."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Callable, Collection
+from itertools import count
+from typing import Any, TypeVar
+
+from panda3d.core import Datagram
+
+import gameplay_tags as gt
+from gameplay_tags import wire
+from gameplay_tags.abilities import (
+    AbilityComponent,
+    AbilitySystem,
+    Definitions,
+    Recorder,
+    RuleLoopError,
+    Update,
+)
+from gameplay_tags.adapter import Failures, did_you_mean, enter_or_exit, log, quote
+
+from . import protocol
+from .doorway import Doorway
+from .players import Player
+from .relay import Relay
+from .repository import DcFiles, Repository
+
+_Object = TypeVar("_Object")
+_SECONDS_BETWEEN_CLOCKS = 1.0
+_BYTES_A_MESSAGE = 256
+
+
+class Server(Repository):
+    """Runs the rules for its players. It is the ``ClientRepository`` of the objects that it owns.
+
+    While it is open, what hooks raise as time passes is logged and not raised, because a player
+    can set them off.
+
+    Args:
+        port: Where to listen. With 0, any free one, which ``port`` then gives.
+        dc_files: The game's own ``.dc`` files.
+        rules: A ``Rules``, or every ability and effect that actors may have.
+        address: By default only this machine can connect. "0.0.0.0" lets any other.
+        max_players: Any more are turned away.
+        max_backlog: A player that has this many bytes waiting to be sent is dropped.
+        client_classes: The names of the dclasses whose objects clients may create and own.
+        system: The world, if it is not the plugin's ``ability_system()``.
+
+    Raises:
+        NetworkError: The port is in use, or the address is not this machine's.
+        ArgumentValueError: A client class is unknown, or has abilities.
+    """
+
+    def __init__(
+        self,
+        port: int,
+        dc_files: DcFiles,
+        rules: Definitions = (),
+        *,
+        address: str = protocol.LOOPBACK,
+        max_players: int = 32,
+        max_backlog: int = protocol.MOST_BACKLOG,
+        client_classes: Collection[str] = (),
+        system: AbilitySystem | None = None,
+    ) -> None:
+        super().__init__(dc_files, rules, system)
+        classes = [client_classes] if isinstance(client_classes, str) else list(client_classes)
+        for name in classes:
+            self._check_client_class(name)
+        self._doorway = Doorway(address, port)
+        self.port = self._doorway.port
+        """Where it listens."""
+        self._max_players, self._max_backlog = max_players, max_backlog
+        self._relay = Relay(self.dclassesByNumber, classes)
+        self._players: dict[int, Player] = {}
+        self._bytes_to_former_players = 0
+        self._unused_numbers = count(1)
+        self._announced = self._build
+        self._codec = wire.UpdateCodec(self._build)
+        self._left_out: set[tuple[str, str]] = set()
+        self._changed: dict[Any, Callable[[], object]] = {}
+        self._after_changes: list[Callable[[], object]] = []
+        self._despawning: dict[int, None] = {}
+        self._last_scale, self._clock_due = self.system.time_scale, 0.0
+        self._undo.callback(self._stop_listening)
+        self._undo.enter_context(self._plugin.each_frame(self._run_frame))
+        self._log_failures_of_time()
+        self._take_own_messages()
+
+    @property
+    def players(self) -> list[Player]:
+        """The clients that are connected, in the order that they joined."""
+        return list(self._players.values())
+
+    @property
+    def sender(self) -> Player | None:
+        """In the handler of a field, the player who sent it. None if the server itself did."""
+        return self._players.get(self.currentSenderId or 0)
+
+    @property
+    def bytes_sent(self) -> int:
+        """How many bytes it has sent to all its players so far, without TCP's own."""
+        return self._bytes_to_former_players + sum(one.bytes_sent for one in self.players)
+
+    def on_player(
+        self,
+        joined: Callable[[Player], object] | None = None,
+        left: Callable[[Player], object] | None = None,
+    ) -> gt.Subscription:
+        """Hear of players. A client whose build differs never becomes one.
+
+        Args:
+            joined: Gets each new ``Player``.
+            left: Gets it when it has gone, for whatever reason. Its ``actors`` are still listed,
+                and stay in the game unless you despawn them.
+        """
+        return self._listeners.add(enter_or_exit(joined, left))
+
+    def spawn(
+        self, distributed: _Object, controller: Player | None = None, *, zone: int = 0
+    ) -> _Object:
+        """Make a new distributed object appear on the clients, and return it.
+
+        Args:
+            distributed: Its class, or a base of that, has the name of its dclass.
+            controller: For a ``ReplicatedAbilities``, the player who may send its requests.
+            zone: Only clients that have an interest in this zone see it.
+
+        Raises:
+            ArgumentValueError: It has no dclass, or has been spawned already.
+            NetworkError: The server is closed.
+        """
+        made: Any = distributed
+        names = [kind.__name__ for kind in type(made).__mro__]
+        name = next((one for one in names if one in self.dclassesByName), None)
+        if not self.is_open:
+            raise protocol.NetworkError("The server is closed.")
+        if name is None:
+            raise gt.ArgumentValueError(f"The .dc files have no dclass {quote(names[0])}.")
+        if hasattr(made, "doId"):
+            raise gt.ArgumentValueError(f"This {names[0]} has been spawned already. Make another.")
+        if controller is not None:
+            made.controller = controller
+        try:
+            self.createDistributedObject(name, made, zone)
+        except Exception:  # Otherwise it would fail again for each player who joins.
+            self.deleteObject(getattr(made, "doId", 0))
+            raise
+        return distributed
+
+    def despawn(self, distributed: Any) -> None:
+        """Delete an object everywhere at the end of this frame. Safe to repeat.
+
+        A ``ReplicatedAbilities`` goes by itself when its actor ends, as when its node is removed.
+
+        Args:
+            distributed: What was spawned.
+        """
+        number = getattr(distributed, "doId", 0)
+        if number in self.doId2do and self.doId2do[number] is distributed:
+            self._despawning[number] = None
+
+    # For the mixin.
+
+    def number_of(self, actor: AbilityComponent) -> int:
+        """The number by which updates know an actor. It has one even before it is spawned."""
+        if actor not in self.actor_numbers:
+            self.actor_numbers[actor] = next(self._unused_numbers)
+        return self.actor_numbers[actor]
+
+    def encode(self, update: Update) -> bytes:
+        """The packet for an update."""
+        return self._codec.encode(update, self._note_left_out)
+
+    def send_at_frame_end(self, distributed: object, send: Callable[[], object]) -> None:
+        """Call back once at the end of this frame, however often the object asks."""
+        self._changed[distributed] = send
+
+    def after_changes(self, action: Callable[[], object]) -> None:
+        """Call back when this frame's changes have been sent."""
+        self._after_changes.append(action)
+
+    # What ClientRepository asks of its connection.
+
+    def send(self, datagram: Datagram) -> None:
+        if self.is_open:
+            self._relay.route(datagram.get_message(), None)
+
+    def sendDisconnect(self) -> None:
+        self.close()
+
+    def sendDeleteMsg(self, doId: int) -> None:
+        self.despawn(self.doId2do.get(doId))
+
+    def createDistributedObject(self, *arguments: Any, **options: Any) -> Any:
+        self._announce_reloads()
+        return super().createDistributedObject(*arguments, **options)
+
+    def _run_frame(self) -> None:
+        failures = Failures()
+        self._announce_reloads()
+        self._take_own_messages()
+        for player in self._doorway.arrivals():
+            failures.attempt(self._admit, player)
+        for player in self.players:
+            self._take_messages(player)
+        for player in self.players:
+            if player.why_left is not None:
+                failures.attempt(self._let_go, player)
+        self._announce_reloads()
+        changed, self._changed = self._changed, {}
+        for send in changed.values():
+            failures.attempt(send)
+        actions, self._after_changes = self._after_changes, []
+        despawning, self._despawning = self._despawning, {}
+        for action in actions:
+            failures.attempt(action)
+        for number in despawning:
+            failures.attempt(self._delete, number)
+        self._flush()
+        self._doorway.drain()
+        failures.raise_all()
+
+    def _admit(self, player: Player) -> None:
+        said, expected = player.inbox.popleft(), protocol.hello(self.hashVal, b"")
+        if not said.startswith(expected):
+            player.drop("The host has other .dc files, or another release of gameplay tags.")
+        elif said != expected + self._build.digest:
+            player.outbox.append(protocol.BUILD + self._build.encode())
+            player.drop("The host has other tags or rules.")
+        elif len(self._players) >= self._max_players or not self.is_open:
+            player.drop("The game is full.")
+        if player.why_left is not None:
+            log(logging.INFO, "Refused a client at %s. %s", player.address, player.why_left)
+            self._say_goodbye(player)
+            return
+        player.id = self._relay.add(player)
+        self._players[player.id] = player
+        self._tell(player, True)
+
+    def _take_messages(self, player: Player) -> None:
+        """As many as its limit allows. The rest wait, and no more are read until they are done."""
+        now, inbox = time.monotonic(), player.inbox
+        try:
+            if not inbox:
+                inbox.extend(one for frame in player.link.receive() for one in frame)
+            while inbox and player.why_left is None and player.message_limit.allow(now):
+                self._take_message(player, inbox.popleft())
+        except gt.WireError as error:
+            log(logging.WARNING, "Dropped the client at %s. %s", player.address, error)
+            player.drop(f"The host refused a message. {error}")
+        if not player.link.is_open and not inbox:
+            player.drop("The player has disconnected.")
+
+    def _take_message(self, player: Player, message: bytes) -> None:
+        if message == protocol.DISCONNECT:
+            player.drop("The player has disconnected.")
+            return
+        waiting = len(player.outbox)
+        self._relay.route(message, player)
+        self._take_own_messages(player)
+        player.message_limit.charge(len(message) // _BYTES_A_MESSAGE)
+        if message.startswith(protocol.SET_INTEREST):
+            player.message_limit.charge((len(player.outbox) - waiting) / 4)
+
+    def _take_own_messages(self, cause: Player | None = None) -> None:
+        messages = self._relay.to_authority
+        while messages and self.is_open:
+            message = messages.popleft()
+            if cause is None or not message.startswith(protocol.REQUEST_GENERATES):
+                self._dispatch_from_client(message)
+                continue
+            self._relay.newcomer = cause
+            try:
+                self._dispatch(message)
+            except Exception as error:
+                log(logging.ERROR, "Could not send the game to %s.", cause, error=error)
+                cause.drop("The host could not send the game.")
+            finally:
+                self._relay.newcomer = None
+        self.currentSenderId = None
+
+    def _let_go(self, player: Player) -> None:
+        if self._players.pop(player.id, None) is None:
+            return
+        self._relay.remove(player)
+        self._say_goodbye(player)
+        self._bytes_to_former_players += player.bytes_sent
+        self._take_own_messages()
+        try:
+            self._tell(player, False)
+        finally:
+            for actor in list(player.actors):
+                actor.controller = None
+
+    def _tell(self, player: Player, has_joined: bool) -> None:
+        failures = Failures()
+        failures.deliver(self._listeners.calls(player, has_joined))
+        failures.raise_all()
+
+    def _say_goodbye(self, player: Player) -> None:
+        player.outbox.append(protocol.GOODBYE + str(player.why_left).encode(errors="replace"))
+        self._send_frame(player)
+        if self.is_open:
+            self._doorway.see_out(player)
+        else:
+            player.link.close()
+
+    def _delete(self, number: int) -> None:
+        if number in self.doId2do:
+            super().sendDeleteMsg(number)
+            self.deleteObject(number)
+
+    def _flush(self) -> None:
+        now, scale = time.monotonic(), self.system.time_scale
+        is_clock_due = scale != self._last_scale or now >= self._clock_due
+        if is_clock_due:
+            self._last_scale, self._clock_due = scale, now + _SECONDS_BETWEEN_CLOCKS
+        for player in self.players:
+            player.link.send()
+            if player.link.backlog > self._max_backlog:
+                log(logging.WARNING, "Dropped the client at %s: it is not reading.", player.address)
+                player.drop(f"The player fell over {self._max_backlog:,} bytes behind.")
+                player.link.close()
+            elif player.outbox or is_clock_due:
+                self._send_frame(player)
+
+    def _send_frame(self, player: Player) -> None:
+        clock = protocol.CLOCK.pack(Recorder.steady_time(self.system), self.system.time_scale)
+        player.link.send(wire.encode_frame([clock, *player.outbox]))
+        player.outbox.clear()
+
+    def _announce_reloads(self) -> None:
+        self._follow_reloads()
+        if self._build is not self._announced and self._build.digest != self._announced.digest:
+            self._announced, self._codec = self._build, wire.UpdateCodec(self._build)
+            for player in self.players:
+                player.outbox.append(protocol.BUILD + self._build.encode())
+
+    def _note_left_out(self, noun: str, name: str) -> None:
+        if (noun, name) not in self._left_out:
+            self._left_out.add((noun, name))
+            advice = "It is no longer registered" if noun == "tag" else "Add it to Server's rules"
+            log(logging.ERROR, "Clients cannot see the %s %s. %s.", noun, quote(name), advice)
+
+    def _log_failures_of_time(self) -> None:
+        """A cast that a player asked for may fail many frames later, in the system's update."""
+        update = self.system.update
+
+        def update_and_log(seconds: float) -> None:
+            try:
+                update(seconds)
+            except (ExceptionGroup, RuleLoopError) as error:
+                if not self.is_open:
+                    raise
+                log(logging.ERROR, "A hook or a listener failed.", error=error)
+
+        if "update" not in vars(self.system):
+            vars(self.system)["update"] = update_and_log
+            self._undo.callback(vars(self.system).pop, "update", None)
+
+    def _check_client_class(self, name: str) -> None:
+        if name not in self.dclassesByName:
+            hint = did_you_mean(name, self.dclassesByName)
+            raise gt.ArgumentValueError(f"The .dc files have no dclass {quote(name)}.{hint}")
+        if self.dclassesByName[name].get_field_by_name("setAbilityState") is not None:
+            raise gt.ArgumentValueError(f"{name} has abilities, so only the server can own one.")
+
+    def _stop_listening(self) -> None:
+        for player in self.players:
+            player.drop("The host has left.")
+            self._say_goodbye(player)
+            self._bytes_to_former_players += player.bytes_sent
+        self._players.clear()
+        self._doorway.close()

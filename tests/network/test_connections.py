@@ -1,0 +1,236 @@
+import gc
+import random
+import socket
+import struct
+from dataclasses import replace
+
+import pytest
+from direct.distributed.DistributedObjectAI import DistributedObjectAI
+
+import gameplay_tags as gt
+import panda_integration as pgt
+from gameplay_tags import wire
+from panda_integration.network import (
+    REFUSED_EVENT,
+    Client,
+    NetworkError,
+    ReplicatedTags,
+    Server,
+    protocol,
+)
+from tests.abilities.fights import STUN, readings
+from tests.network.game import DC, RULES, Fighter, Flag, fighters, send_one_of_each
+
+
+def test_the_defaults_are_loopback_and_a_collector_that_stays_on(net, step, showbase):
+    step()
+    tasks = len(showbase.task_mgr.getAllTasks())
+    server, client = net.host(), net.join()
+    step(3)
+    assert server._doorway._socket.getsockname()[0] == "127.0.0.1"
+    assert (gc.isenabled(), gc.get_debug()) == (True, 0)
+    assert len(showbase.task_mgr.getAllTasks()) == tasks
+    pgt.current_plugin().uninstall()
+    assert (server.is_open, client.is_open) == (False, False)
+
+
+def test_a_port_that_is_taken_or_silent_is_a_clear_error(net):
+    server = net.host()
+    with pytest.raises(NetworkError, match=f"Cannot listen on 127.0.0.1:{server.port}"):
+        Server(server.port, DC)
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        with pytest.raises(NetworkError, match="Cannot connect"):
+            Client(bound.getsockname()[1], DC)
+        bound.listen()
+        client = Client(bound.getsockname()[1], DC, timeout=0.05)
+        assert "said nothing" in str(net.until(lambda: client.error))
+
+
+def test_a_client_with_other_rules_or_fields_never_becomes_a_player(net, showbase, tmp_path):
+    server, joined, refusals = net.host(max_players=1), [], []
+    server.on_player(joined.append)
+    showbase.accept(REFUSED_EVENT, refusals.append)
+    other = net.connect([*RULES, replace(STUN, duration=0.8)])
+    error = net.until(lambda: other.error)
+    assert 'effect "stun", field "duration", is 0.8 here and 0.7 there' in str(error)
+    (tmp_path / "other.dc").write_text(DC.read_text().replace("int16 x", "int32 x"))
+    other = net.connect(dc_files=[tmp_path / "other.dc"])
+    assert "other .dc files" in str(net.until(lambda: other.error))
+    assert (joined, refusals) == ([], [error])
+    net.join()
+    extra = net.connect()
+    assert str(net.until(lambda: extra.error)) == "The game is full."
+
+
+def test_each_end_hears_why_the_other_has_gone(net):
+    server, heard = net.host(), []
+    server.on_player(
+        lambda player: server.spawn(net.fighter(str(player.id)), player),
+        lambda player: heard.append((player.why_left, len(player.actors))),
+    )
+    leaves, kicked, stays = net.join(), net.join(), net.join()
+    for client in (leaves, kicked, stays):
+        client.on_disconnect(
+            lambda error, client=client: heard.append((str(error), client.doId2do))
+        )
+    assert [len(one.controlled) for one in (leaves, kicked, stays)] == [1, 1, 1]
+    leaves.close()
+    net.until(lambda: heard)
+    kicked.player.drop("No cheating.")
+    net.until(lambda: len(heard) == 3)
+    assert [one.controller for one in fighters(server).values()] == [None, None, stays.player]
+    server.close()
+    net.until(lambda: len(heard) == 4)
+    assert heard == [
+        *(("The player has disconnected.", 1), ("No cheating.", 1)),
+        *(("No cheating.", {}), ("The host has left.", {})),
+    ]
+
+
+def forge_update(client, orc):
+    orc.sendUpdate("updateAbilityState", [b"\4\1\1\1\1"])
+
+
+def forge_control(client, orc):
+    orc.sendUpdate("setAbilityController", [client.doIdBase])
+
+
+def forge_answer(client, orc):
+    client.sendUpdateToChannel(orc, protocol.AUTHORITY, "requestMove", [1])
+
+
+def forge_actor(client, orc):
+    fields = struct.pack("<IdI", 1, 0, 2) + b"\4\0" + bytes(10)
+    header = struct.pack("<IHI", 0, orc.dclass.get_number(), client.doIdBase)
+    client._outbox.append(protocol.CREATE + header + fields)
+
+
+def forge_delete(client, orc):
+    client.sendDeleteMsg(orc.doId)
+
+
+def forge_flag(client, orc):
+    header = struct.pack("<IHI", 0, client.dclassesByName["Flag"].get_number(), orc.doId)
+    client._outbox.append(protocol.CREATE + header + b"\3\0\1\0\0" + bytes(4))
+
+
+@pytest.mark.parametrize(
+    "forge", [forge_update, forge_control, forge_answer, forge_actor, forge_delete, forge_flag]
+)
+def test_a_client_that_poses_as_an_owner_is_dropped(net, forge):
+    server = net.host(client_classes=["Flag"])
+    orc = server.spawn(net.fighter("orc"))
+    forger, witness = net.join(), net.join()
+    net.settle(forger, witness)
+    forge(forger, fighters(forger)["orc"])
+    assert "The host refused a message." in str(net.until(lambda: forger.error))
+    net.settle(witness)
+    assert (list(witness.doId2do), orc.controller, orc.x) == ([orc.doId], None, 0)
+    assert readings(fighters(witness)["orc"].abilities) == readings(orc.abilities)
+
+
+def test_clients_may_own_objects_of_the_listed_classes(net):
+    for name, why in (("Fighter", "only the server"), ("Flagg", 'Did you mean "Flag"')):
+        with pytest.raises(gt.ArgumentValueError, match=why):
+            net.host(client_classes=[name])
+    server, owner = net.host(client_classes=["Flag"]), net.join()
+    flag = owner.createDistributedObject(distObj=Flag(owner))
+    flag.tags.add("Team.Enemy")
+    late = net.join()
+    seen = net.until(lambda: late.doId2do.get(flag.doId))
+    assert (net.until(seen.tags.to_names), seen.mottos) == (["Team.Enemy"], flag.getMottos())
+    owner.close()
+    net.until(lambda: not late.doId2do and len(server.players) == 1)
+
+
+def test_a_handler_that_raises_for_a_clients_message_is_logged(net, caplog):
+    net.host().spawn(net.fighter("orc"))
+    client = net.join()
+    net.until(lambda: fighters(client))["orc"].sendUpdate("shout", ["Boo!"])
+    net.until(lambda: "ValueError: Boo!" in caplog.text)
+    assert client.is_ready
+
+
+def test_text_that_is_not_utf8_never_reaches_panda3d(net):
+    net.host().spawn(net.fighter("orc"))
+    client = net.join()
+    net.until(lambda: fighters(client))["orc"].sendUpdate("shout", ["Boo!"])
+    client._outbox[-1] = client._outbox[-1].replace(b"!", b"\xff")
+    assert "does not fit the fields of Fighter" in str(net.until(lambda: client.error))
+
+
+def test_a_spawn_that_fails_leaves_nothing_behind(net):
+    server = net.host()
+    orc, broken = server.spawn(net.fighter("orc")), net.fighter("broken")
+    broken.getX = lambda: 1 / 0
+    with pytest.raises(Exception, match=r"division|setX"):
+        server.spawn(broken)
+    for wrong in (orc, Fighter(server, orc.abilities), object()):
+        with pytest.raises(Exception, match=r"already|no dclass|setAbilityState"):
+            server.spawn(wrong)
+    client = net.join()
+    assert list(net.until(lambda: fighters(client))) == ["orc"]
+
+
+def test_half_a_frame_or_noise_does_not_hold_up_the_server(net):
+    server = net.host()
+    said = [b"", b"\xff\0\0\0half", b"GET / HTTP/1.1\r\n\r\n", wire.encode_frame([b"", b"x"])]
+    strangers = [socket.create_connection(("127.0.0.1", server.port)) for _ in said]
+    for stranger, words in zip(strangers, said, strict=True):
+        stranger.sendall(words)
+    client = net.join()
+    assert server.players == [client.player]
+    for stranger in strangers:
+        stranger.close()
+
+
+def test_a_flood_of_messages_waits_its_turn(net, step):
+    server, client, moves = net.host(), net.join(), []
+    hero = server.spawn(net.fighter("hero"), client.player)
+    hero.requestMove = moves.append
+    mine = net.until(lambda: client.controlled)[0]
+    for x in range(2300):
+        mine.sendUpdate("requestMove", [x])
+    assert len(net.until(lambda: moves)) <= 2000
+    net.until(lambda: len(moves) == 2300)
+    assert moves == list(range(2300))
+
+
+def test_damaged_messages_never_stop_the_server_or_another_client(net):
+    server, rng = net.host(client_classes=["Flag"]), random.Random(1)
+    orc = server.spawn(net.fighter("orc"))
+    witness, vandal = net.join(), net.join()
+    net.settle(vandal)
+    send_one_of_each(vandal, fighters(vandal)["orc"])
+    good, refused = list(vandal._outbox), 0
+    for _ in range(3000):
+        message = bytearray(rng.choice(good))
+        at = rng.randrange(len(message))
+        message[at : at + rng.choice([0, 1, 1, 1, 9])] = rng.randbytes(rng.choice([0, 1, 1, 1]))
+        try:
+            server._take_message(vandal.player, bytes(message))
+        except gt.WireError:
+            refused += 1
+    vandal.player.drop()
+    net.settle(witness)
+    assert (refused > 1000, list(witness.doId2do)) == (True, [orc.doId])
+
+
+def test_an_object_of_an_ai_repository_is_let_go(net, step):
+    class Flag(ReplicatedTags, DistributedObjectAI):
+        doNotDeallocateChannel = True
+
+    server, tags, sent = net.host(), gt.TagCountContainer(), []
+    flag = Flag(server)
+    flag.replicate_tags(tags)
+    flag.doId, flag.sendUpdate = 5, lambda *update: sent.append(update)
+    flag.generate()
+    flag.getGameplayTags()
+    flag.delete()
+    tags.add("Team")
+    step()
+    assert sent == []
+    del flag
+    gc.collect()
+    assert not [one for one in gc.get_objects() if isinstance(one, Flag)]
