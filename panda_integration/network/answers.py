@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Generator
 
 from gameplay_tags.abilities import Cast, Refusal
+from gameplay_tags.adapter import Listeners
+
+from .listeners import tell
 
 
 class PendingAnswer:
@@ -16,7 +19,9 @@ class PendingAnswer:
     def __init__(self, on_answer: Callable[[Cast | Refusal], object] | None) -> None:
         self.answer: Cast | Refusal | None = None
         """The cast or the refusal, or None until it has come."""
-        self._on_answer = on_answer
+        self._listeners = Listeners()
+        if on_answer is not None:
+            self._listeners.add(on_answer)
 
     def __await__(self) -> Generator[None, None, Cast | Refusal]:
         # Not a future: Panda3D cannot remove a task while it awaits one.
@@ -26,6 +31,8 @@ class PendingAnswer:
 
     def finish(self, answer: Cast | Refusal) -> None:
         """Called for you when the answer comes."""
-        self.answer, on_answer, self._on_answer = answer, self._on_answer, None
-        if on_answer is not None:
-            on_answer(answer)
+        self.answer = answer
+        try:
+            tell(self._listeners.calls(answer))
+        finally:
+            self._listeners.cancel_all()

@@ -18,10 +18,11 @@ from panda3d.core import Datagram
 import gameplay_tags as gt
 from gameplay_tags import wire
 from gameplay_tags.abilities import AbilitySystem, Definitions
-from gameplay_tags.adapter import Failures, enter_or_exit, log, printable
+from gameplay_tags.adapter import Failures, enter_or_exit, log
 
 from . import protocol
 from .link import Link
+from .listeners import tell
 from .protocol import NetworkError
 from .repository import DcFiles, Repository
 
@@ -144,9 +145,7 @@ class Client(Repository):
         """Tell the listeners, if this is news."""
         if is_controlled != (distributed in self.controlled):
             (self.controlled.append if is_controlled else self.controlled.remove)(distributed)
-            failures = Failures()
-            failures.deliver(self._listeners.calls(distributed, is_controlled, topic="control"))
-            failures.raise_all()
+            tell(self._listeners.calls(distributed, is_controlled, topic="control"))
 
     def fail(self, error: gt.GameplayTagError) -> None:
         """End the connection, and say why."""
@@ -218,7 +217,9 @@ class Client(Repository):
             if message.startswith(protocol.BUILD):
                 self._their_build = wire.Build.decode(message[2:])
             elif message.startswith(protocol.GOODBYE):
-                self._goodbye = printable(message[2:].decode(errors="replace"))
+                self._goodbye = "".join(
+                    filter(str.isprintable, message[2:].decode(errors="replace"))
+                )
 
     def _builds_agree(self, now: float) -> bool:
         """False while one end has reloaded, and the other may be about to. Then it raises."""

@@ -16,7 +16,7 @@ from gameplay_tags.abilities import (
     Reason,
     Refusal,
 )
-from gameplay_tags.adapter import check_callable, run_all
+from gameplay_tags.adapter import run_all
 
 from ..scene import AnyPath, abilities_of
 from .answers import PendingAnswer
@@ -218,8 +218,6 @@ class ReplicatedAbilities:
         return self._sender is not None or self._receiver is not None
 
     def _ask(self, request: wire.Request, on_answer: OnAnswer | None) -> PendingAnswer:
-        if on_answer is not None:
-            check_callable(on_answer)
         packet, pending = request.encode(), PendingAnswer(on_answer)
         if self._receiver is not None:
             self._receiver.ask(packet, pending)

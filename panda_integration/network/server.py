@@ -20,10 +20,11 @@ from gameplay_tags.abilities import (
     RuleLoopError,
     Update,
 )
-from gameplay_tags.adapter import Failures, did_you_mean, enter_or_exit, log, quote
+from gameplay_tags.adapter import Failures, enter_or_exit, log, quote
 
 from . import protocol
 from .doorway import Doorway
+from .listeners import tell
 from .players import Player
 from .relay import Relay
 from .repository import DcFiles, Repository
@@ -239,7 +240,7 @@ class Server(Repository):
             return
         player.id = self._relay.add(player)
         self._players[player.id] = player
-        self._tell(player, True)
+        tell(self._listeners.calls(player, True))
 
     def _take_messages(self, player: Player) -> None:
         """As many as its limit allows. The rest wait, and no more are read until they are done."""
@@ -291,15 +292,10 @@ class Server(Repository):
         self._bytes_to_former_players += player.bytes_sent
         self._take_own_messages()
         try:
-            self._tell(player, False)
+            tell(self._listeners.calls(player, False))
         finally:
             for actor in list(player.actors):
                 actor.controller = None
-
-    def _tell(self, player: Player, has_joined: bool) -> None:
-        failures = Failures()
-        failures.deliver(self._listeners.calls(player, has_joined))
-        failures.raise_all()
 
     def _say_goodbye(self, player: Player) -> None:
         player.outbox.append(protocol.GOODBYE + str(player.why_left).encode(errors="replace"))
@@ -364,8 +360,7 @@ class Server(Repository):
 
     def _check_client_class(self, name: str) -> None:
         if name not in self.dclassesByName:
-            hint = did_you_mean(name, self.dclassesByName)
-            raise gt.ArgumentValueError(f"The .dc files have no dclass {quote(name)}.{hint}")
+            raise gt.ArgumentValueError(f"The .dc files have no dclass {quote(name)}.")
         if self.dclassesByName[name].get_field_by_name("setAbilityState") is not None:
             raise gt.ArgumentValueError(f"{name} has abilities, so only the server can own one.")
 

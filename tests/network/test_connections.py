@@ -131,7 +131,7 @@ def test_a_client_that_poses_as_an_owner_is_dropped(net, forge):
 
 
 def test_clients_may_own_objects_of_the_listed_classes(net):
-    for name, why in (("Fighter", "only the server"), ("Flagg", 'Did you mean "Flag"')):
+    for name, why in (("Fighter", "only the server"), ("Flagg", "no dclass")):
         with pytest.raises(gt.ArgumentValueError, match=why):
             net.host(client_classes=[name])
     server, owner = net.host(client_classes=["Flag"]), net.join()
