@@ -1,11 +1,10 @@
 """Gameplay tags for Panda3D: call ``install(base)``, then ``tags_of(node_path)``."""
 
+from .combat import abilities_of, ability_system, load_rules, node_of, play, show_burst, show_cue
 from .editor import enable_editor
-from .plugin import LOADED_EVENT, Plugin, baked_tags, current_plugin, install
+from .plugin import LOADED_EVENT, Plugin, TagPack, baked_tags, current_plugin, install, mount_tags
 from .scene import (
     TagInterval,
-    abilities_of,
-    ability_system,
     added_event,
     adopt,
     find_actors,
@@ -28,6 +27,7 @@ __all__ = [
     "LOADED_EVENT",
     "Plugin",
     "TagInterval",
+    "TagPack",
     "abilities_of",
     "ability_system",
     "added_event",
@@ -37,15 +37,21 @@ __all__ = [
     "enable_editor",
     "find_actors",
     "install",
+    "load_rules",
+    "mount_tags",
     "nearest_tagged",
+    "node_of",
     "on_release",
     "owner_of",
     "persistent_tags",
+    "play",
     "release",
     "removed_event",
     "reset",
     "send_events",
     "set_persistent_tags",
+    "show_burst",
+    "show_cue",
     "tags_of",
     "try_get_tags",
     "wait_for",

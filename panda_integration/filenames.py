@@ -1,8 +1,10 @@
-"""The operating system's paths as Panda3D's filenames."""
+"""Finding and reading files through Panda3D's virtual file system."""
 
 from os import PathLike, fspath
 
-from panda3d.core import Filename
+from panda3d.core import Filename, StreamReader, VirtualFileSystem, get_model_path
+
+from gameplay_tags.adapter import quote
 
 
 def to_filename(path: str | PathLike[str]) -> Filename:
@@ -12,3 +14,36 @@ def to_filename(path: str | PathLike[str]) -> Filename:
     filename = Filename.from_os_specific(fspath(path))
     filename.make_true_case()  # Windows takes any case, but the virtual file system does not.
     return filename
+
+
+def find_file(path: str | PathLike[str], *, may_be_folder: bool = False) -> Filename | None:
+    """The whole name of a file: as given, or else along the model path."""
+    vfs, filename = VirtualFileSystem.get_global_ptr(), to_filename(path)
+    is_there = vfs.exists if may_be_folder else vfs.is_regular_file
+    if not is_there(filename):
+        vfs.resolve_filename(filename, get_model_path().value)
+    if not is_there(filename):
+        return None
+    filename.make_absolute(vfs.get_cwd())
+    return filename
+
+
+def not_found(subject: str) -> str:
+    """A sentence for what ``find_file`` could not find."""
+    searched = ", ".join(map(str, get_model_path().value.directories))
+    return f"{subject} was not found, here or on the model path ({quote(searched)})."
+
+
+def read_file(filename: Filename, limit: int) -> bytes | None:
+    """A little past the limit at most, or None. As a stream: a ``.pz`` file may inflate hugely."""
+    vfs = VirtualFileSystem.get_global_ptr()
+    stream = vfs.open_read_file(Filename.binary_filename(filename), True)
+    if stream is None:
+        return None
+    try:
+        reader, data = StreamReader(stream, False), bytearray()
+        while len(data) <= limit and (chunk := reader.extract_bytes(1 << 16)):
+            data += chunk
+        return bytes(data)
+    finally:
+        vfs.close_read_file(stream)

@@ -311,6 +311,11 @@ class AbilityComponent:
         self.holder.mark_closed()
         self.holder.steps.run(self._close)
 
+    def __repr__(self) -> str:
+        return (
+            "<AbilityComponent>" if self.owner is None else f"<AbilityComponent of {self.owner!r}>"
+        )
+
     def _plan(self, ability: Ability | str) -> AbilityPlan:
         if isinstance(ability, str):
             if (found := find_ability(self.holder, ability)) is None:

@@ -14,7 +14,7 @@ from .redirect_file import PROJECT_FILE, read_redirects
 from .text import decode, read_bytes
 
 if TYPE_CHECKING:
-    from pathlib import Path
+    from pathlib import Path, PurePath
 
 
 class FileCatalog:
@@ -40,7 +40,7 @@ def read_project_file(data: bytes, source: str) -> Iterable[TagDefinition | TagR
     return read_tag_json(parse_json(text, source), source)
 
 
-def is_project_file(path: Path) -> bool:
+def is_project_file(path: PurePath) -> bool:
     """Whether a file in a tag folder is read. Editors' locks and macOS's ``._`` forks are not."""
     name = path.name.lower()
     return (name.endswith(".json") or name == PROJECT_FILE) and not name.startswith(".")

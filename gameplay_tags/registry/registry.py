@@ -114,6 +114,14 @@ class TagRegistry(VocabularySource):
                 check_references=False,
             )
 
+    def remove_catalog(self, *catalogs: TagCatalog) -> None:
+        """Undo ``add_catalog``. During play, the sources' tags stay until ``reset``."""
+        gone = set(map(id, catalogs))
+        with self._writing():
+            kept = [layer for layer in self._layers if id(layer.catalog) not in gone]
+            if len(kept) < len(self._layers):
+                self._rebuild(kept, check_references=False)
+
     def load_baked(self, data: bytes | BakedTags) -> None:
         """Load baked bytes, in place of any that were loaded before."""
         layer = baked_layer(data if isinstance(data, BakedTags) else BakedTags(data))

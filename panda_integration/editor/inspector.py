@@ -16,7 +16,7 @@ from .history import History
 from .lettering import BAD, DIM, GOOD, TEXT, WARNING, Colour
 from .picker import TagPicker
 from .prompt import Prompt
-from .report import Line, Timeline, describe
+from .report import Line, Timeline, describe, name_of
 from .rows import Look, Message, RowList
 from .tab import Tab
 from .viewport import Viewport
@@ -145,7 +145,7 @@ class Inspector(Tab):
             status = [(f"{'Matching actors' if self._query else 'Actors'}: {len(paths):,}", DIM)]
             if self._query and selection:
                 why = self._query.explain(selection[0].tags)
-                status.append((f"{selection[0].node.name}: {why}", GOOD if why else WARNING))
+                status.append((f"{name_of(selection[0])}: {why}", GOOD if why else WARNING))
         except gt.GameplayTagError as error:
             self._query, paths = None, find_actors(gt.all_of())
             status = [(str(error).partition("\n")[0], BAD)]
@@ -177,7 +177,7 @@ class Inspector(Tab):
         unsaved = actor in self.history.unsaved
         labels = ", ".join(tag.label for tag in actor.tags)
         return Look(
-            f"{path.name} *" if unsaved else path.name,
+            f"{name_of(actor)} *" if unsaved else name_of(actor),
             labels,
             WARNING if unsaved else TEXT,
             0,

@@ -56,20 +56,35 @@ def _record(tags: gt.TagCountContainer) -> tuple[gt.Subscription, deque[Look]]:
     return tags.observe(note), changes
 
 
+def name_of(actor: TaggedActor) -> str:
+    """An actor by its owner, since many nodes have the name of the model that they came from."""
+    owner = _name_of_owner(actor.owner)
+    return f"{owner} ({actor.node.name})" if owner and owner != actor.node.name else actor.node.name
+
+
+def _name_of_owner(owner: object) -> str:
+    if owner is None:
+        return ""
+    if isinstance(name := getattr(owner, "name", None), str):
+        return name
+    return type(owner).__name__ if type(owner).__str__ is object.__str__ else str(owner)
+
+
 def describe(selection: Sequence[TaggedActor], timeline: Timeline) -> list[Line]:
     if not selection:
         return [Line(Look("Choose an actor from the list, or click it in the scene.", colour=DIM))]
     first = selection[0]
-    title = first.node.name if len(selection) == 1 else f"{len(selection)} actors"
+    title = name_of(first) if len(selection) == 1 else f"{len(selection)} actors"
     lines = [Line(Look(f"Tags of {title}", colour=ACCENT)), *_tags(selection)]
     sections = {
+        "Attributes": list(_attributes(first)),
         "Effects": list(_effects(first)),
         "Abilities": list(_abilities(first)),
         "Recent changes": timeline.of(first),
     }
     for heading, looks in sections.items():
         if looks:
-            of_whom = f" of {first.node.name}" if len(selection) > 1 else ""
+            of_whom = f" of {name_of(first)}" if len(selection) > 1 else ""
             lines += map(Line, [Look(heading + of_whom, colour=ACCENT), *looks])
     return lines
 
@@ -104,11 +119,23 @@ def _holder(grant: gt.Grant) -> str:
     return f"{grant.source} (loose)" if grant.loose else str(grant.source)
 
 
+def _attributes(actor: TaggedActor) -> Iterator[Look]:
+    if (component := actor.abilities) is None:
+        return
+    for tag in component.attributes:
+        value, *parts = component.attributes.explain(tag).splitlines()
+        yield Look(value, depth=1)
+        yield from (Look(part.strip(), colour=DIM, depth=2) for part in parts)
+
+
 def _effects(actor: TaggedActor) -> Iterator[Look]:
     for active in actor.abilities.effects if actor.abilities else ():
         left = "endless" if active.time_left == float("inf") else f"{active.time_left:.1f} s left"
         stacks = f"  x{active.stacks}" if active.stacks > 1 else ""
-        yield Look(f"{active}{stacks}", left if active.is_on else f"{left}, switched off", depth=1)
+        notes = [left] if active.is_on else [left, "switched off"]
+        if source := _name_of_owner(active.source and active.source.owner):
+            notes.append(f"from {source}")
+        yield Look(f"{active}{stacks}", ", ".join(notes), depth=1)
 
 
 def _abilities(actor: TaggedActor) -> Iterator[Look]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from os import PathLike
 
-from panda3d.core import Filename, StreamReader, VirtualFileSystem, get_model_path
+from panda3d.core import Filename, VirtualFileSystem
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import (
@@ -14,13 +14,12 @@ from gameplay_tags.adapter import (
     REBAKE,
     check_size,
     decode,
-    quote,
     read_redirects,
     redirect_file_beside,
 )
 
 from ..config import is_frozen
-from ..filenames import to_filename
+from ..filenames import find_file, not_found, read_file
 
 _REBUILD = "Build the game with panda_integration.build.BuildApps, which ships them."
 
@@ -65,18 +64,9 @@ def baked_tags(data: bytes, redirects: bytes = b"", source: str = "baked data") 
 
 def find_baked_file(path: str | PathLike[str]) -> Filename:
     """Resolve a baked file: as given, then along the model path."""
-    vfs, filename = VirtualFileSystem.get_global_ptr(), to_filename(path)
-    if not vfs.is_regular_file(filename):
-        vfs.resolve_filename(filename, get_model_path().value)
-    if not vfs.is_regular_file(filename):
-        searched = ", ".join(map(str, get_model_path().value.directories))
-        raise gt.BakedDataError.at(
-            str(path),
-            0,
-            f"The baked tags were not found, here or on the model path ({quote(searched)}). "
-            + (_REBUILD if is_frozen() else 'Run "gameplay-tags bake" to make the file.'),
-        )
-    filename.make_absolute(vfs.get_cwd())
+    if (filename := find_file(path)) is None:
+        advice = _REBUILD if is_frozen() else 'Run "gameplay-tags bake" to make the file.'
+        raise gt.BakedDataError.at(str(path), 0, f"{not_found('The baked file')} {advice}")
     return filename
 
 
@@ -91,15 +81,6 @@ def read_baked_file(filename: Filename) -> gt.BakedTags:
 
 
 def _read(filename: Filename, limit: int) -> bytes:
-    """Up to one byte past the limit. As a stream, because a ``.pz`` file may inflate hugely."""
-    vfs = VirtualFileSystem.get_global_ptr()
-    stream = vfs.open_read_file(Filename.binary_filename(filename), True)
-    if stream is None:
+    if (data := read_file(filename, limit)) is None:
         raise gt.BakedDataError.at(str(filename), 0, f"The file cannot be read. {REBAKE}")
-    try:
-        reader, data = StreamReader(stream, False), bytearray()
-        while len(data) <= limit and (chunk := reader.extract_bytes(1 << 16)):
-            data += chunk
-        return bytes(data)
-    finally:
-        vfs.close_read_file(stream)
+    return data

@@ -55,7 +55,7 @@ class SourceWatcher:
         if self._frames_to_retry == 0:
             self._reload()
         for path in islice(self._rotation, min(_FILES_A_FRAME, len(self._stamps))):
-            if _stamp_of(path) != self._stamps[path]:
+            if stamp_of(path) != self._stamps[path]:
                 self._failure = ""
                 # On Windows, the program that saves may still hold the file.
                 if not self._reload():
@@ -76,11 +76,12 @@ class SourceWatcher:
         return True
 
     def _stamp(self, paths: list[Path]) -> None:
-        self._stamps = {path: _stamp_of(path) for path in paths}
+        self._stamps = {path: stamp_of(path) for path in paths}
         self._rotation = cycle(paths)
 
 
-def _stamp_of(path: Path) -> object:
+def stamp_of(path: Path) -> object:
+    """A value that differs after the file has been saved."""
     try:
         status = os.stat(path)
     except OSError:

@@ -71,6 +71,10 @@ def current_plugin() -> Plugin:
     return _installed[0]
 
 
+def is_installed() -> bool:
+    return bool(_installed)
+
+
 class Plugin:
     """What ``install`` makes. As a context manager, it uninstalls on exit."""
 
@@ -85,6 +89,8 @@ class Plugin:
         self.registry = gt.current_registry()
         self.sources: SourceWatcher | None = None
         """The project's files in development mode, and None on baked data."""
+        self.reloads_on_save = baked is None and live_reload
+        """Whether tag sources and rule files are followed as they are saved."""
         self._undo = ExitStack()
         self._startup = Startup(base, self.registry, self._undo)
         self.scene = Scene([base.render, base.render2d], self._startup.host.is_loading)

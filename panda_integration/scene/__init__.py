@@ -1,6 +1,5 @@
 """A scene's actors: their table, adoption and lifetime, the engine's hooks, and search."""
 
-from .abilities import abilities_of, ability_system
 from .bridges import TagInterval, added_event, removed_event, send_events, wait_for
 from .current import current_scene, make_current
 from .graph import AnyPath, below_any
@@ -43,8 +42,6 @@ __all__ = [
     "Scene",
     "TagInterval",
     "TaggedActor",
-    "abilities_of",
-    "ability_system",
     "actor_of",
     "added_event",
     "addresses",

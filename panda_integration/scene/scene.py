@@ -14,10 +14,10 @@ from .adoption import Adoption
 from .graph import AnyPath
 from .lifetime import Lifetime
 from .patrol import Patrol
-from .table import ActorTable
+from .table import ActorTable, TaggedActor
 
 if TYPE_CHECKING:
-    from gameplay_tags.abilities import AbilitySystem
+    from gameplay_tags.abilities import AbilityComponent, AbilitySystem
 
 
 class Scene:
@@ -42,6 +42,8 @@ class Scene:
         self.lifetime = Lifetime(self.table, stages, self.watchers)
         self.adoption = Adoption(self.table, self.lifetime, is_loading)
         self.ability_system: AbilitySystem | None = None
+        self.component_homes: dict[AbilityComponent, TaggedActor | AnyPath] = {}
+        """The actor of each component or, while it is ending, its node."""
         self._patrol = Patrol(self.render, self.table, self.adoption)
         self._each_frame = Listeners()
 

@@ -23,6 +23,8 @@ class RuleReport(NamedTuple):
 
     problems: list[Problem]
     mentions: list[Mention]
+    paths: list[tuple[str | int, ...]]
+    """For each problem, the keys that lead to it. Empty if the file could not be parsed at all."""
 
 
 def load_rules(
@@ -75,10 +77,10 @@ def inspect_rules(text: str | bytes, source: str = "rules") -> RuleReport:
     try:
         reader = RuleReader(_parse(text, source), None)
     except RegistryError as error:
-        return RuleReport(list(error.problems), [])
+        return RuleReport(list(error.problems), [], [])
     reader.read()
     problems = [Problem(source, 0, mistake.message) for mistake in reader.mistakes]
-    return RuleReport(problems, reader.mentions)
+    return RuleReport(problems, reader.mentions, [mistake.path for mistake in reader.mistakes])
 
 
 def _parse(text: str | bytes, source: str) -> dict[str, object]:

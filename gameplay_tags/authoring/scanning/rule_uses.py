@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,9 +16,6 @@ from .values import KeyPath, Value, toml_values
 if TYPE_CHECKING:
     from ...abilities import Mention
 
-_NOT_TOML = "not valid TOML"
-_ENTRY_AND_FIELD = re.compile(r'(\w+) "([^"]*)"(?:, \w+ "([^"]*)")?')
-
 
 def scan_rules(data: bytes, path: Path, source: str) -> Findings:
     """What the rules do not explain, such as a ``data`` table, is scanned as any TOML is."""
@@ -27,10 +23,11 @@ def scan_rules(data: bytes, path: Path, source: str) -> Findings:
 
     file = TextFile(data, source)
     report, values = inspect_rules(file.text, source), list(toml_values(file.text))
-    if any(_NOT_TOML in problem.message for problem in report.problems):
+    if report.problems and not report.paths:
         raise RegistryError.of(report.problems)  # Its formulas would go unseen.
     lines = {value.path: file.line_at(value.span[0]) for value in reversed(values)}
-    found = Findings(problems=[_with_line(problem, lines) for problem in report.problems])
+    placed = zip(report.problems, report.paths, strict=True)
+    found = Findings(problems=[_with_line(problem, at, lines) for problem, at in placed])
     strings = {one.path: one for one in report.mentions if not one.is_key}
     keys = {one.path: one for one in report.mentions if one.is_key}
     on_the_way = {at[:length] for at in keys for length in range(len(at) + 1)}
@@ -76,9 +73,7 @@ def _key_use(file: TextFile, mention: Mention, parts: list[Value], path: Path, s
     return use  # It is spread over a table's title and a key.
 
 
-def _with_line(problem: Problem, lines: dict[KeyPath, int]) -> Problem:
-    """The line of the field that a message names, or failing that, of its entry."""
-    named = _ENTRY_AND_FIELD.match(problem.message)
-    if problem.line or not named:
-        return problem
-    return problem._replace(line=lines.get(named.groups()) or lines.get(named.groups()[:2], 0))
+def _with_line(problem: Problem, at: KeyPath, lines: dict[KeyPath, int]) -> Problem:
+    """The line of its field or, failing that, of its entry."""
+    found = (lines.get(at[:length]) for length in range(len(at), 0, -1))
+    return problem._replace(line=next(filter(None, found), 0))

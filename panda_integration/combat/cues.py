@@ -1,0 +1,136 @@
+"""The usual ways to show a cue: a model, a sound and an interval, which clean up by themselves."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from os import PathLike
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from direct.interval.FunctionInterval import Func, Wait
+from direct.interval.MetaInterval import Sequence
+from panda3d.core import AudioSound, NodePath
+
+import gameplay_tags as gt
+from gameplay_tags.adapter import quote
+
+from ..filenames import find_file, not_found, to_filename
+from ..plugin import current_plugin
+from ..scene import AnyPath
+from .components import ability_system, node_of
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities import Cue
+
+Model: TypeAlias = AnyPath | str | PathLike[str]
+Sound: TypeAlias = AudioSound | str | PathLike[str]
+MakeInterval: TypeAlias = Callable[[AnyPath], Any]
+
+
+def show_cue(
+    tag: gt.TagLike,
+    model: Model | None = None,
+    sound: Sound | None = None,
+    interval: MakeInterval | None = None,
+) -> gt.Subscription:
+    """Show something on each actor for as long as it has a cue.
+
+    Args:
+        tag: The cue.
+        model: A model or its file. A copy is attached to the actor.
+        sound: A sound or its file. It loops while any actor has the cue.
+        interval: Makes an interval to loop, from the copy or, with no model, from the actor's node.
+            When the cue stops, it is put back to its start.
+
+    Raises:
+        OSError: The model cannot be loaded.
+        ArgumentValueError: The sound's file is missing.
+    """
+    template, audio = _load(model, sound, interval)
+    showing: dict[Cue, tuple[AnyPath | None, Any]] = {}
+
+    def start(cue: Cue) -> None:
+        node = node_of(cue.component)
+        copy = template.copy_to(node) if template and node else None
+        showing[cue] = copy, None
+        if audio is not None and len(showing) == 1:
+            audio.set_loop(True)
+            audio.play()
+        if interval is not None and node:
+            showing[cue] = copy, (playing := interval(copy or node))
+            playing.loop()
+
+    def stop(cue: Cue) -> None:
+        copy, playing = showing.pop(cue, (None, None))
+        if playing is not None:
+            playing.pause()
+            playing.setT(0)
+        if copy is not None:
+            copy.remove_node()
+        if audio is not None and not showing:
+            audio.stop()
+
+    return ability_system().on_cue(tag, start=start, stop=stop)
+
+
+def show_burst(
+    tag: gt.TagLike,
+    model: Model | None = None,
+    sound: Sound | None = None,
+    interval: MakeInterval | None = None,
+    seconds: float = 0.5,
+) -> gt.Subscription:
+    """Show something once at each burst of a cue: a hit, a tick or an ability's execution.
+
+    Args:
+        tag: The cue.
+        model: A model or its file. A copy is attached to the actor until the interval ends.
+        sound: A sound or its file, to play.
+        interval: Makes an interval to play, from the copy or, with no model, from the actor's node.
+        seconds: How long the copy stays, if there is no interval.
+
+    Raises:
+        OSError: The model cannot be loaded.
+        ArgumentValueError: The sound's file is missing.
+    """
+    template, audio = _load(model, sound, interval)
+    playing: dict[object, Any] = {}
+
+    def burst(cue: Cue) -> None:
+        if audio is not None:
+            audio.play()
+        if not (node := node_of(cue.component)) or not (template or interval):
+            return
+        copy, key = template.copy_to(node) if template else NodePath(), object()
+        body = interval(copy or node) if interval else Wait(seconds)
+        steps: list[Any] = [body, Func(copy.detach_node), Func(playing.pop, key, None)]
+        playing[key] = Sequence(*steps)
+        playing[key].start()
+
+    def stop(_: gt.Subscription) -> None:
+        handler.cancel()
+        for sequence in list(playing.values()):
+            sequence.finish()
+
+    handler = ability_system().on_cue(tag, burst=burst)
+    subscription = gt.Subscription(burst, stop)
+    current_plugin().on_uninstall(subscription.cancel)
+    return subscription
+
+
+def _load(
+    model: Model | None, sound: Sound | None, interval: object
+) -> tuple[AnyPath | None, AudioSound | None]:
+    """Load files now, so that a missing one does not wait for the cue."""
+    if interval is not None and (not callable(interval) or hasattr(interval, "isPlaying")):
+        raise gt.ArgumentTypeError(
+            "Each actor needs an interval of its own, so pass a function that makes one: "
+            "interval=lambda node: node.hprInterval(1, (360, 0, 0))."
+        )
+    loader = current_plugin().base.loader
+    if isinstance(model, (str, PathLike)):
+        model = loader.load_model(str(to_filename(model)))
+    if isinstance(sound, (str, PathLike)):
+        if (file := find_file(sound)) is None:
+            raise gt.ArgumentValueError(not_found(f"The sound {quote(str(sound))}"))
+        sound = loader.load_sfx(file)
+    return model, sound
