@@ -1,5 +1,6 @@
 """``python -m tests.fuzz TARGET [libFuzzer options]``: only our own errors may come out."""
 
+import math
 import sys
 import tempfile
 from contextlib import suppress
@@ -10,7 +11,7 @@ import atheris
 with atheris.instrument_imports(include=["gameplay_tags"]):
     import gameplay_tags as gt
     from gameplay_tags import wire
-    from gameplay_tags.abilities import parse_rules
+    from gameplay_tags.abilities import Formula, inspect_rules, names_in_formula, parse_rules
     from gameplay_tags.authoring.journal import Journal
     from gameplay_tags.authoring.scanning import data_uses, python_uses, rule_uses, scene_uses
     from gameplay_tags.authoring.sources import Catalog
@@ -18,7 +19,8 @@ with atheris.instrument_imports(include=["gameplay_tags"]):
     from gameplay_tags.authoring.sources.repair import merge_and_repair
     from gameplay_tags.tag.hashing import hash_bytes
 
-from tests.vocabulary import DATA, NAMES, ROOT
+from tests.abilities.test_rule_file import EVERYTHING, HOOKS
+from tests.vocabulary import DATA, NAMES
 
 STORED = DATA / "stored" / "0.1"
 gt.current_registry().register(NAMES)
@@ -62,6 +64,21 @@ def packet(data):
         )
 
 
+def formula(data):
+    text = data.decode(errors="surrogateescape")
+    for own in (False, True):
+        with suppress(gt.GameplayTagError):
+            parsed = Formula(text, own=own)
+            assert [name for name, _ in names_in_formula(text, own=own)] == list(parsed.names)
+            assert math.isfinite(parsed.evaluate([2.0] * len(parsed.inputs)))
+
+
+def rules(data):
+    for mention in inspect_rules(data).mentions:
+        assert all(mention.text.startswith(name, at) for name, at in mention.names)
+    parse_rules(data, HOOKS, check_tags=False)
+
+
 def source(name):
     def target(data):
         whole = merge_and_repair([read_source(data, name)])
@@ -100,10 +117,8 @@ TARGETS = {
         [*stored("tags/tags.json"), b'[{"Tag": "A", "Comment": ""}]', b'{"A": {"Comment": ""}}'],
     ),
     "redirects": (source("a.toml"), stored("tags/redirects.toml")),
-    "rules": (
-        lambda data: parse_rules(data, {"hurt": print}, check_tags=False),
-        [*stored("rules.toml"), (ROOT / "sample_game/data/rules.toml").read_bytes()[:600]],
-    ),
+    "formula": (formula, [b"-(10 + source.Stat.Power / 2) * max(charge, 1e2)", b"Stat.A * .5"]),
+    "rules": (rules, [*stored("rules.toml"), *map(str.encode, EVERYTHING.split("\n\n"))]),
     "journal": (Journal.parse, stored("active.json")),
     "uses": (
         uses,

@@ -61,6 +61,7 @@ def test_the_frozen_sample_runs_from_its_bake_and_a_bad_tag_stops_the_build(tmp_
 
 
 LEVELS_GAME = """
+    import sys
     from panda3d.core import load_prc_file_data
     load_prc_file_data("", "window-type none\\naudio-library-name null\\nmodel-cache-dir")
     from direct.showbase.ShowBase import ShowBase
@@ -75,6 +76,11 @@ LEVELS_GAME = """
     while len(pgt.find_actors("Team")) < 4:
         base.task_mgr.step()
     print("all found")
+    for mod in sys.argv[1:]:
+        pgt.mount_tags(mod)
+        orc = pgt.abilities_of(base.render.attach_new_node("orc"))
+        orc.apply(pgt.load_rules(f"{mod}/rules.toml").effects["curse"])
+        print(*orc.tags)
 """
 LEVELS_SETUP = """
     import sys
@@ -113,6 +119,18 @@ def test_a_frozen_game_has_the_tags_of_every_kind_of_level(game, build_levels, t
     assert built.returncode == 0, built.stderr
     played = run(game.root / "build" / PLATFORM / "game", cwd=tmp_path)
     assert played.stdout.strip() == "3 3 3 3 all found", played.stderr
+
+
+def test_a_frozen_game_mounts_a_mod_and_reads_its_rules(game, build_levels, tmp_path):
+    assert build_levels().returncode == 0
+    (mod := tmp_path / "mod" / "tags").mkdir(parents=True)
+    (mod / "tags.json").write_text('{"tags": {"Mod.Cursed": {}}}')
+    (mod / "redirects.toml").write_text('"Mod.Hexed" = "Mod.Cursed"')
+    (mod.parent / "rules.toml").write_text(
+        '[effect.curse]\nduration = "1 + 1"\ngrants = "Mod.Hexed"'
+    )
+    played = run(game.root / "build" / PLATFORM / "game", mod.parent, cwd=tmp_path)
+    assert played.stdout.split()[-1:] == ["Mod.Cursed"], played.stderr
 
 
 @pytest.mark.parametrize(
