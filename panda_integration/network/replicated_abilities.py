@@ -18,7 +18,8 @@ from gameplay_tags.abilities import (
 )
 from gameplay_tags.adapter import run_all
 
-from ..scene import AnyPath, abilities_of
+from ..combat import abilities_of
+from ..scene import AnyPath
 from .answers import PendingAnswer
 from .client import Client
 from .players import Player

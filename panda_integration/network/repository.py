@@ -19,9 +19,9 @@ from gameplay_tags import wire
 from gameplay_tags.abilities import AbilityComponent, AbilitySystem, Definitions, Mirror
 from gameplay_tags.adapter import Listeners, log, run_all
 
+from ..combat import ability_system
 from ..filenames import to_filename
 from ..plugin import current_plugin
-from ..scene import ability_system
 from .protocol import DC_FILE
 
 DcFiles: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
