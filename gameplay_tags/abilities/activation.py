@@ -59,6 +59,11 @@ class AbilityPlan:
         self.lasts = bool(ability.cast_time or ability.channel_time or ability.run)
         self.followed = frozenset(request_all(ability.owner_query.names if self.lasts else ()))
         """The tags whose changes can interrupt it."""
+        cooling = {tag for one in self.cooldowns for tag in one.plan.labels.total_counts}
+        is_eventful = ability.pay or ability.cancels or ability.cost or cooling & self.followed
+        is_usual = all(type(effect) is Cooldown for effect in ability.cooldown)
+        self.may_block_itself = bool(self.followed and (is_eventful or not is_usual))
+        """Whether its own start can change the tags that it follows."""
         # Unless a hook can still add to the values, what is missing later is missing now.
         effects = [] if ability.pay or ability.on_start or ability.on_execute else ability.linked
         later = [one.duration for one in ability.cooldown if one in effects]
@@ -111,7 +116,7 @@ def refusal_of(cast: Any, plan: AbilityPlan, is_asking: bool = False) -> Refusal
 
 
 def refusal_of_actor(actor: Any, query: TagQuery | None, subject: Subject) -> Refusal | None:
-    if actor is None or actor.is_closed:
+    if actor is None or actor.holder.is_closed:
         return Refusal(Reason.MISSING, f"Needs a {subject}.", (), subject)
     if query is None or query.matches(actor.tags):
         return None
@@ -165,7 +170,7 @@ def _refusal_of_costs(cast: Any, plan: AbilityPlan, is_asking: bool) -> Refusal 
         if needed > 0 and needed > available + _COST_TOLERANCE:
             message = f"Needs {needed:g} {tag}, but has {available:g}."
             return Refusal(Reason.COST, message, (tag,), "owner", needed, available)
-    cast.costs = costs
+    cast._costs = costs
     return None
 
 

@@ -98,16 +98,16 @@ class Attributes:
         return self[attribute] if handle_of(attribute) in self._sheet.slots else default
 
     def base(self, attribute: TagLike) -> float:
-        """The value without its modifiers."""
+        """An attribute's value without its modifiers."""
         return self._sheet.slot(attribute).base
 
     def bounds(self, attribute: TagLike) -> tuple[float, float]:
-        """The present minimum and maximum. One that it does not have is infinite."""
+        """An attribute's present minimum and maximum. One that it does not have is infinite."""
         slot = self._sheet.slot(attribute)
         return slot.low, slot.high
 
     def set_base(self, attribute: TagLike, value: float) -> None:
-        """Set the base, which is then kept within the bounds.
+        """Set an attribute's base to a value, which is then kept within the bounds.
 
         Raises:
             RuleError: The attribute follows a formula, or one that follows it could not be worked
@@ -124,7 +124,7 @@ class Attributes:
         holder.steps.run(sheet.set_base, slot, base, None)
 
     def watch(self, attribute: TagLike, callback: Callable[[float], object]) -> Subscription:
-        """Call back with the value now, and after each step that changes it."""
+        """Give ``callback`` an attribute's value now, and after each step that changes it."""
         slot = self._sheet.slot(attribute)
         subscription = self._listen(callback, slot.tag)
         try:
@@ -135,7 +135,7 @@ class Attributes:
         return subscription
 
     def on_change(self, callback: Callable[[AttributeChange], object]) -> Subscription:
-        """Call back for each value that a step has changed, once all of them have settled."""
+        """Give ``callback`` each change that a step has made, once all values have settled."""
         return self._listen(callback, None)
 
     def modifiers(self, attribute: TagLike) -> list[HeldModifier]:
@@ -151,7 +151,7 @@ class Attributes:
         return found
 
     def explain(self, attribute: TagLike) -> str:
-        """Lines that give the value, its base, each modifier with its effect, and its bounds."""
+        """Lines that give an attribute's value, base and bounds, and each modifier's effect."""
         slot = self._sheet.slot(attribute)
 
         def line(word: str, field: str, number: float) -> str:

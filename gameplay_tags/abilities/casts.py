@@ -11,7 +11,7 @@ from ..containers import summed
 from ..errors import quote
 from ..queries import QueryLike, as_query
 from ..tag import GameplayTag, TagLike, request
-from .activation import AbilityPlan, CooldownPlan, refusal_of
+from .activation import AbilityPlan, CooldownPlan, refusal_of, refusal_of_actor
 from .cues import Cue
 from .definitions import ENDLESS, Ability, Effect, Hook, StoredAmount, as_number
 from .effects import ActiveEffect
@@ -36,7 +36,7 @@ class Cast(Running):
 
     __slots__ = (
         *("_channel_time", "_finished", "_is_released", "_plan", "_runner", "_started"),
-        *("_waiting_for", "ability", "costs", "duration", "executed", "interrupted_by"),
+        *("_waiting_for", "ability", "_costs", "duration", "executed", "interrupted_by"),
         *("target", "was_cancelled"),
     )
 
@@ -74,7 +74,7 @@ class Cast(Running):
         """The blocking tags that cancelled it, if any did."""
         self.duration: float = 0.0
         """The whole length of its present phase: its cast time, and then its channel time."""
-        self.costs: dict[Slot, float] | None = None
+        self._costs: dict[Slot, float] | None = None
         self._active = self._is_released = False
         self._grant = self._timer = self._paused_at = None
         self._ends = self._next_tick = math.inf
@@ -96,12 +96,12 @@ class Cast(Running):
     def cancel(self) -> None:
         """Stop it early. Its cost and cooldown stay spent. Safe to repeat."""
         self.holder.check_is_authority()
-        self.holder.steps.run(self.stop, True)
+        self.holder.steps.run(self._stop, True)
 
     def end(self) -> None:
         """Finish it early without marking it as cancelled, as when a channel's key is let go."""
         self.holder.check_is_authority()
-        self.holder.steps.run(self.stop, False)
+        self.holder.steps.run(self._stop, False)
 
     def apply(
         self, effect: Effect, to: AbilityComponent | None = None, **values: float
@@ -117,7 +117,7 @@ class Cast(Running):
         return actor.apply(effect, self.component, self.payload, values=self.values | values)
 
     def wait(self, seconds: float) -> Wait[None]:
-        """``await`` it in ``run`` to let that much of the ability system's time pass."""
+        """``await`` it in ``run`` to let that many seconds of the ability system's time pass."""
         return Wait(self, as_number(seconds) if seconds != ENDLESS else None, None)
 
     def event(self, tag: TagLike, timeout: float | None = None) -> Wait[GameplayEvent | None]:
@@ -159,7 +159,7 @@ class Cast(Running):
     def __repr__(self) -> str:
         return f"<Cast {self.ability.name!r}, {self.time_left:.2f} s left>"
 
-    def stop(self, was_cancelled: bool) -> None:
+    def _stop(self, was_cancelled: bool) -> None:
         """``cancel`` or ``end``, inside a step."""
         if self._active:
             steps = self.holder.steps
@@ -248,8 +248,8 @@ class Cast(Running):
         holder.last_id = self.id = holder.last_id + 1
         self._started = holder.clock.now
         self._join()
-        if self.costs and (sheet := holder.sheet) is not None:
-            for slot, cost in self.costs.items():
+        if self._costs and (sheet := holder.sheet) is not None:
+            for slot, cost in self._costs.items():
                 sheet.set_base(slot, sheet.slot(slot.tag).base - cost, None)
         if self.ability.pay is not None:
             self._call(self.ability.pay)
@@ -262,7 +262,7 @@ class Cast(Running):
         if not self._active:
             return
         # Its own tags cannot interrupt it, so only what has happened so far needs a second look.
-        is_due = bool(plan.followed) and not self.ability.owner_query.matches(holder.tags)
+        is_due = plan.may_block_itself and not self.ability.owner_query.matches(holder.tags)
         if plan.owned.exact:
             self.hold(plan.owned)
         if plan.followed and self._active:
@@ -290,7 +290,7 @@ class Cast(Running):
         """Run a hook. One that fails cancels the cast, so that its tags cannot stick."""
         self.holder.settle_bound_tags()
         if hook is not None and self._active and not self.holder.steps.call_hook(hook, self):
-            self.stop(True)
+            self._stop(True)
 
     def _tick(self) -> None:
         self._next_tick += self.ability.period
@@ -298,15 +298,14 @@ class Cast(Running):
 
     def _run_out(self) -> None:
         if self.executed or not self._active:
-            self.stop(False)
-        elif self.target is not None and self._has_lost(self.target):
-            self.stop(True)
+            self._stop(False)
+        elif (
+            self.target is not None
+            and refusal_of_actor(self.target, self.ability.target, "target") is not None
+        ):
+            self._stop(True)
         else:
             self._execute()
-
-    def _has_lost(self, target: AbilityComponent) -> bool:
-        query = self.ability.target
-        return target.is_closed or (query is not None and not query.matches(target.tags))
 
     def _execute(self) -> None:
         ability, holder = self.ability, self.holder
@@ -327,7 +326,7 @@ class Cast(Running):
         if ability.run is not None:
             self._call(self._start_coroutine)
         if not (self._runner or self._channel_time):
-            self.stop(False)
+            self._stop(False)
 
     def _apply_all(self, effects: Iterable[Effect], actor: AbilityComponent) -> None:
         steps = self.holder.steps
@@ -344,7 +343,7 @@ class Cast(Running):
         awaitable = self.ability.run and self.ability.run(self)
         if not isinstance(awaitable, Awaitable):
             raise RuleError(f'The "run" of {quote(str(self))} must be an async function.')
-        self._runner = Runner(self, awaitable, self.stop)
+        self._runner = Runner(self, awaitable, self._stop)
         if self._active:
             self._runner.resume()
         else:
@@ -379,7 +378,7 @@ class Cast(Running):
         self.interrupted_by = query.explain(others).blocking
         has_failed = ongoing is not None and not (ongoing.matches(tags) or ongoing.matches(others))
         if stops := has_failed or bool(self.interrupted_by):
-            self.stop(True)
+            self._stop(True)
         return stops
 
     def _discard(self) -> None:

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from ..callbacks import Subscription, check_callable
 from ..counts import TagCountContainer
 from ..errors import ArgumentTypeError, quote
 from ..tag import TagLike, TagsLike, did_you_mean, handle_of, request, request_all
-from .activation import AbilityPlan, check_values, plan_of_ability, refusal_of
+from .activation import AbilityPlan, check_values, plan_of_ability
 from .attributes import Attributes
 from .casts import Cast
 from .catalog import Definitions
 from .definitions import Ability, Amount, Effect
 from .effects import ActiveEffect
+from .endings import close_actor, expire_all, reset_actor
 from .errors import RuleError
 from .evaluation import NO_VALUES, read_values
-from .events import GameplayEvent
+from .events import GameplayEvent, activate_all, deliver_event, ready_now
 from .features import Labels, cancel_casts, cancel_if_taken, every_ability, find_ability, plan_of
 from .holder import Holder
-from .lifecycle import Application, EffectPlan
-from .loading import discard_everything, load_actor_alone
+from .lifecycle import EffectPlan
+from .loading import load_actor_alone
 from .refusals import ENDED, Reason, Refusal
 from .saving import save_actor_alone
 from .status import Status, longest_granting, status_of, watch_status
@@ -53,8 +54,11 @@ class AbilityComponent:
         self, system: AbilitySystem, tags: TagCountContainer | None = None, owner: Any = None
     ) -> None:
         self.system = _expect(AbilitySystem, system)
+        """Its world."""
         self.tags = TagCountContainer() if tags is None else tags
+        """Its count container."""
         self.owner = owner
+        """The game's own object. None once it has closed."""
         self.holder = Holder(self.tags, system._clock, system._cues)
         self.attributes: Attributes = Attributes(self.holder)
         """Its numbers, such as health and speed."""
@@ -80,7 +84,7 @@ class AbilityComponent:
         return self.holder.is_closed
 
     def give(self, *abilities: Ability) -> None:
-        """Let the actor activate these by name, by tag and by event. Each replaces its namesake."""
+        """Let the actor activate abilities by name, by tag and by event, in place of namesakes."""
         self.holder.check_is_authority()
         for ability in abilities:
             plan_of_ability(_expect(Ability, ability))
@@ -133,7 +137,8 @@ class AbilityComponent:
     ) -> Status:
         """Whether ``activate`` would allow this, and how its cooldown stands. Nothing changes.
 
-        With no target or values, it does not ask for them.
+        ``ability``, ``target``, ``source``, ``payload`` and ``values`` are as there, but with no
+        target or values, it does not ask for them.
         """
         cast = self._new_cast(ability, target, source, payload, values)
         return status_of(cast, cast._plan)
@@ -141,7 +146,7 @@ class AbilityComponent:
     def watch_status(
         self, ability: Ability | str, callback: Callable[[Status], object]
     ) -> Subscription:
-        """Call back with the status now, and at each change other than time passing."""
+        """Give ``callback`` an ability's status now, and at each change but time passing."""
         name = self._plan(ability).ability.name
 
         def present() -> Status:
@@ -172,11 +177,12 @@ class AbilityComponent:
         """Try each of its abilities whose identity is at or below any of the tags.
 
         One that only another of them makes ready is refused, so one press is one step of a combo.
+        ``target``, ``payload`` and ``values`` are as for ``activate``.
         """
         self.holder.check_is_authority()
         wanted = request_all(tags)
         chosen = [ability for ability in self.abilities if ability.tags.has_any(wanted)]
-        return _activate_all(self._ready(chosen, target, None, payload, values))
+        return activate_all(ready_now(self, chosen, target, None, payload, values))
 
     def cancel(self, tags: TagsLike | None = None) -> None:
         """Cancel every cast, or those whose identity is at or below any of the tags."""
@@ -220,7 +226,7 @@ class AbilityComponent:
     def remove_effects(self, tags: TagsLike) -> None:
         """End every effect whose identity or granted tags are at or below any of these."""
         self.holder.check_is_authority()
-        self.holder.steps.run(_expire_all, Labels.effects_within(self.holder, request_all(tags)))
+        self.holder.steps.run(expire_all, Labels.effects_within(self.holder, request_all(tags)))
 
     def time_left(self, tag: TagLike) -> float:
         """The longest time left of the effects that grant the tag, or one below it. Else 0."""
@@ -236,16 +242,24 @@ class AbilityComponent:
         target: AbilityComponent | None = None,
         values: Mapping[str, float] | None = None,
     ) -> list[Cast | Refusal]:
-        """Tell the listeners and the casts that wait for it, then try the abilities it triggers."""
+        """Tell the listeners and the casts that wait for it, then try the abilities it triggers.
+
+        Args:
+            tag: What happened. Those who wait for one of its parents hear it too.
+            payload: Anything, for listeners and hooks.
+            source: Who caused it.
+            target: The target of the abilities that it triggers.
+            values: Numbers for their formulas.
+        """
         self.holder.check_is_authority()
         numbers, steps = read_values(values) if values else NO_VALUES, self.holder.steps
         event = GameplayEvent(request(tag), payload, source, target, numbers)
         if steps.depth:
             steps.count_start(self.holder, event.tag)
-        return steps.run(self._deliver, event)
+        return steps.run(deliver_event, self, event)
 
     def on_event(self, tag: TagLike, callback: Callable[[GameplayEvent], object]) -> Subscription:
-        """Hear the events with this tag, or one below it."""
+        """Give ``callback`` each event with this tag, or one below it."""
         wanted = request(tag)
         check_callable(callback)
         return self.holder.listen(
@@ -262,7 +276,10 @@ class AbilityComponent:
         changed: Callable[[ActiveEffect], object] | None = None,
         removed: Callable[[ActiveEffect], object] | None = None,
     ) -> Subscription:
-        """Hear of lasting effects. One changes when it stacks, switches, absorbs or gains time."""
+        """Hear when a lasting effect is ``added``, ``changed`` or ``removed``.
+
+        It changes when it stacks, switches on or off, absorbs something or is given more time.
+        """
         return self.holder.listen_to_several(added=added, changed=changed, removed=removed)
 
     def on_cast(
@@ -271,15 +288,15 @@ class AbilityComponent:
         ended: Callable[[Cast], object] | None = None,
         executed: Callable[[Cast], object] | None = None,
     ) -> Subscription:
-        """Hear of each cast's start, its end, and its execution if it gets that far."""
+        """Hear when a cast has ``started``, ``executed`` if it gets that far, and ``ended``."""
         return self.holder.listen_to_several(started=started, ended=ended, executed=executed)
 
     def on_change(self, callback: Callable[[], object]) -> Subscription:
-        """Call back once after each step that changed its tags, numbers, effects or abilities."""
+        """Run ``callback`` after each step that changed its tags, numbers, effects or abilities."""
         return self.holder.observe(callback)
 
     def on_close(self, callback: Callable[[], object]) -> Subscription:
-        """Call back when the actor has ended, after its cues have stopped."""
+        """Run ``callback`` when the actor has ended, after its cues have stopped."""
         return self.holder.listen("closed", callback)
 
     def save(self) -> dict[str, Any]:
@@ -293,7 +310,7 @@ class AbilityComponent:
         *,
         on_unknown: Callable[[dict[str, Any]], object] | None = None,
     ) -> None:
-        """Put what ``save`` gave in place of its state. See ``AbilitySystem.load``.
+        """Put ``saved``, which ``save`` gave, in place of its state. See ``AbilitySystem.load``.
 
         ``effects`` is a ``Rules``, or effects and abilities. ``on_unknown`` gets this actor's part.
         """
@@ -304,12 +321,12 @@ class AbilityComponent:
         """For pools: end its casts and effects, and start its attributes afresh."""
         self.holder.check_is_authority()
         if not self.holder.is_closed:
-            self.holder.steps.run(self._reset)
+            self.holder.steps.run(reset_actor, self.holder)
 
     def close(self) -> None:
         """End everything, for good. From now on, abilities and effects are refused."""
         self.holder.mark_closed()
-        self.holder.steps.run(self._close)
+        self.holder.steps.run(close_actor, self)
 
     def __repr__(self) -> str:
         return (
@@ -337,9 +354,10 @@ class AbilityComponent:
         payload: object,
         values: Mapping[str, float] | None,
     ) -> Cast:
-        for other in (target, source):
-            if other is not None and not isinstance(other, AbilityComponent):
-                _expect(AbilityComponent, other)
+        if target is not None and not isinstance(target, AbilityComponent):
+            _expect(AbilityComponent, target)
+        if source is not None:
+            _expect(AbilityComponent, source)
         plan = self._plan(ability)
         numbers = read_values(values) if values else {}
         if numbers:
@@ -355,57 +373,6 @@ class AbilityComponent:
         stand_in.attributes.define(attributes)
         stand_in.holder.mark_closed()
         return stand_in
-
-    def _ready(self, abilities: Iterable[Ability], *arguments: Any) -> list[Cast | Refusal]:
-        """For each ability, its refusal as things stand, or a cast that has not started."""
-        casts = [self._new_cast(ability, *arguments) for ability in abilities]
-        refusals = [refusal_of(cast, cast._plan) for cast in casts]
-        return [
-            c if refusal is None else refusal for c, refusal in zip(casts, refusals, strict=True)
-        ]
-
-    def _deliver(self, event: GameplayEvent) -> list[Cast | Refusal]:
-        holder, path = self.holder, event.tag.path
-        if holder.listeners:
-            holder.steps.nest(holder.steps.deliver, holder.listeners.calls(event, topic="event"))
-        triggered = [a for a in self.abilities if not plan_of_ability(a).triggers.isdisjoint(path)]
-        ready = self._ready(triggered, event.target, event.source, event.payload, event.values)
-        for tag, wait in filter(None, [cast._waiting_for for cast in holder.casts.values()]):
-            if tag in path:
-                wait.finish(event)
-        return _activate_all(ready)
-
-    def _end_everything(self) -> None:
-        if self.holder.is_replica:
-            discard_everything(self.holder)
-        cancel_casts(self.holder, None)
-        _expire_all(self.effects)
-
-    def _reset(self) -> None:
-        with self.holder.emptying():
-            self._end_everything()
-        if self.holder.sheet is not None:
-            self.holder.sheet.restart()
-
-    def _close(self) -> None:
-        self._end_everything()
-        if self.holder.sheet is not None:
-            self.holder.sheet.close()
-        self.holder.announce("closed")
-        self.holder.steps.tell(self._let_go)
-
-    def _let_go(self) -> None:
-        self.holder.drop_listeners()
-        self.owner = None
-
-
-def _activate_all(ready: list[Cast | Refusal]) -> list[Cast | Refusal]:
-    return [one._activate() if isinstance(one, Cast) else one for one in ready]
-
-
-def _expire_all(effects: Iterable[Application]) -> None:
-    for active in effects:
-        active.expire()
 
 
 def _expect(kind: type[_Expected], value: object) -> _Expected:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
 from typing import Any
 
 from ..counts import TagCountContainer
@@ -15,6 +14,7 @@ from .activation import plan_of_ability
 from .catalog import Catalog, Definitions
 from .clock import Clock
 from .definitions import Ability
+from .endings import discard_everything
 from .errors import RuleError
 from .features import find_ability, plan_of
 from .holder import Holder
@@ -75,17 +75,6 @@ def load_actor_alone(
     elif load.has_unknown:
         on_unknown(load.unknown)
     clock.steps.run(_commit, clock, [load], clock.now)
-
-
-def discard_everything(*holders: Holder) -> None:
-    """End every cast and effect with no hook. A ``finally`` can start nothing on these actors."""
-    with ExitStack() as stack:
-        for holder in holders:
-            stack.enter_context(holder.emptying())
-        for table in ("casts", "effects"):
-            for holder in holders:
-                for running in list(getattr(holder, table).values()):
-                    running._discard()
 
 
 def _resume_cast(cast: Any) -> None:

@@ -17,11 +17,11 @@ from .catalog import Catalog, Definitions
 from .component import AbilityComponent
 from .cues import Cue
 from .definitions import Attribute, Effect
+from .endings import discard_everything
 from .errors import RuleError
 from .features import Blocks, Cues, GivesAbilities, Labels, Modifiers, plan_effect
 from .followers import by_id
 from .lifecycle import Application, EffectPlan
-from .loading import discard_everything
 from .reading import Reader
 from .running import Running
 from .save_format import Entry

@@ -122,7 +122,7 @@ class AbilitySystem:
         self._announce_load()
 
     def on_load(self, callback: Callable[[], object]) -> Subscription:
-        """Call back after each ``load``, whether the world's or one component's."""
+        """Run ``callback`` after each ``load``, whether the world's or one component's."""
         return self._load_listeners.add(callback)
 
     def _announce_load(self) -> None:

@@ -55,7 +55,7 @@ class Wait(Generic[_Result]):
         return (yield self)
 
     def finish(self, result: _Result) -> None:
-        """End the wait, and let the coroutine go on. Safe to repeat."""
+        """End the wait, so that the ``await`` gives ``result``. Safe to repeat."""
         if (runner := self._runner) is not None:
             self._close()
             self.cast.holder.steps.run(runner.resume, result)

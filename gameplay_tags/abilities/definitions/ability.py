@@ -141,6 +141,7 @@ class AbilityGroup(Record):
 
     @property
     def title(self) -> str:
+        """What messages call it."""
         return f"group {quote(name_of(self.identity))}"
 
     def extend(self, ability: Ability) -> Ability:

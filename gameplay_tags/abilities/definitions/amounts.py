@@ -121,7 +121,10 @@ def percent(
     against: QueryLike | None = None,
     strongest_of: TagLike | None = None,
 ) -> Modifier:
-    """Raise by a percentage. Two of 30 add up to 60%. The arguments are ``add``'s."""
+    """Raise by a percentage. Two of 30 add up to 60%.
+
+    ``attribute``, ``amount``, ``when``, ``against`` and ``strongest_of`` are as for ``add``.
+    """
     return modifier(Operation.PERCENT, attribute, amount, when, against, strongest_of)
 
 
@@ -133,7 +136,10 @@ def multiply(
     against: QueryLike | None = None,
     strongest_of: TagLike | None = None,
 ) -> Modifier:
-    """Multiply. Factors compound: two of 0.5 leave a quarter. The arguments are ``add``'s."""
+    """Multiply. Factors compound: two of 0.5 leave a quarter.
+
+    ``attribute``, ``amount``, ``when``, ``against`` and ``strongest_of`` are as for ``add``.
+    """
     return modifier(Operation.MULTIPLY, attribute, amount, when, against, strongest_of)
 
 
@@ -144,7 +150,10 @@ def override(
     when: QueryLike | None = None,
     against: QueryLike | None = None,
 ) -> Modifier:
-    """Replace the value. The newest override wins. The arguments are ``add``'s."""
+    """Replace the value. The newest override wins.
+
+    ``attribute``, ``amount``, ``when`` and ``against`` are as for ``add``.
+    """
     return modifier(Operation.OVERRIDE, attribute, amount, when, against)
 
 
@@ -157,7 +166,7 @@ def absorb(
 ) -> Modifier:
     """For ``incoming``: soak up this much loss in all, and then end the effect.
 
-    The arguments are ``add``'s.
+    ``attribute``, ``amount``, ``when`` and ``against`` are as for ``add``.
     """
     return modifier(Operation.ABSORB, attribute, amount, when, against)
 

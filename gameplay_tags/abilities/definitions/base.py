@@ -111,6 +111,7 @@ class Definition(Record):
 
     @property
     def title(self) -> str:
+        """What messages call it."""
         return f"{self.noun} {quote(self.name)}"
 
     @cached_property

@@ -66,7 +66,7 @@ class Formula:
         return tuple(one.name for one in self.inputs if one.whose != "values")
 
     def evaluate(self, numbers: Sequence[float]) -> float:
-        """The result, given a number for each of ``inputs``. Raises unless it is finite."""
+        """The result, given ``numbers`` for its ``inputs``. ``RuleError`` unless it is finite."""
         try:
             result = self._root(numbers)
         except ZeroDivisionError:

@@ -87,4 +87,4 @@ def cancel_casts(holder: Holder, tags: Iterable[GameplayTag] | None, but: int = 
     """Cancel every cast, or those whose identity is within the tags, except one by its ID."""
     for cast in list(holder.casts.values()):
         if cast.id != but and (tags is None or cast.ability.tags.has_any(tags)):
-            cast.stop(True)
+            cast.cancel()

@@ -51,7 +51,10 @@ def load_rules(
 def parse_rules(
     text: str | bytes, hooks: Hooks | None = None, *, source: str = "rules", check_tags: bool = True
 ) -> Rules:
-    """``load_rules`` for a file that has been read already. ``source`` is what messages call it."""
+    """``load_rules`` for the ``text`` of a file, which messages call ``source``.
+
+    ``hooks``, ``check_tags`` and the errors are the same.
+    """
     try:
         reader = RuleReader(_parse(text, source), hooks or {})
     except RegistryError as error:
@@ -73,7 +76,12 @@ def parse_rules(
 
 
 def inspect_rules(text: str | bytes, source: str = "rules") -> RuleReport:
-    """For tools: the tags that a rule file mentions, and each mistake that needs no hook or tag."""
+    """For tools: the tags that a rule file mentions, and each mistake that needs no hook or tag.
+
+    Args:
+        text: The file's contents.
+        source: What the problems call it.
+    """
     try:
         reader = RuleReader(_parse(text, source), None)
     except RegistryError as error:
