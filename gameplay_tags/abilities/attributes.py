@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..callbacks import Listeners, Subscription
@@ -72,9 +73,7 @@ class Attributes:
         definitions = {}
         for tag, given in zip(request_all(list(attributes)), attributes.values(), strict=True):
             try:
-                definitions[tag] = (
-                    given.newest if isinstance(given, Attribute) else Attribute(given)
-                )
+                definitions[tag] = _as_attribute(given)
             except FieldError as error:
                 raise RuleError(f"Attribute {quote(tag.name)}: {error.cause}") from None
         self._holder.steps.run(lambda: self._sheet.install(self._sheet.plan(definitions)))
@@ -185,3 +184,12 @@ class Attributes:
         if self._sheet.listeners is None:
             self._sheet.listeners = Listeners()
         return self._sheet.listeners.add(callback, tag)
+
+
+def _as_attribute(given: Attribute | OwnAmount) -> Attribute:
+    if isinstance(given, Attribute):
+        return given.newest
+    return _shared_attribute(given) if type(given) in (int, float, str) else Attribute(given)
+
+
+_shared_attribute = lru_cache(maxsize=1024)(Attribute)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from operator import attrgetter
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ..callbacks import Call, Listeners
@@ -84,8 +86,10 @@ class Slot:
         return 0.0 if self.definition.max is None else math.inf
 
     @property
-    def inputs(self) -> list[GameplayTag]:
-        return [tag for _, tags in self.formulas.values() for tag in tags]
+    def inputs(self) -> tuple[GameplayTag, ...]:
+        if not self.formulas:
+            return ()
+        return tuple([tag for _, tags in self.formulas.values() for tag in tags])
 
     def work_out(
         self, base: float, slots: Mapping[GameplayTag, Slot], parts: Parts | None
@@ -164,18 +168,17 @@ class Sheet:
         """Every attribute as it would be with these, each after those it reads. Raises if bad."""
         self.read_all()
         slots = self.slots | {tag: Slot(tag, one) for tag, one in definitions.items()}
-        order = _ordered(slots)
+        order = [slots[tag] for tag in _order_of(tuple([(t, s.inputs) for t, s in slots.items()]))]
         if any(slot.formulas for slot in order):
             self.try_out(order, {})
         return order
 
     def try_out(self, order: Iterable[Slot], bases: Mapping[Slot, float]) -> None:
         """Raise if an attribute could not be worked out with these bases."""
-        trials: dict[GameplayTag, Slot] = {}
+        trials: dict[GameplayTag, Any] = {}
         for slot in order:
             base, parts = bases.get(slot, slot.base), self.parts.get(slot.tag)
-            trial = trials[slot.tag] = Slot(slot.tag, slot.definition)
-            trial.value = slot.work_out(base, trials, parts)[1]
+            trials[slot.tag] = SimpleNamespace(value=slot.work_out(base, trials, parts)[1])
 
     def install(self, order: list[Slot]) -> None:
         """Take on what ``plan`` gave."""
@@ -339,18 +342,17 @@ def _formulas_of(definition: Attribute) -> dict[str, tuple[Formula, list[Gamepla
     return definition.plan  # type: ignore[no-any-return]
 
 
-def _ordered(slots: Mapping[GameplayTag, Slot]) -> list[Slot]:
-    needs = {tag: slot.inputs for tag, slot in slots.items()}
-    for tag, inputs in needs.items():
+@lru_cache(maxsize=256)  # Actors of one kind have the same attributes.
+def _order_of(needs: tuple[tuple[GameplayTag, tuple[GameplayTag, ...]], ...]) -> list[GameplayTag]:
+    inputs_of = dict(needs)
+    for tag, inputs in needs:
         for needed in inputs:
-            if needed not in slots:
+            if needed not in inputs_of:
                 raise MissingAttributeError(
                     f"Attribute {quote(tag.name)} reads {quote(needed.name)}, which the actor does "
                     "not have. Define that too."
                 )
-    if not any(needs.values()):
-        return list(slots.values())
-    return [slots[tag] for tag in in_order_of_need(needs)]
+    return in_order_of_need(inputs_of)
 
 
 def check_is_not_derived(slot: Slot) -> None:
