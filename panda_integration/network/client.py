@@ -60,11 +60,11 @@ class Client(Repository):
         rules: Definitions = (),
         *,
         address: str = protocol.LOOPBACK,
-        zones: Iterable[int] = (0,),
+        zones: Iterable[int] = (protocol.FIRST_ZONE,),
         timeout: float = 60.0,
         system: AbilitySystem | None = None,
     ) -> None:
-        super().__init__(dc_files, rules, system)
+        super().__init__(dc_files, "", rules, system)
         try:
             connection = socket.create_connection((address, port), _SECONDS_TO_CONNECT)
         except (OSError, OverflowError) as error:

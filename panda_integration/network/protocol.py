@@ -16,6 +16,8 @@ DC_SOURCE: Final = Path(__file__).with_name("gameplay_tags.dc")
 DC_FILE: Final = DC_SOURCE.name if is_frozen() else str(to_filename(DC_SOURCE))
 REFUSED_EVENT: Final = "gameplay-tags-refused"
 LOOPBACK: Final = "127.0.0.1"
+FIRST_ZONE: Final = 1
+"""Not 0, for which a distributed object says that it has no location."""
 
 MOST_BACKLOG: Final = 4 * 2**20
 MOST_FRAME_FROM_CLIENT: Final = 2**17

@@ -17,6 +17,7 @@ from .field_data import fits_class, fits_field
 from .players import Player
 
 _IDS_EACH = 1_000_000
+_MOST_OBJECTS_OF_A_CLIENT = 1000
 _CREATE = struct.Struct("<IHI")
 _UPDATE = struct.Struct("<IH")
 
@@ -28,6 +29,13 @@ class _Incoming(Datagram):
 
     def getConnection(self) -> Player | None:
         return self.sender
+
+
+class _ClientsByZone(dict[int, set[Any]]):
+    """The base class looks up a zone that everyone has just left, and that we have forgotten."""
+
+    def __missing__(self, zone: int) -> set[Any]:
+        return set()
 
 
 class Relay(ServerRepository):
@@ -43,7 +51,7 @@ class Relay(ServerRepository):
     def __init__(self, dclasses: Mapping[int, Any], client_classes: Collection[str]) -> None:
         # Not the base's, which opens a socket that blocks, and starts tasks that nothing stops.
         self.clientsByConnection, self.clientsByDoIdBase = {}, {}
-        self.zonesToClients, self.objectsByZoneId = {}, {}
+        self.zonesToClients, self.objectsByZoneId = _ClientsByZone(), {}
         self.needsFlush = set()
         self.doIdRange = _IDS_EACH
         self.idAllocator = UniqueIdAllocator(0, 0xFFFFFFFF // _IDS_EACH - 1)
@@ -96,6 +104,13 @@ class Relay(ServerRepository):
         # The base class gives the last ID of each range to the next client.
         return (doId - 1) // _IDS_EACH * _IDS_EACH + 1
 
+    def updateClientInterestZones(self, client: Any) -> None:
+        before = client.currentInterestZoneIds
+        super().updateClientInterestZones(client)
+        for zone in before - client.currentInterestZoneIds:
+            if not self.zonesToClients[zone]:
+                del self.zonesToClients[zone]
+
     def sendToZoneExcept(self, zoneId: int, datagram: Datagram, exceptionList: Any) -> None:
         message = datagram.get_message()
         if self.newcomer is not None and message.startswith(protocol.GENERATE):
@@ -142,11 +157,14 @@ class Relay(ServerRepository):
             raise gt.WireError(f"Only an object's owner may send {field.get_name()}.")
         return True
 
-    def _may_create(self, body: bytes, sender: Player) -> bool:
+    def _may_create(self, body: bytes, sender: Any) -> bool:
         _, class_number, number = _CREATE.unpack_from(body)
         dclass = self.dclassesByNumber.get(class_number)
         if dclass is None or dclass.get_name() not in self._client_classes:
             raise gt.WireError("A client may create only objects of the server's client_classes.")
+        owned = self.clientsByConnection[sender].objectsByDoId
+        if len(owned) >= _MOST_OBJECTS_OF_A_CLIENT and number not in owned:
+            raise gt.WireError(f"A client may own {_MOST_OBJECTS_OF_A_CLIENT:,} objects at most.")
         if self.getDoIdBase(number) != sender.id or not fits_class(dclass, body[_CREATE.size :]):
             raise gt.WireError(f"A message does not fit the fields of {dclass.get_name()}.")
         return True

@@ -37,13 +37,15 @@ class Repository(ClientRepository):
     dclassesByName: dict[str, Any]
     dclassesByNumber: dict[int, Any]
 
-    def __init__(self, dc_files: DcFiles, rules: Definitions, system: AbilitySystem | None) -> None:
+    def __init__(
+        self, dc_files: DcFiles, suffix: str, rules: Definitions, system: AbilitySystem | None
+    ) -> None:
         self._plugin = current_plugin()
         given = [dc_files] if isinstance(dc_files, (str, PathLike)) else dc_files
         files = dict.fromkeys([DC_FILE, *(str(to_filename(one)) for one in given)])
         page = load_prc_file_data("gameplay tags network", _LEAVE_THE_COLLECTOR)
         try:
-            super().__init__(list(files), connectMethod=self.CM_NET)
+            super().__init__(list(files), suffix, connectMethod=self.CM_NET)
         finally:
             unload_prc_file(page)
         self._plugin.base.finalExitCallbacks.remove(self.shutdown)

@@ -42,7 +42,7 @@ class Server(Repository):
 
     Args:
         port: Where to listen. With 0, any free one, which ``port`` then gives.
-        dc_files: The game's own ``.dc`` files.
+        dc_files: The game's own ``.dc`` files. For an import of ``Orc/AI``, it uses ``OrcAI``.
         rules: A ``Rules``, or every ability and effect that actors may have.
         address: By default only this machine can connect. "0.0.0.0" lets any other.
         max_players: Any more are turned away.
@@ -67,7 +67,7 @@ class Server(Repository):
         client_classes: Collection[str] = (),
         system: AbilitySystem | None = None,
     ) -> None:
-        super().__init__(dc_files, rules, system)
+        super().__init__(dc_files, "AI", rules, system)
         classes = [client_classes] if isinstance(client_classes, str) else list(client_classes)
         for name in classes:
             self._check_client_class(name)
@@ -121,7 +121,11 @@ class Server(Repository):
         return self._listeners.add(enter_or_exit(joined, left))
 
     def spawn(
-        self, distributed: _Object, controller: Player | None = None, *, zone: int = 0
+        self,
+        distributed: _Object,
+        controller: Player | None = None,
+        *,
+        zone: int = protocol.FIRST_ZONE,
     ) -> _Object:
         """Make a new distributed object appear on the clients, and return it.
 
@@ -190,6 +194,9 @@ class Server(Repository):
         if self.is_open:
             self._relay.route(datagram.get_message(), None)
 
+    def deallocateChannel(self, doId: int) -> None:
+        """A ``DistributedObjectAI`` asks for this, but ``deleteObject`` frees each ID."""
+
     def sendDisconnect(self) -> None:
         self.close()
 
@@ -253,6 +260,9 @@ class Server(Repository):
         except gt.WireError as error:
             log(logging.WARNING, "Dropped the client at %s. %s", player.address, error)
             player.drop(f"The host refused a message. {error}")
+        except Exception as error:
+            log(logging.ERROR, "Dropped the client at %s.", player.address, error=error)
+            player.drop("The host failed on a message.")
         if not player.link.is_open and not inbox:
             player.drop("The player has disconnected.")
 
@@ -359,9 +369,9 @@ class Server(Repository):
             self._undo.callback(vars(self.system).pop, "update", None)
 
     def _check_client_class(self, name: str) -> None:
-        if name not in self.dclassesByName:
+        if (dclass := self.get_dc_file().get_class_by_name(name)) is None:
             raise gt.ArgumentValueError(f"The .dc files have no dclass {quote(name)}.")
-        if self.dclassesByName[name].get_field_by_name("setAbilityState") is not None:
+        if dclass.get_field_by_name("setAbilityState") is not None:
             raise gt.ArgumentValueError(f"{name} has abilities, so only the server can own one.")
 
     def _stop_listening(self) -> None:

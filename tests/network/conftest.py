@@ -30,8 +30,8 @@ def net(showbase, step):
             time.sleep(0.0005)
         return result
 
-    def host(rules=RULES, **options):
-        made.server, made.rules = Server(0, DC, rules, **options), rules
+    def host(rules=RULES, dc_files=DC, **options):
+        made.server, made.rules = Server(0, dc_files, rules, **options), rules
         return made.server
 
     def connect(rules=None, dc_files=DC, **options):

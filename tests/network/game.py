@@ -78,7 +78,7 @@ def send_one_of_each(client, fighter):
     fighter.request("bolt", fighter, values={"charge": 1})
     fighter.sendUpdate("shout", ["words"])
     client.sendUpdateToChannel(flag, 1, "addTagManifestPart", [b"part", 1])
-    client.setInterestZones([0, 3])
+    client.setInterestZones([1, 3])
     client.setObjectZone(flag, 3)
     client.sendDeleteMsg(flag.doId)
 

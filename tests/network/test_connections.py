@@ -3,8 +3,10 @@ import random
 import socket
 import struct
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from direct import distributed
 from direct.distributed.DistributedObjectAI import DistributedObjectAI
 
 import gameplay_tags as gt
@@ -135,13 +137,43 @@ def test_clients_may_own_objects_of_the_listed_classes(net):
         with pytest.raises(gt.ArgumentValueError, match=why):
             net.host(client_classes=[name])
     server, owner = net.host(client_classes=["Flag"]), net.join()
-    flag = owner.createDistributedObject(distObj=Flag(owner))
+    flag = owner.createDistributedObject(distObj=Flag(owner), zoneId=1)
     flag.tags.add("Team.Enemy")
     late = net.join()
     seen = net.until(lambda: late.doId2do.get(flag.doId))
     assert (net.until(seen.tags.to_names), seen.mottos) == (["Team.Enemy"], flag.getMottos())
     owner.close()
     net.until(lambda: not late.doId2do and len(server.players) == 1)
+
+
+def test_a_client_cannot_fill_the_server_with_zones_or_objects(net):
+    server, client = net.host(client_classes=["Flag"]), net.join()
+    for first in range(0, 5000, 1000):
+        client.setInterestZones(list(range(first, first + 1000)))
+    net.until(lambda: 4999 in server._relay.zonesToClients)
+    assert len(server._relay.zonesToClients) == 1000
+    for _ in range(1001):
+        client.createDistributedObject(distObj=Flag(client), zoneId=1)
+    assert "1,000 objects at most" in str(net.until(lambda: client.error))
+    assert server._relay.zonesToClients == {}
+
+
+def test_panda3ds_own_node_and_ai_classes_can_have_abilities(net, tmp_path):
+    (tmp_path / "orc.dc").write_text(
+        "from tests.network.nodes import Orc/AI\n"
+        "dclass Orc : DistributedNode, ReplicatedAbilities {};"
+    )
+    files = [Path(distributed.__file__).with_name("direct.dc"), tmp_path / "orc.dc"]
+    server = net.host(dc_files=files)
+    orc = server.spawn(server.dclassesByName["OrcAI"].get_class_def()(server))
+    orc.abilities.tags.add("Team.Enemy")
+    orc.set_x(3)
+    client = net.join(dc_files=files)
+    seen = net.until(lambda: client.doId2do.get(orc.doId))
+    assert (type(seen).__name__, seen.get_x(), seen.abilities.tags.has("Team")) == ("Orc", 3, True)
+    server.despawn(orc)
+    net.until(lambda: not client.doId2do)
+    assert (server.ends, orc.isDeleted(), seen.is_empty()) == ({}, True, True)
 
 
 def test_a_handler_that_raises_for_a_clients_message_is_logged(net, caplog):

@@ -76,11 +76,11 @@ def test_a_source_that_comes_into_view_later_is_found_then(net):
     net.settle(client)
     (burn,) = fighters(client)["orc"].abilities.effects
     assert burn.source is None
-    client.setInterestZones([0, 7])
+    client.setInterestZones([1, 7])
     assert net.until(lambda: burn.source).owner == "sniper"
     server.setObjectZone(sniper, 8)
     net.until(lambda: "sniper" not in fighters(client))
-    server.setObjectZone(sniper, 0)
+    server.setObjectZone(sniper, 1)
     assert net.until(lambda: fighters(client).get("sniper")).health_when_announced == 100
 
 
