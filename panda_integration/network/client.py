@@ -21,13 +21,13 @@ from gameplay_tags.abilities import AbilitySystem, Definitions
 from gameplay_tags.adapter import Failures, enter_or_exit, log
 
 from . import protocol
+from .clocks import ServerClock
 from .link import Link
 from .listeners import tell
 from .protocol import NetworkError
 from .repository import DcFiles, Repository
 
 _SECONDS_TO_CONNECT = 5.0
-_MOST_LAG = 0.1
 _GENERATE = struct.Struct("<HIIHI")
 _FROM_AUTHORITY = protocol.AUTHORITY.to_bytes(4, "little")
 
@@ -74,6 +74,7 @@ class Client(Repository):
         self.controlled: list[Any] = []
         """The ``ReplicatedAbilities`` objects that this client controls."""
         self.codec = wire.UpdateCodec(self._build)
+        self.server_clock = ServerClock(self.system)
         self.frame_time = 0.0
         """The server's time in the frame that is being read."""
         self.request_numbers = count()
@@ -84,11 +85,8 @@ class Client(Repository):
         self._differs_since: float | None = None
         self._goodbye: str | None = None
         self._timeout, self._heard_at = timeout, time.monotonic()
-        self._clock_offset: float | None = None
-        """The local system's time less the server's."""
-        self._scale: float | None = None
         self._arriving: dict[Any, None] = {}
-        self._undo.callback(self._hang_up, self.system.time_scale)
+        self._undo.callback(self._hang_up)
         self._undo.enter_context(self._plugin.each_frame(self._receive, early=True))
         self._undo.enter_context(self._plugin.each_frame(self._flush))
         self.setInterestZones(list(zones))
@@ -133,10 +131,6 @@ class Client(Repository):
 
     # For the mixin.
 
-    def age_of(self, server_time: float) -> float:
-        """How long the server has run since a moment, as far as this end can tell."""
-        return self.system.time - (self._clock_offset or 0.0) - server_time
-
     def note_arrival(self, receiver: Any) -> None:
         """Show an object's state once all that came with it exist, since it may name them."""
         self._arriving[receiver] = None
@@ -176,14 +170,15 @@ class Client(Repository):
         if self._link.backlog > protocol.MOST_BACKLOG:
             self.fail(NetworkError("The host has stopped reading."))
 
-    def _hang_up(self, own_scale: float) -> None:
+    def _hang_up(self) -> None:
         self._link.send(b"".join(wire.encode_frame([message]) for message in self._outbox))
         self._link.close()
         self._frames.clear()
-        if self._scale is not None:
-            self.system.time_scale = own_scale
+        self.server_clock.close()
 
     def _receive(self) -> None:
+        if not self.server_clock.may_read():
+            return
         failures, now, before = Failures(), time.monotonic(), self._link.bytes_received
         try:
             for frame in self._link.receive():
@@ -196,8 +191,10 @@ class Client(Repository):
         except gt.WireError as error:
             self.fail(error)
             return
-        if self._frames:
-            self._follow_clock(*protocol.CLOCK.unpack(self._frames[-1][0]))
+        newest_clock = self._frames and protocol.CLOCK.unpack(self._frames[-1][0])
+        if newest_clock and (seconds := self.server_clock.follow(*newest_clock)):
+            for receiver in self.ends.values():
+                receiver.mirror.shift(seconds)
         while self._frames:
             self._take_frame(self._frames.popleft(), failures)
         if self._goodbye is not None or not self._link.is_open:
@@ -235,17 +232,6 @@ class Client(Repository):
             for receiver in self.ends.values():
                 receiver.mirror.use_rules(self.catalog)
         return True
-
-    def _follow_clock(self, moment: float, scale: float) -> None:
-        """Keep timers level with the newest frame, without following every wobble in its delay."""
-        offset = self.system.time - moment
-        lag = 0.0 if self._clock_offset is None else offset - self._clock_offset
-        if scale != self._scale or not 0 <= lag <= _MOST_LAG * scale:
-            self._clock_offset = offset
-            for receiver in self.ends.values():
-                receiver.mirror.shift(lag)
-        if scale != self._scale:
-            self.system.time_scale = self._scale = scale
 
     def _take_frame(self, frame: list[bytes], failures: Failures) -> None:
         """New objects first, so that the rest can name them."""

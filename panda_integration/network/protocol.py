@@ -22,6 +22,8 @@ FIRST_ZONE: Final = 1
 MOST_BACKLOG: Final = 4 * 2**20
 MOST_FRAME_FROM_CLIENT: Final = 2**17
 MOST_FRAME_FROM_SERVER: Final = 2**26
+MOST_LAG: Final = 0.1
+"""The seconds by which a client's timers may be out before they are corrected."""
 AUTHORITY: Final = 1
 """The ID of the server's own repository, which is the first that the relay gives out."""
 

@@ -48,7 +48,8 @@ class Receiver:
     def apply(self, packet: bytes, moment: float) -> None:
         if self._is_open:
             try:
-                self.mirror.apply(self._client.codec.decode(packet), self._client.age_of(moment))
+                update = self._client.codec.decode(packet)
+                self.mirror.apply(update, self._client.server_clock.age_of(moment))
             except gt.GameplayTagError as error:  # Later updates would build on the lost one.
                 self._client.fail(error)
 

@@ -86,6 +86,7 @@ class Server(Repository):
         self._after_changes: list[Callable[[], object]] = []
         self._despawning: dict[int, None] = {}
         self._last_scale, self._clock_due = self.system.time_scale, 0.0
+        self._last_time = self.system.time
         self._undo.callback(self._stop_listening)
         self._undo.enter_context(self._plugin.each_frame(self._run_frame))
         self._log_failures_of_time()
@@ -322,7 +323,9 @@ class Server(Repository):
 
     def _flush(self) -> None:
         now, scale = time.monotonic(), self.system.time_scale
-        is_clock_due = scale != self._last_scale or now >= self._clock_due
+        has_jumped = self.system.time - self._last_time > protocol.MOST_LAG * scale
+        is_clock_due = has_jumped or scale != self._last_scale or now >= self._clock_due
+        self._last_time = self.system.time
         if is_clock_due:
             self._last_scale, self._clock_due = scale, now + _SECONDS_BETWEEN_CLOCKS
         for player in self.players:

@@ -1,4 +1,5 @@
 import gc
+import time
 import weakref
 from dataclasses import replace
 
@@ -137,6 +138,25 @@ def test_timers_follow_the_authoritys_time_scale_and_its_loads(net, step):
     assert_equal(client, server)
     client.close()
     assert client.system.time_scale == 1
+
+
+@pytest.mark.parametrize("who", ["client", "server"])
+def test_timers_are_right_just_after_a_stall_in_the_middle_of_a_frame(net, who):
+    server, client = net.host([LONG]), net.join()
+    truth = server.spawn(net.fighter("orc")).abilities.apply(LONG)
+    net.settle(client)
+    (seen,) = fighters(client)["orc"].abilities.effects
+    stalled, other = (client, server) if who == "client" else (server, client)
+    # The end that stalled finishes its frame with the old time, and catches up in the next.
+    time.sleep(0.5 if who == "client" else 0)
+    for end in (other, stalled):
+        end.system.update(0.5)
+        server._clock_due = 0 if end is other else float("inf")
+        server._run_frame()
+        time.sleep(0.05)
+        client._receive()
+    client._receive()
+    assert seen.time_left == pytest.approx(truth.time_left, abs=0.15)
 
 
 def test_an_effect_outside_the_rules_is_reported_and_the_rest_arrives(net, caplog):
