@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
+from ..limits import MAX_STACKS
 from ..tag import GameplayTag, try_request
 from .activation import AbilityPlan
 from .clock import TOLERANCE
@@ -44,7 +45,8 @@ class Reader:
         active: Application = self._actor._new_effect(plan, *self._shared(entry))
         active.id, active.applied_as = entry["id"], entry["applied_as"]
         active.cast_id, active.is_held = entry["cast"], entry["held"]
-        active._stacks = min(entry["stacks"], effect.max_stacks or 1)
+        most = MAX_STACKS if active.holder.is_replica else effect.max_stacks or 1
+        active._stacks = min(entry["stacks"], most)
         own_time = self._now if entry["paused_at"] is None else entry["paused_at"] + self._shift
         self._set_times(active, entry, own_time, effect.period)
         if "version_1" in entry and isinstance(effect.duration, float):

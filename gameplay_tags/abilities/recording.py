@@ -12,7 +12,6 @@ from .cues import Cue
 from .lifecycle import Application
 from .running import Running
 from .saving import Writer
-from .system import AbilitySystem
 from .updates import UNSENT, Update
 
 _TABLES = ("tags", "attributes", "effects", "casts")
@@ -61,11 +60,6 @@ class Recorder:
             holder.listen("ended", lambda cast: self._ended_casts.append(self._writer.entry(cast))),
             holder.listen("burst", self._note_burst),
         ]
-
-    @staticmethod
-    def steady_time(system: AbilitySystem) -> float:
-        """The seconds that a world has run. Unlike its ``time``, a load does not set this back."""
-        return system.time - system._clock.jumped
 
     def whole(self) -> Update:
         """The state as of the last ``changes``, for a replica that joins. Later changes fit it."""

@@ -34,12 +34,17 @@ class AbilitySystem:
         self._clock = Clock(self._steps)
         self._clock.is_polled = is_polled
         self._cues = CueBoard(self._steps)
-        self._load_listeners = Listeners()
+        self._listeners = Listeners()
 
     @property
     def time(self) -> float:
         """Seconds of play so far. A load sets it to the time of the save."""
         return self._clock.now
+
+    @property
+    def time_played(self) -> float:
+        """The seconds that this world has run. Unlike ``time``, a load does not set it back."""
+        return self._clock.now - self._clock.jumped
 
     def update(self, seconds: float) -> None:
         """Advance time. Ticks and endings happen in order, each at its exact moment.
@@ -56,7 +61,16 @@ class AbilitySystem:
             raise ArgumentValueError(f"Time moves on by a finite number of seconds, not {seconds}.")
         if self._steps.depth or this_thread.dispatcher.depth:
             raise RuleLoopError("update() cannot be called from a hook or a tag callback.")
-        self._clock.advance(seconds)
+        try:
+            self._clock.advance(seconds)
+        except (ExceptionGroup, RuleLoopError) as error:
+            if "failure" not in self._listeners:
+                raise
+            notify(self._listeners.calls(error, topic="failure"))
+
+    def on_failure(self, callback: Callable[[Exception], object]) -> Subscription:
+        """Give ``callback`` what hooks raise during an ``update``, which then does not raise it."""
+        return self._listeners.add(callback, "failure")
 
     def on_cue(
         self,
@@ -123,10 +137,10 @@ class AbilitySystem:
 
     def on_load(self, callback: Callable[[], object]) -> Subscription:
         """Run ``callback`` after each ``load``, whether the world's or one component's."""
-        return self._load_listeners.add(callback)
+        return self._listeners.add(callback, "load")
 
     def _announce_load(self) -> None:
-        notify(self._load_listeners.calls())
+        notify(self._listeners.calls(topic="load"))
 
     def _check_is_between_steps(self, verb: str, actors: Mapping[str, Saveable]) -> None:
         if self._steps.depth:

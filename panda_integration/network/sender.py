@@ -28,7 +28,7 @@ class Sender:
 
     def whole(self) -> list[object]:
         """The arguments of ``setAbilityState``."""
-        moment = Recorder.steady_time(self._server.system)
+        moment = self._server.system.time_played
         return [self._number, moment, self._server.encode(self._recorder.whole())]
 
     def close(self) -> None:

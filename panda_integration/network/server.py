@@ -16,8 +16,6 @@ from gameplay_tags.abilities import (
     AbilityComponent,
     AbilitySystem,
     Definitions,
-    Recorder,
-    RuleLoopError,
     Update,
 )
 from gameplay_tags.adapter import Failures, enter_or_exit, log, quote
@@ -338,7 +336,7 @@ class Server(Repository):
                 self._send_frame(player)
 
     def _send_frame(self, player: Player) -> None:
-        clock = protocol.CLOCK.pack(Recorder.steady_time(self.system), self.system.time_scale)
+        clock = protocol.CLOCK.pack(self.system.time_played, self.system.time_scale)
         player.link.send(wire.encode_frame([clock, *player.outbox]))
         player.outbox.clear()
 
@@ -357,19 +355,10 @@ class Server(Repository):
 
     def _log_failures_of_time(self) -> None:
         """A cast that a player asked for may fail many frames later, in the system's update."""
-        update = self.system.update
-
-        def update_and_log(seconds: float) -> None:
-            try:
-                update(seconds)
-            except (ExceptionGroup, RuleLoopError) as error:
-                if not self.is_open:
-                    raise
-                log(logging.ERROR, "A hook or a listener failed.", error=error)
-
-        if "update" not in vars(self.system):
-            vars(self.system)["update"] = update_and_log
-            self._undo.callback(vars(self.system).pop, "update", None)
+        logging_failures = self.system.on_failure(
+            lambda error: log(logging.ERROR, "A hook or a listener failed.", error=error)
+        )
+        self._undo.callback(logging_failures.cancel)
 
     def _check_client_class(self, name: str) -> None:
         if (dclass := self.get_dc_file().get_class_by_name(name)) is None:
