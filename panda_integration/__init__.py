@@ -7,7 +7,6 @@ from .scene import (
     TagInterval,
     added_event,
     adopt,
-    find_actors,
     nearest_tagged,
     on_release,
     owner_of,
@@ -20,11 +19,12 @@ from .scene import (
     tags_of,
     try_get_tags,
     wait_for,
-    watch_actors,
 )
+from .space import Located, aura, find_actors, locate, nearest_actor, watch_actors
 
 __all__ = [
     "LOADED_EVENT",
+    "Located",
     "Plugin",
     "TagInterval",
     "TagPack",
@@ -32,13 +32,16 @@ __all__ = [
     "ability_system",
     "added_event",
     "adopt",
+    "aura",
     "baked_tags",
     "current_plugin",
     "enable_editor",
     "find_actors",
     "install",
     "load_rules",
+    "locate",
     "mount_tags",
+    "nearest_actor",
     "nearest_tagged",
     "node_of",
     "on_release",

@@ -2,7 +2,8 @@
 
 from .bridges import TagInterval, added_event, removed_event, send_events, wait_for
 from .current import current_scene, make_current
-from .graph import AnyPath, below_any
+from .graph import AnyPath, NodeLike, PathFinder, below_any, path_of
+from .holds import Hold
 from .hooks import patch_engine
 from .model_files import (
     encode_bam,
@@ -30,18 +31,22 @@ from .nodes import (
 from .origins import Address, Origin, addresses
 from .persistent import tagged_paths
 from .scene import Scene
-from .search import find_actors
+from .search import every_place, find_actors
 from .table import Rota, TaggedActor
-from .watchers import watch_actors
+from .watchers import Visit, watch_anywhere
 
 __all__ = [
     "Address",
     "AnyPath",
+    "Hold",
+    "NodeLike",
     "Origin",
+    "PathFinder",
     "Rota",
     "Scene",
     "TagInterval",
     "TaggedActor",
+    "Visit",
     "actor_of",
     "added_event",
     "addresses",
@@ -49,6 +54,7 @@ __all__ = [
     "below_any",
     "current_scene",
     "encode_bam",
+    "every_place",
     "find_actors",
     "forget_cached",
     "is_egg",
@@ -59,6 +65,7 @@ __all__ = [
     "on_release",
     "owner_of",
     "patch_engine",
+    "path_of",
     "persistent_tags",
     "read_file",
     "release",
@@ -71,6 +78,6 @@ __all__ = [
     "tags_of",
     "try_get_tags",
     "wait_for",
-    "watch_actors",
+    "watch_anywhere",
     "why_gltf_tags_are_lost",
 ]

@@ -14,7 +14,7 @@ from panda3d.core import NodePath
 import gameplay_tags as gt
 from gameplay_tags.adapter import as_query, request_all
 
-from .graph import AnyPath
+from .graph import NodeLike
 from .nodes import actor_of, tags_of
 
 
@@ -28,7 +28,7 @@ def removed_event(tag: gt.TagLike) -> str:
     return f"gameplay-tag-removed-{gt.request(tag)}"
 
 
-def send_events(node_path: AnyPath, tag: gt.TagLike | None = None) -> gt.Subscription:
+def send_events(node_path: NodeLike, tag: gt.TagLike | None = None) -> gt.Subscription:
     """Send messenger events as tags come and go. Each event carries the NodePath.
 
     Handlers run when the change has settled, so they may change anything.
@@ -51,7 +51,7 @@ def send_events(node_path: AnyPath, tag: gt.TagLike | None = None) -> gt.Subscri
     return subscription
 
 
-async def wait_for(node_path: AnyPath, query: gt.QueryLike) -> bool:
+async def wait_for(node_path: NodeLike, query: gt.QueryLike) -> bool:
     """In a coroutine task, wait until an actor matches. False if the actor ends first.
 
     To abandon the wait, remove the task.
@@ -96,7 +96,7 @@ class TagInterval(Interval):
     _numbers = count(1)
 
     def __init__(
-        self, node_path: AnyPath, tags: gt.TagsLike, duration: float, name: str | None = None
+        self, node_path: NodeLike, tags: gt.TagsLike, duration: float, name: str | None = None
     ) -> None:
         super().__init__(name or f"TagInterval-{next(self._numbers)}", duration)
         self._container = tags_of(node_path)

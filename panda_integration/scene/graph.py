@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from panda3d.core import NodePath, PandaNode
@@ -14,18 +15,28 @@ if TYPE_CHECKING:
 else:
     AnyPath = NodePath  # It cannot be subscripted at run time.
 
+NodeLike: TypeAlias = AnyPath | PandaNode
+"""A path, or the bare node that a Bullet or collision result gives."""
+
 EMPTY_PATH = "The NodePath is empty: its node was removed, or find() found nothing."
 copy_without_hooks = PandaNode.copy_subgraph
 """Taken before the plugin wraps it: its copies get no actors."""
 
 
-def node_of(path: AnyPath) -> PandaNode:
-    """The path's node, with a clear error where Panda3D would assert."""
-    if not isinstance(path, NodePath):
-        raise gt.ArgumentTypeError(f"Expected a NodePath, not {type(path).__name__}.")
-    if not path:
-        raise gt.ArgumentValueError(EMPTY_PATH)
-    node: PandaNode = path.node()
+def path_of(node: NodeLike) -> AnyPath:
+    """The path, or one to a bare node, with a clear error where Panda3D would assert."""
+    if isinstance(node, NodePath):
+        if not node:
+            raise gt.ArgumentValueError(EMPTY_PATH)
+        return node
+    if not isinstance(node, PandaNode):
+        raise gt.ArgumentTypeError(f"Expected a NodePath or a node, not {type(node).__name__}.")
+    return NodePath.any_path(node)
+
+
+def node_of(path: NodeLike) -> PandaNode:
+    """The node, in a wrapper of our own: the table tells by references who else holds it."""
+    node: PandaNode = path_of(path).node()
     return node
 
 
@@ -118,6 +129,38 @@ class PathFinder:
         for below in reversed(route):
             path = paths[below] = NodePath(path, below)
         return path
+
+
+def has_one_way_up(nodes: Iterable[PandaNode], root: PandaNode) -> bool:
+    """Whether no instance lies between the root and any of these nodes, which are below it."""
+    level = set(nodes)
+    while True:
+        level.discard(root)
+        if not level:
+            return True
+        if set(map(PandaNode.get_num_parents, level)) != {1}:
+            return False
+        level = set(map(PandaNode.get_parent, level, repeat(0)))
+
+
+class Instances:
+    """Finds every path from one root to a node, past no stashed link. Use it for one search."""
+
+    def __init__(self, root: AnyPath) -> None:
+        self._paths: dict[PandaNode, list[AnyPath]] = {node_of(root): [root]}
+        self._links = _ShownLinks()
+
+    def paths_to(self, node: PandaNode) -> list[AnyPath]:
+        paths, unfinished = self._paths, [node]
+        while unfinished:
+            if (last := unfinished.pop()) in paths:
+                continue
+            parents = list(self._links.parents_of(last))
+            if unknown := [parent for parent in parents if parent not in paths]:
+                unfinished += (last, *unknown)
+            else:
+                paths[last] = [NodePath(way, last) for parent in parents for way in paths[parent]]
+        return paths[node]
 
 
 class _ShownLinks:

@@ -38,6 +38,8 @@ class Lifetime:
         self._stages = stages
         self.losses: dict[TaggedActor, list[str]] = {}
         """What each ended actor had to let go of, while its node lives on."""
+        self.endings = 0
+        """How many times actors have ended."""
         self._removed_roots: set[PandaNode] = set()
         self._pending_removal: list[PandaNode] = []
         """Subtrees that have lost a link in this frame."""
@@ -168,7 +170,9 @@ class Lifetime:
             self.take_unlinked()
 
     def _end(self, actors: Sequence[TaggedActor]) -> None:
+        self.endings += 1
         for actor in actors:
+            actor.ended_at = self.endings
             if actor.is_alive and (lost := actor.belongings()):
                 self.losses[actor] = lost
             actor.tags.unsubscribe_all()

@@ -9,22 +9,22 @@ from typing import Any
 from panda3d.core import NodePath
 
 import gameplay_tags as gt
-from gameplay_tags.adapter import KEY, join_names, request_all
+from gameplay_tags.adapter import KEY, as_query, join_names, request_all
 
 from . import current
 from .current import current_scene
-from .graph import AnyPath, node_of, subtrees
+from .graph import AnyPath, NodeLike, node_of, path_of, subtrees
 from .persistent import stored_tags, tagged_nodes, write_stored
 from .table import TaggedActor
 
 
-def actor_of(path: AnyPath) -> TaggedActor:
+def actor_of(path: NodeLike) -> TaggedActor:
     """The plugin's record of a node, attached on first use."""
     node, scene = node_of(path), current_scene()
     return scene.actors.get(node) or scene.adoption.attach(node)
 
 
-def tags_of(node_path: AnyPath, owner: object = None) -> gt.TagCountContainer:
+def tags_of(node_path: NodeLike, owner: object = None) -> gt.TagCountContainer:
     """The node's tags. The container is attached on first use, holding its persistent tags.
 
     Args:
@@ -47,7 +47,7 @@ def tags_of(node_path: AnyPath, owner: object = None) -> gt.TagCountContainer:
     return actor.tags
 
 
-def try_get_tags(node_path: AnyPath) -> gt.TagCountContainer | None:
+def try_get_tags(node_path: NodeLike) -> gt.TagCountContainer | None:
     """The node's tags, or None if it is no actor.
 
     Args:
@@ -61,16 +61,26 @@ def try_get_tags(node_path: AnyPath) -> gt.TagCountContainer | None:
     return tags_of(node_path) if node.has_tag(KEY) else None
 
 
-def nearest_tagged(node_path: AnyPath) -> AnyPath | None:
+def nearest_tagged(node_path: NodeLike, query: gt.QueryLike | None = None) -> AnyPath | None:
     """The node itself or its nearest ancestor with tags, or else None.
 
     Args:
         node_path: Where to start, such as the result of a collision or of picking.
+        query: What its tags must satisfy. By default, any actor will do.
+
+    Raises:
+        UnknownTagError: The query names a tag that does not exist.
     """
-    return next((path for path in _upwards(node_path) if try_get_tags(path) is not None), None)
+    wanted = None if query is None else as_query(query)
+    if wanted is not None:
+        request_all(wanted.names)
+    for path in _upwards(node_path):
+        if (tags := try_get_tags(path)) is not None and (wanted is None or wanted.matches(tags)):
+            return path
+    return None
 
 
-def owner_of(node_path: AnyPath) -> Any:
+def owner_of(node_path: NodeLike) -> Any:
     """The owner given to ``tags_of`` for this node or the nearest actor above it, or else None.
 
     Args:
@@ -87,15 +97,14 @@ def owner_of(node_path: AnyPath) -> Any:
     return None
 
 
-def _upwards(path: AnyPath) -> Iterator[AnyPath]:
-    if not isinstance(path, NodePath):
-        node_of(path)
+def _upwards(start: NodeLike) -> Iterator[AnyPath]:
+    path = start if isinstance(start, NodePath) else path_of(start)
     while path:
         yield path
         path = path.get_parent()
 
 
-def persistent_tags(node_path: AnyPath) -> list[gt.GameplayTag]:
+def persistent_tags(node_path: NodeLike) -> list[gt.GameplayTag]:
     """The tags stored on a node, once for each count.
 
     Args:
@@ -107,7 +116,7 @@ def persistent_tags(node_path: AnyPath) -> list[gt.GameplayTag]:
     return stored_tags(node_of(node_path))
 
 
-def set_persistent_tags(node_path: AnyPath, tags: gt.TagsLike) -> None:
+def set_persistent_tags(node_path: NodeLike, tags: gt.TagsLike) -> None:
     """Store a node's starting tags on it, so that they survive ``.bam`` files and copies.
 
     Live counts gain and lose what the stored tags do, and are otherwise left as they are.
@@ -130,7 +139,7 @@ def set_persistent_tags(node_path: AnyPath, tags: gt.TagsLike) -> None:
         scene.adoption.attach(node)
 
 
-def adopt(root: AnyPath) -> None:
+def adopt(root: NodeLike) -> None:
     """Read a subtree's persistent tags now. Under ``render``, that happens anyway within a second.
 
     Args:
@@ -139,11 +148,11 @@ def adopt(root: AnyPath) -> None:
     Raises:
         UnknownTagError: A name does not exist. Nothing is adopted.
     """
-    node_of(root)
-    current_scene().adopt(root)
+    path = path_of(root)
+    current_scene().adopt(path)
 
 
-def reset(node_path: AnyPath) -> None:
+def reset(node_path: NodeLike) -> None:
     """For pools: end a node's casts and effects, and set its plain counts to its persistent tags.
 
     Its attributes start afresh. Its listeners, its owner and its given abilities stay.
@@ -162,7 +171,7 @@ def reset(node_path: AnyPath) -> None:
         actor.tags.restore(stored)
 
 
-def release(node_path: AnyPath) -> None:
+def release(node_path: NodeLike) -> None:
     """Drop the containers, listeners, owners and abilities of a subtree now. The nodes stay.
 
     Those that have persistent tags start afresh from them, when they are in the scene.
@@ -172,11 +181,11 @@ def release(node_path: AnyPath) -> None:
     """
     if isinstance(node_path, NodePath) and not node_path:
         return
-    node = node_of(node_path)
+    path = path_of(node_path)
     if (scene := current.scene) is None:
         return
-    actors = scene.table.among(subtrees(node))
-    persistent = tagged_nodes(node_path) if scene.render.is_ancestor_of(node_path) else []
+    actors = scene.table.among(subtrees(path.node()))
+    persistent = tagged_nodes(path) if scene.render.is_ancestor_of(path) else []
 
     def let_go() -> None:
         try:
@@ -187,7 +196,7 @@ def release(node_path: AnyPath) -> None:
     scene.table.on_main_thread(let_go)
 
 
-def on_release(node_path: AnyPath, callback: Callable[[], object]) -> gt.Subscription:
+def on_release(node_path: NodeLike, callback: Callable[[], object]) -> gt.Subscription:
     """Call back when an actor ends: it is removed, released or dropped, or the plugin goes.
 
     Args:

@@ -12,6 +12,7 @@ from gameplay_tags.adapter import Failures, Listeners
 
 from .adoption import Adoption
 from .graph import AnyPath
+from .holds import Holds
 from .lifetime import Lifetime
 from .patrol import Patrol
 from .table import ActorTable, TaggedActor
@@ -41,11 +42,23 @@ class Scene:
         self.actors = self.table.actors
         self.lifetime = Lifetime(self.table, stages, self.watchers)
         self.adoption = Adoption(self.table, self.lifetime, is_loading)
-        self.ability_system: AbilitySystem | None = None
+        self.holds = Holds()
+        self._ability_system: AbilitySystem | None = None
         self.component_homes: dict[AbilityComponent, TaggedActor | AnyPath] = {}
         """The actor of each component or, while it is ending, its node."""
         self._patrol = Patrol(self.render, self.table, self.adoption)
         self._each_frame = Listeners()
+
+    @property
+    def ability_system(self) -> AbilitySystem | None:
+        """The world of its actors' abilities, once a game has asked for one."""
+        return self._ability_system
+
+    @ability_system.setter
+    def ability_system(self, system: AbilitySystem | None) -> None:
+        self._ability_system = system
+        if system is not None:  # Even with no aura, for a save may have had some.
+            system.on_load(self.holds.note_load)
 
     def each_frame(self, callback: Callable[[], object], *, early: bool = False) -> gt.Subscription:
         """Call back in each frame: after watchers have reported or, if ``early``, before."""
@@ -72,10 +85,13 @@ class Scene:
         failures.attempt(self._patrol.advance)
         failures.attempt(lifetime.end_removed)
         unlinked, self.former_owners = lifetime.take_unlinked()
+        loads = self.holds.loads
         if self.watchers:
             failures.attempt(self.table.index.flush)
             failures.deliver(self.watchers.calls(unlinked))
         self.former_owners = {}
+        if self.holds.settled_loads < loads == self.holds.loads:  # Each aura has seen the last.
+            failures.attempt(self.holds.drop_unclaimed, list(self.component_homes))
         failures.deliver(self._each_frame.calls(topic="late"))
         if unlinked:
             failures.attempt(lifetime.forget_dropped, unlinked)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 from panda3d.core import NodePath, NodePathCollection, PandaNode
 
@@ -11,7 +12,7 @@ import gameplay_tags as gt
 from gameplay_tags.adapter import as_query
 
 from .current import current_scene
-from .graph import AnyPath, PathFinder, node_of
+from .graph import AnyPath, Instances, NodeLike, PathFinder, has_one_way_up, path_of
 from .scene import Scene
 from .table import NOWHERE, TaggedActor
 
@@ -19,21 +20,13 @@ _BLOCK = 128
 _LARGE_POOL = 1000
 
 
-def find_actors(query: gt.QueryLike, under: AnyPath | None = None) -> list[AnyPath]:
+def find_actors(query: gt.QueryLike, under: NodeLike | None = None) -> list[AnyPath]:
     """The actors that match a query, in the order that they were tagged.
 
     Stashed nodes are left out, and an instance comes once.
-
-    Args:
-        query: What their tags must satisfy.
-        under: The node at or below which to look. By default, ``render``.
-
-    Raises:
-        UnknownTagError: The query names a tag that does not exist.
     """
     scene = current_scene()
-    if under is None:
-        under = scene.render
+    under = scene.render if under is None else path_of(under)
     locator = Locator(under)
     scene.catch_up()
     found = scene.table.index.find(query)
@@ -53,6 +46,26 @@ def find_actors(query: gt.QueryLike, under: AnyPath | None = None) -> list[AnyPa
     return results
 
 
+def every_place(
+    scene: Scene, query: gt.QueryLike, under: AnyPath
+) -> tuple[list[TaggedActor], list[AnyPath]]:
+    """The actors that match and their own paths, in the order of tagging, once for each path."""
+    scene.catch_up()
+    actors, locator = scene.table.index.find(query), Locator(under)
+    if (paths := locator.known_paths(actors)) is None:
+        if under != scene.render and under.count_num_descendants() < len(actors):
+            actors = scene.table.among(map(NodePath.node, _walk(scene, under, as_query(query))))
+        located = locator.paths(actors)
+        actors = [actor for actor, path in zip(actors, located, strict=True) if path is not None]
+        paths = [path for path in located if path is not None]
+    if has_one_way_up([actor.node for actor in actors], under.node()):
+        return actors, paths
+    instances = Instances(NodePath(under))
+    ways = [instances.paths_to(actor.node) for actor in actors]
+    repeated = [actor for actor, its_paths in zip(actors, ways, strict=True) for _ in its_paths]
+    return repeated, list(chain.from_iterable(ways))
+
+
 def _walk(scene: Scene, under: AnyPath, query: gt.TagQuery) -> list[AnyPath]:
     found: dict[int, AnyPath] = {}
     for path in () if under.is_stashed() else under.find_all_matches("**"):
@@ -69,7 +82,6 @@ class Locator:
     """
 
     def __init__(self, under: AnyPath) -> None:
-        node_of(under)
         self._under = under
 
     def known_paths(self, actors: Sequence[TaggedActor]) -> list[AnyPath] | None:

@@ -30,6 +30,7 @@ class TaggedActor:
 
     __slots__ = (
         "abilities",
+        "ended_at",
         "endings",
         "is_alive",
         "node",
@@ -48,6 +49,8 @@ class TaggedActor:
         self.tags = tags
         self.is_alive = True
         """Whether the table still has it."""
+        self.ended_at = 0
+        """``Lifetime.endings`` as of its last end. A node that lives on can be an actor again."""
         self.owner: object = None
         self.abilities: AbilityComponent | None = None
         self.path = NOWHERE

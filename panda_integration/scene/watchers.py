@@ -8,11 +8,11 @@ from typing import NamedTuple
 from panda3d.core import NodePath
 
 import gameplay_tags as gt
-from gameplay_tags.adapter import Call, as_query, enter_or_exit, notify, request_all
+from gameplay_tags.adapter import Call, as_query, notify, request_all
 
 from .. import config
 from .current import current_scene
-from .graph import AnyPath, node_of
+from .graph import AnyPath, NodeLike, path_of
 from .scene import Scene
 from .search import Locator
 from .table import NOWHERE, Rota, TaggedActor
@@ -20,42 +20,38 @@ from .table import NOWHERE, Rota, TaggedActor
 _WATCH_FACTOR = 4
 
 
-def watch_actors(
-    query: gt.QueryLike,
-    on_enter: Callable[[AnyPath], object] | None = None,
-    on_exit: Callable[[AnyPath], object] | None = None,
-    under: AnyPath | None = None,
+def watch_anywhere(
+    query: gt.QueryLike, tell: Callable[[AnyPath, bool], None], under: NodeLike | None
 ) -> gt.Subscription:
-    """Report what ``find_actors`` gives now, and at the end of each frame who entered and left.
-
-    A change of tags or a removal is reported in that frame. So is a detach, stash or reparent
-    while at most 256 actors match the tags; beyond that, 256 are checked each frame. Callbacks
-    run on the main thread.
-
-    Args:
-        query: What their tags must satisfy.
-        on_enter: Gets the path of each actor that starts to match.
-        on_exit: Gets an equal path when that actor stops. ``owner_of`` still answers for it.
-        under: The node at or below which to look. By default, ``render``.
-
-    Raises:
-        UnknownTagError: The query names a tag that does not exist.
-    """
+    """Tell of each actor that matches now, and at the end of each frame who left and entered."""
     scene, query = current_scene(), as_query(query)
     request_all(query.names)
-    tell = enter_or_exit(on_enter, on_exit)
-    watcher = _Watcher(scene, query, scene.render if under is None else under, tell)
+    watcher = _Watcher(scene, query, scene.render if under is None else path_of(under), tell)
     scene.catch_up()
     scene.table.on_main_thread(watcher.start)
     return watcher.subscription
 
 
-class _Visit(NamedTuple):
+class Visit(NamedTuple):
     """An actor's stay among a watcher's matches."""
 
     path: AnyPath
     given: AnyPath
     """The wrapper that ``on_enter`` got, which the game may have kept, and then emptied."""
+
+    def report(self, tell: Callable[[AnyPath, bool], None], has_entered: bool) -> None:
+        path, given = self
+        if has_entered:
+            tell(given, True)
+        elif given:
+            tell(NodePath(path), False)
+        else:
+            # remove_node() empties a wrapper, and then no set, dict or list can find it again.
+            given.assign(path)
+            try:
+                tell(NodePath(path), False)
+            finally:
+                given.clear()
 
 
 class _Watcher:
@@ -66,12 +62,11 @@ class _Watcher:
         under: AnyPath,
         tell: Callable[[AnyPath, bool], None],
     ) -> None:
-        node_of(under)
         self._scene, self._query, self._under, self._tell = scene, query, NodePath(under), tell
-        self._matching: dict[TaggedActor, _Visit | None] = {}
+        self._matching: dict[TaggedActor, Visit | None] = {}
         """Each actor whose tags match, with its visit if it is in the scene."""
         self._new: list[TaggedActor] = []
-        self._left: list[_Visit] = []
+        self._left: list[Visit] = []
         self._to_check = Rota(self._matching)
         self._parts: list[gt.Subscription] = []
         self.subscription = gt.Subscription(self._call, self._stop)
@@ -116,22 +111,11 @@ class _Watcher:
                 left.append(visit)
                 matching[actor], actor.path = None, NOWHERE
             elif path is not None and visit is None:
-                matching[actor] = visit = _Visit(path, NodePath(path))
+                matching[actor] = visit = Visit(path, NodePath(path))
                 entered.append(visit)
         calls: list[Call] = [(self.subscription, (visit, False)) for visit in left]
         if calls := calls + [(self.subscription, (visit, True)) for visit in entered]:
             notify(calls)
 
-    def _call(self, visit: _Visit, has_entered: bool) -> None:
-        path, given = visit
-        if has_entered:
-            self._tell(given, True)
-        elif given:
-            self._tell(NodePath(path), False)
-        else:
-            # remove_node() empties a wrapper, and then no set, dict or list can find it again.
-            given.assign(path)
-            try:
-                self._tell(NodePath(path), False)
-            finally:
-                given.clear()
+    def _call(self, visit: Visit, has_entered: bool) -> None:
+        visit.report(self._tell, has_entered)

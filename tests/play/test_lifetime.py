@@ -47,7 +47,7 @@ def test_an_empty_path_or_another_type_gets_a_clear_error(render):
     with pytest.raises(ValueError, match="empty"):
         pgt.tags_of(render.find("nothing"))
     with pytest.raises(TypeError, match="NodePath"):
-        pgt.tags_of(render.node())
+        pgt.tags_of(render.name)
 
 
 @pytest.mark.parametrize(
