@@ -57,7 +57,7 @@ from .tag import (
     try_request,
 )
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ArgumentTypeError",

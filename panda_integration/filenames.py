@@ -1,8 +1,9 @@
 """Finding and reading files through Panda3D's virtual file system."""
 
 from os import PathLike, fspath
+from pathlib import Path
 
-from panda3d.core import Filename, StreamReader, VirtualFileSystem, get_model_path
+from panda3d.core import Filename, StreamReader, SubfileInfo, VirtualFileSystem, get_model_path
 
 from gameplay_tags.adapter import quote
 
@@ -26,6 +27,13 @@ def find_file(path: str | PathLike[str], *, may_be_folder: bool = False) -> File
         return None
     filename.make_absolute(vfs.get_cwd())
     return filename
+
+
+def on_disk(filename: Filename) -> Path:
+    """Where a file really is, even in a folder that is mounted under another name."""
+    file, place = VirtualFileSystem.get_global_ptr().get_file(filename), SubfileInfo()
+    is_placed = file is not None and file.get_system_info(place)
+    return Path((place.get_filename() if is_placed else filename).to_os_specific())
 
 
 def not_found(subject: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import shutil
 
 import pytest
 from panda3d.core import Filename
@@ -9,26 +10,31 @@ from panda3d.core import Filename
 import gameplay_tags as gt
 import panda_integration as pgt
 from gameplay_tags import authoring, wire
-from gameplay_tags.abilities import load_rules
+from gameplay_tags.abilities import AbilityComponent, AbilitySystem, Mirror, load_rules
 from gameplay_tags.authoring.journal import Journal
 from tests.vocabulary import DATA
 
-STORED = DATA / "stored" / "0.1"
+FIRST, SECOND = DATA / "stored" / "0.1", DATA / "stored" / "0.2"
 COUNTS = {"Effect.Chill": 2, "State.Stunned": 1}
 
 
+@pytest.fixture(params=[FIRST, SECOND], ids=lambda folder: folder.name)
+def stored(request):
+    return request.param
+
+
 @pytest.fixture
-def base(showbase):
-    pgt.install(showbase, baked=STORED / "GameplayTags.bytes")
+def base(showbase, stored):
+    pgt.install(showbase, baked=stored / "GameplayTags.bytes")
     return showbase
 
 
-def test_sources_and_their_bake(base):
-    project = authoring.Project(STORED).load()
+def test_sources_and_their_bake(base, stored):
+    project = authoring.Project(stored).load()
     assert (
         project.bake()
         == gt.current_registry().bake()
-        == (STORED / "GameplayTags.bytes").read_bytes()
+        == (stored / "GameplayTags.bytes").read_bytes()
     )
     assert (
         project.snapshot.redirects
@@ -37,21 +43,58 @@ def test_sources_and_their_bake(base):
     )
 
 
-def test_saves_and_rules(base):
-    saves = json.loads((STORED / "saves.json").read_bytes())
+def test_saved_values(base, stored):
+    saves = json.loads((stored / "saves.json").read_bytes())
     counts = gt.TagCountContainer.from_dict(saves["counts"])
     assert counts.to_dict() == COUNTS
     assert gt.TagContainer.from_names(saves["container"]) == counts.snapshot()
     assert gt.TagQuery.from_json(saves["query"]).matches(counts)
     assert gt.TagRequirements.from_json(saves["requirements"]).matches(counts)
+
+
+@pytest.mark.parametrize("stored", [FIRST])
+def test_a_save_of_version_1_and_its_rules(base, stored):
+    saved = json.loads((stored / "saves.json").read_bytes())["component"]
     component = pgt.abilities_of(base.render.attach_new_node("orc"))
-    component.load(saves["component"], load_rules(STORED / "rules.toml").effects)
+    component.load(saved, load_rules(stored / "rules.toml").effects)
     assert (component.tags.count("Effect"), component.time_left("Effect")) == (2, 2.5)
 
 
-def test_pickles(base):
+@pytest.mark.parametrize("stored", [SECOND])
+def test_saves_of_version_2_and_their_rules(base, stored):
+    saves, rules = (
+        json.loads((stored / "saves.json").read_bytes()),
+        load_rules(stored / "rules.toml"),
+    )
+    world = AbilitySystem()
+    mage, orc, alone = (AbilityComponent(world) for _ in range(3))
+    for actor in (mage, orc, alone):
+        actor.attributes.define(rules.attributes["mage"])
+    world.load(saves["world"], {"mage": mage, "orc": orc}, rules)
+    alone.load(saves["component"], rules)
+    assert (mage.status("bolt").charges, orc.effects[0].payload) == (0, ("aim", [1.5]))
+    world.update(20)
+    assert [actor.attributes["Stat.Health"] for actor in (orc, alone)] == [28, 52]
+
+
+@pytest.mark.parametrize("stored", [SECOND])
+def test_packets_of_abilities(base, stored):
+    packets = {
+        k: bytes.fromhex(v) for k, v in json.loads((stored / "packets.json").read_bytes()).items()
+    }
+    rules, build = load_rules(stored / "rules.toml"), wire.Build.decode(packets["build"])
+    wire.Build(rules).check(build)
+    orc = AbilityComponent(AbilitySystem())
+    Mirror(orc, rules, lambda _: None).apply(wire.UpdateCodec(build).decode(packets["update"]))
+    assert (orc.attributes["Stat.Power"], orc.time_left("Effect")) == (3, 2.25)
+    assert wire.Request.decode(packets["request"]) == wire.Request(
+        "activate", "bolt", 7, {"charge": 2}
+    )
+
+
+def test_pickles(base, stored):
     tag, container, frozen, counts, query, rule = pickle.loads(
-        (STORED / "values.pickle").read_bytes()
+        (stored / "values.pickle").read_bytes()
     )
     assert (tag.name, counts.to_dict()) == ("State.Stunned", COUNTS)
     assert container == frozen == counts.snapshot()
@@ -59,9 +102,9 @@ def test_pickles(base):
     assert rule.matches(counts)
 
 
-def test_packets(base):
+def test_packets(base, stored):
     packets = {
-        k: bytes.fromhex(v) for k, v in json.loads((STORED / "packets.json").read_bytes()).items()
+        k: bytes.fromhex(v) for k, v in json.loads((stored / "packets.json").read_bytes()).items()
     }
     codec, counts = wire.agree(packets["manifest"]), gt.TagCountContainer(COUNTS)
     assert gt.TagCountContainer(wire.decode(packets["portable"])).to_dict() == COUNTS
@@ -69,10 +112,17 @@ def test_packets(base):
     assert (wire.encode(counts), codec.encode(counts)) == (packets["portable"], packets["compact"])
 
 
-def test_a_scene(base):
-    level = base.loader.load_model(Filename.from_os_specific(str(STORED / "scene.bam")))
+def test_a_scene(base, stored):
+    level = base.loader.load_model(Filename.from_os_specific(str(stored / "scene.bam")))
     assert pgt.tags_of(level.find("**/orc")).to_dict() == COUNTS
 
 
 def test_a_build_journal():
-    assert len(Journal.parse((STORED / "active.json").read_bytes()).files) == 2
+    assert len(Journal.parse((FIRST / "active.json").read_bytes()).files) == 2
+
+
+def test_an_edit_journal(tmp_path, python):
+    project = shutil.copytree(SECOND / "killed_edit", tmp_path / "game")
+    python("-m", "gameplay_tags", "recover", cwd=project)
+    assert '"State.Stun"' in (project / "level.json").read_text()
+    assert not list(project.rglob(".*.old"))

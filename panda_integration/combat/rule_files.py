@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import gameplay_tags as gt
 from gameplay_tags.adapter import MAX_SOURCE_BYTES, Failures, log
 
-from ..filenames import find_file, not_found, read_file
+from ..filenames import find_file, not_found, on_disk, read_file
 from ..plugin import current_plugin, is_installed, stamp_of
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def load_rules(
 
     if not is_installed() or not current_plugin().reloads_on_save:
         return read()
-    return _RuleWatcher(Path(file.to_os_specific()), read).live.rules
+    return _RuleWatcher(on_disk(file), read).live.rules
 
 
 class _RuleWatcher:

@@ -180,3 +180,17 @@ def test_a_saved_rule_file_takes_effect_in_the_running_game(showbase, step, game
     save(edited.replace("Player", "Playr"))
     assert 'field "grants": Unknown gameplay tag "Team.Playr"' in caplog.text
     assert orc.tags.to_names() == ["Team.Player"]
+
+
+def test_a_rule_file_in_a_mounted_folder_is_followed_too(showbase, step, game):
+    game.define("Team")
+    file, vfs = game.write("mod/rules.toml", "[effect.old]"), VirtualFileSystem.get_global_ptr()
+    pgt.install(showbase, project=game.root)
+    vfs.mount(Filename.from_os_specific(str(file.parent)), "/mods/live", 0)
+    try:
+        rules = pgt.load_rules(Filename("/mods/live/rules.toml"))
+        file.write_text("[effect.newer]")
+        step(10)
+    finally:
+        vfs.unmount_point("/mods/live")
+    assert list(rules.effects) == ["old", "newer"]
