@@ -4,9 +4,10 @@ import logging
 from contextlib import suppress
 
 logger = logging.getLogger("gameplay_tags")
+"""The ``gameplay_tags`` logger, to which the whole library writes."""
 
 
 def log(level: int, message: str, *args: object, error: BaseException | None = None) -> None:
-    """Write to the ``gameplay_tags`` logger, whatever its handlers raise."""
+    """Log ``message % args`` at a level, with any error's traceback, whatever handlers raise."""
     with suppress(Exception):
         logger.log(level, message, *args, exc_info=error, stacklevel=2)

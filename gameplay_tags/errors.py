@@ -24,7 +24,7 @@ def place(source: str, line: int) -> str:
 
 
 class Problem(NamedTuple):
-    """One bad entry: where it is and what is wrong."""
+    """One bad entry: its ``source``, its ``line`` or 0, and a ``message`` on what is wrong."""
 
     source: str
     line: int
@@ -57,9 +57,10 @@ class UnknownTagError(GameplayTagError, LookupError):
 
 
 class RegistryError(GameplayTagError):
-    """Tags or redirects were refused, and the registry is unchanged. See ``problems``."""
+    """Tags or redirects were refused, and the registry is unchanged."""
 
     problems: tuple[Problem, ...] = ()
+    """Each bad entry, with its source and line."""
 
     @classmethod
     def of(cls, problems: Iterable[Problem]) -> RegistryError:

@@ -9,14 +9,17 @@ MAX_TAGS: Final = 65_535
 MAX_ATTEMPTS: Final = 2 * MAX_TAGS
 MAX_REDIRECTS: Final = 4096
 MAX_PROBLEMS: Final = 128
+"""How many problems one error lists."""
 
 MAX_QUERY_DEPTH: Final = 32
 MAX_QUERY_NODES: Final = 1024
 MAX_QUERY_TAGS: Final = 4096
 
 MAX_SOURCE_BYTES: Final = 8 * 2**20
+"""The size of the largest tag source or rule file."""
 MAX_SOURCE_FILES: Final = 256
 MAX_BAKED_BYTES: Final = 32 * 2**20
+"""The size of the largest baked file."""
 MAX_PACKET_BYTES: Final = 2**20
 
 MAX_COUNT: Final = 2**31 - 1

@@ -20,6 +20,8 @@ from .build_levels import Handler, LevelChecker
 from .network import DC_SOURCE
 from .plugin import FROZEN_FILE
 
+__all__ = ["BuildApps"]
+
 # A frozen game runs from baked bytes. The freezer would otherwise follow the lazy imports.
 _LEFT_OUT = ["click", "filelock", "openpyxl", "gameplay_tags.cli"]
 # What the bam_model_extensions option uses. It has no public name.
@@ -30,7 +32,7 @@ class BuildApps(commands.build_apps):
     """Use it as ``setup(cmdclass={"build_apps": BuildApps}, ...)``.
 
     It converts each tagged glTF file with panda3d-gltf, and reads back every level that it ships.
-    The build fails if ``check`` finds a problem, or if a tag or a tagged level went missing.
+    The build fails if ``check`` finds a problem, or if such a level lost a tag or does not load.
     """
 
     command_name = "build_apps"

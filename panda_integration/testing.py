@@ -30,6 +30,8 @@ from gameplay_tags.authoring import find_root
 
 from .filenames import to_filename
 
+__all__ = ["showbase", "step", "tag_registry"]
+
 FRAME = 1 / 60
 _HEADLESS = (
     "window-type none\naudio-library-name null\nmodel-cache-dir\nnotify-level-device fatal\n"
@@ -48,7 +50,11 @@ def tag_registry() -> Iterator[gt.TagRegistry]:
 
 @pytest.fixture
 def showbase(tag_registry: gt.TagRegistry, request: pytest.FixtureRequest) -> Iterator[ShowBase]:
-    """A ShowBase with no window, whose clock advances 1/60 s a frame. Nothing outlives the test."""
+    """A ShowBase with no window, whose clock advances 1/60 s a frame. Nothing outlives the test.
+
+    It has a ``tag_registry`` of its own, and finds the tags and models of the project around the
+    test file, which pytest's ``request`` names.
+    """
     with ExitStack() as undo:
         undo.callback(unload_prc_file, load_prc_file_data("gameplay tags tests", _HEADLESS))
         if (root := find_root(request.path.parent)) is not None:
@@ -67,7 +73,7 @@ def showbase(tag_registry: gt.TagRegistry, request: pytest.FixtureRequest) -> It
 
 @pytest.fixture
 def step(showbase: ShowBase) -> Callable[..., None]:
-    """``step(frames=1)`` or ``step(seconds=2)`` runs the game."""
+    """``step(frames=1)`` or ``step(seconds=2)`` runs the game of the ``showbase`` fixture."""
 
     def run(frames: int = 1, *, seconds: float | None = None) -> None:
         for _ in range(frames if seconds is None else round(seconds / FRAME)):

@@ -5,7 +5,7 @@ The command line and the editor are thin layers over these functions.
 
 from .background import BackgroundCheck
 from .check import Finding, check_project
-from .compare import Comparison, compare, load_version
+from .comparison import Comparison, compare, load_version
 from .editing import (
     Workspace,
     add_tag,

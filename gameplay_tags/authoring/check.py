@@ -31,7 +31,9 @@ class Finding(NamedTuple):
     """One thing that ``check_project`` found wrong."""
 
     kind: Kind
+    """The sort of mistake, as ``check --json`` names it."""
     problem: Problem
+    """Where it is, and what is wrong."""
     tag: str = ""
     """The tag that it is about, or the closest one that exists."""
 

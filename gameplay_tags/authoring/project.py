@@ -56,7 +56,7 @@ def has_settings(folder: Path) -> bool:
 
 
 def find_root(start: Path) -> Path | None:
-    """The nearest folder with our settings, or failing that, with a ``tags`` folder of JSON."""
+    """The nearest folder from ``start`` up with our settings, or else a ``tags`` folder of JSON."""
     start, fallback = Path(os.path.abspath(start)), None
     for folder in (start, *start.parents):
         if has_settings(folder) or has_unsettled_edit(folder):
@@ -118,19 +118,25 @@ class Project:
         given = self._read_settings()
         settings = _DEFAULTS | given
         self.folders = [self._path(folder) for folder in settings["folders"]]
+        """The folders of tag files. New tags go in the first."""
         self.sources = with_redirect_files(map(self._path, settings["sources"]))
+        """The files of other tools that are read live, and never written."""
         self.modules = [self._module_path(module) for module in settings["modules"]]
+        """The files that call ``declare``."""
         self.scan = [self._path(path) for path in settings["scan"]]
         self.exclude = [_pattern(text) for text in settings["exclude"]]
         self.rules = list(map(_pattern, given["rules"])) if "rules" in given else None
         """The patterns for rule files. With None, they are the files named ``rules.toml``."""
         self.schema = self._path(settings["schema"])
+        """Where the JSON Schema for rule files goes."""
         self.baked = self._path(settings["baked"])
+        """Where the baked file goes."""
         self.constants = self._path(settings["constants"])
+        """Where the module of constants goes."""
 
     @classmethod
     def find(cls, start: str | os.PathLike[str] = ".") -> Project:
-        """The project that holds a folder."""
+        """The project at or above the folder ``start``. Raises ``AuthoringError`` if none is."""
         return cls(project_root(start))
 
     def label(self, path: Path) -> str:
@@ -195,7 +201,13 @@ class Project:
         read: Reader | None = None,
         notes: list[Problem] | None = None,
     ) -> list[TagCatalog]:
-        """The project's sources. An edit passes its own files and reader, to try itself out."""
+        """The project's sources, for ``add_catalog``.
+
+        Args:
+            own_files: Tag files to read in place of those in its folders, to try out an edit.
+            read: Gives a file's bytes in place of the disk, likewise.
+            notes: A list that gains what the readers changed or skipped.
+        """
         own = self.own_files() if own_files is None else own_files
         check_file_count([*own, *self.sources, *self.modules], SETTINGS_FILE)
         reader = read or self.read

@@ -11,7 +11,10 @@ _texts: WeakKeyDictionary[TagSnapshot, list[str]] = WeakKeyDictionary()
 
 
 def search_tags(snapshot: TagSnapshot, text: str) -> list[GameplayTag]:
-    """The tags whose name or description has every word, in any case, with their parents."""
+    """A snapshot's tags whose name or description has every word of the text, with their parents.
+
+    Letter case does not count.
+    """
     tags, words = snapshot.in_name_order(), text.casefold().split()
     if not words:
         return list(tags)

@@ -38,7 +38,11 @@ _STAGED = ".tmp"
 
 @contextmanager
 def generated_bake(project: Project) -> Iterator[list[Path]]:
-    """Bake into the generated folder, give the two files, and clean up when the block ends."""
+    """Bake a project into the generated folder, give the two files, and clean up after the block.
+
+    Raises:
+        AuthoringError: Another build is running, or one that was killed left files behind.
+    """
     root = project.root
     files = baked_files(project.load(), root / OUTPUT_FILES[0])
     with _locked(root):

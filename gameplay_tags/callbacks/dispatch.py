@@ -86,7 +86,7 @@ this_thread = _PerThread()
 
 
 def notify(calls: Iterable[Call]) -> None:
-    """Deliver one round of callbacks, then whatever they deferred."""
+    """Make one round of calls, then whatever they deferred, and raise any failures together."""
     dispatcher = this_thread.dispatcher
     dispatcher.finish(dispatcher.deliver(calls))
 

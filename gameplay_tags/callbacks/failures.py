@@ -21,7 +21,7 @@ class Failures(list[Exception]):
             self.append(error)
 
     def attempt(self, action: Callable[..., object], *arguments: object) -> bool:
-        """Call a function, and keep what it raises. Returns whether it succeeded."""
+        """Call ``action(*arguments)``, and keep what it raises. Returns whether it succeeded."""
         try:
             action(*arguments)
         except Exception as error:
@@ -30,7 +30,7 @@ class Failures(list[Exception]):
         return True
 
     def deliver(self, calls: Iterable[Call]) -> None:
-        """Call each listener that has not been cancelled meanwhile, and keep what they raise."""
+        """Make the calls whose listeners are not cancelled by then, and keep what they raise."""
         for subscription, arguments in calls:
             if (callback := subscription.callback) is not None:
                 try:
@@ -45,7 +45,7 @@ class Failures(list[Exception]):
 
 
 def run_all(actions: Iterable[Callable[[], object]]) -> None:
-    """Run every action, whatever the others raise, and then raise the failures together."""
+    """Run all the actions, whatever any of them raises, and then raise the failures together."""
     failures = Failures()
     for action in actions:
         failures.attempt(action)

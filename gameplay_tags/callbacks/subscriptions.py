@@ -58,7 +58,7 @@ class Listeners(dict[Hashable, dict[Subscription, None]]):
     __slots__ = ()
 
     def add(self, callback: Callable[..., object], topic: Hashable = None) -> Subscription:
-        """Add a listener to a topic, until the subscription is cancelled."""
+        """Add a callback to a topic, until the subscription is cancelled."""
         subscription = Subscription(callback, partial(self._forget, topic))
         if topic in self:
             self[topic][subscription] = None
@@ -67,7 +67,7 @@ class Listeners(dict[Hashable, dict[Subscription, None]]):
         return subscription
 
     def calls(self, *arguments: object, topic: Hashable = None) -> list[Call]:
-        """A call to each of the topic's present listeners, for ``notify``."""
+        """A call with these arguments to each of the topic's present listeners, for ``notify``."""
         return [(subscription, arguments) for subscription in self.get(topic, ())]
 
     def cancel_all(self) -> None:
@@ -84,7 +84,7 @@ class Listeners(dict[Hashable, dict[Subscription, None]]):
 def enter_or_exit(
     on_enter: Callable[[Any], object] | None, on_exit: Callable[[Any], object] | None
 ) -> Callable[[Any, bool], None]:
-    """One callback, ``(who, entered)``, for a watcher's two optional ones."""
+    """One callback, ``(who, entered)``, for a watcher's optional ``on_enter`` and ``on_exit``."""
     for callback in filter(None, (on_enter, on_exit)):
         check_callable(callback)
 

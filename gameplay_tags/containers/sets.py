@@ -29,6 +29,7 @@ class ReadableTags:
     """Any container, as a function that only reads it should take it.
 
     A tag is *explicit* if it was added itself, and *implied* if it is the parent of one that was.
+    ``tag in tags`` is ``has``. Iteration and ``len`` see the explicit tags, in name order.
     """
 
     __slots__ = ("__weakref__", "exact_counts", "total_counts")
@@ -59,17 +60,19 @@ class ReadableTags:
         return (tag if tag.__class__ is GameplayTag else request(tag)) in self.exact_counts
 
     def has_all(self, tags: TagsLike) -> bool:
-        """Whether ``has`` is true of every one. True for none."""
+        """Whether ``has`` is true of every one of the tags. True for none."""
         return self.total_counts.keys() >= _distinct(tags)
 
     def has_any(self, tags: TagsLike) -> bool:
-        """Whether ``has`` is true of at least one. False for none."""
+        """Whether ``has`` is true of at least one of the tags. False for none."""
         return not self.total_counts.keys().isdisjoint(_distinct(tags))
 
     def has_all_exact(self, tags: TagsLike) -> bool:
+        """Whether every one of the tags is itself held. True for none."""
         return self.exact_counts.keys() >= _distinct(tags)
 
     def has_any_exact(self, tags: TagsLike) -> bool:
+        """Whether at least one of the tags is itself held. False for none."""
         return not self.exact_counts.keys().isdisjoint(_distinct(tags))
 
     def count(self, tag: TagLike) -> int:
@@ -85,11 +88,11 @@ class ReadableTags:
         return sorted(self.total_counts, key=by_name)
 
     def parents_of(self, tag: TagLike) -> list[GameplayTag]:
-        """The explicit and implied tags above this one, from the root down."""
+        """The explicit and implied tags above this tag, from the root down."""
         return [parent for parent in handle_of(tag).path[:-1] if parent in self.total_counts]
 
     def children_of(self, tag: TagLike) -> list[GameplayTag]:
-        """The explicit and implied tags directly below this one, in name order."""
+        """The explicit and implied tags directly below this tag, in name order."""
         parent = handle_of(tag)
         return sorted([child for child in self.total_counts if child.parent is parent], key=by_name)
 
@@ -187,6 +190,7 @@ class _TagSet(ReadableTags):
         return type(self), (self.to_names(),)
 
     def copy(self) -> Self:
+        """Another container with the same tags."""
         return self._copy_of(self)
 
     __copy__ = copy
@@ -220,11 +224,15 @@ class _TagSet(ReadableTags):
 
 
 class TagContainer(_TagSet, SetAlgebra["TagContainer"]):
-    """A mutable set of tags. It belongs to one thread; share a ``snapshot``."""
+    """A mutable set of tags. It belongs to one thread; share a ``snapshot``.
+
+    ``|``, ``&``, ``-`` and ``^`` work on the explicit tags, as on a set.
+    """
 
     __slots__ = ()
 
     def add(self, tag: TagLike) -> None:
+        """Make the tag explicit, if it is not yet."""
         self._include((request(tag),))
 
     def add_all(self, tags: TagsLike) -> None:
@@ -232,7 +240,7 @@ class TagContainer(_TagSet, SetAlgebra["TagContainer"]):
         self._include(_addable(tags))
 
     def remove(self, tag: TagLike) -> None:
-        """Remove the tag itself, which must be explicit."""
+        """Remove the tag itself. Raises ``TagCountError``, a ``KeyError``, if it is not held."""
         tag = handle_of(tag)
         if tag not in self.exact_counts:
             raise TagNotHeldError(
@@ -257,6 +265,7 @@ class TagContainer(_TagSet, SetAlgebra["TagContainer"]):
         self._exclude(self.explicit_below(roots))
 
     def clear(self) -> None:
+        """Remove every tag."""
         self.exact_counts.clear()
         self.total_counts.clear()
 
@@ -292,6 +301,7 @@ class FrozenTagContainer(_TagSet, SetAlgebra["FrozenTagContainer"]):
     _hash: int
 
     def snapshot(self) -> FrozenTagContainer:
+        """Itself, since it never changes."""
         return self
 
     def __hash__(self) -> int:

@@ -58,7 +58,7 @@ def read_tags_or_counts(tags: TagsLike | Counts) -> Tally:
 
 
 def difference(old: Tally, new: Tally) -> Tally:
-    """The deltas that turn one tally into another."""
+    """The deltas that turn the old counts into the new ones."""
     deltas = {tag: -count for tag, count in old.items() if tag not in new}
     for tag, count in new.items():
         if delta := count - old.get(tag, 0):

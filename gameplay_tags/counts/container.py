@@ -41,12 +41,21 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
     """An actor's tags, each with a count. Adding a tag counts it and every parent.
 
     A count is either *plain* or owned by a ``Grant``. Reads see both kinds; everything here that
-    removes, sets or saves counts touches the plain ones only.
+    removes, sets or saves counts touches the plain ones only. A copy has all the counts as plain
+    ones, and no listeners.
 
     >>> tags = TagCountContainer(["Effect.Chill", "Effect.Chill"])
     >>> tags.remove("Effect.Chill")
     >>> tags.count("Effect")
     1
+
+    Args:
+        tags: What it starts with: tags, a mapping of tags to counts, or a container to copy.
+
+    Raises:
+        TagCountError: From any change that would take a count out of range. Nothing changes.
+        ReentrancyError: From a change made by one of its own ``subscribe`` listeners.
+        ExceptionGroup: From a change whose listeners failed. The change stands.
     """
 
     __slots__ = ("_granted", "_grants", "_is_logging", "_logs")
@@ -133,11 +142,15 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
         self._change({tag: -1} if self._plain_count(tag) else {})
 
     def add_all(self, tags: TagsLike) -> None:
-        """Add each tag once for each time that it is listed, as one change."""
+        """Add each of the tags once for each time that it is listed, as one change."""
         self._change(tally(request_all(_not_a_mapping(tags))))
 
     def remove_all(self, tags: TagsLike) -> None:
-        """Remove each tag once for each time that it is listed, as one change."""
+        """Remove each of the tags once for each time that it is listed, as one change.
+
+        Raises:
+            TagCountError: One of them has too low a plain count. Nothing changes.
+        """
         self._change(tally(map(handle_of, each(_not_a_mapping(tags))), -1))
 
     def remove_subtree(self, roots: TagsLike) -> None:
@@ -181,7 +194,7 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
 
     @classmethod
     def from_dict(cls, saved: Counts, *, on_unknown: OnUnknown = None) -> Self:
-        """A new container with these plain counts. See ``restore``."""
+        """A new container with the saved plain counts. ``on_unknown`` is as for ``restore``."""
         container = cls()
         container._commit(Change(read_counts(saved, on_unknown)))
         return container
@@ -191,7 +204,8 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
     ) -> Grant:
         """Hold tags on behalf of ``source`` until the grant is released.
 
-        If a listener fails, the grant is undone before the error is raised.
+        A ``loose`` grant stays on this machine, and is never replicated. If a listener fails, the
+        grant is undone before the error is raised.
         """
         counts = Change(read_tags_or_counts(tags))
         grant = Grant(self, source, loose)

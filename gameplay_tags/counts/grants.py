@@ -53,7 +53,7 @@ class Grant:
         return {tag: self._held.exact[tag] for tag in sorted(self._held.exact, key=by_name)}
 
     def replace(self, tags: TagsLike | Counts) -> None:
-        """Hold these tags instead, as one change."""
+        """Hold these tags instead, as one change. Raises ``TagCountError`` once it is released."""
         self.hold(Change(read_tags_or_counts(tags)))
 
     def hold(self, counts: Change, clearing_plain: bool = False) -> None:

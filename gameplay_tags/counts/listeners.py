@@ -15,7 +15,9 @@ class TagEvent(enum.Enum):
     """Which changes of a tag's count, with the tags below it, a listener hears."""
 
     NEW_OR_REMOVED = enum.auto()
+    """The count leaves 0, or comes back to it."""
     ANY_COUNT_CHANGE = enum.auto()
+    """Every change, as when a second stun joins the first."""
 
 
 class CountListeners:

@@ -27,7 +27,12 @@ class ObservableTags(ReadableTags):
         tag: TagLike | None = None,
         event: TagEvent = TagEvent.NEW_OR_REMOVED,
     ) -> Subscription:
-        """Call ``callback(tag, new_count)`` after the tag changes, or any tag if it is None."""
+        """Call ``callback(tag, new_count)`` after the tag changes, or any tag if it is None.
+
+        The ``event`` says which changes: by default, only that the tag appears or goes. The
+        callback runs in the middle of the change, so to change this container it must use
+        ``defer``.
+        """
         if not isinstance(event, TagEvent):
             raise ArgumentTypeError(f"The event must be a TagEvent, not {event!r}.")
         topic = None if tag is None else handle_of(tag)

@@ -12,6 +12,7 @@ from .varints import read_varint, varint
 
 SIGNATURE = b"CGTG"
 REBAKE = 'Run "gameplay-tags bake" to make the file again.'
+"""The sentence that ends a message about a bad baked file."""
 _INT32 = struct.Struct("<i")
 _HASH_SIZE = 8
 

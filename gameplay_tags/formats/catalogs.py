@@ -18,18 +18,24 @@ if TYPE_CHECKING:
 
 
 class FileCatalog:
-    """A project JSON file, or a ``.toml`` file of redirects."""
+    """The project JSON file, or ``.toml`` file of redirects, at a path."""
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = os.path.abspath(path)
         self.name = str(path)
+        """The path as it was given, which is what messages call the file."""
 
     def definitions(self) -> Iterable[TagDefinition | TagRedirect]:
+        """Read the file now. Raises ``RegistryError`` if it is unreadable or malformed."""
         return read_project_file(read_bytes(self.path, self.name), self.name)
 
 
 def read_project_file(data: bytes, source: str) -> Iterable[TagDefinition | TagRedirect]:
-    """Read tag JSON, or redirects if ``source`` names a ``.toml`` file."""
+    """Read a file's data as tag JSON, or as redirects if ``source`` names a ``.toml`` file.
+
+    Raises:
+        RegistryError: It is malformed.
+    """
     # Imported here, so that a game which runs from baked bytes does not wait for them.
     from .located_json import parse_json
     from .tag_json import read_tag_json
@@ -41,7 +47,7 @@ def read_project_file(data: bytes, source: str) -> Iterable[TagDefinition | TagR
 
 
 def is_project_file(path: PurePath) -> bool:
-    """Whether a file in a tag folder is read. Editors' locks and macOS's ``._`` forks are not."""
+    """Whether a path in a tag folder is read. Editors' locks and macOS's ``._`` forks are not."""
     name = path.name.lower()
     return (name.endswith(".json") or name == PROJECT_FILE) and not name.startswith(".")
 
@@ -58,13 +64,18 @@ def folder_files(folder: Path) -> list[Path]:
 
 
 def check_file_count(files: Sized, source: str) -> None:
+    """Raise ``RegistryError``, naming the source, if it has too many files."""
     if len(files) > MAX_SOURCE_FILES:
         message = f"There are {len(files)} source files. The limit is {MAX_SOURCE_FILES}."
         raise RegistryError.at(source, 0, message)
 
 
 def folder_catalogs(folder: str | PathLike[str]) -> list[FileCatalog]:
-    """A catalog for each ``*.json`` file in a folder, and for its ``redirects.toml``."""
+    """A catalog for each ``*.json`` file in a folder, and for its ``redirects.toml``.
+
+    Raises:
+        RegistryError: The folder cannot be read, or has too many files.
+    """
     from pathlib import Path
 
     return [FileCatalog(path) for path in folder_files(Path(folder))]

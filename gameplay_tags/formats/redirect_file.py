@@ -15,13 +15,17 @@ _LONGEST_LINE = 4096
 
 
 def redirect_file_beside(baked_name: str) -> str:
-    """``GameplayTags.redirects.toml`` for ``GameplayTags.bytes``. Takes a name with no folder."""
+    """``X.redirects.toml`` for a ``baked_name`` of ``X.bytes``, which must have no folder."""
     name = baked_name.removesuffix(".pz").removesuffix(".gz")
     return f"{name.rpartition('.')[0] or name}.{PROJECT_FILE}"
 
 
 def read_redirects(text: str, source: str) -> list[TagRedirect]:
-    """The redirects in a file. It stops one past the limit, which the registry then reports."""
+    """The redirects in a file's text, up to one past the limit, which the registry then reports.
+
+    Raises:
+        RegistryError: Some lines are malformed. Each is named, with the ``source``.
+    """
     # Line by line, because unquoted `A = ...` and `A.B = ...` cannot share one TOML document.
     redirects: list[TagRedirect] = []
     problems: list[Problem] = []

@@ -13,6 +13,7 @@ RESOLVE = 'Run "gameplay-tags resolve"'
 
 
 def check_size(size: int, source: str, limit: int = MAX_SOURCE_BYTES) -> None:
+    """Raise ``RegistryError``, naming the source, if its size in bytes is over the limit."""
     if size > limit:
         size_text = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
         message = f"The file is over the limit of {size_text}."
@@ -34,7 +35,11 @@ def read_bytes(path: str | PathLike[str], source: str, limit: int = MAX_SOURCE_B
 
 
 def decode(data: bytes, source: str) -> str:
-    """Text from UTF-8, UTF-16 or UTF-32, without its byte-order mark."""
+    """Text from data in UTF-8, UTF-16 or UTF-32, without its byte-order mark.
+
+    Raises:
+        RegistryError: It is none of those. The message names the ``source`` and the line.
+    """
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:

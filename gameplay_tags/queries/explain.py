@@ -40,17 +40,21 @@ class Explanation:
 
     def __init__(self, failures: tuple[FailedCondition, ...]) -> None:
         self.failures = failures
+        """Each condition that is not met."""
 
     @property
     def matches(self) -> bool:
+        """Whether the query matches."""
         return not self.failures
 
     @property
     def missing(self) -> tuple[GameplayTag, ...]:
+        """The tags of which more are needed, in any failure."""
         return tuple(dict.fromkeys(tag for failure in self.failures for tag in failure.missing))
 
     @property
     def blocking(self) -> tuple[GameplayTag, ...]:
+        """The container's explicit tags that are in the way, in any failure."""
         return tuple(dict.fromkeys(tag for failure in self.failures for tag in failure.blocking))
 
     def __bool__(self) -> bool:

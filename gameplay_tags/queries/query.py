@@ -18,7 +18,8 @@ from .text import parse, to_text
 class TagQuery:
     """A condition on a container. Build one with ``parse``, or ``all_of`` and its kin.
 
-    It may name tags that load later: names are checked at first use, and again after a reload.
+    ``&``, ``|`` and ``~`` combine queries. One may name tags that load later: names are checked at
+    first use, and again after a reload.
 
     >>> can_cast = TagQuery.parse("(Class.Mage | Class.Cleric) & !State.CrowdControl")
     >>> can_cast.matches(TagContainer(["Class.Mage"]))
@@ -59,7 +60,7 @@ class TagQuery:
         return self._tree.node
 
     def explain(self, owned: ReadableTags) -> Explanation:
-        """Which conditions the container fails."""
+        """Which conditions the ``owned`` tags fail."""
         return Explanation(()) if self.matches(owned) else explain_tree(self._tree.node, owned)
 
     @property
@@ -156,17 +157,17 @@ def as_query(query: QueryLike) -> TagQuery:
 
 
 def all_of(*operands: Operand) -> TagQuery:
-    """True when every tag is held and every query matches. True for none."""
+    """True when all the operands are: tags that are held, and queries that match. True for none."""
     return _build("all", operands, as_written=True)
 
 
 def any_of(*operands: Operand) -> TagQuery:
-    """True when at least one tag is held or one query matches. False for none."""
+    """True when any of the operands is: a tag that is held, or a matching query. False for none."""
     return _build("any", operands, as_written=True)
 
 
 def none_of(*operands: Operand) -> TagQuery:
-    """True when no tag is held and no query matches. True for none."""
+    """True when none of the operands is: no tag is held, and no query matches. True for none."""
     return _build("none", operands, as_written=True)
 
 
@@ -176,10 +177,13 @@ def exact(tag: TagLike) -> TagQuery:
 
 
 def count_of(tag: TagLike, comparison: str, number: int, *, exact: bool = False) -> TagQuery:
-    """Compare a tag's count with a number.
+    """Compare a tag's count with a number: with the tags below it or, if ``exact``, alone.
 
     >>> count_of("Effect.Chill", ">=", 3)
     TagQuery.parse('Effect.Chill >= 3')
+
+    Raises:
+        QueryError: The comparison is not ``>``, ``>=``, ``<``, ``<=``, ``==`` or ``!=``.
     """
     if comparison not in COMPARISONS:
         raise QueryError(f"Unknown comparison {comparison!r}. Use one of {' '.join(COMPARISONS)}.")

@@ -46,6 +46,7 @@ class TagRequirements:
 
     @property
     def query(self) -> TagQuery | None:
+        """A further condition that must hold, if there is one."""
         return self._query
 
     def to_query(self) -> TagQuery:
@@ -53,10 +54,11 @@ class TagRequirements:
         return self._combined
 
     def matches(self, owned: ReadableTags, *more: ReadableTags) -> bool:
-        """Whether the containers, with their counts added up, meet the requirements."""
+        """Whether the ``owned`` tags, added to those of any ``more`` containers, meet them."""
         return self._combined.matches(_merged(owned, more) if more else owned)
 
     def explain(self, owned: ReadableTags, *more: ReadableTags) -> Explanation:
+        """Which conditions the ``owned`` tags fail, added to those of any ``more`` containers."""
         return self._combined.explain(_merged(owned, more) if more else owned)
 
     def to_json(self) -> dict[str, Any]:

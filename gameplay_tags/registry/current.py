@@ -52,7 +52,17 @@ def use_host(host: HostPlatform | None) -> None:
 
 
 def declare(name: str, description: str = "", flags: TagFlags = TagFlags.NONE) -> GameplayTag:
-    """Define a tag in code, as a module constant. It works before or after start-up."""
+    """Define a tag in code, as a module constant. It works before or after start-up.
+
+    Args:
+        name: Such as ``State.Stunned``. Its parents come with it.
+        description: What it means, for editors.
+        flags: Hints for editors.
+
+    Raises:
+        InvalidTagNameError: The name breaks the naming rules.
+        RegistryError: The name is redirected, or the registry is sealed or full.
+    """
     name = check_name(name)
     source, line = _caller()
     if fault := details_fault(name, description, flags):
@@ -74,9 +84,13 @@ def declare(name: str, description: str = "", flags: TagFlags = TagFlags.NONE) -
 
 
 def reference(name: str) -> GameplayTag:
-    """A module constant for a tag that is defined elsewhere.
+    """A module constant for the tag of this name, which is defined elsewhere.
 
     It is checked when the tags load. One made later raises at its first use if it is misspelt.
+
+    Raises:
+        InvalidTagNameError: The name breaks the naming rules.
+        RegistryError: The tag has been renamed.
     """
     name = check_name(name)
     entry = TagReference(name, *_caller())

@@ -10,7 +10,7 @@ from ..tag import TagCatalog, TagRedirect
 
 
 class BakedTags(NamedTuple):
-    """Baked bytes, what to call them in messages, and the redirects that ship beside them."""
+    """Baked ``data``, the ``source`` that messages name, and the ``redirects`` beside it."""
 
     data: bytes
     source: str = "baked data"

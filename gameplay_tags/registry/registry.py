@@ -39,10 +39,11 @@ from .stats import RegistryStats
 
 
 class TagRegistry(VocabularySource):
-    """The set of tags that exist. A change that fails leaves it as it was.
+    """The set of tags that exist.
 
-    A new registry is empty. With ``declared=True`` it takes the tags that code has declared, and
-    checks the code's references whenever it loads.
+    A change that fails raises ``RegistryError``, and leaves it as it was. A new registry is empty.
+    With ``declared=True`` it takes the tags that code has declared, and checks the code's
+    references whenever it loads.
 
     >>> registry = TagRegistry()
     >>> registry.register("Event.Hit")
@@ -69,6 +70,7 @@ class TagRegistry(VocabularySource):
 
     @property
     def host(self) -> HostPlatform | None:
+        """The engine that ``set_host`` gave it, if any."""
         return self._host
 
     def find(self, name: str) -> GameplayTag | None:
@@ -98,14 +100,14 @@ class TagRegistry(VocabularySource):
     def add_redirects(
         self, redirects: Mapping[str, str] | Iterable[tuple[str, str] | TagRedirect]
     ) -> None:
-        """Make old names resolve to new ones, all or none."""
+        """Make old names resolve to new ones: all of the redirects, or none."""
         pairs = redirects.items() if isinstance(redirects, Mapping) else redirects
         layer = collect("redirects", "add_redirects()", map(as_redirect, pairs))
         with self._writing():
             self._plan_growth(layer)()
 
     def add_catalog(self, *catalogs: TagCatalog) -> None:
-        """Add sources, which are read now and at each reload. Each replaces any of its name."""
+        """Add catalogs, which are read now and at each reload. Each replaces any of its name."""
         added = read_catalogs("catalog", catalogs)
         names = {layer.name for layer in added}
         with self._writing():
@@ -115,7 +117,7 @@ class TagRegistry(VocabularySource):
             )
 
     def remove_catalog(self, *catalogs: TagCatalog) -> None:
-        """Undo ``add_catalog``. During play, the sources' tags stay until ``reset``."""
+        """Undo ``add_catalog``. During play, the tags of the catalogs stay until ``reset``."""
         gone = set(map(id, catalogs))
         with self._writing():
             kept = [layer for layer in self._layers if id(layer.catalog) not in gone]
@@ -123,7 +125,7 @@ class TagRegistry(VocabularySource):
                 self._rebuild(kept, check_references=False)
 
     def load_baked(self, data: bytes | BakedTags) -> None:
-        """Load baked bytes, in place of any that were loaded before."""
+        """Load baked data in place of any before. Raises ``BakedDataError`` if it is corrupt."""
         layer = baked_layer(data if isinstance(data, BakedTags) else BakedTags(data))
         with self._writing():
             self._rebuild(self._replacing(lambda old: old.kind == "baked", [layer]))
@@ -170,7 +172,7 @@ class TagRegistry(VocabularySource):
         )
 
     def subscribe(self, callback: Callable[[TagSnapshot], object]) -> Subscription:
-        """Call back with each new snapshot. A failure is logged, since the change stands."""
+        """Give the callback each new snapshot. A failure is logged, since the change stands."""
         return self._listeners.add(callback)
 
     @contextmanager

@@ -117,7 +117,7 @@ class TagSnapshot(Vocabulary):
         return self._table.tags[position] if position < self._size else None
 
     def find_by_id(self, stable_id: int) -> GameplayTag | None:
-        """The tag with this stable ID, through redirects."""
+        """The tag with this ``stable_id``, through redirects, or None."""
         if (tag := self._by_id.get(stable_id)) is None:
             name = self._redirects.by_id.get(stable_id) or self._table.by_id.get(stable_id)
             if name is not None and (tag := self.find(name)) is not None:
@@ -135,7 +135,7 @@ class TagSnapshot(Vocabulary):
         return self._table.tags[index - 1]
 
     def children(self, tag: TagLike | None = None) -> tuple[GameplayTag, ...]:
-        """The tags directly below one, or the roots, in name order."""
+        """The tags directly below a tag, or the roots, in name order."""
         if self._children is None:
             children: dict[GameplayTag | None, list[GameplayTag]] = {}
             for child in self.in_name_order():
@@ -153,14 +153,14 @@ class TagSnapshot(Vocabulary):
         )
 
     def description(self, tag: TagLike) -> str:
-        """The first description that is not empty."""
+        """The tag's first description that is not empty."""
         for row in self._rows(tag):
             if row[1]:
                 return row[1]
         return ""
 
     def flags(self, tag: TagLike) -> TagFlags:
-        """The flags of the first definition."""
+        """The flags of the tag's first definition."""
         rows = self._rows(tag)
         return TagFlags(rows[0][2]) if rows and rows[0][2] else TagFlags.NONE
 
@@ -177,7 +177,7 @@ class TagSnapshot(Vocabulary):
         ]
 
     def why_unknown(self, name: str, *, suggest: bool = True) -> str:
-        """The message for one name that this snapshot lacks."""
+        """The message for a name that it lacks. With ``suggest``, it offers the nearest one."""
         start = f"Unknown gameplay tag {quote(name)}."
         if target := self._redirects.targets.get(name):
             rest = "so request it again by name" if target in self else "which is not defined"

@@ -9,7 +9,12 @@ from .snapshot import TagSnapshot
 
 
 class RegistryStats(NamedTuple):
-    """Counts, limits and hashes. The hashes are computed on first use, once for each snapshot."""
+    """The size of a registry's ``snapshot``, beside the limits, for a debug overlay or a log.
+
+    It has ``tag_count``, ``redirect_count``, ``generation``, ``epoch`` and ``sealed``. The limits
+    are ``max_tags``, ``max_redirects``, ``max_query_depth``, ``max_query_nodes`` and
+    ``max_query_tags``.
+    """
 
     snapshot: TagSnapshot
     tag_count: int
@@ -25,8 +30,10 @@ class RegistryStats(NamedTuple):
 
     @property
     def registry_manifest_hash(self) -> int:
+        """A hash of the set of names. It is worked out at first use, once for each snapshot."""
         return self.snapshot.registry_manifest_hash
 
     @property
     def manifest_hash(self) -> int:
+        """A hash of the names and the redirects, worked out likewise."""
         return self.snapshot.manifest_hash

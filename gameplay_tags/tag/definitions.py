@@ -11,11 +11,13 @@ class TagFlags(enum.IntFlag):
     """Editor hints stored with a tag."""
 
     NONE = 0
+    """An ordinary tag."""
     HIDE_IN_EDITOR = 1
+    """Pickers leave it out unless asked."""
 
 
 class TagDefinition(NamedTuple):
-    """A tag as a source defines it. ``source`` and ``line`` say where, for messages and tools."""
+    """A tag's name, description and flags. ``source`` and ``line`` say where it is defined."""
 
     name: str
     description: str = ""
@@ -25,7 +27,7 @@ class TagDefinition(NamedTuple):
 
 
 class TagRedirect(NamedTuple):
-    """A name that a tag once had, and the name that replaced it."""
+    """A tag's ``old`` name and its ``new`` one. ``source`` and ``line`` say where that stands."""
 
     old: str
     new: str
@@ -34,7 +36,7 @@ class TagRedirect(NamedTuple):
 
 
 class TagReference(NamedTuple):
-    """A use of a tag that is defined elsewhere."""
+    """A use of a tag's name, at a ``line`` of a ``source``. The tag is defined elsewhere."""
 
     name: str
     source: str = ""

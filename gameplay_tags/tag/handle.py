@@ -32,12 +32,15 @@ class GameplayTag(HandleFields):
     __slots__ = ()
 
     name: str
+    """The whole name, with its dots."""
     label: str
     """The last segment of the name."""
     parent: GameplayTag | None
+    """The tag directly above it, or None for a root."""
     path: tuple[GameplayTag, ...]
     """The root, each parent below it, and the tag itself."""
     depth: int
+    """How many segments the name has."""
     stable_id: int
     """A 64-bit hash of the name, the same in every build."""
 
@@ -46,10 +49,12 @@ class GameplayTag(HandleFields):
 
     @property
     def description(self) -> str:
+        """What it means, as its source says."""
         return meanings.registry.snapshot.description(self)
 
     @property
     def flags(self) -> TagFlags:
+        """Its hints for editors."""
         return meanings.registry.snapshot.flags(self)
 
     @property
@@ -64,6 +69,7 @@ class GameplayTag(HandleFields):
 
     @property
     def is_registered(self) -> bool:
+        """Whether the current registry has it. A handle outlives a reload that drops its tag."""
         return self in meanings.registry.snapshot
 
     def matches(self, other: TagLike) -> bool:
@@ -80,7 +86,7 @@ class GameplayTag(HandleFields):
         return handle_of(other).is_child_of(self)
 
     def shared_depth(self, other: TagLike) -> int:
-        """How many leading segments the two names have in common."""
+        """How many leading segments its name has in common with the other's."""
         return len(set(handle_of(self).path).intersection(handle_of(other).path))
 
     def __lt__(self, other: GameplayTag) -> bool:
@@ -123,7 +129,9 @@ class UnconfirmedTag(GameplayTag):
 
 
 TagLike: TypeAlias = GameplayTag | str
+"""A tag, or its name."""
 TagsLike: TypeAlias = TagLike | Iterable[TagLike]
+"""One tag or name, or any number of them, as in a list or a container."""
 
 by_name: Final = attrgetter("name")
 
@@ -163,7 +171,11 @@ def try_request(name: TagLike) -> GameplayTag | None:
 
 
 def request(name: TagLike) -> GameplayTag:
-    """The registered tag with this name, through redirects. A misspelt name raises."""
+    """The registered tag with this name, through redirects.
+
+    Raises:
+        UnknownTagError: There is none. The message suggests the nearest name.
+    """
     tag = resolved.get(name) or try_request(name)
     if tag is None:
         raise meanings.registry.snapshot.unknown([name_of(name)])
@@ -171,7 +183,11 @@ def request(name: TagLike) -> GameplayTag:
 
 
 def request_by_id(stable_id: int) -> GameplayTag:
-    """The registered tag with this stable ID, through redirects."""
+    """The registered tag with this ``stable_id``, through redirects.
+
+    Raises:
+        UnknownTagError: There is none.
+    """
     if not isinstance(stable_id, int):
         raise ArgumentTypeError(f"A stable ID is an int, not {type(stable_id).__name__}.")
     meanings.registry.check_loaded(f"{stable_id:#018x}")

@@ -32,6 +32,7 @@ class Editor:
 
     @property
     def is_open(self) -> bool:
+        """Whether it is on the screen."""
         return self.window is not None and self.window.is_open
 
     @property
@@ -42,6 +43,7 @@ class Editor:
         return min(1.0, self.window.width / self.window.screen[0])
 
     def open(self) -> None:
+        """Show it, building it the first time."""
         if self.window is None:
             from .window import EditorWindow
 
@@ -49,16 +51,19 @@ class Editor:
         self.window.open()
 
     def close(self) -> None:
+        """Hide it, and give the keys back to the game."""
         if self.window is not None:
             self.window.close()
 
     def toggle(self) -> None:
+        """Open or close it, as its key does."""
         if self.is_open:
             self.close()
         else:
             self.open()
 
     def destroy(self) -> None:
+        """Remove it, and stop listening for its key."""
         self._events.ignore_all()
         if self.window is not None:
             self.window.destroy()

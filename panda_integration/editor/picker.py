@@ -14,6 +14,8 @@ from .lettering import DIM, TEXT
 from .rows import Look, RowList
 from .widgets import CONTROL, GAP, Button, Field, Panel
 
+__all__ = ["TagPicker"]
+
 _OPEN_UP_TO = 60
 
 
@@ -23,10 +25,13 @@ def _hides_any(snapshot: gt.TagSnapshot) -> bool:
 
 
 class TagPicker(Panel):
-    """Calls ``on_pick(tag)`` for a click or Enter. With ``root``, it offers only that subtree.
+    """A tree of tags to search and choose from, for a tool of your own.
 
-    It is sized in pixels, so give it ``base.pixel2d`` or a node below that as its parent, and move
-    it with ``place(x, y, width, height)``.
+    Args:
+        parent: ``base.pixel2d`` or a node below it, since ``place`` sizes the picker in pixels.
+        on_pick: Gets the tag at a click or Enter.
+        root: Offer only this tag and those below it.
+        on_highlight: Gets the highlighted tag, or None, as that changes.
     """
 
     def __init__(
@@ -41,6 +46,7 @@ class TagPicker(Panel):
         super().__init__(parent)
         self._on_pick, self._on_highlight = on_pick, on_highlight
         self.selected: gt.GameplayTag | None = None
+        """The highlighted tag, if any."""
         self.snapshot = gt.current_registry().snapshot
         self._show_hidden = False
         self._hides_any = _hides_any(self.snapshot)
@@ -49,6 +55,7 @@ class TagPicker(Panel):
         self._starts_open = len(self.snapshot) <= _OPEN_UP_TO
         self._toggled = set() if self._starts_open or self._root is None else {self._root}
         self.search = Field(self.frame, "Search names and descriptions", self._searched)
+        """The search field. ``search.focus()`` gives it the keyboard."""
         self.hidden = Button(self.frame, "Hidden", self._toggle_hidden)
         self.list = RowList(self.frame, self._look, lambda tag, _: self._pick(tag), self._fold)
         for key, step in (("arrow_up", -1), ("arrow_down", 1), ("page_up", -10), ("page_down", 10)):

@@ -44,6 +44,7 @@ class Panel:
         return DirectFrame(parent, relief=DGG.FLAT, state=DGG.NORMAL)
 
     def place(self, x: float, y: float, width: float, height: float) -> None:
+        """Set its corner's x and y from the parent's top left, its width and height, in pixels."""
         self.frame.set_pos(x, 0, -y)
         if (width, height) != (self.width, self.height):
             self.width, self.height = width, height
@@ -54,12 +55,14 @@ class Panel:
         """Place the contents, after the size has changed."""
 
     def set_visible(self, visible: bool) -> None:
+        """Show it if ``visible`` is true, and otherwise hide it."""
         if visible:
             self.frame.show()
         else:
             self.frame.hide()
 
     def destroy(self) -> None:
+        """Take it off the screen for good."""
         self.frame.destroy()
 
 

@@ -86,7 +86,9 @@ class Plugin:
         live_reload: bool,
     ) -> None:
         self.base = base
+        """The ShowBase that it is installed on."""
         self.registry = gt.current_registry()
+        """The registry into which it loaded the tags."""
         self.sources: SourceWatcher | None = None
         """The project's files in development mode, and None on baked data."""
         self.reloads_on_save = baked is None and live_reload

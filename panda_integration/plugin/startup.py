@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from direct.showbase.ShowBase import ShowBase
 
 LOADED_EVENT: Final = "gameplay-tags-loaded"
+"""The messenger event that is sent when the tags have loaded."""
 _TASK_NAME = "gameplay-tags-load"
 
 Baked = str | PathLike[str] | bytes | gt.BakedTags | Awaitable[bytes | gt.BakedTags]

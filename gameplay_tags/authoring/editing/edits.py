@@ -75,7 +75,7 @@ def add_tag(
     flags: TagFlags = TagFlags.NONE,
     file: Path | None = None,
 ) -> Workspace:
-    """``add_tags`` for one name."""
+    """``add_tags`` for one name, with the same project, description, flags, file and errors."""
     return add_tags(project, [name], description, flags, file)
 
 

@@ -24,6 +24,7 @@ class Workspace:
 
     def __init__(self, project: Project) -> None:
         self.project = project
+        """The project that is edited."""
         self.notes: list[Problem] = []
         """What the user should know about the edit."""
         self.own_files = project.own_files()

@@ -51,6 +51,14 @@ def table_catalog(
     >>> registry.add_catalog(table_catalog("items", rows, name="tag", description="note"))
     >>> registry.snapshot.description("Item.Key")
     'Opens doors'
+
+    Args:
+        source: What messages call the table.
+        rows: Dicts, sequences or objects.
+        name: The column of names: a key, an attribute, a position, or a function of the row.
+        description: The column of descriptions, if there is one.
+        flags: The column that may say ``HideInEditor``.
+        enabled: The column that is false for rows to skip.
     """
     if isinstance(rows, Iterator):
         rows = list(islice(rows, MAX_ATTEMPTS + 1))
@@ -94,7 +102,10 @@ def define_rows(rows: Iterable[tuple[str, int, Sequence[object]]]) -> list[TagDe
 
 
 def table_references(source: str, rows: Iterable[Any], *columns: Column) -> list[TagReference]:
-    """The tags that some columns use. A cell holds names in one string, or in a list."""
+    """The tags that some columns of the rows use, with ``source`` as the table's name.
+
+    A cell holds names in one string, or in a list. A row without a column raises ``RegistryError``.
+    """
     references = []
     for line, row in enumerate(rows, 1):
         for column in columns:
@@ -105,7 +116,7 @@ def table_references(source: str, rows: Iterable[Any], *columns: Column) -> list
 
 
 def check_references(references: Iterable[TagReference]) -> list[Problem]:
-    """A problem for each reference that the current registry does not know."""
+    """A problem for each of the references that the current registry does not know."""
     snapshot = current_registry().snapshot
     unknown = [reference for reference in references if snapshot.find(reference.name) is None]
     return [

@@ -14,8 +14,12 @@ from .project import SETTINGS_FILE, Project, find_root
 
 
 class Comparison(NamedTuple):
+    """How one version of a game's tags differs from an earlier one."""
+
     added: list[str]
+    """The names that are new, and are no renamed tag's."""
     renamed: dict[str, str]
+    """Each old name, and what that tag is called now."""
     lost: list[str]
     """Names, present or former, that old saves may hold and that no longer resolve."""
     repurposed: list[str]
@@ -32,7 +36,7 @@ class Comparison(NamedTuple):
 
 
 def load_version(path: Path) -> TagSnapshot:
-    """The tags of a baked file with its redirects, or of the project in a folder."""
+    """The tags at a path: a baked file with its redirects, or a project's folder."""
     if path.name == SETTINGS_FILE:
         path = path.parent
     if path.is_dir():
@@ -49,6 +53,7 @@ def load_version(path: Path) -> TagSnapshot:
 
 
 def compare(old: TagSnapshot, new: TagSnapshot) -> Comparison:
+    """What changed from the old tags to the new, and whether old saves still load."""
     names = [tag.name for tag in old.in_name_order()]
     former = sorted(name for name in old.redirects if old.find(name))
     renamed = {name: tag.name for name in names if name not in new and (tag := new.find(name))}
