@@ -9,6 +9,7 @@ from pathlib import Path
 
 from panda3d.core import load_prc_file_data
 
+BLOCK = re.compile(r"(?ms)^```(\w+)(?: (file|append)=(\S+))?\n(.*?)^```$")
 PROGRAMS = {"gameplay-tags": [sys.executable, "-m", "gameplay_tags"], "python": [sys.executable]}
 
 
@@ -24,10 +25,11 @@ def run_commands(text):
 
 def run_page(page):
     names = {"__name__": "__main__"}
-    for language, file, text in re.findall(r"(?ms)^```(\w+)(?: file=(\S+))?\n(.*?)^```$", page):
+    for language, verb, file, text in BLOCK.findall(page):
         if file:
             Path(file).parent.mkdir(parents=True, exist_ok=True)
-            Path(file).write_text(text, encoding="utf-8")
+            with open(file, "a" if verb == "append" else "w", encoding="utf-8") as stream:
+                stream.write(text)
         elif language == "console":
             run_commands(text)
         elif language == "python":

@@ -8,7 +8,7 @@ import gameplay_tags as gt
 from gameplay_tags import abilities
 from tests.vocabulary import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 WITH_EXAMPLES = [page for page in PAGES if re.search(rb"```(py|console)", page.read_bytes())]
 MODULES = [
     path for path in sorted(ROOT.glob("gameplay_tags/**/*.py")) if b">>> " in path.read_bytes()
