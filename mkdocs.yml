@@ -4,7 +4,7 @@ use_directory_urls: false  # The pages then open from a folder. Only the search 
 exclude_docs: |
   *.py
   __pycache__/
-watch: [README.md, gameplay_tags, panda_integration]
+watch: [README.md, CHANGELOG.md, gameplay_tags, panda_integration]
 hooks: [docs/reference/site_hooks.py]
 
 nav:
@@ -35,6 +35,7 @@ nav:
       - formats.md
       - performance.md
       - embedding.md
+      - changelog.md
       - architecture.md
   - API reference:
       - reference/core.md
