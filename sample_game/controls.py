@@ -1,49 +1,98 @@
-"""The keys."""
+"""The keys: those that steer a hero, unless the bot does, and those that only a host has."""
 
-from __future__ import annotations
+from typing import Any
 
 from direct.showbase.DirectObject import DirectObject
+from direct.showbase.MessengerGlobal import messenger
+from panda3d.core import Vec3
 
-from .simulation.arena import Arena
+import panda_integration as pgt
 
-ABILITY_KEYS = {
-    "sword": ("space",),
-    "fireball": ("1", "j"),
-    "frost": ("2", "k"),
-    "splash": ("3", "u"),
-    "lightning": ("4", "i"),
-    "bash": ("5", "l"),
-    "finisher": ("6", "o"),
-    "cleanse": ("7", "e"),
-}
+from .simulation import STEP, Arena, Fighter, aim, load_match, play_as_bot, save_match
+
+NOTICE_EVENT = "arena-notice"
 _MOVE_KEYS = {
-    1j: ("w", "arrow_up"),
-    -1j: ("s", "arrow_down"),
-    -1 + 0j: ("a", "arrow_left"),
-    1 + 0j: ("d", "arrow_right"),
+    ("w", "arrow_up"): Vec3.forward(),
+    ("s", "arrow_down"): Vec3.back(),
+    ("a", "arrow_left"): Vec3.left(),
+    ("d", "arrow_right"): Vec3.right(),
 }
+_BOT_THINKS_EVERY = 15
 
 
 class Controls(DirectObject):
     """Follows key events, not the keyboard's state, so that it works with no window too."""
 
-    def __init__(self) -> None:
+    def __init__(self, hero: Fighter, *, bot: bool) -> None:
         super().__init__()
+        self._hero, self.bot = hero, bot
         self._held: set[str] = set()
         self._tapped: set[str] = set()
-        for keys in (*ABILITY_KEYS.values(), *_MOVE_KEYS.values()):
+        self._charging: set[str] = set()
+        for keys in (*hero.kind.keys.values(), *_MOVE_KEYS):
             for key in keys:
                 self.accept(key, self._press, [key])
                 self.accept(f"{key}-up", self._held.discard, [key])
-
-    def drive(self, arena: Arena) -> None:
-        """Steer the player. A held key uses its ability whenever that is allowed."""
-        down, self._tapped = self._held | self._tapped, set()
-        arena.player.head(sum((way for way, keys in _MOVE_KEYS.items() if down & {*keys}), 0j))
-        for name, keys in ABILITY_KEYS.items():
-            if down.intersection(keys):
-                arena.press(name)
+        self.add_task(self._drive, "controls", sort=1)
+        pgt.on_release(hero.node, self.remove_all_tasks)
 
     def _press(self, key: str) -> None:
         self._held.add(key)
         self._tapped.add(key)
+
+    def _drive(self, task: Any) -> Any:
+        world, tapped, self._tapped = pgt.ability_system(), self._tapped, set()
+        if world.time_scale and not self.bot:
+            self._follow_keys(tapped)
+        elif world.time_scale and round(world.time / STEP) % _BOT_THINKS_EVERY == 0:
+            play_as_bot(self._hero)
+        return task.cont
+
+    def _follow_keys(self, tapped: set[str]) -> None:
+        hero, down = self._hero, self._held | tapped
+        hero.head(sum((way for keys, way in _MOVE_KEYS.items() if down & {*keys}), Vec3()))
+        for name, keys in hero.kind.keys.items():
+            if down.intersection(keys):
+                self._use(name, is_repeat=tapped.isdisjoint(keys))
+            if name in self._charging and self._held.isdisjoint(keys):
+                self._charging.remove(name)
+                hero.release(name)
+
+    def _use(self, name: str, *, is_repeat: bool) -> None:
+        """A held key repeats when it can. A tap always asks, so that a refusal can say why."""
+        hero, ability = self._hero, self._hero.rules.abilities[name]
+        target, reach = aim(hero, ability), ability.data.get("range")
+        if is_repeat and not (hero.abilities.status(name) and (target or not reach)):
+            return
+        if reach and not target:
+            target = pgt.nearest_actor(hero.foes, to=hero.node, within=reach)
+        hero.ask(name, target)
+        if ability.run is not None:
+            self._charging.add(name)
+
+
+class HostKeys(DirectObject):
+    def __init__(self, arena: Arena) -> None:
+        super().__init__()
+        self._arena, self._world, self._saved = arena, pgt.ability_system(), ""
+        self.accept("r", self._restart)
+        self.accept("p", self._toggle_pause)
+        self.accept("f5", self._quick_save)
+        self.accept("f8", self._quick_load)
+
+    def _restart(self) -> None:
+        self._arena.start(self._arena.seed + 1)
+        self._world.time_scale = 1
+
+    def _toggle_pause(self) -> None:
+        self._world.time_scale = 0 if self._world.time_scale else 1
+
+    def _quick_save(self) -> None:
+        if can_save := self._world.can_save:
+            self._saved = save_match(self._arena)
+        messenger.send(NOTICE_EVENT, ["Saved" if can_save else "Cannot save during a smite"])
+
+    def _quick_load(self) -> None:
+        if self._saved:
+            load_match(self._arena, self._saved)
+        messenger.send(NOTICE_EVENT, ["Loaded" if self._saved else "Nothing is saved: press F5"])

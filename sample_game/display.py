@@ -1,9 +1,8 @@
 """Starting Panda3D in a window, off screen, or with no picture at all."""
 
-from __future__ import annotations
-
 import os
 import sys
+from contextlib import suppress
 
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import Filename, PNMImage, load_prc_file_data
@@ -13,7 +12,6 @@ window-title Gameplay tags arena
 win-size 1280 720
 audio-library-name null
 notify-level-device fatal
-notify-level-ClientRepository error
 print-pipe-types false
 text-pixels-per-unit 48
 text-minfilter linear
@@ -26,18 +24,19 @@ def start(*, window: bool, offscreen: bool) -> ShowBase:
     load_prc_file_data("sample game", _SETTINGS)
     if offscreen:
         load_prc_file_data("software renderer", _OFFSCREEN)
-        return ShowBase(windowType="offscreen")
+        base = ShowBase(windowType="offscreen")
+        base.win.set_active(False)  # Only the last frame is worth the software renderer's time.
+        return base
     # With no DISPLAY, Panda3D would try :0, which may be someone else's.
     if window and (sys.platform in ("win32", "darwin") or os.environ.get("DISPLAY")):
-        try:
+        with suppress(Exception):  # Panda3D raises no narrower type.
             return ShowBase()
-        except Exception:  # Panda3D raises no narrower type.
-            pass
     return ShowBase(windowType="none")
 
 
 def save_screenshot(base: ShowBase, path: str) -> None:
     image = PNMImage()
+    base.win.set_active(True)
     base.graphics_engine.render_frame()
     base.win.get_screenshot(image)
     image.remove_alpha()  # The background would be transparent.

@@ -1,12 +1,9 @@
 """Runs the game as the command line asks."""
 
-from __future__ import annotations
-
 import argparse
-import itertools
+import gc
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from panda3d.core import ClockObject
 
@@ -14,22 +11,20 @@ import gameplay_tags as gt
 import panda_integration as pgt
 
 from . import display
+from .controls import Controls, HostKeys
 from .files import DATA, FROZEN, ROOT
-from .game import STEP, Game, postpone_full_collections
+from .network import Guest, Host
 from .options import parse_options
-from .transcript import Transcript, play_scripted_round
+from .simulation import STEP, Arena, Fighter, Setup
+from .transcript import Transcript, play_scripted_round, sum_up
+from .view import Hud, Stage
 
-if TYPE_CHECKING:
-    from direct.showbase.ShowBase import ShowBase
-
-_SCREENSHOT_FRAMES = 10_786
-_HEADLESS_FRAMES = 1800
+_SCREENSHOT_FRAMES, _HEADLESS_FRAMES = 10_786, 1800
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = parse_options(arguments)
     try:
-        _run(options)
+        Game(parse_options(arguments)).run()
     except (gt.GameplayTagError, OSError) as error:
         print(error, file=sys.stderr)
         return 1
@@ -38,67 +33,70 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _run(options: argparse.Namespace) -> None:
-    offscreen = options.screenshot is not None
-    base = display.start(window=not options.headless, offscreen=offscreen)
-    if base.win is None and not options.headless:
-        print("There is no display, so the game runs as it does with --headless.")
-    if (options.dev or options.editor) and not FROZEN:
-        pgt.install(base, project=ROOT)
-    else:
-        # A frozen game finds the bake that its build made.
-        pgt.install(base, baked=None if FROZEN else DATA / "GameplayTags.bytes")
-    base.accept("escape", sys.exit)
-    in_real_time = (base.win is not None and not offscreen) or options.host or options.join
-    clock = ClockObject.get_global_clock()
-    clock.set_mode(ClockObject.M_forced if in_real_time else ClockObject.M_non_real_time)
-    clock.set_dt(STEP)
-    if options.join:
-        from .network import Spectator
+class Game:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self._options, self._offscreen = options, options.screenshot is not None
+        self._base = base = display.start(window=not options.headless, offscreen=self._offscreen)
+        self._is_watched = base.win is not None and not self._offscreen
+        if base.win is None and not options.headless:
+            print("There is no display, so the game runs as it does with --headless.")
+        if (options.dev or options.editor) and not FROZEN:
+            pgt.install(base, project=ROOT)
+        else:  # A frozen game finds the bake that its build made.
+            pgt.install(base, baked=None if FROZEN else DATA / "GameplayTags.bytes")
+        base.accept("escape", sys.exit)
+        in_real_time = self._is_watched or options.host or options.join
+        clock = ClockObject.get_global_clock()
+        clock.set_mode(ClockObject.M_forced if in_real_time else ClockObject.M_non_real_time)
+        clock.set_dt(STEP)
+        self._setup, editor = Setup(base.render), pgt.enable_editor(opened=options.editor)
+        self._controls: Controls | None = None
+        self._stage = None if base.win is None else Stage(base, self._setup, editor)
 
-        spectator = Spectator(base, *options.join)
-        _play(base, options, options.frames, spectator.is_over)
-        spectator.sum_up()
-    else:
-        _run_match(base, options)
-    if offscreen:
-        display.save_screenshot(base, options.screenshot)
+    def run(self) -> None:
+        self._join() if self._options.join else self._host()
+        if self._offscreen:
+            display.save_screenshot(self._base, self._options.screenshot)
 
+    def _host(self) -> None:
+        options, frames, in_words = self._options, self._options.frames, self._stage is None
+        arena = Arena(self._setup, options.seed, options.crowd)
+        gc.freeze()  # A crowd lasts as long as the game, so no collection need look at it again.
+        HostKeys(arena)
+        if options.host:
+            Host(arena, *options.host)
+        elif in_words:
+            play_scripted_round(arena)
+        if in_words:
+            print(f"The bot plays, with seed {options.seed}", flush=True)
+        self._seat(arena.player)
+        if frames is None and self._offscreen:
+            frames = _SCREENSHOT_FRAMES
+        elif frames is None and in_words and not (options.demo or options.host):
+            frames = _HEADLESS_FRAMES
+        self._play(frames, lambda: in_words and frames is None and arena.is_over)
+        if in_words:
+            sum_up(arena)
 
-def _run_match(base: ShowBase, options: argparse.Namespace) -> None:
-    unseen, offscreen = base.win is None, options.screenshot is not None
-    if unseen and not options.host:
-        play_scripted_round(base.render)
-    bot = options.demo or unseen or offscreen
-    game = Game(base, seed=options.seed, crowd=options.crowd, bot=bot, drawn=not unseen)
-    postpone_full_collections()
-    if options.editor:
-        game.editor.open()
-    if options.host:
-        from .network import Host
+    def _join(self) -> None:
+        guest = Guest(self._setup, *self._options.join)
+        guest.on_control(lambda shared: self._seat(shared.abilities.owner))
+        guest.on_disconnect(lambda _: None)  # It is told below, so it need not be logged.
+        frames = self._play(self._options.frames, lambda: guest.error is not None)
+        if guest.error is not None and self._controls is None:  # It was never let in.
+            raise guest.error
+        rates = (size / STEP / max(1, frames) for size in (guest.bytes_received, guest.bytes_sent))
+        print("Received {:,.0f} bytes a second, and sent {:,.0f}.".format(*rates))
+        print(f"The host has left. {guest.error}" if guest.error else "Left the match.")
 
-        Host(base, game, *options.host)
-    transcript, frames = Transcript(game.arena), options.frames
-    if unseen:
-        print(f"The bot plays, with seed {options.seed}", flush=True)
-        game.arena.listeners.append(transcript)
-    if frames is None and (offscreen or (unseen and not options.demo and not options.host)):
-        frames = _SCREENSHOT_FRAMES if offscreen else _HEADLESS_FRAMES
-    _play(
-        base, options, frames, lambda: unseen and frames is None and game.arena.state != "playing"
-    )
-    if unseen:
-        transcript.sum_up()
+    def _seat(self, hero: Fighter) -> None:
+        """Give this end's player a hero, which may be the host's own or a replica."""
+        self._controls = Controls(hero, bot=self._options.demo or not self._is_watched)
+        Transcript(hero, self._setup.match) if self._stage is None else Hud(self._stage, hero)
 
-
-def _play(
-    base: ShowBase, options: argparse.Namespace, frames: int | None, is_over: Callable[[], bool]
-) -> None:
-    if options.screenshot is not None:
-        base.win.set_active(False)  # Only the last frame is worth the software renderer's time.
-    for _ in itertools.count() if frames is None else range(frames):
-        base.task_mgr.step()
-        if is_over():
-            break
-    if options.screenshot is not None:
-        base.win.set_active(True)
+    def _play(self, frames: int | None, is_over: Callable[[], bool]) -> int:
+        played = 0
+        while played != frames and not is_over():
+            self._base.task_mgr.step()
+            played += 1
+        return played

@@ -1,136 +1,136 @@
-"""Hosting a match, and watching one, over Panda3D's distributed objects."""
+"""A second player. The host runs the rules, and a guest shows replicas and asks to act."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from direct.distributed.ClientRepository import ClientRepository
 from direct.distributed.DistributedObject import DistributedObject
-from direct.distributed.ServerRepository import ServerRepository
-from panda3d.core import Filename, NodePath, URLSpec, load_prc_file_data
+from direct.showbase.MessengerGlobal import messenger
+from direct.task.TaskManagerGlobal import taskMgr
+from panda3d.core import NodePath, Vec3
 
-import gameplay_tags as gt
 import panda_integration as pgt
-from panda_integration.network import DC_FILE, REFUSED_EVENT, ReplicatedTags
+from gameplay_tags import wire
+from gameplay_tags.abilities import AbilityComponent, Reason, Refusal
+from panda_integration.network import Client, Player, ReplicatedAbilities, Server
 
 from .files import DATA
-from .game import Game
-from .simulation.arena import build_level
-from .simulation.fighter import Body, Fighter
-from .simulation.setup import Setup
-from .view.shapes import label
-from .view.stage import Stage
+from .simulation import Arena, Fighter, Setup
 
-if TYPE_CHECKING:
-    from direct.showbase.ShowBase import ShowBase
-
-_DC_FILES = [DC_FILE, str(Filename.from_os_specific(str(DATA / "arena.dc")))]
-_ZONE = 1
+_DC_FILE = DATA / "arena.dc"
+_LAG_MARGIN = 2.0
+"""How much further than its range a guest may aim, since it sees positions a little late."""
 
 
-class SharedFighter(ReplicatedTags, DistributedObject):
-    """On the host it mirrors a fighter. On a spectator it is one."""
+class SharedMatch(ReplicatedAbilities, DistributedObject):
+    def __init__(self, cr: Any) -> None:
+        DistributedObject.__init__(self, cr)
+        self.replicate_abilities(cr.setup.match)
+
+
+class SharedFighter(ReplicatedAbilities, DistributedObject):
+    """On the host it stands for a fighter. On a guest it makes one."""
 
     def __init__(self, cr: Any, fighter: Fighter | None = None) -> None:
         DistributedObject.__init__(self, cr)
-        self.body: Body | None = fighter
-        self.node: NodePath[Any] = fighter.node if fighter else cr.level.attach_new_node("fighter")
-        self.replicate_tags(self.node)
+        self.node: NodePath[Any] = fighter.node if fighter else cr.setup.level.attach_new_node("")
+        self.replicate_abilities(self.node)
+        self.sent_place: list[float] = []
 
     def getKind(self) -> str:
         return self.node.name
 
     def setKind(self, name: str) -> None:
-        if self.body is None:
-            self.node.name = name
-            self.body = Body(self.cr.kinds[name], self.node, in_crowd=False)
-            pgt.tags_of(self.node, owner=self.body)
+        RemoteFighter(self, self.cr.setup, name)
 
-    def getBody(self) -> list[float]:
-        health = self.body.health if self.body else 0
-        return [self.node.get_x(), self.node.get_y(), round(self.node.get_h()), round(health)]
+    def getPlace(self) -> list[float]:
+        return [round(self.node.get_x(), 2), round(self.node.get_y(), 2), round(self.node.get_h())]
 
-    def setBody(self, x: float, y: float, heading: float, health: float) -> None:
+    def setPlace(self, x: float, y: float, heading: float) -> None:
         self.node.set_pos_hpr(x, y, 0, heading, 0, 0)
-        if self.body:
-            self.body.health = health
+
+    def requestHeading(self, x: float, y: float) -> None:
+        if self.is_sent_by_controller:
+            self.abilities.owner.head(Vec3(x, y, 0))
+
+    def check_request(
+        self, request: wire.Request, target: AbilityComponent | None
+    ) -> Refusal | None:
+        """What the rule file cannot know. A guest could send anything, whatever its keys do."""
+        hero: Fighter = self.abilities.owner
+        if request.verb != "activate":
+            return None
+        if request.ability not in hero.kind.keys or not self.abilities.system.time_scale:
+            return Refusal(Reason.BLOCKED, "Not now.")
+        reach = hero.rules.abilities[request.ability].data.get("range", 0) + _LAG_MARGIN
+        foes = pgt.find_actors(hero.foes, near=hero.node, within=reach)
+        if target is not None and pgt.node_of(target) not in foes:
+            return Refusal(Reason.MISSING, "Needs a foe in range.", (), "target")
+        return None
 
     def delete(self) -> None:
         self.node.remove_node()
-        DistributedObject.delete(self)
+        super().delete()
 
 
-def _connect(address: str, port: int) -> Any:
-    # By default, a ClientRepository turns off the garbage collector and keeps all garbage.
-    load_prc_file_data("network", "gc-save-all false\nwant-garbage-collect-task false")
-    repository: Any = ClientRepository(_DC_FILES, connectMethod=ClientRepository.CM_NET)
-    repository.connect([URLSpec(f"tcp://{address}:{port}")])
-    if not repository.isConnected():
-        raise OSError(f"Nobody is hosting at {address}:{port}. Start a game with --host there.")
-    return repository
+class RemoteFighter(Fighter):
+    """A guest's fighter, which the same keys, bot and view work on."""
+
+    def __init__(self, shared: SharedFighter, setup: Setup, kind: str) -> None:
+        super().__init__(shared.node, setup.kinds[kind], setup.rules)
+        self._shared = shared
+        self._unanswered: set[str] = set()
+
+    def head(self, direction: Vec3) -> None:
+        if (heading := direction.normalized()) != self.heading:
+            self.heading = heading
+            self._shared.sendUpdate("requestHeading", [heading.x, heading.y])
+
+    def ask(self, name: str, target: NodePath[Any] | None) -> None:
+        def hear(answer: object) -> None:
+            self._unanswered.remove(name)
+            messenger.send(self.ANSWER_EVENT, [name, answer])
+
+        if name not in self._unanswered:  # A held key would ask again in each frame of the delay.
+            self._unanswered.add(name)
+            self._shared.request(name, target, on_answer=hear)
+
+    def release(self, name: str) -> None:
+        self._shared.request_release(name)
 
 
-class Host:
-    """Shares the player and the waves. A crowd stays local."""
+class Host(Server):
+    """Shares the match, the heroes and the waves. A crowd stays local."""
 
-    def __init__(self, base: ShowBase, game: Game, address: str, port: int) -> None:
-        try:
-            self._server = ServerRepository(port, serverAddress=address, dcFileNames=_DC_FILES)
-        except TypeError:  # How it fails when it gets no socket.
-            raise OSError(f"Cannot listen on {address}:{port}. Is the port in use?") from None
-        self._repository = _connect("127.0.0.1" if address == "0.0.0.0" else address, port)
-        self._game = game
+    def __init__(self, arena: Arena, address: str, port: int) -> None:
+        super().__init__(port, _DC_FILE, arena.setup.rules, address=address, max_players=3)
+        self.setup, self._arena = arena.setup, arena
         self._shared: dict[Fighter, SharedFighter] = {}
-        base.task_mgr.add(self._share, "share the arena", sort=10)
-        print(f"Hosting on {address}:{port}", flush=True)
+        self.spawn(SharedMatch(self))
+        self.on_player(lambda guest: self._share(arena.add_hero(), guest), left=self._see_off)
+        taskMgr.add(self._send_places, "send places", sort=10)
+        print(f"Hosting on {address}:{self.port}", flush=True)
 
-    def _share(self, task: Any) -> Any:
-        repository, arena = self._repository, self._game.arena
-        if not repository.haveCreateAuthority():
-            return task.cont
-        for fighter in list(self._shared):
-            if fighter not in arena.fighters:
-                repository.sendDeleteMsg(self._shared.pop(fighter).doId)
-        for fighter in arena.fighters:
-            if shared := self._shared.get(fighter):
-                shared.sendUpdate("setBody", shared.getBody())
-            else:
-                shared = self._shared[fighter] = SharedFighter(repository, fighter)
-                repository.createDistributedObject(distObj=shared, zoneId=_ZONE)
+    def _share(self, fighter: Fighter, guest: Player | None = None) -> None:
+        self._shared[fighter] = self.spawn(SharedFighter(self, fighter), controller=guest)
+        pgt.on_release(fighter.node, lambda: self._shared.pop(fighter))
+
+    def _see_off(self, guest: Player) -> None:
+        for shared in guest.actors[:]:
+            self._arena.remove(shared.abilities.owner)
+
+    def _send_places(self, task: Any) -> Any:
+        for fighter in self._arena.heroes + self._arena.foes:
+            if fighter not in self._shared:
+                self._share(fighter)
+            shared = self._shared[fighter]
+            if (place := shared.getPlace()) != shared.sent_place:
+                shared.sent_place = place
+                shared.sendUpdate("setPlace", place)
         return task.cont
 
 
-class Spectator:
-    """Draws a host's fighters from their positions and replicated tags alone."""
-
-    def __init__(self, base: ShowBase, address: str, port: int) -> None:
-        setup = Setup()
-        self._refusal: gt.WireError | None = None
-        self._repository = _connect(address, port)
-        self._repository.level = build_level(base.render, setup)
-        self._repository.kinds = setup.kinds
-        self._repository.setInterestZones([_ZONE])
-        base.accept(REFUSED_EVENT, lambda error: setattr(self, "_refusal", error))
-        if base.win is None:
-            for word, query in (("in the fight", "Class"), ("held", "State.CrowdControl")):
-                pgt.watch_actors(query, lambda node, word=word: self._tell(node, word))
-            return
-        stage = Stage(base, setup)
-        label(base.a2dTopCenter, f"Watching {address}:{port}", 0, -0.08, 0.06)
-
-        def animate(task: Any) -> Any:
-            stage.animate(task.time)
-            return task.cont
-
-        base.task_mgr.add(animate, "animate")
-
-    def is_over(self) -> bool:
-        if self._refusal is not None:
-            raise self._refusal
-        return not self._repository.isConnected()
-
-    def sum_up(self) -> None:
-        print("Stopped watching." if self._repository.isConnected() else "The host has left.")
-
-    def _tell(self, node: NodePath[Any], word: str) -> None:
-        print(f"{node.name} is {word}: {', '.join(pgt.tags_of(node).to_names())}", flush=True)
+class Guest(Client):
+    def __init__(self, setup: Setup, address: str, port: int) -> None:
+        super().__init__(port, _DC_FILE, setup.rules, address=address)
+        self.setup = setup

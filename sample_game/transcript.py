@@ -1,38 +1,31 @@
 """The game in words, for when there is no window."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from direct.showbase.DirectObject import DirectObject
+from panda3d.core import Vec3
 
 import gameplay_tags as gt
 import panda_integration as pgt
-from gameplay_tags.abilities import Refusal
+from gameplay_tags.abilities import AbilityComponent, Cast, Refusal
 
-from .simulation.arena import Arena
-from .simulation.fighter import Fighter
-
-if TYPE_CHECKING:
-    from panda3d.core import NodePath
+from . import game_tags as tag
+from .simulation import Arena, Fighter
 
 _OLD_SAVE = {"State.Debuff.Stun": 1}  # gameplay-tags: ignore
 
 
-def verdict(fighter: Fighter, ability: str, result: object) -> str:
-    outcome = (
-        f"refused ({result.reason.value}). {result}" if isinstance(result, Refusal) else "allowed"
-    )
-    return f"{fighter.kind.name} uses {ability}: {outcome}"
+def verdict(fighter: Fighter, ability: str, answer: Cast | Refusal) -> str:
+    if isinstance(answer, Refusal):
+        return f"{fighter.kind.name} uses {ability}: refused ({answer.reason.value}). {answer}"
+    return f"{fighter.kind.name} uses {ability}: allowed"
 
 
-def play_scripted_round(parent: NodePath[Any]) -> None:
-    """Two actors, and the rules that gate a fireball."""
-    arena = Arena(parent, seed=0)
-    hero, brute = arena.player, arena.spawn("brute", "Team.Enemy", -1j)
+def play_scripted_round(arena: Arena) -> None:
+    """Two actors, and the rules that gate a fireball. The match then starts afresh."""
+    hero, brute = arena.player, arena.add_foe("brute", Vec3(0, -1, 0))
 
     def attempt(fighter: Fighter, name: str, target: Fighter) -> None:
-        print(
-            "  " + verdict(fighter, name, arena.use(fighter, arena.rules.abilities[name], target))
-        )
+        answer = fighter.abilities.activate(fighter.rules.abilities[name], target.abilities)
+        print("  " + verdict(fighter, name, answer))
 
     def wait(seconds: float) -> None:
         pgt.ability_system().update(seconds)
@@ -45,37 +38,43 @@ def play_scripted_round(parent: NodePath[Any]) -> None:
     wait(2)
     attempt(hero, "fireball", brute)
     wait(0.5)
-    attempt(hero, "fireball", brute)
-    attempt(hero, "finisher", brute)
-    attempt(hero, "bash", brute)
-    attempt(hero, "finisher", brute)
+    for name in ("fireball", "finisher", "bash", "finisher"):
+        attempt(hero, name, brute)
     print(f"  an old save of {_OLD_SAVE} loads as {gt.TagCountContainer(_OLD_SAVE).to_dict()}")
-    arena.close()
+    arena.start(arena.seed)
 
 
-class Transcript:
-    """Prints each wave, and each outcome of the player's abilities the first time it happens."""
+class Transcript(DirectObject):
+    """Prints each wave, and each outcome of the hero's abilities the first time that it happens."""
 
-    def __init__(self, arena: Arena) -> None:
-        self._arena = arena
-        self._told: set[str] = set()
+    def __init__(self, hero: Fighter, match: AbilityComponent) -> None:
+        super().__init__()
+        self._hero, self._match, self._start = hero, match, match.system.time
+        self._told: set[object] = set()
+        self.accept(Fighter.ANSWER_EVENT, self._tell_answer)
+        match.attributes.watch(tag.MATCH_WAVE, lambda n: self._say(f"wave {n:g}") if n else None)
+        match.tags.watch(tag.MATCH_OVER, self._tell_result)
 
-    def __call__(self, what: str, *details: Any) -> None:
-        if what in ("used", "refused") and details[0] is self._arena.player:
-            line = verdict(details[0], details[1].name, details[3])
-        elif what == "wave":
-            line = f"wave {details[0]}"
-        elif what in ("won", "lost"):
-            line = f"the hero has {what}"
-        else:
-            return
-        if line not in self._told:
-            self._told.add(line)
-            print(f"  {self._arena.time:6.1f} s  {line}")
+    def _tell_answer(self, ability: str, answer: Cast | Refusal) -> None:
+        outcome = (ability, answer.tags) if isinstance(answer, Refusal) else ability
+        if outcome not in self._told:
+            self._told.add(outcome)
+            self._say(verdict(self._hero, ability, answer))
 
-    def sum_up(self) -> None:
-        arena = self._arena
-        print(
-            f"After {arena.frame} frames: {arena.state}, wave {arena.wave}, {arena.kills} kills, "
-            f"{max(0, arena.player.health):g} health"
-        )
+    def _tell_result(self, is_over: bool) -> None:
+        if is_over:
+            self._say(f"the hero has {_result(self._match)}")
+
+    def _say(self, line: str) -> None:
+        print(f"  {self._match.system.time - self._start:6.1f} s  {line}", flush=True)
+
+
+def sum_up(arena: Arena) -> None:
+    match, health = arena.match, arena.player.abilities.attributes[tag.STAT_HEALTH]
+    wave, kills = match.attributes[tag.MATCH_WAVE], match.attributes[tag.MATCH_KILLS]
+    score = f"wave {wave:g}, {kills:g} kills, {health:.0f} health"
+    print(f"After {arena.frame} frames: {_result(match) if arena.is_over else 'playing'}, {score}")
+
+
+def _result(match: AbilityComponent) -> str:
+    return "won" if match.tags.has(tag.MATCH_OVER_WON) else "lost"

@@ -1,224 +1,153 @@
-"""One match: the level, the waves, and what moves in a step."""
+"""The match: who is in it, the waves, and what moves in a step. Only a host has one."""
 
-from __future__ import annotations
-
-import cmath
 import random
-from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any
+
+from direct.task.TaskManagerGlobal import taskMgr
+from panda3d.core import Vec3
 
 import gameplay_tags as gt
 import panda_integration as pgt
-from gameplay_tags.abilities import Ability, Cast, Refusal, load_rules
+from gameplay_tags.abilities import AttributeChange
 
-from ..files import DATA
+from .. import game_tags as tag
 from . import brains
-from .fighter import Fighter
-from .hooks import HOOKS
+from .fighter import LIVING, Fighter
 from .setup import Setup
 
-if TYPE_CHECKING:
-    from panda3d.core import NodePath
-
-_THINK_EVERY = 15
-_CROWD_THINKS_EVERY = 60
-_CROWD_NOTICES = 8
-_MISSILE_SPEED = 13
-_PAUSE_BETWEEN_WAVES = 4.0
-_SECONDS_BETWEEN_ARRIVALS = 1.1
-_CORPSE_SECONDS = 0.8
-
-
-@dataclass(eq=False)
-class Missile:
-    caster: Fighter
-    ability: Ability
-    at: complex
-    goal: complex
-
-
-def build_level(parent: NodePath[Any], setup: Setup) -> NodePath[Any]:
-    """The zones, as nodes whose persistent tags say what they are."""
-    level = parent.attach_new_node("arena")
-    for zone in setup.zones:
-        node = level.attach_new_node(zone.tags[0].rpartition(".")[2].lower())
-        node.set_pos(*zone.at, 0)
-        node.set_scale(zone.radius)
-        pgt.set_persistent_tags(node, zone.tags)
-        pgt.tags_of(node, owner=zone)
-    return level
-
-
-def _fighters(nodes: list[NodePath[Any]]) -> list[Fighter]:
-    # The editor can put a zone on a team, and a zone cannot be fought.
-    return [owner for owner in map(pgt.owner_of, nodes) if isinstance(owner, Fighter)]
+STEP = 1 / 60
+_THINK_EVERY, _CROWD_THINKS_EVERY, _CROWD_WALKS_EVERY = 15, 60, 4
+_CROWD_TEAMS = tag.TEAM_CROWD_GREEN, tag.TEAM_CROWD_RED
+_CROWD_FOES = [gt.all_of(team, LIVING) for team in reversed(_CROWD_TEAMS)]
+_GONE = gt.all_of(tag.STATE_DEAD, gt.none_of(tag.STATE_FALLING))
+_STILL = Vec3()
 
 
 class Arena:
-    """``listeners`` hear ``(what, *details)`` of everything worth showing."""
+    def __init__(self, setup: Setup, seed: int, crowd: int = 0) -> None:
+        self.setup, self.match, self.effects = setup, setup.match, setup.rules.effects
+        self.match.attributes.define(setup.rules.attributes["match"])
+        self.heroes: list[Fighter] = []
+        self.foes: list[Fighter] = []
+        self.crowd = [self._make("brawler", _CROWD_TEAMS[n % 2]) for n in range(crowd)]
+        self.player = self.add_hero()
+        for node, zone in setup.zones:
+            if "aura" in zone:
+                pgt.aura(node, self.effects[zone["aura"]], tag.CLASS, within=zone["radius"])
+        self.start(seed)
+        self.task = taskMgr.add(self._step, "arena", sort=2)
 
-    def __init__(self, parent: NodePath[Any], seed: int, crowd: int = 0) -> None:
-        self.setup = Setup()
-        self.rules = load_rules(DATA / "rules.toml", HOOKS)
-        self.random = random.Random(seed)
-        self.listeners: list[Callable[..., object]] = []
-        self.root = build_level(parent, self.setup)
-        self.state: Literal["playing", "won", "lost"] = "playing"
-        self.frame, self.time, self.wave, self.kills = 0, 0.0, 0, 0
-        self.next_arrival = _PAUSE_BETWEEN_WAVES
-        self.bot = False
-        self.missiles: list[Missile] = []
-        self.fighters: list[Fighter] = []
-        """The player and the waves."""
-        self.crowd = [self._join_crowd(n) for n in range(crowd)]
-        self.player = self.spawn("hero", "Team.Player", -3j)
-        self._zones = [
-            pgt.owner_of(node) for node in pgt.find_actors("Zone & !Zone.Gate", self.root)
-        ]
-        pgt.find_actors("Team", self.root)  # A first search does more work: do it while loading.
-        self._arriving: list[str] = []
-        self._corpses: dict[Fighter, float] = {}
-        self._seen_by_crowd: dict[gt.TagQuery, tuple[int, list[Fighter]]] = {}
+    @property
+    def is_over(self) -> bool:
+        return self.match.tags.has(tag.MATCH_OVER)
 
-    def close(self) -> None:
-        self.listeners.clear()
-        pgt.release(self.root)
-        self.root.remove_node()
+    def start(self, seed: int) -> None:
+        self.seed, self.random, self.frame = seed, random.Random(seed), 0
+        self.arriving: list[str] = []
+        for foe in self.foes[:]:
+            self.remove(foe)
+        pgt.reset(pgt.node_of(self.match))
+        for number, hero in enumerate(self.heroes):
+            hero.start_afresh(Vec3(1.5 * number, -3, 0))
+        for brawler in self.crowd:
+            brawler.start_afresh(self._anywhere())
 
-    def spawn(self, kind: str, team: str, at: complex) -> Fighter:
-        self.fighters.append(Fighter(self, self.setup.kinds[kind], team, at))
-        return self.fighters[-1]
+    def add_hero(self) -> Fighter:
+        return self._enter(self.heroes, "hero", tag.TEAM_PLAYER, Vec3(1.5, -3, 0))
 
-    def find(self, query: gt.TagQuery) -> list[Fighter]:
-        return _fighters(pgt.find_actors(query, self.root))
+    def add_foe(self, kind: str, at: Vec3) -> Fighter:
+        return self._enter(self.foes, kind, tag.TEAM_ENEMY, at)
 
-    def notice(self, fighter: Fighter, query: gt.TagQuery) -> list[Fighter]:
-        """The fighters that match, as far as this one is aware. A crowd sees only a few others."""
-        if not self.crowd:
-            return self.find(query)
-        since, seen = self._seen_by_crowd.get(query, (None, []))
-        if since is None or self.frame >= since:
-            nodes = pgt.find_actors(query, self.root)
-            seen = _fighters(self.random.sample(nodes, min(len(nodes), 128)))
-            # Each query is asked again at a frame of its own, so that they do not pile up.
-            self._seen_by_crowd[query] = self.frame + self.random.randint(30, 60), seen
-        start = self.random.randrange(len(seen) + 1)
-        few = seen[start : start + _CROWD_NOTICES] if fighter.in_crowd else seen + self.fighters
-        return [one for one in few if one.health > 0 and query.matches(one.tags)]
+    def remove(self, fighter: Fighter) -> None:
+        (self.heroes if fighter in self.heroes else self.foes).remove(fighter)
+        fighter.node.remove_node()
 
-    def tell(self, what: str, *details: object) -> None:
-        for listener in self.listeners:
-            listener(what, *details)
-
-    def use(self, fighter: Fighter, ability: Ability, target: Fighter | None) -> Cast | Refusal:
-        result = fighter.abilities.activate(ability, target.abilities if target else None)
-        self.tell("used" if result else "refused", fighter, ability, target, result)
-        return result
-
-    def press(self, name: str) -> Cast | Refusal:
-        """Use one of the player's abilities, aimed for them."""
-        ability = self.rules.abilities[name]
-        return self.use(self.player, ability, brains.player_target(self.player, ability))
-
-    def throw(self, caster: Fighter, ability: Ability, goal: complex) -> None:
-        self.missiles.append(Missile(caster, ability, caster.at, goal))
-
-    def explode(self, caster: Fighter, ability: Ability, at: complex) -> None:
-        self.tell("burst", caster, ability, at)
-        for foe in self.notice(caster, caster.foes):
-            if abs(foe.at - at) - foe.kind.size / 2 <= ability.data["radius"]:
-                for name in ability.data["impact"]:
-                    foe.abilities.apply(self.rules.effects[name], caster.abilities)
-
-    def kill(self, fighter: Fighter) -> None:
-        fighter.tags.add("State.Dead")
-        self.kills += fighter is not self.player and not fighter.in_crowd
-        if fighter is not self.player:
-            self._corpses[fighter] = self.time + _CORPSE_SECONDS
-        elif self.state == "playing":
-            self.state = "lost"
-            self.tell("lost")
-
-    def step(self, seconds: float) -> None:
+    def _step(self, task: Any) -> Any:
+        """The clock must advance by ``STEP`` each frame, so that a seed repeats its match."""
+        if not self.match.system.time_scale:
+            return task.cont
         self.frame += 1
-        self.time += seconds
-        if self.state == "playing":
+        if not self.is_over:
             self._run_waves()
-        thinkers = self.fighters[self.frame % _THINK_EVERY :: _THINK_EVERY]
-        for fighter in (
-            thinkers + self.crowd[self.frame % _CROWD_THINKS_EVERY :: _CROWD_THINKS_EVERY]
-        ):
-            if fighter.health > 0:
-                self._stand_in_zones(fighter)
-                if fighter is not self.player:
-                    brains.think(fighter)
-                elif self.bot:
-                    brains.play_as_bot(fighter)
-        chill = gt.request("Effect.Chill")
-        for fighter in self.fighters:
-            fighter.walk(seconds, chill)
-        for fighter in self.crowd[self.frame % 4 :: 4]:
-            fighter.walk(seconds * 4, chill)
-        self._keep_apart()
-        self._fly(seconds)
-        self._clear_corpses()
+        for foe in self.foes[self.frame % _THINK_EVERY :: _THINK_EVERY]:
+            brains.think(foe)
+        for fighter in self.heroes + self.foes:
+            if fighter.tags.has(tag.STATE_DASHING) and fighter.heading == _STILL:
+                fighter.head(fighter.node.get_quat().get_forward())
+            self._walk(fighter, STEP)
+        for one, foe in combinations(self.heroes + self.foes, 2):
+            gap = foe.node.get_pos() - one.node.get_pos()
+            if (overlap := (one.kind.size + foe.kind.size) * 0.55 - gap.length()) > 0:
+                self._move(foe, gap.normalized() * overlap / 2)
+        for foe in [one for one in self.foes if _GONE.matches(one.tags)]:
+            self.remove(foe)
+        if self.crowd:
+            self._run_crowd()
+        return task.cont
+
+    def _make(self, name: str, team: gt.GameplayTag) -> Fighter:
+        kind, rules = self.setup.kinds[name], self.setup.rules
+        node = self.setup.level.attach_new_node(name)
+        pgt.set_persistent_tags(node, [team, *kind.tags])
+        fighter = Fighter(node, kind, rules)
+        fighter.abilities.attributes.define(rules.attributes[name])
+        fighter.abilities.give(*(rules.abilities[one] for one in kind.abilities))
+        return fighter
+
+    def _enter(self, side: list[Fighter], kind: str, team: gt.GameplayTag, at: Vec3) -> Fighter:
+        def fall_if_slain(change: AttributeChange) -> None:
+            if change.attribute == tag.STAT_HEALTH and change.new == 0 and change.effect:
+                fighter.abilities.apply(self.effects["falling"])
+                if side is self.foes:
+                    self.match.apply(self.effects["score"])
+                if change.effect.source is not None:
+                    change.effect.source.send_event(tag.EVENT_KILL)
+
+        side.append(fighter := self._make(kind, team))
+        fighter.start_afresh(at)
+        fighter.abilities.attributes.on_change(fall_if_slain)
+        return fighter
 
     def _run_waves(self) -> None:
-        if self._arriving and self.time >= self.next_arrival:
-            gate = self.random.choice(pgt.find_actors("Zone.Gate", self.root) or [self.root])
-            at = complex(gate.get_x(), gate.get_y()) + cmath.rect(0.5, self.random.uniform(0, 7))
-            self.spawn(self._arriving.pop(), "Team.Enemy", at)
-            self.next_arrival = self.time + _SECONDS_BETWEEN_ARRIVALS
-        elif not self._arriving and len(self.fighters) == 1:
-            if self.wave == len(self.setup.waves):
-                self.state = "won"
-                self.tell("won")
-                return
-            self._arriving = [
-                kind for kind, n in self.setup.waves[self.wave].items() for _ in range(n)
-            ]
-            self.random.shuffle(self._arriving)
-            self.wave += 1
-            self.player.abilities.apply(self.rules.effects["rest"])
-            self.next_arrival = self.time + _PAUSE_BETWEEN_WAVES
-            self.tell("wave", self.wave)
+        wave = int(self.match.attributes[tag.MATCH_WAVE])
+        if all(hero.tags.has(tag.STATE_DEAD) for hero in self.heroes):
+            self.match.tags.add(tag.MATCH_OVER)
+        elif self.match.tags.has(tag.MATCH_WAITING):
+            return
+        elif self.arriving:
+            gate = self.random.choice(pgt.find_actors(tag.ZONE_GATE) or [self.setup.level])
+            self.add_foe(self.arriving.pop(), self._anywhere() / 30 + Vec3(gate.get_pos()))
+            self.match.apply(self.effects["arrival"])
+        elif not self.foes and wave == len(self.setup.waves):
+            self.match.tags.add(tag.MATCH_OVER_WON)
+        elif not self.foes:
+            self.arriving = [kind for kind, n in self.setup.waves[wave].items() for _ in range(n)]
+            self.random.shuffle(self.arriving)
+            self.match.apply(self.effects["next_wave"])
+            for hero in self.heroes:
+                hero.abilities.apply(self.effects["rest"])
 
-    def _stand_in_zones(self, fighter: Fighter) -> None:
-        for zone in self._zones:
-            if abs(fighter.at - complex(*zone.at)) < zone.radius:
-                fighter.abilities.apply(self.rules.effects[zone.effect])
+    def _run_crowd(self) -> None:
+        # Teams alternate in the list, so a frame's thinkers have the same foes, and share one look.
+        foes = pgt.locate(_CROWD_FOES[self.frame % 2])
+        for brawler in self.crowd[self.frame % _CROWD_THINKS_EVERY :: _CROWD_THINKS_EVERY]:
+            if brawler.tags.has(tag.STATE_DEAD):  # The crowd is a pool: its fallen come back.
+                brawler.start_afresh(self._anywhere())
+            if foe := foes.nearest(brawler.node):
+                brains.brawl(brawler, foe)
+        for brawler in self.crowd[self.frame % _CROWD_WALKS_EVERY :: _CROWD_WALKS_EVERY]:
+            self._walk(brawler, STEP * _CROWD_WALKS_EVERY)
 
-    def _keep_apart(self) -> None:
-        for a, b in combinations(self.fighters, 2):
-            gap = b.at - a.at
-            overlap = (a.kind.size + b.kind.size) * 0.55 - abs(gap)
-            if overlap > 0 and gap:  # The player comes first, and is never pushed.
-                b.place(b.at + gap / abs(gap) * overlap / 2)
+    def _walk(self, fighter: Fighter, seconds: float) -> None:
+        if fighter.heading != _STILL and self.setup.can_move.matches(fighter.tags):
+            speed = fighter.abilities.attributes[tag.STAT_SPEED]
+            self._move(fighter, fighter.heading * speed * seconds)
 
-    def _fly(self, seconds: float) -> None:
-        flying, self.missiles = self.missiles, []
-        for missile in flying:
-            rest, stride = missile.goal - missile.at, _MISSILE_SPEED * seconds
-            if abs(rest) > stride:
-                missile.at += rest / abs(rest) * stride
-                self.missiles.append(missile)
-            else:
-                self.explode(missile.caster, missile.ability, missile.goal)
+    def _move(self, fighter: Fighter, step: Vec3) -> None:
+        corner = Vec3(self.setup.half_width, self.setup.half_height, 0)
+        fighter.node.set_pos((fighter.node.get_pos() + step).fmin(corner).fmax(-corner))
 
-    def _clear_corpses(self) -> None:
-        for fighter in [one for one, until in self._corpses.items() if self.time >= until]:
-            del self._corpses[fighter]
-            if fighter.in_crowd:  # The crowd is a pool: its fallen get up again.
-                fighter.health = fighter.kind.health
-                pgt.reset(fighter.node)
-            else:
-                self.fighters.remove(fighter)
-                fighter.node.remove_node()
-
-    def _join_crowd(self, number: int) -> Fighter:
-        kind = self.setup.kinds[self.random.choice(["imp", "brute", "hexer", "priest"])]
+    def _anywhere(self) -> Vec3:
         x, y = self.random.uniform(-1, 1), self.random.uniform(-1, 1)
-        at = complex(x * self.setup.half_width, y * self.setup.half_height)
-        return Fighter(self, kind, ("Team.Player", "Team.Enemy")[number % 2], at, in_crowd=True)
+        return Vec3(x * self.setup.half_width, y * self.setup.half_height, 0)

@@ -1,39 +1,28 @@
-"""Choosing targets and abilities by queries: for enemies, the player's aim, and the bot."""
+"""Choosing targets and abilities by queries: for the player, the enemies, the crowd and the bot."""
 
 from __future__ import annotations
 
-from functools import lru_cache
+from typing import Any
+
+from panda3d.core import NodePath, Vec3
 
 import gameplay_tags as gt
+import panda_integration as pgt
 from gameplay_tags.abilities import Ability
 
-from .fighter import Fighter
+from .. import game_tags as tag
+from .fighter import ENEMIES, Fighter
 
-_BOT_CLEANSES = gt.TagQuery.parse("State.CrowdControl")
-_BOT_ORDER = ["finisher", "lightning", "sword", "fireball", "frost"]
-
-
-@lru_cache(maxsize=256)
-def _targets(side: gt.TagQuery, ability: Ability) -> gt.TagQuery:
-    return side & ability.target if isinstance(ability.target, gt.TagQuery) else side
+_PREY = gt.any_of(tag.STATE_CROWD_CONTROL_STUNNED, tag.CLASS_MAGE, tag.CLASS_PRIEST)
 
 
-def aim(fighter: Fighter, ability: Ability) -> Fighter | None:
-    """The nearest fighter in range that the ability accepts as its target."""
-    side = fighter.allies if ability.data.get("aim") == "ally" else fighter.foes
-    return nearest(fighter, _targets(side, ability), ability.data.get("range", 0))
-
-
-def nearest(fighter: Fighter, query: gt.TagQuery, within: float = 1000) -> Fighter | None:
-    found = min(fighter.arena.notice(fighter, query), key=fighter.distance, default=None)
-    return found if found is not None and fighter.distance(found) <= within else None
-
-
-def player_target(player: Fighter, ability: Ability) -> Fighter | None:
-    """As ``aim``, or failing that any foe in range, so that a refusal can say what it lacks."""
-    if ability.data.get("aim") == "self":
+def aim(fighter: Fighter, ability: Ability) -> NodePath[Any] | None:
+    """The nearest actor in range that the ability accepts. From a point, so it may be oneself."""
+    if "range" not in ability.data:
         return None
-    return aim(player, ability) or nearest(player, player.foes, ability.data["range"])
+    side = ENEMIES if ability.data.get("aim") == "ally" else fighter.foes
+    query = side if ability.target is None else side & ability.target
+    return pgt.nearest_actor(query, to=fighter.node.get_pos(), within=ability.data["range"])
 
 
 def think(enemy: Fighter) -> None:
@@ -41,35 +30,55 @@ def think(enemy: Fighter) -> None:
     if enemy.abilities.casts:
         return
     for ability in enemy.abilities.abilities:
-        cooling = any(enemy.tags.has_any(effect.grants) for effect in ability.cooldown)
-        if cooling or not ability.owner_query.matches(enemy.tags):
-            continue
-        if (target := aim(enemy, ability)) and enemy.arena.use(enemy, ability, target):
-            enemy.head(target.at - enemy.at)
-            enemy.heading = 0j
+        target = aim(enemy, ability) if enemy.abilities.status(ability) else None
+        if target and _attack(enemy, ability, target):
             return
-    if (foe := nearest(enemy, enemy.foes)) is None:
-        enemy.heading = 0j
-        return
-    gap = enemy.distance(foe) - max(enemy.kind.keeps_away, 1.2)
-    enemy.head((foe.at - enemy.at) * (1 if gap > 0 else -1 if gap < -2.5 else 0))
+    _approach(enemy, pgt.nearest_actor(enemy.foes, to=enemy.node))
 
 
-def play_as_bot(player: Fighter) -> None:
-    """Play through the same call as the keys do."""
-    arena = player.arena
-    foes = sorted(arena.notice(player, player.foes), key=player.distance)
-    close = [foe for foe in foes if player.distance(foe) < 3]
-    in_range = [foe for foe in foes if player.distance(foe) < 6.5]
-    wishes = ["cleanse"] * _BOT_CLEANSES.matches(player.tags) + ["bash"] * bool(close)
-    wishes += ["splash"] * (len(in_range) > 2 or player.tags.has("Effect.Burning"))
-    for name in wishes + _BOT_ORDER * bool(foes):
-        if arena.press(name):
-            break
-    if not foes:
-        player.head(-player.at if abs(player.at) > 0.5 else 0j)
+def brawl(brawler: Fighter, foe: NodePath[Any]) -> None:
+    """As ``think``, for one of a crowd, who minds only its nearest foe."""
+    gap = brawler.node.get_distance(foe)
+    for ability in brawler.abilities.abilities:
+        if gap <= ability.data["range"] and _attack(brawler, ability, foe):
+            return
+    _approach(brawler, foe)
+
+
+def play_as_bot(hero: Fighter) -> None:
+    """Play through the same calls as the keys do, on the host or as its guest."""
+    here, foe = hero.node.get_pos(), pgt.nearest_actor(hero.foes, to=hero.node)
+    if foe is None:
+        hero.head(-Vec3(here) if here.length() > 1 else Vec3())
         return
-    toward = foes[0].at - player.at
-    attack = foes[0].tags.has("State.CrowdControl.Stunned") or foes[0].kind.keeps_away
-    circling = toward * (-0.6 + 1j) / (abs(toward) + 0.1) - player.at / 14
-    player.head(toward if attack and abs(toward) > 2 else circling)
+    toward, pack = foe.get_pos() - here, pgt.find_actors(hero.foes, near=hero.node, within=7)
+    wishes = {
+        "cleanse": hero.tags.has(tag.STATE_CROWD_CONTROL),
+        "bash": toward.length() < 3.5,
+        "dash": toward.length() < 2 and len(pack) > 2,
+        "splash": len(pack) > 2 or hero.tags.has(tag.EFFECT_BURNING),
+        "smite": toward.length() < 3 and pgt.tags_of(foe).has(tag.STATE_CROWD_CONTROL_STUNNED),
+    } | dict.fromkeys(["finisher", "lightning", "sword", "fireball", "frost"], True)
+    for name, is_wanted in wishes.items():
+        ability, status = hero.rules.abilities[name], hero.abilities.status(name)
+        target = aim(hero, ability) if is_wanted else None
+        if is_wanted and status.charges and (target or "range" not in ability.data):
+            hero.ask(name, target)
+            if status:
+                break
+    around = (Vec3.up().cross(toward) - toward * 0.6) / (toward.length() + 0.1) - Vec3(here) / 14
+    hero.head(toward if _PREY.matches(pgt.tags_of(foe)) and toward.length() > 2.5 else around)
+
+
+def _attack(fighter: Fighter, ability: Ability, target: NodePath[Any]) -> bool:
+    cast = fighter.abilities.activate(ability, pgt.abilities_of(target))
+    if cast:
+        fighter.node.heads_up(target)
+        fighter.head(Vec3())
+    return bool(cast)
+
+
+def _approach(fighter: Fighter, foe: NodePath[Any] | None) -> None:
+    toward = foe.get_pos() - fighter.node.get_pos() if foe else Vec3()
+    gap = toward.length() - fighter.kind.keeps_away
+    fighter.head(toward if gap > 0 else -toward if gap < -2.5 else Vec3())

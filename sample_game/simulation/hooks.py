@@ -1,90 +1,76 @@
-"""What the rules call on: mana, damage, and everything that needs positions."""
+"""What the rule file calls on: the parts of abilities that need positions."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import Any
 
+from panda3d.core import Point3
+
 import gameplay_tags as gt
+import panda_integration as pgt
 from gameplay_tags.abilities import ActiveEffect, Cast
 
+from .. import game_tags as tag
 from .fighter import Fighter
 
 _DODGE_MARGIN = 0.7
 
 
-def _caster(cast: Cast) -> Fighter:
-    fighter: Fighter = cast.component.owner
-    return fighter
-
-
-def _target(cast: Cast) -> Fighter | None:
-    """None once the target has left the arena."""
-    return None if cast.target is None else cast.target.owner
-
-
-def has_mana(cast: Cast) -> bool:
-    return _caster(cast).mana >= float(cast.ability.data["mana"])
-
-
-def spend_mana(cast: Cast) -> None:
-    _caster(cast).mana -= cast.ability.data["mana"]
-
-
-def hurt(active: ActiveEffect) -> None:
-    victim: Fighter = active.component.owner
-    health = min(victim.kind.health, victim.health - active.effect.data["damage"])
-    if victim.health <= 0 or health == victim.health:
-        return
-    victim.arena.tell("hurt", victim, active.effect, victim.health - health)
-    victim.health = health
-    if health <= 0:
-        victim.arena.kill(victim)
-        if active.source is not None:
-            active.source.send_event("Event.Kill")
-
-
 def miss_if_far(cast: Cast) -> None:
-    target = _target(cast)
     reach = cast.ability.data["range"] + _DODGE_MARGIN
-    if target is None or _caster(cast).distance(target) > reach:
+    if (_goal(cast) - cast.component.owner.node.get_pos()).length() > reach:
         cast.cancel()
 
 
-def throw(cast: Cast) -> None:
-    if target := _target(cast):
-        _caster(cast).arena.throw(_caster(cast), cast.ability, target.at)
-
-
 def burst(cast: Cast) -> None:
-    caster = _caster(cast)
-    caster.arena.explode(caster, cast.ability, caster.at)
+    caster: Fighter = cast.component.owner
+    _explode(caster, caster.node.get_pos(), cast.ability.data, **cast.values)
+
+
+async def charge(cast: Cast) -> None:
+    """Burst when the key comes up or the charge is full, harder for having been held."""
+    full_after = cast.ability.data["full_after"]
+    await cast.released(timeout=full_after)
+    cast.values["charge"] = cast.elapsed / full_after
+    burst(cast)
+
+
+def throw(cast: Cast) -> None:
+    caster: Fighter = cast.component.owner
+    start, goal = caster.node.get_pos(), _goal(cast)
+    path = {"from_x": start.x, "from_y": start.y, "x": goal.x, "y": goal.y}
+    missile = caster.rules.effects[cast.ability.data["missile"]]
+    cast.apply(missile, cast.component, distance=max(0.5, (goal - start).length()), **path)
+
+
+def land(missile: ActiveEffect) -> None:
+    goal = Point3(missile.values["x"], missile.values["y"], 0)
+    _explode(missile.component.owner, goal, missile.effect.data)
 
 
 def chain(cast: Cast) -> None:
     """From a wet target, leap to the nearest wet foe that has not been struck, and so on."""
-    caster, last, data = _caster(cast), _target(cast), cast.ability.data
-    conducts = gt.TagQuery.parse(data["conducts"])
-    if last is None or not conducts.matches(last.tags):
+    if cast.target is None or not cast.target.tags.has(tag.EFFECT_WET):
         return
-    others = [one for one in caster.arena.find(caster.foes & conducts) if one is not last]
+    caster, data, struck = cast.component.owner, cast.ability.data, [pgt.node_of(cast.target)]
+    wet_foes = gt.all_of(caster.foes, tag.EFFECT_WET)
     for _ in range(data["leaps"]):
-        nearest = min(others, key=last.distance, default=None)
-        if nearest is None or last.distance(nearest) > data["leap"]:
+        near = pgt.find_actors(wet_foes, near=struck[-1], within=data["leap"])
+        if (node := next((one for one in near if one not in struck), None)) is None:
             return
-        others.remove(nearest)
-        caster.arena.tell("beam", last, nearest, cast.ability)
+        pgt.abilities_of(node).apply(caster.rules.effects["arc"], pgt.abilities_of(struck[-1]))
         for effect in cast.ability.target_effects:
-            nearest.abilities.apply(effect, cast.component)
-        last = nearest
+            cast.apply(effect, pgt.abilities_of(node))
+        struck.append(node)
 
 
-HOOKS: dict[str, Callable[[Any], object]] = {
-    "has_mana": has_mana,
-    "spend_mana": spend_mana,
-    "hurt": hurt,
-    "miss_if_far": miss_if_far,
-    "throw": throw,
-    "burst": burst,
-    "chain": chain,
-}
+def _goal(cast: Cast) -> Point3:
+    return pgt.node_of(cast.target or cast.component).get_pos()
+
+
+def _explode(caster: Fighter, at: Point3, data: Mapping[str, Any], **values: float) -> None:
+    for foe in map(pgt.abilities_of, pgt.find_actors(caster.foes, near=at, within=data["radius"])):
+        for name in data["impact"]:
+            foe.apply(caster.rules.effects[name], caster.abilities, values=values)
+
+
+HOOKS = {hook.__name__: hook for hook in (miss_if_far, burst, charge, throw, land, chain)}

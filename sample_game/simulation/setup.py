@@ -1,39 +1,33 @@
-"""The contents of ``data/arena.toml``."""
-
-from __future__ import annotations
+"""What a host and its guests both read: ``data/arena.toml`` and ``data/rules.toml``."""
 
 import tomllib
-from dataclasses import dataclass
+from typing import Any
 
 import gameplay_tags as gt
+import panda_integration as pgt
 
 from ..files import DATA
-
-
-@dataclass(frozen=True)
-class Kind:
-    name: str
-    tags: list[str]
-    health: float
-    speed: float
-    abilities: list[str]
-    size: float = 1
-    keeps_away: float = 0
-
-
-@dataclass(frozen=True)
-class Zone:
-    tags: list[str]
-    at: tuple[float, float]
-    radius: float
-    effect: str | None = None
+from .fighter import Kind
+from .hooks import HOOKS
 
 
 class Setup:
-    def __init__(self) -> None:
+    """Also builds the level, in which each zone is a node with a persistent tag."""
+
+    def __init__(self, parent: Any) -> None:
         data = tomllib.loads((DATA / "arena.toml").read_text(encoding="utf-8"))
+        self.rules = pgt.load_rules(DATA / "rules.toml", HOOKS)
         self.can_move = gt.TagQuery.parse(data["can_move"])
         self.half_width, self.half_height = map(float, data["size"])
-        self.waves: list[dict[str, int]] = data["waves"]
-        self.zones = [Zone(**zone) for zone in data["zones"]]
+        self.waves, self.tips = data["waves"], data["tips"]
         self.kinds = {name: Kind(name, **kind) for name, kind in data["fighter"].items()}
+        self.level = parent.attach_new_node("arena")
+        self.match = pgt.abilities_of(self.level.attach_new_node("match"))
+        """An actor whose tags and attributes say how the match stands."""
+        self.zones: list[tuple[Any, dict[str, Any]]] = []
+        for zone in data["zones"]:
+            node = self.level.attach_new_node(gt.request(zone["tag"]).label.lower())
+            node.set_pos(*zone["at"], 0)
+            node.set_scale(zone["radius"])
+            pgt.set_persistent_tags(node, zone["tag"])
+            self.zones.append((node, zone))

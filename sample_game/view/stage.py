@@ -3,68 +3,76 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from direct.showbase.ShowBase import ShowBase
 from panda3d.core import AmbientLight, AntialiasAttrib, DirectionalLight, NodePath
 
+import gameplay_tags as gt
 import panda_integration as pgt
 
-from ..simulation.fighter import Body
-from ..simulation.setup import Setup, Zone
-from .puppets import Puppet, dress
-from .shapes import BALL, DISC, POST, RING, WHITE, card, colour_of, faded, glow, label, solid
-
-if TYPE_CHECKING:
-    from direct.showbase.ShowBase import ShowBase
+from .. import game_tags as tag
+from ..simulation import Fighter, Setup
+from .colours import WHITE, colour_of, faded
+from .cues import Sparks, show_props
+from .puppets import Plate, dress, lay_out
+from .shapes import BALL, DISC, POST, RING, card, glow, label, solid
 
 
 class Stage:
-    def __init__(self, base: ShowBase, setup: Setup) -> None:
-        self._base = base
-        self._puppets: dict[NodePath[Any], Puppet] = {}
-        self._pulsing: dict[NodePath[Any], NodePath[Any]] = {}
+    def __init__(self, base: ShowBase, setup: Setup, editor: Any) -> None:
+        self.base, self.setup, self.editor = base, setup, editor
+        self.plates: dict[Fighter, Plate] = {}
         base.set_background_color(0.05, 0.055, 0.09, 1)
         base.disable_mouse()
         base.render.set_antialias(AntialiasAttrib.M_multisample)
+        eye = base.render.attach_new_node("eye")
+        eye.set_pos(0, -29, 37)
+        eye.look_at(0, -1.7, 0)
         if base.camera is not None:
-            base.camera.set_pos(0, -29, 37)
-            base.camera.look_at(0, -1.7, 0)
+            base.camera.reparent_to(eye)
             base.camLens.set_near_far(30, 70)
+        self._pane = eye.attach_new_node("pane")
+        self._pane.set_y(46)
+        self._pane.set_light_off()
+        self._pane.set_two_sided(True)
+        self._pane.set_depth_test(False)
+        self._pane.set_bin("unsorted", 0)
         self._light(base.render)
         self._build_floor(base.render, setup)
-        pgt.watch_actors("Class", self._enter)
-        pgt.watch_actors("Zone", self._paint_zone, lambda node: self._pulsing.pop(node, None))
+        for node, zone in setup.zones:
+            self._paint_zone(node, gt.request(zone["tag"]))
+        show_props()
+        self._sparks = Sparks(base.render)
+        pgt.watch_actors(tag.TEAM, self._enter)
+        base.task_mgr.add(self._animate, "stage", sort=49, priority=-1)  # After the plugin's task.
 
-    def animate(self, time: float, covered: float = 0) -> None:
-        """``covered`` is the share of the window, at its left, that the editor hides."""
-        if self._base.camLens is not None:  # Fit the whole arena into the rest.
-            aspect, lens = self._base.get_aspect_ratio(), self._base.camLens
-            width = max(0.48 * aspect, 0.853 / max(0.2, 1 - covered))
+    def _animate(self, task: Any) -> Any:
+        if self.base.camLens is not None:  # Fit the whole arena into what the editor leaves.
+            aspect, lens = self.base.get_aspect_ratio(), self.base.camLens
+            width = max(0.48 * aspect, 0.853 / max(0.2, 1 - self.editor.covered))
             lens.set_film_size(width, width / aspect)
             lens.set_focal_length(1)
-            lens.set_film_offset(-width * covered / 2, 0)
-        for puppet in self._puppets.values():
-            puppet.animate(time)
-        for n, ripple in enumerate(self._pulsing.values()):
-            ripple.set_scale(0.72 + 0.12 * math.sin(time * 2 + n))
+            lens.set_film_offset(-width * self.editor.covered / 2, 0)
+        lay_out(self.plates.values(), self._pane)
+        self._sparks.animate()
+        return task.cont
 
     def _enter(self, node: NodePath[Any]) -> None:
+        fighter = pgt.owner_of(node)
         # The editor can give any node any tag, and give it again, so the tag alone proves nothing.
-        is_bare = isinstance(pgt.owner_of(node), Body) and not node.get_num_children()
-        if is_bare and (puppet := dress(node)):
-            self._puppets[node] = puppet
-            pgt.on_release(node, lambda: self._puppets.pop(node))
+        if isinstance(fighter, Fighter) and fighter not in self.plates:
+            dress(fighter)
+            if fighter.kind.clothes:
+                self.plates[fighter] = Plate(fighter, self._pane)
+                pgt.on_release(node, lambda: self.plates.pop(fighter).root.remove_node())
 
-    def _paint_zone(self, node: NodePath[Any]) -> None:
-        if not isinstance(pgt.owner_of(node), Zone):
-            return
-        tags = pgt.tags_of(node).filter("Zone")
-        colour = colour_of(tags)
+    def _paint_zone(self, node: NodePath[Any], kind: gt.GameplayTag) -> None:
+        colour, size = colour_of(kind), 0.6 / node.get_sx()
         glow(node, DISC, faded(colour, 1, 0.5), 0.01, 1)
         glow(node, RING, colour, 0.015, 1)
-        self._pulsing[node] = glow(node, DISC, faded(colour, 1, 0.68), 0.02, 0.7)
-        size = 0.6 / node.get_sx()
-        name = label(node, next(iter(tags)).label, 0, 0.03, size, faded(WHITE, 0.75))
+        glow(node, DISC, faded(colour, 1, 0.68), 0.02, 0.72)
+        name = label(node, kind.label, 0, 0.03, size, faded(WHITE, 0.75))
         name.set_pos_hpr(0, -size / 4, 0.03, 0, -90, 0)
         name.set_light_off()
         name.node().clear_shadow()  # It would fight with the letters for the same depth.

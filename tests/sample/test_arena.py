@@ -1,55 +1,21 @@
 """Each rule of the arena, shown by pressing keys and stepping frames."""
 
+from itertools import combinations
+
 import pytest
+from panda3d.core import Vec3
 
 import panda_integration as pgt
 from gameplay_tags import authoring
 from sample_game.files import DATA, ROOT
-from sample_game.game import Game
+from sample_game.simulation import brains
 
 STUNNED = "State.CrowdControl.Stunned"
 
 
-class Match:
-    """A game whose waves wait, and whose enemies do only what a test tells them to."""
-
-    def __init__(self, base, step):
-        self.base, self.step, self.game = base, step, Game(base)
-        self.arena, self.hero = self.game.arena, self.game.arena.player
-        step()
-        self.arena.next_arrival = float("inf")
-
-    def enemy(self, kind="brute", offset=2):
-        fighter = self.arena.spawn(kind, "Team.Enemy", self.hero.at + offset)
-        self.arena.fighters.remove(fighter)
-        return fighter
-
-    def press(self, key, seconds=0):
-        self.base.messenger.send(key)
-        self.base.messenger.send(f"{key}-up")
-        self.step(1 + round(seconds * 60))
-
-    def cast(self, fighter, ability, target, seconds):
-        assert self.arena.use(fighter, self.arena.rules.abilities[ability], target)
-        self.step(seconds=seconds)
-
-    def note(self, ability):
-        return self.game.hud.slots[ability].note.node().text
-
-    def walk(self):
-        start = self.hero.at
-        self.press("a")
-        return start - self.hero.at
-
-
 def lost(fighter):
-    return fighter.kind.health - fighter.health
-
-
-@pytest.fixture
-def match(showbase, step):
-    pgt.install(showbase, baked=DATA / "GameplayTags.bytes")
-    return Match(showbase, step)
+    attributes = fighter.abilities.attributes
+    return round(attributes.bounds("Stat.Health")[1] - attributes["Stat.Health"], 6)
 
 
 def test_the_sample_is_clean_and_its_shipped_bake_is_up_to_date():
@@ -64,11 +30,8 @@ def test_a_fireball_needs_the_class_tag_and_then_burns(match):
     assert (lost(brute), match.note("fireball")) == (0, "Needs Mage")
     pgt.reset(match.hero.node)
     match.press("1", 1)
-    assert (lost(brute), brute.tags.has("Effect.Burning"), match.note("fireball")) == (
-        24,
-        True,
-        "1.0 s",
-    )
+    assert (lost(brute), brute.tags.has("Effect.Burning")) == (24, True)
+    assert (match.note("fireball"), match.hero.abilities.attributes["Stat.Mana"]) == ("1.0 s", 82)
 
 
 def test_a_stun_interrupts_and_blocks_casting(match):
@@ -92,7 +55,7 @@ def test_silence_blocks_spells_but_not_the_sword(match):
 
 def test_a_root_blocks_movement_but_not_spells(match):
     priest = match.enemy("priest")
-    assert match.walk().real > 0
+    assert match.walk() > 0
     match.cast(priest, "roots", match.hero, 1.3)
     match.press("2")
     assert (match.walk(), lost(priest)) == (0, 5)
@@ -122,19 +85,17 @@ def test_three_stacks_of_chill_freeze_and_allow_the_finisher(match):
     for stacks in (1, 2):
         match.press("2", 0.7)
         match.press("6")
-        assert (brute.tags.count("Effect.Chill"), match.note("finisher")) == (
-            stacks,
-            "Foe not stunned",
-        )
+        assert brute.tags.count("Effect.Chill") == stacks
+        assert match.notice() == "Finisher needs a foe who is stunned"
     match.press("2")
     assert (brute.tags.has(f"{STUNNED}.Frozen"), brute.tags.has("Effect.Chill")) == (True, False)
     match.press("6")
-    assert lost(brute) == 15 + 60
+    assert lost(brute) == 15 + 60 * 0.8
 
 
 def test_two_overlapping_stuns_end_with_the_later(match):
     for seconds in (0.6, 0.2):
-        match.hero.abilities.apply(match.arena.rules.effects["stun"])
+        match.hero.abilities.apply(match.rules.effects["stun"])
         match.step(seconds=seconds)
     assert match.hero.tags.count(STUNNED) == 2
     match.step(seconds=0.8)
@@ -145,25 +106,90 @@ def test_two_overlapping_stuns_end_with_the_later(match):
 
 def test_cleanse_removes_a_whole_subtree(match):
     for name in ("stun", "root", "silence", "burning"):
-        match.hero.abilities.apply(match.arena.rules.effects[name])
+        match.hero.abilities.apply(match.rules.effects[name])
     match.press("7")
     assert (match.hero.tags.has("State"), match.hero.tags.has("Effect.Burning")) == (False, True)
 
 
-def test_zones_carry_persistent_tags_and_act(match):
-    for zone, effect in (("Zone.Lava", "Effect.Burning"), ("Zone.Water", "Effect.Wet")):
-        node = pgt.find_actors(zone)[0]
-        match.hero.place(complex(node.get_x(), node.get_y()))
-        match.step(seconds=0.5)
-        assert (node.get_tag("gameplay_tags"), match.hero.tags.filter("Effect").to_names()) == (
-            zone,
-            [effect],
-        )
+def test_a_zone_holds_its_effect_on_whoever_stands_in_it(match):
+    match.hero.node.set_pos(pgt.find_actors("Zone.Lava")[0].get_pos())
+    match.step(seconds=1.1)
+    assert lost(match.hero) == 6
+    match.hero.node.set_pos(pgt.find_actors("Zone.Water")[0].get_pos())
+    match.step(seconds=1)
+    assert (lost(match.hero), match.hero.tags.has("Effect.Wet")) == (6, True)
+    match.hero.node.set_pos(0, 0, 0)
+    match.step(seconds=2)
+    assert (lost(match.hero), match.hero.tags.has("Effect.Wet")) == (0, False)
+
+
+@pytest.mark.parametrize(("held", "damage"), [(0.5, 15), (1, 25), (3, 35)])
+def test_a_smite_is_harder_for_being_held_and_fires_when_full(match, held, damage):
+    priest = match.enemy("priest")
+    match.base.messenger.send("f")
+    match.step(seconds=held)
+    match.base.messenger.send("f-up")
+    match.step()
+    assert lost(priest) == damage
+
+
+def test_a_dash_has_two_charges_that_come_back_in_turn(match):
+    titles = []
+    for _ in range(3):
+        match.press("q", 0.3)
+        titles.append(match.hud.slots["dash"].title.node().text)
+    assert titles == ["Dash x1", "Dash x0", "Dash x0"]
+    assert match.hero.node.get_y() == pytest.approx(-3 + 2 * 22 * 0.2, abs=0.8)
+    match.step(seconds=3.2)
+    assert match.hud.slots["dash"].title.node().text == "Dash x1"
+
+
+def test_a_kill_scores_heals_the_killer_and_clears_the_body(match):
+    imp = match.arena.add_foe("imp", match.hero.node.get_pos() + Vec3(2, 0, 0))
+    for fighter, health in ((imp, 1), (match.hero, 100)):
+        fighter.abilities.attributes.set_base("Stat.Health", health)
+    match.press("space", 1.5)
+    assert (match.arena.match.attributes["Match.Kills"], lost(match.hero)) == (1, 75)
+    assert (match.arena.foes, list(match.stage.plates)) == ([], [match.hero])
+
+
+@pytest.mark.parametrize("y", [-3, 9])
+def test_no_plate_covers_another_when_foes_crowd_the_hero(match, y):
+    match.hero.node.set_y(y)
+    for number in range(12):
+        foe = match.arena.add_foe(("imp", "brute")[number % 2], Vec3(number % 4, y - number / 6, 0))
+        for name in ("wet", "chill", "long_stun")[: number % 4]:
+            foe.abilities.apply(match.rules.effects[name])
+    for _ in range(60):
+        match.step()
+        boxes = [one.back.get_tight_bounds(one.root.parent) for one in match.stage.plates.values()]
+        assert len(boxes) == 13
+        assert max(high.z for _, high in boxes) <= 10
+        for (low, high), (other_low, other_high) in combinations(boxes, 2):
+            overlap = high.fmin(other_high) - low.fmax(other_low)
+            assert min(overlap.x, overlap.z) < 0
+
+
+def test_each_of_a_crowd_minds_its_truly_nearest_foe(start, monkeypatch):
+    match, brawl, errors = start(crowd=240), brains.brawl, []
+
+    def check(brawler, foe):
+        team = brawler.tags.filter("Team")
+        foes = [o for o in match.arena.crowd if not o.tags.has_any([*team, "State.Dead"])]
+        least = min(brawler.node.get_distance(one.node) for one in foes)
+        assert pgt.owner_of(foe) in foes
+        errors.append(brawler.node.get_distance(foe) - least)
+        brawl(brawler, foe)
+
+    monkeypatch.setattr(brains, "brawl", check)
+    match.step(seconds=15)
+    assert (len(errors), max(errors) < 1e-4) == (240 * 15, True)
+    assert any(map(lost, match.arena.crowd))
 
 
 def test_enemies_choose_targets_by_queries(match):
     priest, imp, brute = match.enemy("priest", 8), match.enemy("imp", 8.5), match.enemy("brute", 12)
-    match.arena.fighters.append(priest)
+    match.arena.foes.append(priest)
     match.step(seconds=6)
     assert [one.tags.has("Effect.WaterShield") for one in (priest, imp, brute)] == [
         True,
@@ -173,12 +199,21 @@ def test_enemies_choose_targets_by_queries(match):
 
 
 def test_losing_restarting_and_winning(match):
-    match.hero.health = 1
-    match.cast(match.enemy(), "club", match.hero, 0.5)
-    assert match.game.hud.banner.node().text == "Defeated"
+    match.hero.abilities.attributes.set_base("Stat.Health", 1)
+    brute = match.enemy()
+    match.cast(brute, "club", match.hero, 0.5)
+    assert match.hud.banner.node().text == "Defeated"
+    match.arena.foes.append(brute)
+    match.arena.setup.waves, match.controls.bot = match.arena.setup.waves[:1], True
     match.press("r")
-    arena = match.game.arena
-    assert (len(pgt.find_actors("Class")), arena.player.health) == (1, arena.player.kind.health)
-    arena.setup.waves, arena.bot = arena.setup.waves[:1], True
+    assert (len(pgt.find_actors("Class")), lost(match.hero)) == (1, 0)
     match.step(seconds=25)
-    assert match.game.hud.banner.node().text == "Victory"
+    assert match.hud.banner.node().text == "Victory"
+
+
+def test_nothing_moves_while_the_game_is_paused(match):
+    match.press("p")
+    match.press("q")
+    assert (match.walk(), match.hero.tags.has("Cooldown")) == (0, False)
+    match.press("p")
+    assert match.walk() > 0

@@ -34,16 +34,18 @@ def test_a_screenshot_needs_no_display(python, tmp_path, options):
     assert (image.get_xel(3, 360) != image.get_xel(1277, 3)) == bool(options)
 
 
-def test_a_spectator_watches_the_host_and_another_build_is_refused(
+def test_a_guest_plays_a_second_hero_and_another_build_is_refused(
     python, spawn, free_port, tmp_path
 ):
     host = spawn(*GAME, "--headless", "--host", free_port)
     assert host.stdout.readline().strip() == f"Hosting on 127.0.0.1:{free_port}"
-    spectator = spawn(*GAME, "--headless", "--join", free_port)
-    assert "hero is in the fight: Class.Mage" in spectator.stdout.readline()
+    guest = spawn(*GAME, "--headless", "--join", free_port)
     other = shutil.copytree(ROOT / "sample_game", tmp_path / "other" / "sample_game")
     python("-m", "gameplay_tags", "add", "State.Flying", cwd=other)
     python(*GAME, "--headless", "--dev", "--join", free_port, cwd=other.parent, status=1)
     python(*GAME, "--headless", "--host", free_port, status=1)
+    assert any("hero uses fireball: allowed" in line for line in guest.stdout)
     host.kill()
-    assert (spectator.stdout.read().splitlines()[-1], spectator.wait()) == ("The host has left.", 0)
+    *_, rates, farewell = guest.stdout.read().splitlines()
+    assert "bytes a second" in rates
+    assert (farewell.startswith("The host has left."), guest.wait()) == (True, 0)

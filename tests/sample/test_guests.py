@@ -1,0 +1,69 @@
+"""What a host lets a guest do. The guest here is a bare client, which asks for what it likes."""
+
+from types import SimpleNamespace
+
+import pytest
+from panda3d.core import NodePath, Vec3
+
+import panda_integration as pgt
+from sample_game.network import Guest, Host
+
+
+@pytest.fixture
+def table(match):
+    host = Host(match.arena, "127.0.0.1", 0)
+    level = NodePath("the guest's scene")
+    seen = {"level": level, "match": pgt.abilities_of(level.attach_new_node("match"))}
+    guest = Guest(SimpleNamespace(**vars(match.arena.setup) | seen), "127.0.0.1", host.port)
+
+    def until(condition):
+        assert any(match.step() or condition() for _ in range(5000))
+
+    def ask(name, target=None):
+        pending = guest.controlled[0].request(name, target)
+        until(lambda: pending.answer is not None)
+        return str(pending.answer)
+
+    def foe_at(offset):
+        foe = match.arena.add_foe(
+            "brute", match.arena.heroes[1].node.get_pos() + Vec3(offset, 0, 0)
+        )
+        foe.abilities.apply(match.rules.effects["stun"], duration=1000)
+        until(lambda: level.find("brute"))
+        return level.find("brute")
+
+    until(lambda: guest.controlled)
+    yield SimpleNamespace(guest=guest, until=until, ask=ask, foe_at=foe_at, level=level)
+    guest.close()
+    host.close()
+
+
+def test_a_guest_walks_and_casts_and_its_hero_leaves_with_it(match, table):
+    hero = table.guest.controlled[0].abilities.owner
+    foe = table.foe_at(2)
+    assert table.ask("frost", foe) == "frost"
+    assert pgt.abilities_of(foe).attributes["Stat.Health"] == 115
+    hero.head(Vec3(0, -1, 0))
+    table.until(lambda: hero.node.get_y() == -9)
+    assert match.arena.heroes[1].node.get_y() == -9
+    table.guest.close()
+    table.until(lambda: match.arena.heroes == [match.hero])
+
+
+def test_the_host_refuses_what_no_key_could_ask_for(match, table):
+    assert table.ask("sword", table.foe_at(10)) == "Needs a foe in range."
+    assert table.ask("sword", table.guest.controlled[0]) == "Needs a foe in range."
+    assert table.ask("second_wind") == "Not now."
+    match.press("p")
+    assert table.ask("dash") == "Not now."
+
+
+def test_a_guest_follows_a_quick_load(match, table):
+    table.foe_at(2)
+    match.press("f5")
+    assert table.ask("frost", table.level.find("brute")) == "frost"
+    match.press("f8")
+    table.until(
+        lambda: pgt.abilities_of(table.level.find("brute")).attributes["Stat.Health"] == 120
+    )
+    assert table.guest.controlled[0].abilities.status("frost")
