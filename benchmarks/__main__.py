@@ -7,7 +7,7 @@ import random
 import subprocess
 import sys
 
-SECTIONS = ["fight", "ratios", "breadth", "frames", "tools"]
+SECTIONS = ["fight", "field", "ratios", "overhead", "breadth", "frames", "tools"]
 
 
 def main() -> int:

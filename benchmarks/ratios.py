@@ -99,7 +99,7 @@ def _scene_search(scene: World) -> Iterator[Race]:
 
     same(set(pgt.find_actors(query)), set(walk()))
     tags = pgt.tags_of(walk()[0])
-    scope = locals() | {"pgt": pgt, "dead": gt.request("State.Dead"), "plugin": scene.plugin}
+    scope = locals() | {"pgt": pgt, "dead": gt.request("State.Dead")}
     ours = "tags.set_count(dead, 1 - tags.count(dead)); pgt.find_actors(query)"
     yield Race(
         "`find_actors` after one change",
@@ -109,9 +109,6 @@ def _scene_search(scene: World) -> Iterator[Race]:
         30,
     )
     tags.set_count("State.Dead", 0)
-    scope["task"] = scene.plugin.base.task_mgr.getTasksNamed("gameplay-tags")[0]
-    times = in_turns(scope, "plugin._run_frame(task)", "render.find_all_matches('**/=Team.Enemy')")
-    yield Race("An idle frame", "One `find_all_matches`", times, 20, 20)
 
 
 def _index(scene: World, rng: random.Random) -> Iterator[Race]:

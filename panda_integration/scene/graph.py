@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import repeat
+from collections.abc import Callable, Iterable, Iterator, KeysView
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from panda3d.core import NodePath, PandaNode
@@ -42,7 +42,7 @@ def node_of(path: NodeLike) -> PandaNode:
 
 def children_of(node: PandaNode) -> list[PandaNode]:
     """The node's children, and then its stashed ones."""
-    children = list(map(node.get_child, range(node.get_num_children())))
+    children = list(node.get_children())
     if node.get_num_stashed():
         children += node.get_stashed()
     return children
@@ -57,6 +57,17 @@ def subtrees(*roots: PandaNode) -> Iterator[PandaNode]:
             yield node
             if node.get_num_children() or node.get_num_stashed():
                 stack += reversed(children_of(node))
+
+
+def includes_any(roots: Iterable[PandaNode], wanted: KeysView[PandaNode]) -> bool:
+    """Whether a wanted node is at or below a root. Quicker than ``subtrees``, having no order."""
+    level, seen = set(roots), set[PandaNode]()
+    while level and wanted.isdisjoint(level):
+        seen |= level
+        shown = map(PandaNode.get_children, filter(PandaNode.get_num_children, level))
+        stashed = map(PandaNode.get_stashed, filter(PandaNode.get_num_stashed, level))
+        level = set(chain(*shown, *stashed)) - seen
+    return bool(level)
 
 
 def all_parents(node: PandaNode) -> Iterable[PandaNode]:
@@ -131,24 +142,24 @@ class PathFinder:
         return path
 
 
-def has_one_way_up(nodes: Iterable[PandaNode], root: PandaNode) -> bool:
-    """Whether no instance lies between the root and any of these nodes, which are below it."""
-    level = set(nodes)
-    while True:
-        level.discard(root)
-        if not level:
-            return True
-        if set(map(PandaNode.get_num_parents, level)) != {1}:
-            return False
-        level = set(map(PandaNode.get_parent, level, repeat(0)))
-
-
 class Instances:
     """Finds every path from one root to a node, past no stashed link. Use it for one search."""
 
     def __init__(self, root: AnyPath) -> None:
         self._paths: dict[PandaNode, list[AnyPath]] = {node_of(root): [root]}
         self._links = _ShownLinks()
+        self._single = set(self._paths)
+
+    def have_one_way_up(self, nodes: Iterable[PandaNode]) -> bool:
+        """Whether each node is the root or below it, with no instance on the way."""
+        level, passed = set(nodes) - self._single, set[PandaNode]()
+        while level:
+            if set(map(PandaNode.get_num_parents, level)) != {1}:
+                return False
+            passed |= level
+            level = set(map(PandaNode.get_parent, level, repeat(0))) - self._single
+        self._single |= passed
+        return True
 
     def paths_to(self, node: PandaNode) -> list[AnyPath]:
         paths, unfinished = self._paths, [node]

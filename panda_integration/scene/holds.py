@@ -23,6 +23,8 @@ class Holds:
 
     def __init__(self) -> None:
         self.by_effect: dict[ActiveEffect, list[Hold]] = {}
+        self.claimed: set[ActiveEffect] = set()
+        """The loaded effects that holds have found again."""
         self.loads = 0
         self.settled_loads = 0
         """While this is behind ``loads``, there may be held effects that await their holds."""
@@ -33,10 +35,10 @@ class Holds:
     def drop_unclaimed(self, components: Iterable[AbilityComponent]) -> None:
         """After a load, and a chance for every hold: take away what no hold has claimed."""
         self.settled_loads = self.loads
-        failures = Failures()
+        failures, claimed, self.claimed = Failures(), self.claimed, set()
         for component in components:
             for active in () if component.holder.is_replica else component.effects:
-                if active.is_held:
+                if active in claimed or (active.is_held and active not in self.by_effect):
                     failures.attempt(self._trim, active)
         failures.raise_all()
 
@@ -83,15 +85,17 @@ class Hold:
         """Put the effect on, or claim a loaded one. If it cannot be had, try again later."""
         if (active := self._active) is not None:
             holds = self._all.by_effect[active]
+            is_only_held = active.stacks <= len(holds) and active.stacks < _limit(active)
+            if is_only_held and active.time_left != inf:  # The ordinary stacks have gone.
+                active.time_left = active.duration = inf
             if active.is_active and active.stacks >= min(len(holds), _limit(active)):
                 self._stacks = active.stacks
-                if len(holds) == active.stacks < _limit(active):
-                    active.time_left = active.duration = inf  # The others' stacks have gone.
                 return
             self._leave(active)
         effect = self._effect.newest
         namesakes = [one for one in self.component.effects if one.name == effect.name]
         if (loaded := self._find_loaded(namesakes)) is not None:
+            self._all.claimed.add(loaded)
             self._join(loaded)
         elif effect.ends_when is None or not effect.ends_when.matches(self.component.tags):
             self._apply(effect, namesakes)

@@ -15,7 +15,7 @@ import gameplay_tags as gt
 from gameplay_tags.adapter import Failures, Listeners
 
 from .. import config
-from .graph import AnyPath, Climber, below_any, children_of, subtrees
+from .graph import AnyPath, Climber, below_any, children_of, includes_any, subtrees
 from .table import NOWHERE, ActorTable, Rota, TaggedActor
 
 _SWEEP_BURSTS = 16
@@ -82,8 +82,11 @@ class Lifetime:
     def end_removed(self) -> None:
         if not self._pending_removal:
             return
-        unlinked = self._table.among(subtrees(*self._pending_removal))
-        roots, self._removed_roots, self._pending_removal = self._removed_roots, set(), []
+        roots, self._removed_roots = self._removed_roots, set()
+        pending, self._pending_removal = self._pending_removal, []
+        if not includes_any(pending, self._table.actors.keys()):
+            return
+        unlinked = self._table.among(subtrees(*pending))
 
         def is_live_top(node: PandaNode) -> bool:
             if node.get_num_parents() or node in roots:

@@ -56,12 +56,10 @@ def _may_hold_actors(root: PandaNode, actors: Container[PandaNode]) -> bool:
     for node in nodes:
         if node in actors or node.get_num_stashed():
             return True
-        if (count := node.get_num_children()) == 1:
-            nodes.append(node.get_child(0))
-        elif count:
-            nodes += map(node.get_child, range(min(count, _MOST_PROBED)))
-        if len(nodes) > _MOST_PROBED:
-            return True
+        if count := node.get_num_children():
+            if len(nodes) + count > _MOST_PROBED:
+                return True
+            nodes += node.get_children()
     return False
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator
-from itertools import compress, repeat
+from itertools import chain, compress, filterfalse, repeat
 from operator import ne
 
 from panda3d.core import ClockObject, PandaNode
@@ -21,9 +21,8 @@ _FEWEST_A_FRAME = 216
 _MOST_A_FRAME = 1024
 _SHORTEST_ROUND = _NODES_A_SECOND // 2
 """After a small scene, the patrol rests as if it had this many nodes."""
-_SLICE = 72
+_SLICE = 108
 _MOST_REPORTS = 1000
-_DONE = PandaNode("no more")
 
 
 class Patrol:
@@ -33,10 +32,11 @@ class Patrol:
         self._render, self._table, self._adoption = render, table, adoption
         self._clock = ClockObject.get_global_clock()
         self._time = self._clock.frame_time
-        self._unfinished: list[Iterator[PandaNode | None]] = []
-        """For each level of the walk, the nodes that are still to be looked into."""
-        self._met: list[PandaNode] = []
-        self._shared: set[int] = set()
+        self._unfinished: list[Iterator[list[PandaNode]]] = []
+        """For each level of the walk, the nodes that are still to be met."""
+        self._opened: set[int] = set()
+        """The parents met in this round. Their addresses, because nodes would be kept alive."""
+        self._opened_before: set[int] = set()
         self._credit = 0
         """How many nodes the patrol may meet now. A slice that goes past it is paid for later."""
         self._met_in_round = 0
@@ -54,49 +54,46 @@ class Patrol:
         if not self._unfinished:
             rest = max(0, _SHORTEST_ROUND - self._met_in_round)
             self._credit, self._met_in_round = min(0, self._credit - rest), 0
-            self._shared.clear()
-        actual = map(PandaNode.get_tag, nodes, repeat(KEY))
-        known = map(self._table.stored.get, nodes, repeat(""))
+            self._opened_before, self._opened = self._opened, set()
         if not self._adoption.is_loading():
-            for node in list(compress(nodes, map(ne, actual, known))):
+            stored = self._table.stored
+            doubtful = list(filter(PandaNode.has_tags, nodes))
+            if stored:  # For those whose only tag has been cleared.
+                doubtful += filterfalse(PandaNode.has_tags, filter(stored.__contains__, nodes))
+            actual = map(PandaNode.get_tag, doubtful, repeat(KEY))
+            known = map(stored.get, doubtful, repeat(""))
+            for node in list(compress(doubtful, map(ne, actual, known))):
                 self._adopt(node)
 
     def _walk(self) -> list[PandaNode]:
-        unfinished, met = self._unfinished, self._met
+        """The next nodes. Many are taken at a time, so that few steps are Python's own."""
+        unfinished, met = self._unfinished, []
         if not unfinished:
             met.append(self._render.node())  # Anew, for it may have been replaced.
-            unfinished.append(self._in_slices(met[0]))
+            unfinished.append(_children_in_slices(met.copy()))
         while unfinished and len(met) < self._credit:
-            if (parent := next(unfinished[-1], _DONE)) is _DONE:
+            if (children := next(unfinished[-1], None)) is None:
                 unfinished.pop()
-            elif parent is not None and (
-                parent.get_num_parents() < 2 or self._is_first_visit(parent)
-            ):
-                unfinished.append(self._in_slices(parent))
-        nodes = met.copy()
-        met.clear()
-        return nodes
+            else:
+                met += children
+                if parents := list(filter(PandaNode.get_num_children, children)):
+                    unfinished += map(_children_in_slices, self._old_and_new(parents))
+        return met
 
-    def _in_slices(self, parent: PandaNode) -> Iterator[PandaNode | None]:
-        """Meet a node's children, and give those that must be looked into. None ends each slice."""
-        # The last ones first: then removing a child never makes the walk skip another, and a new
-        # branch is looked into as soon as it is met.
-        end, met = parent.get_num_children(), self._met
-        while end := min(end, parent.get_num_children()):
-            children = list(map(parent.get_child, range(max(0, end - _SLICE), end)))
-            met += children
-            for child in filter(PandaNode.get_num_children, reversed(children)):
-                while (count := child.get_num_children()) == 1:  # As in most small models.
-                    met.append(child := child.get_child(0))
-                if count:
-                    yield child
-            if end := end - len(children):
-                yield None
-
-    def _is_first_visit(self, node: PandaNode) -> bool:
-        is_first = hash(node) not in self._shared
-        self._shared.add(hash(node))  # The address, because the node would be kept alive.
-        return is_first
+    def _old_and_new(self, parents: list[PandaNode]) -> list[list[PandaNode]]:
+        """A new branch is looked into at once. It has already waited for up to a round."""
+        if max(map(PandaNode.get_num_parents, parents)) > 1:
+            parents = [
+                one
+                for one in dict.fromkeys(parents)
+                if one.get_num_parents() == 1 or hash(one) not in self._opened
+            ]
+        addresses = list(map(hash, parents))
+        self._opened.update(addresses)
+        if self._opened_before.issuperset(addresses):
+            return [parents]
+        old = [one for one in parents if hash(one) in self._opened_before]
+        return [old, [one for one in parents if hash(one) not in self._opened_before]]
 
     def _adopt(self, node: PandaNode) -> None:
         text = node.get_tag(KEY)
@@ -110,3 +107,17 @@ class Patrol:
                 self._reported.clear()
             self._reported.add((node.name, text))
             log(logging.ERROR, "No search finds this node's tags. %s", error)
+
+
+def _children_in_slices(parents: list[PandaNode]) -> Iterator[list[PandaNode]]:
+    # The last ones first: then removing a child never makes the walk skip another.
+    if (end := sum(map(PandaNode.get_num_children, parents))) <= _SLICE:
+        yield list(chain.from_iterable(map(PandaNode.get_children, parents)))
+    elif half := len(parents) // 2:
+        yield from _children_in_slices(parents[half:])
+        yield from _children_in_slices(parents[:half])
+    else:
+        while end := min(end, parents[0].get_num_children()):
+            start = max(0, end - _SLICE)
+            yield list(map(parents[0].get_child, range(start, end)))
+            end = start

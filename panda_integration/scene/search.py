@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -12,7 +12,7 @@ import gameplay_tags as gt
 from gameplay_tags.adapter import as_query
 
 from .current import current_scene
-from .graph import AnyPath, Instances, NodeLike, PathFinder, has_one_way_up, path_of
+from .graph import AnyPath, Instances, NodeLike, PathFinder, path_of
 from .scene import Scene
 from .table import NOWHERE, TaggedActor
 
@@ -37,7 +37,7 @@ def find_actors(query: gt.QueryLike, under: NodeLike | None = None) -> list[AnyP
         block = found[start : start + _BLOCK]
         if (paths := locator.known_paths(block)) is None:
             # Walking a small branch is quicker than ruling out the rest of the scene.
-            if may_walk and under.count_num_descendants() < len(found):
+            if may_walk and _is_smaller(under, len(found)):
                 return _walk(scene, under, as_query(query))
             may_walk = False
             paths = [path for path in locator.paths(block) if path is not None]
@@ -48,22 +48,19 @@ def find_actors(query: gt.QueryLike, under: NodeLike | None = None) -> list[AnyP
 
 def every_place(
     scene: Scene, query: gt.QueryLike, under: AnyPath
-) -> tuple[list[TaggedActor], list[AnyPath]]:
-    """The actors that match and their own paths, in the order of tagging, once for each path."""
+) -> Iterator[tuple[list[TaggedActor], list[AnyPath]]]:
+    """In blocks: the actors that match, in the order of tagging, once for each of their paths."""
     scene.catch_up()
-    actors, locator = scene.table.index.find(query), Locator(under)
-    if (paths := locator.known_paths(actors)) is None:
-        if under != scene.render and under.count_num_descendants() < len(actors):
-            actors = scene.table.among(map(NodePath.node, _walk(scene, under, as_query(query))))
-        located = locator.paths(actors)
-        actors = [actor for actor, path in zip(actors, located, strict=True) if path is not None]
-        paths = [path for path in located if path is not None]
-    if has_one_way_up([actor.node for actor in actors], under.node()):
-        return actors, paths
-    instances = Instances(NodePath(under))
-    ways = [instances.paths_to(actor.node) for actor in actors]
-    repeated = [actor for actor, its_paths in zip(actors, ways, strict=True) for _ in its_paths]
-    return repeated, list(chain.from_iterable(ways))
+    found, locator = scene.table.index.find(query), Locator(under)
+    if under != scene.render and len(found) > _BLOCK and _is_smaller(under, len(found)):
+        found = scene.table.among(map(NodePath.node, _walk(scene, under, as_query(query))))
+    for start in range(0, len(found), _BLOCK):
+        yield locator.every_path(found[start : start + _BLOCK])
+
+
+def _is_smaller(branch: AnyPath, size: int) -> bool:
+    """Whether it has fewer nodes. The first test spares a crowd's parent the count."""
+    return branch.get_num_children() < size and branch.count_num_descendants() < size
 
 
 def _walk(scene: Scene, under: AnyPath, query: gt.TagQuery) -> list[AnyPath]:
@@ -83,13 +80,29 @@ class Locator:
 
     def __init__(self, under: AnyPath) -> None:
         self._under = under
+        self._open_parents: set[AnyPath] = set()
+        """Those that are known to be at or below ``under``, and to show all their children."""
 
     def known_paths(self, actors: Sequence[TaggedActor]) -> list[AnyPath] | None:
         """The paths, if every actor is still where it was last found. This is the quick case."""
         paths = [actor.path for actor in actors]
-        if not all(map(self._under.is_ancestor_of, paths)) or _passes_a_large_pool(paths):
-            return None
-        return None if any(map(NodePath.is_stashed, paths)) else paths
+        return paths if self._are_shown(paths, set(map(NodePath.get_parent, paths))) else None
+
+    def every_path(self, actors: list[TaggedActor]) -> tuple[list[TaggedActor], list[AnyPath]]:
+        """Each path to each actor, and beside it the actor. Only an instance has several."""
+        paths = [actor.path for actor in actors]
+        if not self._are_shown(paths, parents := set(map(NodePath.get_parent, paths))):
+            found = self.paths(actors)
+            actors = [actor for actor, path in zip(actors, found, strict=True) if path is not None]
+            paths = [path for path in found if path is not None]
+            parents = set(filter(None, map(NodePath.get_parent, paths)))
+        instances, nodes = self._instances, [actor.node for actor in actors]
+        has_one_parent = set(map(PandaNode.get_num_parents, nodes)) == {1}
+        if has_one_parent and instances.have_one_way_up(map(NodePath.node, parents)):
+            return actors, paths
+        ways = list(map(instances.paths_to, nodes))
+        repeated = [actor for actor, its_ways in zip(actors, ways, strict=True) for _ in its_ways]
+        return repeated, list(chain.from_iterable(ways))
 
     def paths(self, actors: Sequence[TaggedActor]) -> list[AnyPath | None]:
         """Each actor's path, or None if it is stashed or elsewhere."""
@@ -107,6 +120,25 @@ class Locator:
     @cached_property
     def _finder(self) -> PathFinder:
         return PathFinder(NodePath(self._under))
+
+    @cached_property
+    def _instances(self) -> Instances:
+        return Instances(NodePath(self._under))
+
+    def _are_shown(self, paths: list[AnyPath], parents: set[AnyPath]) -> bool:
+        """Asked of their parents where possible, because most actors share a few."""
+        if not (unknown := parents - self._open_parents):
+            return True
+        if not all(unknown) or not all(map(self._under.is_ancestor_of, unknown)):
+            return False
+        if _passes_a_large_pool(paths):
+            return False
+        if any(map(PandaNode.get_num_stashed, map(NodePath.node, unknown))):
+            return not any(map(NodePath.is_stashed, paths))
+        if any(map(NodePath.is_stashed, unknown)):
+            return False
+        self._open_parents |= unknown
+        return True
 
     def _find(self, actor: TaggedActor) -> AnyPath | None:
         if (path := self._finder.path_to(actor.node)) is not None:

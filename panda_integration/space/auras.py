@@ -15,7 +15,7 @@ from .snapshots import Neighbours
 from .zones import Zone
 
 if TYPE_CHECKING:
-    from gameplay_tags.abilities import Effect
+    from gameplay_tags.abilities import AbilityComponent, Effect
 
 
 def aura(
@@ -81,18 +81,19 @@ class _Aura(Zone):
             if hold is not None and hold.is_settled():
                 continue
             if self.subscription.active and not self.has_ended(actor):
-                if hold is None or hold.component is not actor.abilities:
-                    hold = holds[actor] = Hold(
-                        self.scene.holds,
-                        abilities_of(path),
-                        self._effect,
-                        self._source,
-                        self._values,
-                    )
-                failures.attempt(hold.take)
+                failures.attempt(self._give, actor, abilities_of(path))
         failures.raise_all()
 
     def close(self) -> None:
         self._ending.cancel()
         holds, self._holds = self._holds, {}
         gt.defer(partial(run_all, [hold.release for hold in holds.values()]))
+
+    def _give(self, actor: TaggedActor, component: AbilityComponent) -> None:
+        hold = self._holds.get(actor)
+        if hold is None or hold.component is not component:
+            if hold is not None:  # The actor has ended, and its node has begun a new life.
+                hold.release()
+            hold = Hold(self.scene.holds, component, self._effect, self._source, self._values)
+            self._holds[actor] = hold
+        hold.take()

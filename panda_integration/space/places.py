@@ -32,11 +32,17 @@ class Positions(NamedTuple):
 
 def read_positions(scene: Scene, query: gt.QueryLike, under: AnyPath) -> Positions:
     """Where the actors that match are now, in the space of ``under``."""
-    actors, paths = every_place(scene, query, under)
-    points = list(map(NodePath.get_pos, paths, repeat(under)))
-    columns = [list(map(coordinate, points)) for coordinate in _COORDINATES]
+    actors: list[TaggedActor] = []
+    paths: list[AnyPath] = []
+    columns: list[list[float]] = [[], [], []]
+    for more_actors, more_paths in every_place(scene, query, under):
+        actors += more_actors
+        paths += more_paths
+        points = list(map(NodePath.get_pos, more_paths, repeat(under)))
+        for column, coordinate in zip(columns, _COORDINATES, strict=True):
+            column += map(coordinate, points)
     if not isfinite(sum(map(sum, columns))):  # One that is at no finite place is near nothing.
-        kept = [isfinite(sum(point)) for point in points]
+        kept = [isfinite(sum(point)) for point in zip(*columns, strict=True)]
         actors, paths = list(compress(actors, kept)), list(compress(paths, kept))
         columns = [list(compress(column, kept)) for column in columns]
     return Positions(actors, paths, columns)
@@ -71,6 +77,8 @@ def read_radius(within: float | None) -> float:
     """A distance from 0 up. None is no limit."""
     if within is None:
         return inf
+    if type(within) is float and within >= 0:
+        return within
     if not isinstance(within, (int, float, Real)) or isinstance(within, bool):
         raise gt.ArgumentTypeError(f"within= is a distance, not {within!r:.60}.")
     if not within >= 0:

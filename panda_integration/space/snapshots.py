@@ -78,7 +78,7 @@ class Located:
         """
         point, centre = read_place(self._scene, to, self._under)
         path = self._snapshot.nearest(point, read_radius(within), centre)
-        return None if path is None else NodePath(path)
+        return None if path is None else path.get_ancestor(0)  # The quickest copy of a path.
 
     def within(self, near: Place, radius: float) -> list[AnyPath]:
         """The actors within a distance, nearest first.

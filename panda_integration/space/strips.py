@@ -7,8 +7,9 @@ layout. Each strip is sorted along its own widest axis when a search first reach
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections import Counter, deque
 from collections.abc import Sequence
-from math import dist, hypot, isqrt
+from math import dist, hypot, inf, isqrt
 from typing import TypeAlias
 
 Point: TypeAlias = tuple[float, float, float]
@@ -18,23 +19,24 @@ Columns: TypeAlias = Sequence[Sequence[float]]
 _OTHER_AXES = ((1, 2), (0, 2), (0, 1))
 _STRIP_WIDTH = 4
 """In a flat, even crowd, how many times a strip is as wide as the gap between neighbours."""
-_SAMPLE = 64
+_SAMPLE = 32
 
 
 class _Line:
     """Some of the points, sorted along one axis, and the box around them on the other two."""
 
-    __slots__ = ("axes", "axis", "box", "members", "steps")
+    __slots__ = ("axis", "box", "members", "steps")
 
-    def __init__(self, members: Sequence[int], columns: Columns) -> None:
-        values = [[column[member] for member in members] for column in columns]
-        self.axis = max(range(3), key=lambda axis: _spread(values[axis]))
-        self.members = sorted(members, key=columns[self.axis].__getitem__)
+    def __init__(self, members: Sequence[int], columns: Columns, own_columns: Columns) -> None:
+        spreads = list(map(_spread, own_columns))
+        self.axis = spreads.index(max(spreads))
         along = columns[self.axis]
+        self.members = sorted(members, key=along.__getitem__)
         self.steps = [along[member] for member in self.members]
         """Where each member is along the axis."""
-        u, v = self.axes = _OTHER_AXES[self.axis]
-        self.box = (u, min(values[u]), max(values[u]), v, min(values[v]), max(values[v]))
+        u, v = _OTHER_AXES[self.axis]
+        us, vs = own_columns[u], own_columns[v]
+        self.box = (u, min(us), max(us), v, min(vs), max(vs))
 
     def gaps(self, point: Point) -> tuple[float, float]:
         """How far the point is outside the box, on each of the other two axes."""
@@ -53,6 +55,17 @@ def _spread(values: Sequence[float]) -> float:
     return sample[-1 - margin] - sample[margin]
 
 
+def _piles(points: Sequence[Point]) -> dict[Point, deque[int]]:
+    """Each spot that several points share, with all of them in order."""
+    if len(set(points)) == len(points):
+        return {}
+    piles = {spot: deque[int]() for spot, count in Counter(points).items() if count > 1}
+    for member, spot in enumerate(points):
+        if spot in piles:
+            piles[spot].append(member)
+    return piles
+
+
 class Strips:
     """Answers with places in the list of points. Of two that are equally far, the earlier wins.
 
@@ -63,39 +76,51 @@ class Strips:
 
     def __init__(self, columns: Columns, owners: Sequence[object]) -> None:
         self._columns, self._owners = columns, owners
-        self._points = list(zip(*columns, strict=True))
-        self._whole = whole = _Line(range(len(owners)), columns)
-        self._size = size = _STRIP_WIDTH * isqrt(len(owners))
+        self._points: list[Point] = list(zip(*columns, strict=True))
+        self._piles = piles = _piles(self._points)
+        """The first of each pile stands for it in the strips."""
+        members: Sequence[int] = range(len(owners))
+        if piles:
+            members = [
+                n for n, at in enumerate(self._points) if at not in piles or piles[at][0] == n
+            ]
+        self._whole = whole = _Line(
+            members, columns, self._columns_of(members) if piles else columns
+        )
+        self._size = size = _STRIP_WIDTH * isqrt(len(members))
         self._starts = whole.steps[::size]
         self._ends = [*whole.steps[size - 1 : -1 : size], whole.steps[-1]]
         self._strips: list[_Line | None] = [None] * len(self._starts)
 
     def nearest(self, point: Point, radius: float, skipped: object) -> int | None:
         """The nearest point within the radius whose owner is not ``skipped``."""
-        points, owners, starts, ends = self._points, self._owners, self._starts, self._ends
+        # One function with plain loops, because a crowd calls it thousands of times a frame.
+        points, starts, ends = self._points, self._starts, self._ends
         best = nobody = len(points)
         across = point[self._whole.axis]
-        outside_u, outside_v = self._whole.gaps(point)
-        home = bisect_right(starts, across, 1) - 1
-        for numbers in (range(home, len(starts)), range(home - 1, -1, -1)):
-            for number in numbers:
-                gap = starts[number] - across if number > home else across - ends[number]
-                if number != home and hypot(gap, outside_u, outside_v) > radius:
-                    break
-                strip = self._strips[number] or self._sort(number)
-                gap_u, gap_v = strip.gaps(point)
-                steps, members, along = strip.steps, strip.members, point[strip.axis]
-                middle = bisect_left(steps, along)
-                for places in (range(middle, len(steps)), range(middle - 1, -1, -1)):
-                    for place in places:
-                        if hypot(steps[place] - along, gap_u, gap_v) > radius:
-                            break
-                        member = members[place]
-                        distance = dist(point, points[member])
-                        is_better = distance < radius or (distance == radius and member < best)
-                        if is_better and owners[member] is not skipped:
+        number = lowest = highest = bisect_right(starts, across, 1) - 1
+        while True:
+            strip = self._strips[number] or self._sort(number)
+            gap_u, gap_v = strip.gaps(point)
+            steps, along = strip.steps, point[strip.axis]
+            middle, count = bisect_left(steps, along), len(steps)
+            for place, direction in ((middle, 1), (middle - 1, -1)):
+                while 0 <= place < count and hypot(steps[place] - along, gap_u, gap_v) <= radius:
+                    member = strip.members[place]
+                    place += direction
+                    if (distance := dist(point, points[member])) <= radius:
+                        if self._owners[member] is skipped:
+                            member = self._next_in_pile(member, skipped)
+                        if member < best or (distance < radius and member != nobody):
                             radius, best = distance, member
-        return None if best == nobody else best
+            gap_below = across - ends[lowest - 1] if lowest else inf
+            gap_above = starts[highest + 1] - across if highest + 1 < len(starts) else inf
+            if gap_below < gap_above:
+                gap, number, lowest = gap_below, lowest - 1, lowest - 1
+            else:
+                gap, number, highest = gap_above, highest + 1, highest + 1
+            if gap > radius or gap == inf or hypot(gap, *self._whole.gaps(point)) > radius:
+                return None if best == nobody else best
 
     def within(self, point: Point, radius: float) -> list[int]:
         """The points within the radius, nearest first."""
@@ -111,19 +136,35 @@ class Strips:
                 for member in strip.members[start : bisect_right(strip.steps, along + reach)]:
                     if (distance := dist(point, points[member])) <= radius:
                         found.append((distance, member))
+        if piles := self._piles:
+            found = [(far, one) for far, n in found for one in piles.get(points[n], (n,))]
         found.sort()
         return [member for _, member in found]
 
     def discard(self, member: int) -> None:
         """Leave out, from now on, a point that a search has given."""
-        across = self._columns[self._whole.axis][member]
-        for strip in self._strips[bisect_left(self._ends, across) :]:
-            if strip is not None and member in strip.members:
-                place = strip.members.index(member)
-                del strip.members[place], strip.steps[place]
+        spot = self._points[member]
+        pile = self._piles.get(spot) or deque([member])
+        first = pile[0]
+        pile.remove(member)
+        for strip in self._strips[bisect_left(self._ends, spot[self._whole.axis]) :]:
+            if strip is not None and first in strip.members:
+                place = strip.members.index(first)
+                if pile:
+                    strip.members[place] = pile[0]
+                else:
+                    del strip.members[place], strip.steps[place]
                 return
+
+    def _next_in_pile(self, member: int, skipped: object) -> int:
+        """The first point on the same spot that is not skipped, or else the number of points."""
+        pile = self._piles.get(self._points[member], ())
+        return next((one for one in pile if self._owners[one] is not skipped), len(self._points))
 
     def _sort(self, number: int) -> _Line:
         members = self._whole.members[number * self._size : (number + 1) * self._size]
-        strip = self._strips[number] = _Line(members, self._columns)
+        strip = self._strips[number] = _Line(members, self._columns, self._columns_of(members))
         return strip
+
+    def _columns_of(self, members: Sequence[int]) -> Columns:
+        return [[column[member] for member in members] for column in self._columns]

@@ -2,8 +2,10 @@
 
 import copy
 import json
+import random
 import threading
 import time
+from collections import deque
 
 import gltf
 import pytest
@@ -57,6 +59,22 @@ def test_any_other_route_is_found_within_a_second_among_10_000_nodes(base, step,
         nodes[place].attach_new_node("holder").attach_new_node("ghost").set_tag(KEY, "Team.Enemy")
         step(seconds=1)
         assert len(pgt.find_actors("Team.Enemy")) == count
+
+
+@pytest.mark.parametrize("branching", [2, 7, 150])
+def test_a_deep_new_branch_is_found_within_a_second_wherever_it_grows(base, step, branching):
+    nodes, rng, waiting = [base.render], random.Random(branching), deque()
+    for number in range(9000):
+        nodes.append(nodes[number // branching].attach_new_node("prop"))
+    for _ in range(240):
+        ghost = nodes[int(9000 ** rng.random())]
+        for _ in range(4):
+            ghost = ghost.attach_new_node("holder")
+        ghost.set_tag(KEY, "Team.Enemy")
+        waiting.append(ghost)
+        step()
+        if len(waiting) == 60:
+            assert waiting.popleft() in pgt.find_actors("Team.Enemy")
 
 
 def test_a_node_is_found_while_its_siblings_come_and_go(base, step):
