@@ -13,6 +13,8 @@ from gameplay_tags.adapter import KEY, MAX_PROBLEMS, split_names
 from .graph import AnyPath, subtrees
 
 _PATTERN = f"**/={KEY};+s"
+_FEW = 6
+"""So many nodes are looked at sooner than Panda3D can start a search."""
 
 
 def stored_tags(node: PandaNode) -> list[gt.GameplayTag]:
@@ -47,8 +49,15 @@ def tags_by_text(nodes: Iterable[PandaNode]) -> dict[str, list[gt.GameplayTag]]:
 
 def has_tags_below(root: AnyPath, node: PandaNode) -> bool:
     """Whether any node below the root, whose node is given too, has persistent tags."""
-    if node.get_num_children() or node.get_num_stashed():
-        return not NodePath.find(root, _PATTERN).is_empty()
+    nodes = [node]
+    for one in nodes:
+        count = one.get_num_children()
+        if len(nodes) + count > _FEW or one.get_num_stashed():
+            return not NodePath.find(root, _PATTERN).is_empty()
+        if count:
+            nodes += one.get_children()
+        if one.has_tags() and one is not node and one.has_tag(KEY):
+            return True
     return False
 
 

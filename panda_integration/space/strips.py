@@ -89,6 +89,10 @@ class Strips:
         )
         self._size = size = _STRIP_WIDTH * isqrt(len(members))
         self._starts = whole.steps[::size]
+        if len(set(self._starts)) < len(self._starts):
+            # Many are level, as on a wall. Their other coordinates keep each strip together.
+            whole.members.sort(key=self._points.__getitem__)
+            whole.members.sort(key=columns[whole.axis].__getitem__)
         self._ends = [*whole.steps[size - 1 : -1 : size], whole.steps[-1]]
         self._strips: list[_Line | None] = [None] * len(self._starts)
 

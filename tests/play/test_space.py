@@ -36,6 +36,7 @@ LAYOUTS = {
     "tall": lambda rng: box(rng, 1, 1, 500),
     "cube": lambda rng: box(rng, 9, 9, 9),
     "line": lambda rng: (rng.uniform(-50, 50),) * 3,
+    "a cross": lambda rng: box(rng, *rng.sample([50, 0, 0], 3)),
     "one spot": lambda rng: (3, 4, 5),
     "a few spots": lambda rng: (rng.randrange(2), 0, rng.randrange(2)),
     "a grid, full of ties": lambda rng: tuple(rng.randrange(-4, 5) for _ in "xyz"),
