@@ -7,7 +7,17 @@ import random
 import subprocess
 import sys
 
-SECTIONS = ["fight", "field", "ratios", "overhead", "breadth", "frames", "tools"]
+SECTIONS = [
+    "fight",
+    "field",
+    "ratios",
+    "combat",
+    "network",
+    "overhead",
+    "breadth",
+    "frames",
+    "tools",
+]
 
 
 def main() -> int:

@@ -8,7 +8,7 @@ from panda3d.core import ClockObject, NodePath
 
 import gameplay_tags as gt
 
-from ..scene import AnyPath, actor_of, current_scene, tags_of
+from ..scene import AnyPath, NodeLike, actor_of, current_scene, tags_of
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import AbilityComponent, AbilitySystem
@@ -26,7 +26,7 @@ def ability_system() -> AbilitySystem:
     return scene.ability_system
 
 
-def abilities_of(node_path: AnyPath, owner: object = None) -> AbilityComponent:
+def abilities_of(node_path: NodeLike, owner: object = None) -> AbilityComponent:
     """The node's ability component, made on first use on the same container as ``tags_of``.
 
     It ends with the actor. Its ``owner``, which hooks see, is that of ``tags_of``.

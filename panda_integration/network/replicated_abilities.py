@@ -19,7 +19,7 @@ from gameplay_tags.abilities import (
 from gameplay_tags.adapter import run_all
 
 from ..combat import abilities_of
-from ..scene import AnyPath
+from ..scene import NodeLike
 from .answers import PendingAnswer
 from .client import Client
 from .players import Player
@@ -50,7 +50,7 @@ class ReplicatedAbilities:
     _controller: Player | None = None
     _controller_id = 0
 
-    def replicate_abilities(self, actor: AnyPath | AbilityComponent) -> None:
+    def replicate_abilities(self, actor: NodeLike | AbilityComponent) -> None:
         """Choose whose state this object sends or receives.
 
         Args:
@@ -97,7 +97,7 @@ class ReplicatedAbilities:
     def request(
         self,
         ability: Ability | str,
-        target: ReplicatedAbilities | AbilityComponent | AnyPath | None = None,
+        target: ReplicatedAbilities | AbilityComponent | NodeLike | None = None,
         *,
         values: Mapping[str, float] | None = None,
         on_answer: OnAnswer | None = None,

@@ -13,7 +13,7 @@ import gameplay_tags as gt
 from gameplay_tags import wire
 from gameplay_tags.adapter import log
 
-from ..scene import AnyPath, tags_of
+from ..scene import NodeLike, tags_of
 from .connection import Connection, connection_of
 from .protocol import REFUSED_EVENT
 
@@ -33,7 +33,7 @@ class ReplicatedTags:
     cr: Any
     doId: int
 
-    def replicate_tags(self, actor: AnyPath | gt.TagCountContainer) -> None:
+    def replicate_tags(self, actor: NodeLike | gt.TagCountContainer) -> None:
         """Choose the node, or the container, whose tags this object sends or receives."""
         self._tags = actor if isinstance(actor, gt.TagCountContainer) else tags_of(actor)
         self._sent: bytes | None = None

@@ -193,6 +193,8 @@ def release(node_path: NodeLike) -> None:
         finally:
             scene.adoption.waiting.append(persistent)
 
+    for actor in () if scene.table.is_main_thread() else actors:
+        scene.table.disown(actor)  # Or what this thread tags next would end with them.
     scene.table.on_main_thread(let_go)
 
 

@@ -27,6 +27,8 @@ def find_actors(query: gt.QueryLike, under: NodeLike | None = None) -> list[AnyP
     """
     scene = current_scene()
     under = scene.render if under is None else path_of(under)
+    if not scene.table.is_main_thread():  # The index is the main thread's alone.
+        return _walk(scene, under, as_query(query))
     locator = Locator(under)
     scene.catch_up()
     found = scene.table.index.find(query)
@@ -50,9 +52,12 @@ def every_place(
     scene: Scene, query: gt.QueryLike, under: AnyPath
 ) -> Iterator[tuple[list[TaggedActor], list[AnyPath]]]:
     """In blocks: the actors that match, in the order of tagging, once for each of their paths."""
-    scene.catch_up()
-    found, locator = scene.table.index.find(query), Locator(under)
-    if under != scene.render and len(found) > _BLOCK and _is_smaller(under, len(found)):
+    found, locator = None, Locator(under)
+    if scene.table.is_main_thread():
+        scene.catch_up()
+        found = scene.table.index.find(query)
+    is_branch = under != scene.render
+    if found is None or (is_branch and len(found) > _BLOCK and _is_smaller(under, len(found))):
         found = scene.table.among(map(NodePath.node, _walk(scene, under, as_query(query))))
     for start in range(0, len(found), _BLOCK):
         yield locator.every_path(found[start : start + _BLOCK])

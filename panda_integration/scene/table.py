@@ -113,10 +113,15 @@ class ActorTable:
             self.on_main_thread(partial(self._index, actor))
         return first
 
-    def remove(self, actor: TaggedActor) -> None:
-        if actor.is_alive:
+    def disown(self, actor: TaggedActor) -> None:
+        """Free its node for a new actor. Any thread may; ``remove`` must still follow."""
+        if self.actors.get(actor.node) is actor:
             del self.actors[actor.node]
             self.stored.pop(actor.node, None)
+
+    def remove(self, actor: TaggedActor) -> None:
+        if actor.is_alive:
+            self.disown(actor)
             if actor in self.index:
                 self.index.remove(actor)
             actor.is_alive, actor.node, actor.path = False, NOWHERE.node(), NOWHERE

@@ -1,7 +1,6 @@
 import re
 import tomllib
 
-import jsonschema
 import pytest
 
 import gameplay_tags as gt
@@ -232,6 +231,7 @@ def test_every_mistake_is_listed_at_once_and_a_missing_file_is_a_rule_error(syst
     ],
 )
 def test_the_schema_passes_a_good_file_and_fails_a_bad_one(system, old, new):
+    jsonschema = pytest.importorskip("jsonschema", exc_type=ImportError)  # Wine cannot load it.
     schema = rule_schema(tag.name for tag in gt.current_registry().snapshot)
     jsonschema.validate(tomllib.loads(EVERYTHING), schema)
     with pytest.raises(jsonschema.ValidationError):

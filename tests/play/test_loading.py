@@ -242,3 +242,23 @@ def test_a_gltf_file_never_loads_without_its_tags(python, tmp_path, when):
     assert python(when, code=GAME).split()[-1] == "0"  # The cache has what Assimp made.
     assert python("plugin", when, code=GAME).split()[-1] == "3"
     assert python(when, code=GAME).split()[-1] == "3"
+
+
+def test_another_thread_can_search_and_retag_the_level_that_it_prepares(plugin, step):
+    level, found = NodePath("level"), []
+    level.attach_new_node("orc").set_tag("gameplay_tags", "Team.Enemy")
+
+    def prepare():
+        pgt.adopt(level)
+        found.extend(
+            [*pgt.find_actors("Team", level), pgt.nearest_actor("Team", level, under=level)]
+        )
+        pgt.release(level)
+        pgt.tags_of(found[0], owner="me").add("State")
+
+    (worker := threading.Thread(target=prepare)).start()
+    worker.join()
+    level.reparent_to(plugin.base.render)
+    step(3)
+    assert found == pgt.find_actors("Team & State") * 2
+    assert pgt.owner_of(found[0]) == "me"
