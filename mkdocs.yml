@@ -15,6 +15,7 @@ nav:
       - concepts.md
       - queries.md
       - panda3d.md
+      - space.md
   - Combat:
       - attributes.md
       - effects.md
