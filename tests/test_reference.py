@@ -22,8 +22,6 @@ MODULES = [
     "panda_integration.network",
     "panda_integration.testing",
 ]
-# Their docstrings still have gaps. Take each out of this list when it has none.
-UNFINISHED = ["gameplay_tags.abilities", "gameplay_tags.wire", "panda_integration.network"]
 
 
 def new_loader(folder):
@@ -75,7 +73,7 @@ def gaps(thing):
                 yield from gaps(member)
 
 
-@pytest.mark.parametrize("module", [one for one in MODULES if one not in UNFINISHED])
+@pytest.mark.parametrize("module", MODULES)
 def test_every_public_name_has_a_docstring_that_mentions_its_arguments(module):
     exported = [api()[module][name] for name in importlib.import_module(module).__all__]
     assert sorted({gap for thing in exported for gap in gaps(thing)}) == []

@@ -24,6 +24,7 @@ class HeldModifier(NamedTuple):
     effect: Any
     """Its ``ActiveEffect``."""
     operation: Operation
+    """What it does."""
     amount: float
     """With all of its stacks."""
     counts: bool

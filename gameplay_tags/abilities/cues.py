@@ -14,6 +14,7 @@ class Cue(NamedTuple):
     """What a cue's handler gets. ``stop`` gets the same one that ``start`` did."""
 
     tag: GameplayTag
+    """The cue itself, which may be below the handler's tag."""
     component: Any
     """The ``AbilityComponent`` that it is on."""
     source: Any = None

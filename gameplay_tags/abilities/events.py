@@ -16,7 +16,9 @@ class GameplayEvent(NamedTuple):
     """What ``send_event`` sends."""
 
     tag: GameplayTag
+    """What happened."""
     payload: Any
+    """Whatever was sent with it."""
     source: Any
     """An ``AbilityComponent``, or None."""
     target: Any

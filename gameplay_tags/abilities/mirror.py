@@ -121,7 +121,7 @@ class Mirror:
         holder.steps.run(self._commit, actions, update.get("closed", False))
 
     def shift(self, seconds: float) -> None:
-        """Give every timer this much more, because the local clock has run ahead by as much."""
+        """Give every timer this many seconds more, because the local clock has run ahead."""
         for running in (*self._holder.effects.values(), *self._holder.casts.values()):
             running._shift(seconds)
             if running._paused_at is not None:

@@ -17,11 +17,17 @@ class Reason(enum.Enum):
     """The kind of thing that stood in the way."""
 
     MISSING = "missing"
+    """A tag, a target or the ability itself is lacking."""
     BLOCKED = "blocked"
+    """A tag, a cast or an effect is in the way."""
     COOLDOWN = "cooldown"
+    """It has no charge left."""
     COST = "cost"
+    """The cost cannot be paid."""
     IMMUNE = "immune"
+    """An effect protects the target."""
     ENDED = "ended"
+    """The actor has ended."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +35,9 @@ class Refusal:
     """A value that is false, and says why. ``str`` gives a sentence for the HUD."""
 
     reason: Reason
+    """Its kind."""
     message: str
+    """A sentence, which ``str`` gives too."""
     tags: tuple[GameplayTag, ...] = ()
     """The tags that are missing, in the way or cooling down, or the attribute that is short."""
     subject: Subject = "owner"

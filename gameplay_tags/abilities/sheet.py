@@ -26,8 +26,11 @@ class AttributeChange(NamedTuple):
     """What ``attributes.on_change`` hears, once for a step."""
 
     attribute: GameplayTag
+    """Which one."""
     old: float
+    """Its value before the step."""
     new: float
+    """Its value now."""
     effect: Any
     """The ``ActiveEffect`` that last changed it, or None for a cost or ``set_base``."""
 

@@ -52,7 +52,7 @@ class Build:
 
     @classmethod
     def decode(cls, data: bytes) -> Self:
-        """The other end's build, from its ``encode``.
+        """The other end's build, from the ``data`` that its ``encode`` gave.
 
         Raises:
             WireError: The packet is damaged, or holds more than 32 MiB.
@@ -79,11 +79,11 @@ class Build:
         return hashlib.blake2b(self._text, digest_size=16).digest()
 
     def names(self, kind: str) -> list[str]:
-        """Its "tags", "redirects", "abilities", "effects" or "values", in the order of packets."""
+        """One ``kind`` in packet order: "tags", "redirects", "abilities", "effects" or "values"."""
         return list(self._contents[kind])
 
     def check(self, theirs: Build) -> None:
-        """Make sure that the other end's build is the same.
+        """Make sure that ``theirs``, the other end's build, is the same.
 
         Raises:
             ManifestMismatchError: It is not. This names each tag, entry and field that differs.

@@ -29,7 +29,7 @@ class FrameReader:
         self._unread = bytearray()
 
     def feed(self, data: bytes) -> list[list[bytes]]:
-        """The messages of each frame that these bytes complete.
+        """The messages of each frame that this ``data`` completes.
 
         Raises:
             WireError: A frame is malformed or over the limit. The stream cannot be read further.

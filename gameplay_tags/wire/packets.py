@@ -46,7 +46,7 @@ def encode(counts: ReadableTags) -> bytes:
 def decode(
     data: bytes, *, on_unknown: Callable[[dict[int, int]], object] | None = None
 ) -> dict[GameplayTag, int]:
-    """Read what ``encode`` wrote, through redirects.
+    """Read the ``data`` that ``encode`` wrote, through redirects.
 
     IDs that this build lacks raise, unless ``on_unknown`` takes them with their counts.
     """
@@ -85,14 +85,14 @@ class CompactCodec:
         self._header = _COMPACT + _hash_of(self.snapshot)
 
     def encode(self, counts: ReadableTags) -> bytes:
-        """A compact packet, or a portable one if a tag was registered after the agreement."""
+        """A compact packet of ``counts``, or a portable one if a tag came after the agreement."""
         try:
             return self._header + _pack(_replicated(counts), self._positions.__getitem__, "H")
         except KeyError:
             return encode(counts)
 
     def decode(self, data: bytes) -> dict[GameplayTag, int]:
-        """Read a packet of either form."""
+        """Read the ``data`` of a packet of either form. A bad one raises ``WireError``."""
         data = checked(data)
         if not data.startswith(_COMPACT):
             return decode(data)
@@ -110,7 +110,7 @@ class CompactCodec:
 
 
 def manifest(snapshot: TagSnapshot | None = None) -> bytes:
-    """The manifest hash, names and redirects, for the other end's ``agree``."""
+    """The hash, names and redirects of a snapshot, or the present one, for ``agree``."""
     snapshot = current_registry().snapshot if snapshot is None else snapshot
     return (
         _MANIFEST + _hash_of(snapshot) + zlib.compress("\n".join(manifest_lines(snapshot)).encode())
@@ -118,7 +118,12 @@ def manifest(snapshot: TagSnapshot | None = None) -> bytes:
 
 
 def agree(their_manifest: bytes, snapshot: TagSnapshot | None = None) -> CompactCodec:
-    """A codec, if the other end has the same tags. Otherwise an error names the difference."""
+    """A codec, if ``their_manifest`` has the tags of a snapshot, or of the present one.
+
+    Raises:
+        ManifestMismatchError: The tags differ. It names the difference.
+        WireError: The manifest is damaged.
+    """
     snapshot = current_registry().snapshot if snapshot is None else snapshot
     data = checked(their_manifest, _MOST_MANIFEST_BYTES)
     inflater = zlib.decompressobj()

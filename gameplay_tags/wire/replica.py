@@ -11,7 +11,10 @@ from .packets import CompactCodec, decode
 class Replica:
     """The other end's state on a local container, held as one grant. Other grants stay beside it.
 
-    With ``replace_plain``, each state also takes the place of the container's plain counts.
+    Args:
+        counts: The local container.
+        codec: What ``agree`` gave, to read compact packets too.
+        replace_plain: Whether each state also takes the place of the container's plain counts.
     """
 
     def __init__(

@@ -74,7 +74,7 @@ class Request:
 
     @classmethod
     def decode(cls, data: bytes) -> Self:
-        """The request in a packet.
+        """The request in a packet's ``data``.
 
         Raises:
             WireError: The packet is malformed, or over 1 KiB.
@@ -156,7 +156,7 @@ def _refusal_of(
 
 
 def encode_answer(answer: Cast | Refusal) -> bytes:
-    """The packet for what ``serve`` gave. Send it after the update that has the cast."""
+    """The packet for the ``answer`` that ``serve`` gave. Send it after the cast's update."""
     out = Writer(_ANSWER)
     if isinstance(answer, Cast):
         out.count(0)
@@ -174,7 +174,7 @@ def encode_answer(answer: Cast | Refusal) -> bytes:
 
 
 def decode_answer(data: bytes) -> int | Refusal:
-    """The ``id`` of the cast, or the refusal.
+    """From a packet's ``data``, the ``id`` of the cast, or the refusal.
 
     Raises:
         WireError: The packet is malformed.
@@ -214,5 +214,5 @@ class RateLimit:
         return True
 
     def charge(self, amount: float) -> None:
-        """Take more, for something that proved costly. Nothing is allowed until it is repaid."""
+        """Take an amount more, for what proved costly. Nothing is allowed until it is repaid."""
         self._left -= amount

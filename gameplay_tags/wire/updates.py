@@ -104,7 +104,7 @@ class UpdateCodec:
         return out.finish("update", MAX_PACKET_BYTES)
 
     def decode(self, data: bytes) -> Update:
-        """The update in a packet, for ``Mirror.apply``, which checks what it says.
+        """The update in a packet's ``data``, for ``Mirror.apply``, which checks what it says.
 
         Raises:
             WireError: The packet is malformed, or over 1 MiB.

@@ -12,9 +12,12 @@ from ..config import is_frozen
 from ..filenames import to_filename
 
 DC_SOURCE: Final = Path(__file__).with_name("gameplay_tags.dc")
+"""The library's ``.dc`` file on disk, for a build to ship."""
 # BuildApps puts the file beside a frozen game, and so on its model path.
 DC_FILE: Final = DC_SOURCE.name if is_frozen() else str(to_filename(DC_SOURCE))
+"""Its name for Panda3D's own repositories. List it before the game's."""
 REFUSED_EVENT: Final = "gameplay-tags-refused"
+"""Sent, with the error, when the other end's tags or rules differ."""
 LOOPBACK: Final = "127.0.0.1"
 FIRST_ZONE: Final = 1
 """Not 0, for which a distributed object says that it has no location."""

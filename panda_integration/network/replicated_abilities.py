@@ -50,6 +50,9 @@ class ReplicatedAbilities:
     _controller: Player | None = None
     _controller_id = 0
 
+    abilities: AbilityComponent
+    """The actor's component. On a client, it can only be read."""
+
     def replicate_abilities(self, actor: NodeLike | AbilityComponent) -> None:
         """Choose whose state this object sends or receives.
 
@@ -64,7 +67,6 @@ class ReplicatedAbilities:
                 "ReplicatedAbilities needs the Server or Client of panda_integration.network."
             )
         self.abilities = actor if isinstance(actor, AbilityComponent) else abilities_of(actor)
-        """The actor's component. On a client, it can only be read."""
         if self.abilities.system is not self.cr.system:
             raise gt.ArgumentValueError("The actor and the repository have different systems.")
 

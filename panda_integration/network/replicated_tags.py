@@ -34,7 +34,7 @@ class ReplicatedTags:
     doId: int
 
     def replicate_tags(self, actor: NodeLike | gt.TagCountContainer) -> None:
-        """Choose the node, or the container, whose tags this object sends or receives."""
+        """Choose the actor, a node or a container, whose tags this object sends or receives."""
         self._tags = actor if isinstance(actor, gt.TagCountContainer) else tags_of(actor)
         self._sent: bytes | None = None
         self._replica: wire.Replica | None = None
@@ -91,7 +91,7 @@ class ReplicatedTags:
                 self.tags_refused(error)
 
     def tags_refused(self, error: gt.WireError) -> None:
-        """The owner's state was not applied. This logs why, and sends ``REFUSED_EVENT``."""
+        """The owner's state was not applied. This logs the error, and sends ``REFUSED_EVENT``."""
         log(logging.ERROR, "Refused the tags of object %s. %s", self.doId, error)
         messenger.send(REFUSED_EVENT, [error])
 

@@ -114,7 +114,8 @@ def test_an_update_may_be_larger_than_a_message_of_panda3ds(net):
     for _ in range(6000):
         orc.abilities.apply(mark)
     late = net.join()
-    net.until(lambda: fighters(late) and fighters(early)["orc"].abilities.effects)
+    net.until(lambda: fighters(late) and fighters(early))
+    net.settle(early, late)
     for client in (early, late):
         assert client.bytes_received > 2**16
         assert len(fighters(client)["orc"].abilities.effects) == 6000

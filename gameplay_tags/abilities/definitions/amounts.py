@@ -64,10 +64,15 @@ class Operation(enum.StrEnum):
     """What a modifier does with its amount."""
 
     ADD = "add"
+    """Adds its amount."""
     PERCENT = "percent"
+    """Raises by a percentage."""
     MULTIPLY = "multiply"
+    """Multiplies."""
     OVERRIDE = "override"
+    """Replaces the value."""
     ABSORB = "absorb"
+    """Soaks up loss."""
 
 
 @dataclass(frozen=True)
@@ -75,11 +80,17 @@ class Modifier:
     """An amount aimed at an attribute. Make one with ``add``, ``percent`` and their kin."""
 
     operation: Operation
+    """What it does."""
     attribute: str
+    """The attribute's name, as it was written."""
     amount: StoredAmount
+    """A number, a ``Formula`` or a function."""
     when: TagQuery | None
+    """What the holder must match for it to count."""
     against: TagQuery | None
+    """What the dealing effect's tags must match for it to count."""
     strongest_of: str | None
+    """The tag that it shares with its rivals."""
 
     @property
     def names(self) -> tuple[str, ...]:

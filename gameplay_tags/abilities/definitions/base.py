@@ -101,6 +101,7 @@ class Definition(Record):
     """What abilities and effects share. They may name tags that load later."""
 
     name: str
+    """What actors, stacks, saves and replicas know it by."""
     _: KW_ONLY
     data: Mapping[str, Any] = declare_field("data", "The game's own read-only values.", {})
 

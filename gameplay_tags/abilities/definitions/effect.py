@@ -32,8 +32,11 @@ class Refresh(enum.StrEnum):
     """What another stack does to the time that is left."""
 
     RESET = "reset"
+    """It starts again."""
     KEEP = "keep"
+    """It runs on."""
     EXTEND = "extend"
+    """The duration is added to it."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

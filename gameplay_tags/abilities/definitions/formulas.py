@@ -59,6 +59,7 @@ class Formula:
         self._root = parser.parse()
         self.text = text
         self.inputs = tuple(parser.inputs)
+        """Each name that it reads, in order."""
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -22,7 +22,9 @@ class RuleReport(NamedTuple):
     """What ``inspect_rules`` finds."""
 
     problems: list[Problem]
+    """Each mistake."""
     mentions: list[Mention]
+    """Each piece of text that names tags."""
     paths: list[tuple[str | int, ...]]
     """For each problem, the keys that lead to it. Empty if the file could not be parsed at all."""
 

@@ -44,6 +44,7 @@ class Mention(NamedTuple):
     """The keys and list positions that lead to it."""
     text: str
     kind: Literal["tag", "query", "formula"]
+    """How to read the text."""
     place: str
     """Its entry and field, as messages give them."""
     is_key: bool = False

@@ -15,5 +15,6 @@ class Rules(NamedTuple):
     abilities: Mapping[str, Ability]
     """With what their groups give them."""
     effects: Mapping[str, Effect]
+    """Those of the ``[effect]`` tables."""
     attributes: Mapping[str, Mapping[str, Attribute]] = MappingProxyType({})
     """Each ``[attributes.NAME]`` table, ready for ``attributes.define``."""
