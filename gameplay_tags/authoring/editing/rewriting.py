@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from ...errors import quote
@@ -71,17 +72,18 @@ def rewrite_uses(
             if use.name not in reaches_a_move:
                 reaches_a_move[use.name] = any(map(use.could_build, moves))
             if reaches_a_move[use.name]:
-                _left(workspace, use, "The name is built at run time; redirects keep it working.")
-        elif new == use.name and not (use.constant and use.is_surely_a_tag):
+                why = use.caveat or "The name is built at run time; redirects keep it working."
+                _left(workspace, use, why)
+        elif _is_current(use, new, constants):
             continue
         elif use.ignored:
             _left(workspace, use, "A comment says to ignore the line.")
         elif use.span is None:
-            _left(workspace, use, "As a tag, it works through its redirect.")
+            _left(workspace, use, use.caveat or "As a tag, it works through its redirect.")
         elif not use.is_surely_a_tag and not is_requested(use):
             has_doubts = True
             doubt = "If this is its constant, change it." if use.constant else "It may be no tag."
-            _left(workspace, use, doubt)
+            _left(workspace, use, use.caveat or doubt)
         elif not use.constant:
             by_file[use.path].append((use, _spelling(use, new)))
         elif new in constants:
@@ -89,11 +91,23 @@ def rewrite_uses(
     for path, edits in by_file.items():
         _rewrite_file(workspace, path, edits)
     _write_generated(workspace, found.constants_modules)
-    if has_doubts:
+    if has_doubts and moves:
         advice = (
             "To rewrite what may be no tag, repeat the rename with --also FILE[:LINE] or --all."
         )
         workspace.note("", 0, advice)
+
+
+def rewrite_sure_uses(workspace: Workspace, found: Findings, moves: Mapping[str, str]) -> None:
+    """For renames that were made elsewhere. Only a constant is listed, as it has no redirect."""
+    uses = [use for use in found.uses if use.constant or (use.is_surely_a_tag and use.span)]
+    rewrite_uses(workspace, replace(found, uses=uses), moves)
+
+
+def _is_current(use: Use, new: str, constants: Mapping[str, str]) -> bool:
+    if use.constant and new in constants:
+        return use.constant == constants[new]
+    return new == use.name
 
 
 def _spelling(use: Use, name: str) -> str:

@@ -10,6 +10,7 @@ from ..sources import UNREAL_TAG, is_tag_table, read_sheets
 from .text_file import TextFile
 from .uses import (
     HOLE,
+    SEARCH_CAVEAT,
     Certainty,
     Findings,
     Hit,
@@ -18,6 +19,7 @@ from .uses import (
     certainty_under,
     is_only_names,
     names_in,
+    searched_names,
     with_holes,
 )
 from .values import (
@@ -103,13 +105,20 @@ def located(
     is_bare_key = (
         value.is_key and source.lower().endswith(".toml") and file.text[value.span[0]] not in "\"'"
     )
+    caveat = SEARCH_CAVEAT if searched_names(value.text) else ""
     for ((name, _), certainty), span in zip(found, spans, strict=True):
         is_built = "*" in name
         if is_built or (is_bare_key and "." in name):  # Such a key is several tables, not a string.
             span = None
         line = file.line_at((span or value.span)[0])
         ignored = line in file.ignored_lines
-        yield Use(name, path, source, line, certainty, span, is_built, ignored, False, is_bare_key)
+        yield Use(
+            *(name, path, source, line, certainty, span),
+            optional=is_built,
+            ignored=ignored,
+            bare_key=is_bare_key,
+            caveat=caveat,
+        )
 
 
 def _names_of(value: Value) -> list[tuple[Hit, Certainty]]:
@@ -119,6 +128,8 @@ def _names_of(value: Value) -> list[tuple[Hit, Certainty]]:
         if not lone:
             return []
         lone = Certainty.LIKELY  # Below "tags", it may as well be a field.
+    if searched := searched_names(text):
+        return [(hit, Certainty.POSSIBLE) for hit in searched]
     if "=" in text and (cells := list(UNREAL_TAG.finditer(text))):
         return [((cell[1], cell.start(1)), Certainty.NAMED) for cell in cells if cell[1]]
     if HOLE in (template := with_holes(text)):

@@ -96,26 +96,27 @@ def _tree_parts(document: Any) -> Iterator[object]:
 
 
 def _python_parts(data: bytes) -> Iterator[object]:
-    variables, imported = set[str](), set[str]()
-    for node in PythonModule(data, "").nodes:
+    module = PythonModule(data, "")
+
+    def meaning(name: str) -> tuple[bool, str]:
+        """A constant's new name must not be one that the file has for something else."""
+        return name in module.own_names, module.imports.get(name, "").rpartition(".")[0]
+
+    for node in module.nodes:
         if type(node) is ast.Name:
             yield node.id
-            if type(node.ctx) is ast.Store:
-                variables.add(node.id)
+            yield meaning(node.id)
         elif type(node) is ast.Constant:
             yield node.value if type(node.value) is str else (node.value,)
         elif type(node) is ast.Attribute:
             yield node.attr
         elif type(node) is ast.alias:
             yield node.name
-            imported.add(node.asname or node.name)
+            yield meaning(node.asname or node.name)
         elif type(node) is ast.Dict:
             yield (len({ast.dump(key) for key in node.keys if key}),)
         else:
             yield type(node)
-            if type(node) is ast.ClassDef or type(node) is ast.FunctionDef:
-                variables.add(node.name)
-    yield (len(variables & imported),)  # A constant's new name must not be one of the file's own.
 
 
 def _xml_parts(data: bytes) -> Iterator[object]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeAlias
@@ -13,6 +14,7 @@ from ...limits import MAX_SOURCE_BYTES
 from ...tag import lineage
 from ..codegen import former_constants, read_constants
 from ..project import Project
+from .constant_uses import follow_imports, module_name
 from .data_uses import READERS, TABLES, scan_data, scan_workbook
 from .python_uses import scan_python
 from .rule_uses import scan_rules
@@ -53,12 +55,14 @@ def scan_project(
     constants = former_constants(former_names) if whole.constants_modules else {}
     for path in whole.constants_modules:
         constants |= read_constants(load(path))
-    modules = {p.parent.name if p.stem == "__init__" else p.stem for p in whole.constants_modules}
+    modules = set(map(module_name, whole.constants_modules))
+    origins = defaultdict(list)
     for path in progress([path for path in paths if path not in whole.constants_modules]):
         name, source = path.name.lower(), project.label(path)
         try:
             if name.endswith(_PYTHON):
                 found = scan_python(load(path), path, source, constants, modules)
+                origins[module_name(path)].append(found.origins)
             elif name.endswith(_SCENES):
                 found = scan_scene(load(path, MAX_SCENE_BYTES), path, source)
             elif name.endswith(".xlsx"):
@@ -79,4 +83,5 @@ def scan_project(
                 whole.defined_in_code += found.defined_in_code
             whole.uses += sorted(found.uses, key=lambda use: use.line)
             whole.problems += found.problems
+    whole.uses = list(follow_imports(whole.uses, origins, modules))
     return whole

@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from ...errors import Problem
+from ...formats import KEY
 from ...limits import MAX_NAME_LENGTH
 from ...tag import TagDefinition
+from ..codegen import former_constants
 
 Span: TypeAlias = tuple[int, int]
 Hit: TypeAlias = tuple[str, int]
@@ -30,6 +32,9 @@ _FILE_NAME = re.compile(
     r"wav|mp3|mp4|bam|egg|pz|gltf|glb|obj|fbx|blend|ttf|otf|glsl|vert|frag|bytes|mf|dc|log|sav)"
 )
 _PLACEHOLDER = re.compile(r"\$?\{\w*+\}|%(?:\(\w++\))?\d*+[sd]")
+_SEARCH = re.compile(rf"={KEY}=([^/;]*+)")
+_SEARCHED_NAME = re.compile(rf"(\w[\w.]*+)([*?\[{HOLE}])?")
+SEARCH_CAVEAT = "A search of the scene compares text, and follows no redirect."
 _WORD_BREAK = re.compile(r"[\s-]+|(?<=[a-z])(?=[A-Z])")
 _HOLDS_ONLY_TAGS = re.compile(r"(?:gameplay_?)?tags?|\w*_tags")
 _NAMED_FOR_TAGS = re.compile(
@@ -51,6 +56,13 @@ class Certainty(enum.IntEnum):
     """In a place that holds nothing but tags."""
 
 
+class Origin(NamedTuple):
+    """A module that an identifier is imported from, by the last part of its name."""
+
+    module: str
+    is_star: bool = False
+
+
 class Use(NamedTuple):
     """One place where a tag's name, or text like it, stands."""
 
@@ -66,12 +78,16 @@ class Use(NamedTuple):
     """Whether the code allows for the tag's absence."""
     ignored: bool = False
     """Whether a comment says that it is not to be checked or rewritten."""
-    constant: bool = False
-    """Whether the text is a generated constant, and not the name."""
+    constant: str = ""
+    """The identifier, if the text is a generated constant and not the name."""
     bare_key: bool = False
     """Whether the text is a TOML key with no quotes."""
     entry: str = ""
     """In a rule file, its entry and field."""
+    via: tuple[Origin, ...] = ()
+    """For a constant, the modules that the file may have it from."""
+    caveat: str = ""
+    """What to say when it is not rewritten, if a redirect will not keep it working."""
 
     @property
     def is_built(self) -> bool:
@@ -86,7 +102,8 @@ class Use(NamedTuple):
     def could_build(self, name: str) -> bool:
         """Whether this use, which is built at run time, could come out as the name."""
         start, _, end = self.name.partition("*")
-        return name.startswith(start) and name.endswith(end)
+        texts = former_constants([name]) if self.constant else [name]
+        return any(text.startswith(start) and text.endswith(end) for text in texts)
 
 
 @dataclass
@@ -99,6 +116,8 @@ class Findings:
     """Mistakes that are plain from the file alone."""
     unscanned: list[Problem] = field(default_factory=list)
     constants_modules: list[Path] = field(default_factory=list)
+    origins: dict[str, list[Origin]] = field(default_factory=dict)
+    """For one Python file, where it gets the constants that it may pass on."""
 
 
 def names_in(text: str) -> list[Hit]:
@@ -107,6 +126,18 @@ def names_in(text: str) -> list[Hit]:
         (match[0], match.start())
         for match in _NAME.finditer(text)
         if len(match[0]) <= MAX_NAME_LENGTH and not match[0].replace(".", "").isdigit()
+    ]
+
+
+def searched_names(text: str) -> list[Hit]:
+    """The names in a path for ``NodePath.find``. One that ends in a wildcard is a pattern."""
+    if KEY not in text:
+        return []
+    text = _PLACEHOLDER.sub(lambda hole: HOLE * len(hole[0]), text)
+    return [
+        (f"{name[1]}*" if name[2] else name[1], name.start())
+        for search in _SEARCH.finditer(text)
+        for name in _SEARCHED_NAME.finditer(text, *search.span(1))
     ]
 
 

@@ -11,6 +11,13 @@ from ...errors import RegistryError
 from ...tag import TagDefinition, TagFlags
 
 PACKAGES = ("gameplay_tags", "panda_integration")
+# By the name of the node's class, because Python 3.11 has no type parameters.
+_BINDING_FIELDS = {
+    **dict.fromkeys(["FunctionDef", "AsyncFunctionDef", "ClassDef", "ExceptHandler"], "name"),
+    **dict.fromkeys(["MatchAs", "MatchStar", "TypeVar", "TypeVarTuple", "ParamSpec"], "name"),
+    "MatchMapping": "rest",
+    "arg": "arg",
+}
 
 
 class PythonModule:
@@ -42,6 +49,20 @@ class PythonModule:
     @cached_property
     def uses_the_library(self) -> bool:
         return any(map(_is_ours, [*self.imports.values(), *self.star_imports]))
+
+    @cached_property
+    def own_names(self) -> set[str]:
+        """Every name that it binds in any scope, other than by an import."""
+        names: list[str | None] = []
+        for node in self.nodes:
+            if type(node) is ast.Name:
+                if type(node.ctx) is not ast.Load:
+                    names.append(node.id)
+            elif type(node) is ast.Global or type(node) is ast.Nonlocal:
+                names += node.names
+            elif field := _BINDING_FIELDS.get(type(node).__name__):
+                names.append(getattr(node, field))
+        return set(filter(None, names))
 
     def qualified(self, node: ast.AST) -> str:
         """The dotted name of an imported thing, such as ``gameplay_tags.declare``, or nothing."""
