@@ -256,3 +256,85 @@ def test_adapters_turn_any_rows_into_definitions_and_references(empty):
         authoring.table_references("spells", spells, "needs", "bans")
     )
     assert str(problem) == 'spells:2: Unknown gameplay tag "Off".'
+
+
+def test_an_import_that_makes_other_text_a_mistake_is_refused_with_the_way_forward(game):
+    game.write("d.json", '{"sprite": "Weapon.Idle"}')
+    game.write("../a.ini", '+GameplayTagList=(Tag="Weapon.Sword")')
+    game("check")
+    before = game.files()
+    output = game("import", "../a.ini", status=1)
+    assert 'd.json:1: Unknown gameplay tag "Weapon.Idle"' in output
+    assert game.files() == before
+    game.write("pyproject.toml", '[tool.gameplay-tags]\nexclude = ["d.json"]')
+    game("import", "../a.ini")
+    game("check")
+
+
+def test_an_imported_redirect_rewrites_sure_uses_or_is_refused(game):
+    game.write("../a.ini", '+GameplayTagList=(Tag="B.Y")')
+    game.write("../b.toml", '"B.Old" = "B.Y"')
+    game.write("a.py", 'tags = ["B.Old"]\nlabel = "B.Old"')
+    game.write("b.json", '{"tags": "B.Old",}')
+    game("check")
+    assert "b.json:1" in game("import", "../a.ini", "../b.toml", status=1)
+    game.write("b.json", "{}")
+    assert "Wrote a.py" in game("import", "../a.ini", "../b.toml")
+    assert game.read("a.py") == 'tags = ["B.Y"]\nlabel = "B.Old"'
+    game("check")
+
+
+def test_a_problem_from_before_does_not_stop_an_import_and_is_mentioned(game):
+    game.write("a.py", 'import gameplay_tags as gt\ngt.request("A.X")\ngt.request("A.Y")')
+    assert "from before" in game("import", game.write("../a.csv", "Tag\nA.X"))
+    assert "from before" not in game("import", game.write("../a.csv", "Tag\nA.Y"))
+
+
+def test_cpp_in_any_form_is_read_or_reported(game):
+    code = """\
+        #include "Tags.h"
+        UE_DEFINE_GAMEPLAY_TAG(A, "Cpp.A");
+        AddTag(X, "InputTag.Move", "Walks");
+        FNativeGameplayTag Our::J(UE_PLUGIN_NAME, UE_MODULE_NAME, "Cpp.J", TEXT("Jumps"), Token);
+        Register(K, "Cpp.K"); OUR_TAG(L, "Lone"); RequestGameplayTag("Cpp.A"); Log("Done");
+        #if 0 // Gone
+        #ifdef X
+        UE_DEFINE_GAMEPLAY_TAG(B, "Off.B");
+        #else
+        #endif
+        UE_DEFINE_GAMEPLAY_TAG(C, "Off.C");
+        #elif (1)
+        UE_DEFINE_GAMEPLAY_TAG(D, "Cpp.D");
+        #else
+        UE_DEFINE_GAMEPLAY_TAG(E, "Off.E");
+        #endif
+        #if WITH_EDITOR
+        UE_DEFINE_GAMEPLAY_TAG(F, "Cpp.F");
+        #endif
+        #define MAKE(Name) UE_DEFINE_GAMEPLAY_TAG(Name, #Name)
+        """
+    output = game("import", game.write("../a.cpp", code))
+    assert game.defined() == {
+        **dict.fromkeys(["Cpp.A", "Cpp.D", "Cpp.F"], ""),
+        "Cpp.J": "Jumps",
+        "InputTag.Move": "Walks",
+    }
+    skipped = [int(line.split(":")[-2]) for line in output.splitlines() if "Skipped" in line]
+    assert sorted(skipped) == [5, 5, 8, 11, 15, 20]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "Tag\nA\nNone"),
+        ("a.json", '[{"Tag": "A"},\n{"Tag": {"TagName": "None"}}]'),
+        ("a.ini", '+GameplayTagList=(Tag="A")\n+GameplayTagList=(Tag="none")'),
+        (
+            "a.ini",
+            '+GameplayTagList=(Tag="A")\nGameplayTagRedirects=(OldTagName=None,NewTagName=A)',
+        ),
+    ],
+)
+def test_unreals_empty_tag_is_skipped_and_reported(game, name, content):
+    assert "no tag" in game("import", game.write(f"../{name}", content))
+    assert (list(game.defined()), game.listing()["redirects"]) == (["A"], {})

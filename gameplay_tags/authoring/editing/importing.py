@@ -14,18 +14,19 @@ from ...tag import TagDefinition, TagRedirect
 from ..check import case_clashes, check_uses
 from ..errors import AuthoringError
 from ..project import Project, size_limit, with_redirect_files
-from ..scanning import scan_project
+from ..scanning import Findings, scan_project
 from ..sources import Catalog, merge_and_repair, read_sources
 from .generated import keep_bake_current
 from .own_files import TagFile, change_redirects, chosen_file, default_file, json_files
-from .rewriting import keep_constants_current
+from .rewriting import rewrite_sure_uses
 from .workspace import Workspace
 
 
 def import_files(project: Project, files: Iterable[Path], into: Path | None = None) -> Workspace:
     """Copy the tags and redirects of other files into the project: all of them, or none.
 
-    The result's ``notes`` say what was changed or passed over.
+    Sure uses of a name that it redirects are rewritten. The result's ``notes`` say what was
+    changed or passed over.
 
     Args:
         project: The project to change.
@@ -33,7 +34,7 @@ def import_files(project: Project, files: Iterable[Path], into: Path | None = No
         into: The JSON file for the new tags, if not the default one.
 
     Raises:
-        RegistryError: A file cannot be read, or the result would not pass ``check``.
+        RegistryError: A file cannot be read, or ``check`` would find a new problem afterwards.
     """
     paths = with_redirect_files(map(Path, files))
     contents = read_sources((str(p), partial(read_bytes, p, str(p), size_limit(p))) for p in paths)
@@ -48,35 +49,49 @@ def import_files(project: Project, files: Iterable[Path], into: Path | None = No
         registry.add_catalog(Catalog("import", lambda: [*whole.definitions, *whole.redirects]))
         workspace.notes += whole.notes
         after = registry.snapshot
-        _refuse_what_check_would(workspace, before, after, paths)
+        _refuse_case_clashes(before, after)
         added = _write_tags(workspace, whole.definitions, before, after, into)
         redirects = _new_redirects(workspace, whole.redirects, before, after)
         change_redirects(workspace, redirects)
-        workspace.snapshot()
-        keep_constants_current(workspace)
+        _keep_uses_sound(workspace, before, paths)
         keep_bake_current(workspace)
         workspace.note("", 0, f"New tags: {added}. New redirects: {len(redirects)}.")
     return workspace
 
 
-def _refuse_what_check_would(
-    workspace: Workspace, before: TagSnapshot, after: TagSnapshot, paths: list[Path]
-) -> None:
+def _refuse_case_clashes(before: TagSnapshot, after: TagSnapshot) -> None:
     known = {finding.tag for finding in case_clashes(before)}
     if clashes := [finding.problem for finding in case_clashes(after) if finding.tag not in known]:
         raise AuthoringError.of(clashes)
-    # An imported file that lies in the project is scanned like any other.
-    imported = set(map(os.path.realpath, paths))
-    found = scan_project(
-        workspace.project,
-        progress=lambda all_: [p for p in all_ if os.path.realpath(p) in imported],
-    )
-    if mistakes := [finding.problem for finding in check_uses(after, found)]:
+
+
+def _keep_uses_sound(workspace: Workspace, before: TagSnapshot, paths: list[Path]) -> None:
+    """Follow the new redirects, and refuse if ``check`` would then object to a line that passes."""
+    after, imported = workspace.snapshot(), set(map(os.path.realpath, paths))
+    found = scan_project(workspace.project, after.redirects, read=workspace.read)
+    # An imported file that lies in the project is never rewritten, nor excused.
+    inputs = {path for path in {u.path for u in found.uses} if os.path.realpath(path) in imported}
+    found.uses = [use for use in found.uses if use.path not in inputs]
+    failing = {(problem.source, problem.line) for problem in _problems(before, found)}
+    moves = {old: new for old, new in after.redirects.items() if old not in before.redirects}
+    rewrite_sure_uses(workspace, found, moves)
+    if found.constants_modules or moves or inputs:  # Otherwise the first scan still holds.
+        found = scan_project(workspace.project, after.redirects, read=workspace.read)
+    problems = _problems(after, found)
+    if new := [problem for problem in problems if (problem.source, problem.line) not in failing]:
         advice = (
-            "Nothing was imported, because check would report these afterwards. "
-            'Move the file out of the project, or list it under "exclude".'
+            "Nothing was imported, because check would report these afterwards. If a name is a "
+            "tag, correct it, add it, or import its file too. If it is not, mark its line with the "
+            'comment "gameplay-tags: ignore", or move its file out or list it under "exclude".'
         )
-        raise AuthoringError.of([*mistakes, Problem("", 0, advice)])
+        raise AuthoringError.of([*new, Problem("", 0, advice)])
+    if problems:
+        workspace.note("", 0, 'Problems from before the import remain. Run "gameplay-tags check".')
+
+
+def _problems(snapshot: TagSnapshot, found: Findings) -> list[Problem]:
+    mistakes = [finding.problem for finding in check_uses(snapshot, found)]
+    return [*found.unscanned, *found.problems, *mistakes]
 
 
 def _write_tags(

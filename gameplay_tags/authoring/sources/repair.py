@@ -23,6 +23,10 @@ def merge_and_repair(
     for file in files:
         whole.notes += file.notes
         for tag in file.definitions:
+            if file.from_unreal and _is_empty_tag(tag.name):
+                message = f"Skipped {quote(tag.name)}, which is how Unreal writes no tag."
+                whole.notes.append(Problem(tag.source, tag.line, message))
+                continue
             if file.from_unreal:
                 tag = tag._replace(name=speller.spell(tag.name, tag.source, tag.line))
             if _is_within_limits(tag.name):
@@ -33,6 +37,10 @@ def merge_and_repair(
     from_unreal: list[TagRedirect] = []
     for file in files:
         for old, new, source, line in file.redirects:
+            if file.from_unreal and (_is_empty_tag(old) or _is_empty_tag(new)):
+                message = f"Dropped the redirect from {quote(old)} to {quote(new)}: None is no tag."
+                whole.notes.append(Problem(source, line, message))
+                continue
             if file.from_unreal:
                 old, new = speller.spell(old, source, line), speller.spell(new, source, line)
             listed = from_unreal if file.from_unreal else whole.redirects
@@ -44,6 +52,10 @@ def merge_and_repair(
         raise RegistryError.of(speller.problems[:MAX_PROBLEMS])
     whole.notes += speller.notes
     return whole
+
+
+def _is_empty_tag(name: str) -> bool:
+    return name.strip().lower() == "none"
 
 
 def _is_within_limits(name: str) -> bool:

@@ -1,11 +1,13 @@
-"""The tags that Unreal C++ defines: ``UE_DEFINE_GAMEPLAY_TAG`` and ``AddNativeGameplayTag``."""
+"""The tags that Unreal C++ defines, by a macro, a call or an ``FNativeGameplayTag``."""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from ...errors import Problem
+from ...errors import Problem, quote
 from ...formats import lines_of
 from ...tag import TagDefinition
 from .contents import Contents
@@ -14,50 +16,125 @@ from .unreal_ini import unescape
 _COMMENT = r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _LITERAL = r'"(?:[^"\\\n]++|\\.)*+"'
 _TOKEN = re.compile(
-    rf"""(?m){_COMMENT}|^[ \t]*+\#[ \t]*+define\b(?:\\\n|[^\n])*+|'\\?.'|"""
+    rf"""(?m){_COMMENT}|^[ \t]*+\#[ \t]*+(?:(?P<define>define\b(?:\\\n|[^\n])*+)|"""
+    rf"""(?P<directive>(?:(?!/[/*])[^\n])*+))|'\\?.'|"""
     rf"""(?:L|u8)?(?P<literal>{_LITERAL})|(?P<code>\w++|"[^\n]*+|\S)"""
 )
 _WRAPPERS = {"TEXT", "FName", "FString", "(", ")"}
+_NAME = re.compile(r"\w[\w-]*+(?:\.[\w-]++)*+")
+_MACRO = "UE_DEFINE_GAMEPLAY_TAG"
+_CONDITIONS = {"0": False, "false": False, "1": True, "true": True}
+
+
+class _Token(NamedTuple):
+    kind: str
+    text: str
+    line: int
+    is_compiled: bool
 
 
 def read_unreal_cpp(text: str, source: str) -> Contents:
-    """The definitions whose names are literals. Each of the others gets a note."""
-    contents, text = Contents(from_unreal=True), "\n".join(lines_of(text))
-    tokens = (token for token in _TOKEN.finditer(text) if token.lastgroup)
-    line, counted = 1, 0
-    for token in tokens:
-        is_macro = token[0].startswith("UE_DEFINE_GAMEPLAY_TAG")
-        if not is_macro and token[0] != "AddNativeGameplayTag":
-            continue
-        line, counted = line + text.count("\n", counted, token.start()), token.start()
-        # A macro's first argument is the variable that it defines.
-        name, comment, *_ = *_arguments(tokens)[1 if is_macro else 0 :], "", ""
-        if not name:
-            message = "Skipped a tag whose name is not written out here. Add it by hand."
-            contents.notes.append(Problem(source, line, message))
-            continue
-        if comment is None:
-            message = "The comment is not written out here, so it was not read."
-            contents.notes.append(Problem(source, line, message))
-        contents.definitions.append(TagDefinition(name, comment or "", source=source, line=line))
+    """The definitions whose names are literals. Whatever else may be one gets a note."""
+    contents, tokens = Contents(from_unreal=True), list(_tokens("\n".join(lines_of(text))))
+    unread: dict[str, int] = {}
+    at, follows_tag_word = 0, False
+
+    def note(line: int, message: str) -> None:
+        contents.notes.append(Problem(source, line, message))
+
+    while at < len(tokens):
+        kind, word, line, is_compiled = tokens[at]
+        given, at = _definition_at(tokens, at)
+        if given is not None:
+            name, comment, *_ = *given, "", ""
+            if not is_compiled:
+                note(line, f"Skipped {quote(name) if name else 'a tag'}, which #if leaves out.")
+            elif not name:
+                note(line, "Skipped a tag whose name is not written out here. Add it by hand.")
+            else:
+                if comment is None:
+                    note(line, "The comment is not written out here, so it was not read.")
+                tag = TagDefinition(name, comment or "", source=source, line=line)
+                contents.definitions.append(tag)
+        elif kind == "define" and _MACRO in word:
+            note(line, "Skipped the tags that this #define makes. Add them by hand.")
+        elif (
+            kind == "literal" and ("." in word or follows_tag_word) and _NAME.fullmatch(word[1:-1])
+        ):
+            unread.setdefault(word[1:-1], line)
+        if kind == "literal" or word in (";", "{", "}"):
+            follows_tag_word = False
+        elif given is None and "tag" in word.lower():
+            follows_tag_word = True
+    defined = {tag.name for tag in contents.definitions}
+    for name, line in unread.items():
+        if name not in defined:
+            note(line, f"Skipped {quote(name)}. If this line defines it as a tag, add it by hand.")
     return contents
 
 
-def _arguments(tokens: Iterator[re.Match[str]]) -> list[str | None]:
-    """The text of each argument of a call, or None for one that is more than literals."""
-    arguments: list[list[re.Match[str]]] = [[]]
-    depth = 0
-    for token in tokens:
-        depth += {"(": 1, ")": -1}.get(token[0], 0)
-        if depth <= 0 or token[0] == ";":
+def _tokens(text: str) -> Iterator[_Token]:
+    """Of the conditions of ``#if``, only a plain 0 or 1 is known. Any other may hold."""
+    line_ends = [match.start() for match in re.finditer("\n", text)]
+    depth, left_out_at = 0, 0
+    settled: set[int] = set()  # The depths at which an earlier branch surely holds.
+    for match in _TOKEN.finditer(text):
+        if match.lastgroup == "directive":
+            word, *condition = re.findall(r"[^\s()]+", match["directive"]) or [""]
+            if word.startswith("if"):
+                depth += 1
+                settled.discard(depth)
+            if word.startswith(("if", "el", "endif")) and left_out_at in (0, depth):
+                holds = _CONDITIONS.get(" ".join(condition))
+                is_left_out = word != "endif" and (holds is False or depth in settled)
+                left_out_at = depth if is_left_out else 0
+                if holds:
+                    settled.add(depth)
+            if word == "endif":
+                depth = max(depth - 1, 0)
+        elif kind := match.lastgroup:
+            yield _Token(kind, match[kind], bisect(line_ends, match.start()) + 1, not left_out_at)
+
+
+def _definition_at(tokens: list[_Token], at: int) -> tuple[list[str | None] | None, int]:
+    """If a definition starts here, its arguments from the name on. And where to read on."""
+    word = tokens[at].text
+    if word.startswith(_MACRO):  # The first argument is the variable that it defines.
+        arguments, end = _arguments(tokens, at + 1)
+        return arguments[1:], end
+    if word == "AddNativeGameplayTag":
+        return _arguments(tokens, at + 1)
+    if word == "FNativeGameplayTag":  # Its variable, and then (plugin, module, name, comment, ...).
+        start = at + 1
+        while [token.text for token in tokens[start + 1 : start + 3]] == [":", ":"]:
+            start += 3
+        arguments, end = _arguments(tokens, start + 1)
+        if len(arguments) == 5:
+            return arguments[2:], end
+    if word == "AddTag":  # The helper of Epic's Lyra sample: (variable, name, comment).
+        arguments, end = _arguments(tokens, at + 1)
+        if len(arguments) == 3 and arguments[0] is None and None not in arguments[1:]:
+            return arguments[1:], end
+    return None, at + 1
+
+
+def _arguments(tokens: list[_Token], start: int) -> tuple[list[str | None], int]:
+    """The text of each argument of a call, or None if it is more than literals. And its end."""
+    arguments: list[list[_Token]] = [[]]
+    depth, at = 0, start
+    for at in range(start, len(tokens)):
+        token = tokens[at]
+        depth += {"(": 1, ")": -1}.get(token.text, 0)
+        if depth <= 0 or token.text in (";", "AddTag", "FNativeGameplayTag"):
             break
-        if token[0] == "," and depth == 1:
+        if token.text == "," and depth == 1:
             arguments.append([])
-        elif token[0] not in _WRAPPERS:
+        elif token.text not in _WRAPPERS:
             arguments[-1].append(token)
-    return [
-        "".join(unescape(token["literal"][1:-1]) for token in argument)
-        if all(token["literal"] for token in argument)
+    texts = [
+        "".join(unescape(token.text[1:-1]) for token in argument)
+        if all(token.kind == "literal" for token in argument)
         else None
         for argument in arguments
     ]
+    return texts, at
