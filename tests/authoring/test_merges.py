@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 
@@ -179,3 +180,45 @@ def test_a_project_below_the_repositorys_top_resolves_and_ignored_output_stays_o
 def test_resolve_outside_a_repository_says_so(game, monkeypatch):
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(game.root.parent))
     assert "git: " in game("resolve", status=1)
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase", "cherry-pick"])
+@pytest.mark.parametrize("side", ["ours", "theirs"])
+@pytest.mark.parametrize("between", ["A.Y", "A.Y A.Z B.A B.B", "Z"])
+@pytest.mark.parametrize("pair", [("A.X", "B.Y"), ("A", "B")])
+def test_choosing_a_side_settles_two_tags_folded_into_each_other(
+    game, merge, how, side, between, pair
+):
+    def code():
+        game.write("a.py", 'TAGS = "A.X"\n\n\n\nMORE_TAGS = "B.Y"\n')
+
+    base = ["add A.X -d First", "add B.Y -d Second", f"add {between}", code]
+    one, other = pair
+    merge([f"rename {one} {other} --merge"], [f"rename {other} {one} --merge"], base, how)
+    winner = "main" if (side == "ours") != (how == "rebase") else "other"
+    expected = json.loads(git("show", f"{winner}:tags/tags.json"))["tags"]
+    assert f'"{one}" was renamed to "{other}" on ' in game("resolve", status=1)
+    settled(game, f"--{side}")
+    assert game.defined() == {name: tag.get("description", "") for name, tag in expected.items()}
+    gone, kept = pair if winner == "main" else pair[::-1]
+    assert game.listing()["redirects"][gone] == kept
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase", "cherry-pick"])
+def test_conflict_markers_that_were_staged_are_resolved(game, merge, how):
+    merge(["add State.Wet", "rename Team Side"], ["add State.Warm"], how=how)
+    git("add", "-A")
+    settled(game)
+    assert {"State.Wet", "State.Warm", "Side.Enemy"} <= set(game.defined())
+    assert git("diff") == ""
+
+
+def test_conflict_markers_that_were_committed_are_resolved_until_the_merge_is_past(game, merge):
+    merge(["rename State.Stun State.X"], ["rename State.Asleep State.Y"])
+    git("commit", "-am", "Merge")
+    git("read-tree", "HEAD")  # As in a clone, the index knows nothing of the conflict.
+    settled(game)
+    assert list(game.defined()) == ["State.X", "State.Y", "Team.Enemy"]
+    git("reset", "--hard")
+    git("commit", "--allow-empty", "-m", "Later")
+    assert "Take them out by hand" in game("resolve", status=1)

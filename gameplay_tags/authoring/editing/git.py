@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 from collections.abc import Collection
+from functools import cached_property
 from pathlib import Path
 
 from ..errors import AuthoringError
@@ -17,17 +18,22 @@ class Repository:
         self._top = folder
         self._top = Path(os.fsdecode(self._run("rev-parse", "--show-toplevel").rstrip(b"\r\n")))
         self._top = self._top.resolve()
-        self.unmerged: dict[Path, list[str | None]] = {}
+        self.unmerged = self._stages("--unmerged")
         """For each file in conflict, the IDs of its base, our and their version, if it has them."""
-        for entry in filter(None, self._run("ls-files", "--unmerged", "-z").split(b"\0")):
-            details, _, name = os.fsdecode(entry).partition("\t")
-            _, blob, stage = details.split()
-            self.unmerged.setdefault(self._top / name, [None, None, None])[int(stage) - 1] = blob
 
-    def versions(self, path: Path) -> list[bytes | None]:
-        """The base, our and their contents of a file that is in conflict."""
-        blobs = self.unmerged[path.resolve()]
+    def versions(self, path: Path) -> list[bytes | None] | None:
+        """The base, our and their contents of a file, or None if git shows no merge."""
+        blobs = self.unmerged.get(path.resolve()) or self._committed(path)
+        if blobs is None:
+            return None
         return [self._run("cat-file", "blob", blob) if blob else None for blob in blobs]
+
+    def reopen(self, path: Path) -> None:
+        """Count a file as in conflict though it was staged, if git still has its versions."""
+        if self.is_unmerged(path):
+            return
+        if blobs := self._stages("--resolve-undo").get(path.resolve()) or self._committed(path):
+            self.unmerged[path.resolve()] = blobs
 
     def is_unmerged(self, path: Path) -> bool:
         return path.resolve() in self.unmerged
@@ -44,6 +50,41 @@ class Repository:
         ]
         if inside := [str(path) for path in chosen if path.is_relative_to(self._top)]:
             self._run("--literal-pathspecs", "add", "--", *inside)
+
+    def _stages(self, option: str) -> dict[Path, list[str | None]]:
+        stages: dict[Path, list[str | None]] = {}
+        for entry in filter(None, self._run("ls-files", option, "-z").split(b"\0")):
+            details, _, name = os.fsdecode(entry).partition("\t")
+            _, blob, stage = details.split()
+            stages.setdefault(self._top / name, [None, None, None])[int(stage) - 1] = blob
+        return stages
+
+    def _committed(self, path: Path) -> list[str | None] | None:
+        """The IDs of a file's versions in the merge that is under way, or was just committed."""
+        if not self._commits or not path.resolve().is_relative_to(self._top):
+            return None
+        name = path.resolve().relative_to(self._top).as_posix()
+        return [commit and self._id(f"{commit}:{name}") for commit in self._commits]
+
+    @cached_property
+    def _commits(self) -> list[str | None]:
+        if theirs := self._id("MERGE_HEAD"):
+            return [self._answer("merge-base", "HEAD", theirs), "HEAD", theirs]
+        if theirs := self._id("CHERRY_PICK_HEAD") or self._id("REBASE_HEAD"):
+            return [self._id(f"{theirs}^"), "HEAD", theirs]
+        if theirs := self._id("HEAD^2"):
+            return [self._answer("merge-base", "HEAD^1", theirs), "HEAD^1", theirs]
+        return []
+
+    def _id(self, revision: str) -> str | None:
+        return self._answer("rev-parse", "--verify", "--quiet", revision)
+
+    def _answer(self, *words: str) -> str | None:
+        """What git prints, or None where it fails because there is no such thing."""
+        try:
+            return self._run(*words).decode().strip()
+        except AuthoringError:
+            return None
 
     def _run(self, *words: str) -> bytes:
         try:

@@ -12,14 +12,16 @@ from ...tag import TagDefinition
 from ..check import case_clashes
 from ..errors import AuthoringError
 from ..project import Project
-from ..scanning import Progress, scan_project
+from ..scanning import MAX_SCANNED_BYTES, Progress, scan_project
 from ..schema import is_generated_schema
 from .generated import keep_bake_current
 from .git import Repository
 from .own_files import EMPTY_FILE, TagFile, change_redirects
-from .rewriting import rewrite_uses
+from .rewriting import rewrite_sure_uses
 from .three_way import Entry, Merge, Side, Version, renamed
 from .workspace import Workspace
+
+_MARKER = re.compile(rb"(?m)^(?:<{7}|={7}|>{7})")
 
 
 def resolve_merge(
@@ -44,7 +46,12 @@ def resolve_merge(
             path: _three_versions(workspace, repository, path) for path in workspace.own_files
         }
         versions = [_version(workspace, {p: c[n] for p, c in contents.items()}) for n in range(3)]
-        merge = Merge(versions[0], versions[1], versions[2], prefer)
+
+        def committed(side: int) -> Version:
+            files = {path: (repository.versions(path) or c)[side] for path, c in contents.items()}
+            return _version(workspace, files)
+
+        merge = Merge(versions[0], versions[1], versions[2], prefer, committed)
         if merge.conflicts:
             advice = (
                 "Nothing was changed. Choose with --ours or --theirs, "
@@ -61,9 +68,11 @@ def resolve_merge(
         snapshot = workspace.snapshot()
         workspace.notes += [finding.problem for finding in case_clashes(snapshot)]
         found = scan_project(project, snapshot.redirects, progress, workspace.read)
-        found.uses = [use for use in found.uses if use.is_surely_a_tag and use.span]
         workspace.notes += found.unscanned
-        rewrite_uses(workspace, found, snapshot.redirects)
+        for path in found.constants_modules:
+            if _MARKER.search(workspace.read(path, MAX_SCANNED_BYTES)):
+                repository.reopen(path)
+        rewrite_sure_uses(workspace, found, snapshot.redirects)
         keep_bake_current(workspace)
     if repository.unmerged:
         beside = project.baked.with_name(redirect_file_beside(project.baked.name))
@@ -84,9 +93,17 @@ def resolve_merge(
 def _three_versions(workspace: Workspace, repository: Repository, path: Path) -> list[bytes | None]:
     """A file's base, our and their contents. One that is settled is the same in all three."""
     present = workspace.read(path)
-    if not repository.is_unmerged(path):
+    if _MARKER.search(present):
+        repository.reopen(path)
+    elif not repository.is_unmerged(path):
         return [present] * 3
     versions = repository.versions(path)
+    if versions is None or any(_MARKER.search(data or b"") for data in versions):
+        message = (
+            "Conflict markers were committed here, and the merge that left them is past. "
+            "Take them out by hand, keeping the lines of both sides, and run this again."
+        )
+        raise AuthoringError.at(workspace.project.label(path), 0, message)
     if b"\r\n" in present:  # As git checked it out.
         versions = [data and re.sub(rb"\r?\n", b"\r\n", data) for data in versions]
     # Git leaves one side's file, with no markers, if the other deleted it or it counts as binary.

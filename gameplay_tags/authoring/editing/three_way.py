@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
@@ -34,14 +35,22 @@ class Version:
 
 def renamed(name: str, redirects: Mapping[str, str]) -> str:
     """Where a name has got to, through its own redirects and those of its parents."""
-    seen = set()
-    while name not in seen and len(name) <= MAX_NAME_LENGTH:
-        seen.add(name)
+    return _follow(name, redirects)[0]
+
+
+def _follow(name: str, redirects: Mapping[str, str]) -> tuple[str, list[str]]:
+    """Where a name ends. If it never does, also the old names of the redirects on its circle."""
+    taken: dict[str, str] = {}
+    while name not in taken and len(name) <= MAX_NAME_LENGTH:
         moved = next((part for part in lineage(name) if part in redirects), None)
         if moved is None:
-            return name
+            return name, []
+        taken[name] = moved
         name = redirects[moved] + name[len(moved) :]
-    return name  # A circle, which loading the result reports.
+    steps = list(taken.values())
+    if name in taken:
+        return name, steps[list(taken).index(name) :]
+    return name, [old for old in steps if steps.count(old) > 1]  # It grows on each round.
 
 
 class Merge:
@@ -49,18 +58,31 @@ class Merge:
 
     A tag is followed through its renames, so that one branch may rename it while the other
     describes it, or adds a child to it.
+
+    The three versions are alike where git has merged a file already. ``committed`` gives ours (1)
+    or theirs (2) as it was before that.
     """
 
-    def __init__(self, base: Version, ours: Version, theirs: Version, prefer: Side | None) -> None:
-        self._versions, self._prefer = (base, ours, theirs), prefer
+    def __init__(
+        self,
+        base: Version,
+        ours: Version,
+        theirs: Version,
+        prefer: Side | None,
+        committed: Callable[[int], Version],
+    ) -> None:
+        self._versions, self._prefer, self._committed = (base, ours, theirs), prefer, committed
         self.conflicts: list[Problem] = []
         self.notes: list[Problem] = []
         self.redirects: dict[str, str] = {}
         self._merge_redirects()
+        self._contested: set[str] = set()
+        self._break_circles()
         self._refuse_collisions()
         paths = dict.fromkeys(path for version in self._versions for path in version.files)
         self._dropped: dict[str, tuple[Path, Entry]] = {}
         self.files = {path: self._merge_file(path) for path in paths}
+        self._restore_contested()
         self._mend_lost_targets()
 
     def present_name(self, name: str) -> str:
@@ -85,6 +107,35 @@ class Merge:
                 self.redirects[old] = winner
                 if loser and self.present_name(loser) != self.present_name(winner):
                     self.redirects.setdefault(loser, winner)  # Saves may hold that name too.
+
+    @cached_property
+    def _chosen(self) -> Version:
+        return self._committed(2 if self._prefer == "theirs" else 1)
+
+    def _break_circles(self) -> None:
+        """Each side may have folded a tag into one that the other side folded into it."""
+        for start in list(self.redirects):
+            while circle := _follow(start, self.redirects)[1]:
+                losers = [o for o in circle if self._chosen.redirects.get(o) != self.redirects[o]]
+                winners = [old for old in circle if old not in losers]
+                if not losers or not winners:
+                    break  # It was not made by the merge, and loading the result reports it.
+                ways = [
+                    f"{quote(old)} was renamed to {quote(self.redirects[old])}"
+                    for old in (winners[0], losers[0])
+                ]
+                mine, other = reversed(ways) if self._prefer == "theirs" else ways
+                self._conflict(f"{mine} on our side, and {other} on theirs.")
+                del self.redirects[losers[0]]
+                self._contested |= {losers[0], self.present_name(start)}
+
+    def _restore_contested(self) -> None:
+        """Each side deleted one tag of a circle, so git may have left neither."""
+        for path, entries in self._chosen.files.items() if self._contested else ():
+            for entry in entries:
+                if entry.name in self._contested:
+                    now = self.present_name(entry.name)
+                    self.files[path][now] = entry._replace(name=now)
 
     def _refuse_collisions(self) -> None:
         """One side may have given a tag the name that the other gave to a different tag."""
