@@ -14,7 +14,7 @@ from ..tag import GameplayTag, request, request_all
 from .definitions import Ability, Cooldown, Formula
 from .errors import RuleError
 from .evaluation import evaluate, has_inputs
-from .features import Blocks, plan_of
+from .features import Blocks, check_compares_no_attribute, plan_of
 from .holder import Holder
 from .lifecycle import EffectPlan, oldest
 from .refusals import ENDED, Reason, Refusal, Subject, refusal_by
@@ -55,6 +55,7 @@ class AbilityPlan:
             for effect in ability.cooldown
         ]
         self.has_late_cooldowns = any(one.starts != "start" for one in self.cooldowns)
+        self.compared = request_all(ability.compared_names)
         self.needs_target = bool(ability.target or ability.target_effects)
         self.lasts = bool(ability.cast_time or ability.channel_time or ability.run)
         self.followed = frozenset(request_all(ability.owner_query.names if self.lasts else ()))
@@ -87,6 +88,9 @@ def refusal_of(cast: Any, plan: AbilityPlan, is_asking: bool = False) -> Refusal
     ability, tags = plan.ability, holder.tags
     if holder.refuses_all:
         return ENDED
+    if plan.compared:
+        target = cast.target or cast.component
+        check_compares_no_attribute(ability, plan.compared, holder, target.holder)
     if (query := plan.owner_query) is not None and not query.matches(tags):
         return refusal_by(query, tags)
     if ability.name in holder.casts:

@@ -377,5 +377,11 @@ class AbilityComponent:
 
 def _expect(kind: type[_Expected], value: object) -> _Expected:
     if not isinstance(value, kind):
-        raise ArgumentTypeError(f"Expected an {kind.__name__}, not {type(value).__name__}.")
+        is_name = kind in (Effect, Ability) and isinstance(value, str)
+        hint = (
+            f" Pass rules.{'effects' if kind is Effect else 'abilities'}[{value!r}]."
+            if is_name
+            else ""
+        )
+        raise ArgumentTypeError(f"Expected an {kind.__name__}, not {type(value).__name__}.{hint}")
     return value

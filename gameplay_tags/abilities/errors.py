@@ -13,6 +13,12 @@ class MissingAttributeError(RuleError, KeyError):
     __str__ = Exception.__str__  # KeyError would wrap the message in quotes.
 
 
+class UnknownRuleError(RuleError, KeyError):
+    """``Rules`` were asked for a name that they do not have."""
+
+    __str__ = Exception.__str__
+
+
 class RuleLoopError(ReentrancyError):
     """Rules or hooks keep triggering each other."""
 

@@ -25,6 +25,10 @@ class Feature:
 
     fields: ClassVar[tuple[str, ...]] = ()
 
+    @classmethod
+    def is_in(cls, effect: Effect) -> bool:
+        return any(getattr(effect, field) for field in cls.fields)
+
     def __init__(self, effect: Effect) -> None:
         self.effect = effect
 

@@ -38,7 +38,10 @@ def load_world(
         raise RuleError(f"The save has no actor {_listed(absent)}. It has {_listed(entries)}.")
     unknown: dict[str, Any] = {name: one for name, one in entries.items() if name not in actors}
     if unknown and on_unknown is None:
-        raise RuleError(f"The save also has {_listed(unknown)}. Pass a component for each.")
+        raise RuleError(
+            f"The save also has {_listed(unknown)}. Pass a component for each, or pass on_unknown "
+            "to load the rest without them."
+        )
     components: dict[Any, Any] = {None: None, **actors}
 
     def find_actor(name: object) -> Any:

@@ -13,7 +13,7 @@ from .definitions import Attribute, Record
 from .effects import ActiveEffect
 from .features import plan_of
 from .holder import Holder
-from .rule_files import Rules
+from .rule_files import ByName, Rules, rules_of
 
 
 class LiveRules:
@@ -24,11 +24,10 @@ class LiveRules:
     """
 
     def __init__(self, rules: Rules) -> None:
-        self._abilities, self._effects = dict(rules.abilities), dict(rules.effects)
+        self._abilities, self._effects = ByName(rules.abilities), ByName(rules.effects)
         self._sheets = {name: dict(sheet) for name, sheet in rules.attributes.items()}
-        self._views = {name: MappingProxyType(sheet) for name, sheet in self._sheets.items()}
-        abilities, effects = MappingProxyType(self._abilities), MappingProxyType(self._effects)
-        self.rules = Rules(abilities, effects, MappingProxyType(self._views))
+        self._views = ByName({name: MappingProxyType(one) for name, one in self._sheets.items()})
+        self.rules = rules_of(self._abilities, self._effects, self._views)
         """Always the latest. An entry that has left the file stays, since the game may hold it."""
 
     def replace(self, newer: Rules, actors: Iterable[AbilityComponent]) -> None:

@@ -92,7 +92,7 @@ def serve(
     request: Request,
     actor: AbilityComponent,
     find_actor: Callable[[int | str], AbilityComponent | None],
-    check: Callable[[Request, AbilityComponent | None], Refusal | None] | None = None,
+    check: Callable[[Request, AbilityComponent | None], Refusal | str | None] | None = None,
 ) -> Cast | Refusal:
     """Check a request and carry it out. What a hook or a listener raises is logged, not raised.
 
@@ -103,7 +103,8 @@ def serve(
         request: What was asked.
         actor: The authority's component that is to do it.
         find_actor: Gives the component for the request's target, or None.
-        check: The game's own test. It gets the request and its target, and may give a refusal.
+        check: The game's own test. It gets the request and its target, and gives None to allow it,
+            or else a refusal or its sentence.
 
     Returns:
         The cast that was started, released or cancelled, or else why not.
@@ -113,7 +114,7 @@ def serve(
     try:
         refusal = _refusal_of(request, actor, target)
         if refusal is None and check is not None:
-            refusal = check(request, target)
+            refusal = _as_refusal(check(request, target))
         if refusal is not None:
             return refusal
         if request.verb == "activate":
@@ -132,6 +133,16 @@ def serve(
     except Exception as error:
         log(logging.ERROR, "A request for %s failed.", quote(request.ability), error=error)
     return touched[0] if touched else Refusal(Reason.BLOCKED, "It failed on the authority.")
+
+
+def _as_refusal(answer: object) -> Refusal | None:
+    if answer is None or isinstance(answer, Refusal):
+        return answer
+    if isinstance(answer, str):
+        return Refusal(Reason.BLOCKED, answer)
+    raise ArgumentTypeError(
+        f"check_request gave {answer!r}. Give None to allow a request, or a sentence to refuse it."
+    )
 
 
 def _refusal_of(

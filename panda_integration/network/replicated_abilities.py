@@ -139,12 +139,15 @@ class ReplicatedAbilities:
 
     def check_request(
         self, request: wire.Request, target: AbilityComponent | None
-    ) -> Refusal | None:
+    ) -> Refusal | str | None:
         """Override this to refuse requests on the server, as for range or line of sight.
 
         Args:
             request: Its ``verb``, ``ability`` and ``values``, which have passed the other checks.
-            target: Whom it is aimed at.
+            target: The component that it is aimed at, if any.
+
+        Returns:
+            None to allow it, or else a ``Refusal`` or its sentence.
         """
         return None
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import gameplay_tags as gt
 from gameplay_tags.abilities import (
     ENDLESS,
+    Ability,
     AbilityComponent,
     AbilitySystem,
     Attribute,
@@ -402,3 +403,22 @@ def test_an_actor_that_a_function_closes_stays_closed_and_empty(hero, how):
         hero.reset()
     assert not hero.apply(holding(add(SPEED, lambda _: hero.close() or 1), grants="Team"))
     assert (hero.is_closed, hero.effects, len(hero.tags)) == (True, [], 0)
+
+
+@pytest.mark.parametrize(("live", "second"), [(False, -6), (True, -2)])
+def test_a_live_resistance_follows_its_attribute(hero, live, second):
+    hero.apply(holding(incoming=multiply(HEALTH, "1 - target.Stat.Power / 10"), live=live))
+    first = hero.apply(blow(-10)).dealt(HEALTH)
+    hero.attributes.set_base("Stat.Power", 8)
+    assert (first, hero.apply(blow(-10)).dealt(HEALTH)) == pytest.approx((-6, second))
+
+
+def test_a_condition_that_takes_an_attribute_for_a_count_is_refused(hero, orc):
+    low = "Stat.Health < 50"
+    for attempt in (
+        lambda: hero.apply(holding(ongoing=low)),
+        lambda: hero.apply(holding(add(SPEED, 1, when=low))),
+        lambda: orc.activate(Ability("execute", target=low), hero),
+    ):
+        with pytest.raises(RuleError, match="is an attribute, but a query compares"):
+            attempt()

@@ -128,6 +128,7 @@ modifiers = [
 changes = { attribute = "Stat.Health", add = "-charge" }
 outgoing = [{ attribute = "Stat.Health", multiply = 2, against = "Damage.Ice" }]
 incoming = [{ attribute = "Stat.Health", absorb = 1, against = "Damage.Ice" }]
+live = true
 requires = "!Class"
 ongoing = "!Class"
 pause_when_off = true
@@ -202,6 +203,7 @@ def test_each_mention_leads_to_its_text_and_no_tag_is_missed(system):
         ('[group."Ability.Spell"]', '[group."Ability.Spel"]', 'group "Ability.Spel": Unknown'),
         ('blocked = "State.CrowdControl"', 'bloked = "State"', 'Spell", field "bloked": Unknown'),
         ('expire = "one"', 'expire = "two"', 'field "expire": Expected "all" or "one"'),
+        ('"!Effect.Wet"', '"Stat.Health < 50"', 'field "query": "Stat.Health" is an attribute'),
         ('"endless"', '"Forever"', 'or "endless" in a rule file'),
         ("Stat.Vitality = 10", 'Stat.Vitality = "Stat.Health"', 'attributes "hero": These attr'),
         ('abilities = "roll"', 'abilities = "bolt"', "in a circle"),
@@ -236,3 +238,8 @@ def test_the_schema_passes_a_good_file_and_fails_a_bad_one(system, old, new):
     jsonschema.validate(tomllib.loads(EVERYTHING), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(tomllib.loads(EVERYTHING.replace(old, new)), schema)
+
+
+def test_a_misspelt_name_in_the_rules_gets_a_suggestion(system):
+    with pytest.raises(KeyError, match='Did you mean "burn"'):
+        parse_rules(EVERYTHING, HOOKS).effects["bern"]

@@ -80,7 +80,7 @@ def test_a_bad_request_is_refused_and_changes_nothing(duel):
     duel.server.despawn(gone)
     duel.settle(duel.client)
     duel.orc.check_request = duel.hero.check_request = lambda request, target: (
-        Refusal(Reason.BLOCKED, "Too far.") if request.ability == "dash" else None
+        "Too far." if request.ability == "dash" else None
     )
     actors = {"hero": duel.hero.abilities, "orc": duel.orc.abilities}
     before = duel.server.system.save(actors)["actors"]

@@ -20,7 +20,7 @@ from .amounts import (
 from .attribute import Attribute, OwnAmount, in_order_of_need
 from .base import Definition, FieldError, Record
 from .effect import Cooldown, Effect, Hook, Refresh, cooldown
-from .fields import Field
+from .fields import Field, compared_in, why_not_compared
 from .formulas import Formula, Input, names_in_formula
 
 __all__ = [
@@ -48,6 +48,7 @@ __all__ = [
     "add",
     "as_duration",
     "as_number",
+    "compared_in",
     "cooldown",
     "in_order_of_need",
     "modifier",
@@ -55,4 +56,5 @@ __all__ = [
     "names_in_formula",
     "override",
     "percent",
+    "why_not_compared",
 ]

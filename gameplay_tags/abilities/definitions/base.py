@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Self
 from ...errors import GameplayTagError, quote
 from ...tag import meanings
 from ..errors import RuleError
-from .fields import Field, declare_field, names_in_field
+from .fields import Field, compared_in, declare_field, names_in_field
 
 _LINKS = ("effects", "cooldowns", "abilities")
 
@@ -132,6 +132,15 @@ class Definition(Record):
             if kind != "data" and value
         ]
         return zlib.crc32(re.sub(r" at 0x\w+", "", ascii(plain)).encode())
+
+    @cached_property
+    def compared_names(self) -> tuple[str, ...]:
+        """The names whose counts its conditions compare with a number."""
+        queries: list[Any] = []
+        for _, kind, value in self.fields_in_use():
+            if kind in ("condition", "modifiers"):
+                queries += [value] if kind == "condition" else [one.when for one in value]
+        return tuple(name for query in filter(None, queries) for name in compared_in(query))
 
     @cached_property
     def tag_names(self) -> tuple[str, ...]:

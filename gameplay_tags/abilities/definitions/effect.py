@@ -75,6 +75,9 @@ class Effect(Definition):
     incoming: Stored[Modifier | Iterable[Modifier], tuple[Modifier, ...]] = declare_field(
         "modifiers", "Adjust the amounts that effects add to the holder's attributes.", ()
     )
+    live: bool = declare_field(
+        "flag", "Its outgoing and incoming amounts are worked out at each blow.", False
+    )
     requires: Stored[QueryLike | None, TagQuery | None] = declare_field(
         "condition", "What the target must match for it to apply."
     )
@@ -136,6 +139,8 @@ class Effect(Definition):
         ):
             if is_used and not getattr(self, needs):
                 raise self.fault(name, f"This needs {'a period' if needs == 'period' else needs}.")
+        if self.live and not (self.outgoing or self.incoming):
+            raise self.fault("live", "This needs outgoing or incoming.")
         for name, modifier in self.every_modifier():
             if modifier.against is not None and name not in ("outgoing", "incoming"):
                 raise self.fault(name, '"against" is only for outgoing and incoming.')

@@ -13,7 +13,7 @@ from ...callbacks import is_async
 from ...containers import NamedTags
 from ...errors import ArgumentTypeError, quote
 from ...limits import MAX_STACKS
-from ...queries import QueryLike, TagQuery, as_query
+from ...queries import QueryLike, TagQuery, as_query, leaves
 from ...tag import GameplayTag, check_name, name_of
 from ..errors import RuleError
 from .amounts import Modifier, StoredAmount, as_amount, as_duration, as_number, as_seconds
@@ -61,6 +61,18 @@ def names_in_field(kind: str, value: Any) -> tuple[str, ...]:
         return (*value, *names_in_field("modifiers", value.values()))
     parts = value if kind == "modifiers" else [value]
     return tuple(name for part in parts for name in getattr(part, "names", ()))
+
+
+def compared_in(query: TagQuery) -> list[str]:
+    """The names whose counts a query compares with a number."""
+    return [leaf.name for leaf in leaves(query.tree) if leaf.comparison]
+
+
+def why_not_compared(name: str) -> str:
+    return (
+        f"{quote(name)} is an attribute, but a query compares how often a tag is held. "
+        "For a threshold, give an attribute an at_min or at_max tag, and ask for that tag."
+    )
 
 
 def _choice(options: tuple[str, ...], value: object) -> str:

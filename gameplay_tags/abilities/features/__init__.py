@@ -8,6 +8,7 @@ from .abilities import (
     every_ability,
     find_ability,
 )
+from .comparisons import check_compares_no_attribute
 from .cues import Cues
 from .immunity import Immunity
 from .modifiers import Modifiers
@@ -23,6 +24,7 @@ __all__ = [
     "Modifiers",
     "cancel_casts",
     "cancel_if_taken",
+    "check_compares_no_attribute",
     "every_ability",
     "find_ability",
     "plan_effect",

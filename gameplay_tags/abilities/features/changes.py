@@ -110,14 +110,23 @@ def _adjusters(
     holder: Holder, side: type, tag: GameplayTag, dealing: Application
 ) -> Iterator[tuple[Application, int, Modifier, float]]:
     """Each adjustment that concerns a change: its effect, its place, itself and its amount."""
-    for active, modifiers in holder.roster(side).get(tag, {}).items():
+    listed = holder.roster(side).get(tag, {}).items()
+    # A live amount may be a function, which may end effects. Shields stop early, so copy nothing.
+    for active, modifiers in listed if side is Absorbing else list(listed):
         for place, modifier in modifiers:
             if (
-                (amount := active.amounts[place]) is not None
+                active.amounts[place] is not None
                 and (modifier.against is None or modifier.against.matches(dealing.plan.identity))
                 and (modifier.when is None or modifier.when.matches(holder.tags))
             ):
-                yield active, place, modifier, amount
+                if active.effect.live and side is not Absorbing:
+                    holder.steps.guard(_work_out_again, active, place)
+                yield active, place, modifier, active.amounts[place] or 0.0
+
+
+def _work_out_again(active: Application, place: int) -> None:
+    if active.plan.fixed_amounts[place] is None:
+        active.amounts[place] = active.work_out_amount(place)
 
 
 def _adjusted(

@@ -9,6 +9,7 @@ from ..definitions import Effect
 from ..lifecycle import EffectPlan, Feature
 from .abilities import Blocks, Cancels, GivesAbilities
 from .changes import Absorbing, Changes, Incoming, Outgoing
+from .comparisons import Comparisons
 from .conditions import EndsWhen, Ongoing, PauseWhenOff, Requires
 from .cues import Cues
 from .grants import Grants
@@ -21,6 +22,7 @@ from .stacking import AtMaxStacks, Stacking
 # In the order in which they hear of each moment. Grants comes after the others that switch, since
 # a change of tags runs the game's listeners, which may end the effect there and then.
 FEATURES: Sequence[type[Feature]] = (
+    Comparisons,
     Requires,
     Stacking,
     Labels,
@@ -50,8 +52,7 @@ def plan_effect(effect: Effect, kinds: Sequence[type[Feature]] = FEATURES) -> Ef
     """Work out a definition's plan. Raises if it, or anything that it links to, has a bad tag."""
     effect = effect.newest
     request_all(effect.tag_names)
-    wanted = [kind for kind in kinds if any(getattr(effect, field) for field in kind.fields)]
-    return EffectPlan(effect, [kind(effect) for kind in wanted])
+    return EffectPlan(effect, [kind(effect) for kind in kinds if kind.is_in(effect)])
 
 
 def plan_of(effect: Effect) -> EffectPlan:

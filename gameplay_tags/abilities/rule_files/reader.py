@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ...errors import GameplayTagError, QueryError, quote
 from ...limits import MAX_SEGMENTS
-from ...queries import TagRequirements, parse
+from ...queries import TagRequirements, as_query, parse
 from ...tag import did_you_mean
 from ..definitions import (
     ENDLESS,
@@ -20,13 +20,15 @@ from ..definitions import (
     Modifier,
     Operation,
     Record,
+    compared_in,
     cooldown,
     in_order_of_need,
     modifier,
     names_in_formula,
+    why_not_compared,
 )
 from ..errors import RuleError
-from .rules import Rules
+from .rules import ByName, Rules, rules_of
 
 Hooks: TypeAlias = Mapping[str, Callable[[Any], object]]
 Path: TypeAlias = tuple[str | int, ...]
@@ -102,8 +104,15 @@ class RuleReader:
             for noun in ("effect", "ability")
         }
         sheets = {name: self._sheet(name, one) for name, one in self._tables["attributes"].items()}
-        abilities, effects = MappingProxyType(found["ability"]), MappingProxyType(found["effect"])
-        return Rules(abilities, effects, MappingProxyType(sheets))
+        self._check_comparisons({tag for sheet in sheets.values() for tag in sheet})
+        return rules_of(ByName(found["ability"]), ByName(found["effect"]), ByName(sheets))
+
+    def _check_comparisons(self, attributes: set[str]) -> None:
+        for mention in self.mentions:
+            if mention.kind == "query" and attributes.intersection(dict(mention.names)):
+                for name in filter(attributes.__contains__, compared_in(as_query(mention.text))):
+                    message = f"{mention.place}: {why_not_compared(name)}"
+                    self.mistakes.append(Mistake(mention.path, message))
 
     def _sheet(self, name: str, table: object) -> Mapping[str, Attribute]:
         path, sheet = ("attributes", name), {}

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
+from ...errors import quote
+from ...tag import did_you_mean
 from ..definitions import Ability, Attribute, Effect
+from ..errors import UnknownRuleError
 
 
 class Rules(NamedTuple):
@@ -18,3 +21,18 @@ class Rules(NamedTuple):
     """Those of the ``[effect]`` tables."""
     attributes: Mapping[str, Mapping[str, Attribute]] = MappingProxyType({})
     """Each ``[attributes.NAME]`` table, ready for ``attributes.define``."""
+
+
+class ByName(dict[str, Any]):
+    """A table of ``Rules``, which suggests a name for one that is misspelt."""
+
+    def __missing__(self, name: object) -> NoReturn:
+        hint = did_you_mean(str(name), self)
+        raise UnknownRuleError(f"The rules have no {quote(str(name))} there.{hint}")
+
+
+def rules_of(abilities: ByName, effects: ByName, attributes: ByName) -> Rules:
+    """Read-only views of the tables."""
+    return Rules(
+        MappingProxyType(abilities), MappingProxyType(effects), MappingProxyType(attributes)
+    )
