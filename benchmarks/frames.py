@@ -18,20 +18,23 @@ from .workload import showbase
 _FRAME = 1 / 60
 _FRAMES = 1800
 _RELOAD_EVERY = 300
-_CROWDS = 1000, 5000, 10_000, 15_000
+_CROWDS = 1000, 5000, 7500, 10_000, 12_500
 
 
 def run(rng: random.Random) -> bool:
     columns = "Mean", "99th percentile", "Worst", "Worst with a reload", "Frames over 1/60 s"
-    heading("Frames of the sample", "Crowd", *columns)
-    means = [_play(crowd, rng.randrange(1000)) for crowd in _CROWDS]
+    heading("Frames of the sample", "Crowd", "Full collections", *columns)
+    means = [_play(crowd, rng.randrange(1000), postpone=True) for crowd in _CROWDS]
+    for crowd in (5000, 10_000):
+        _play(crowd, rng.randrange(1000), postpone=False)
     return means[0] < _FRAME / 4
 
 
-def _play(crowd: int, seed: int) -> float:
+def _play(crowd: int, seed: int, *, postpone: bool) -> float:
     # Imported late, because the sample's constants then ask each default registry for its tags.
     from sample_game.controls import Controls
     from sample_game.files import ROOT
+    from sample_game.main import postpone_full_collections
     from sample_game.simulation import Arena, Setup
 
     base, clock, times = showbase(), ClockObject.get_global_clock(), []
@@ -40,18 +43,26 @@ def _play(crowd: int, seed: int) -> float:
     with gt.use_registry(gt.TagRegistry()) as registry, pgt.install(base, project=ROOT):
         arena = Arena(Setup(base.render), seed, crowd)
         Controls(arena.player, bot=True)
-        gc.freeze()  # As the game does.
+        gc.collect()
+        thresholds = gc.get_threshold()
+        if postpone:
+            postpone_full_collections()
         for frame in range(1, _FRAMES + 1):
             start = time.perf_counter()
             if frame % _RELOAD_EVERY == 0:
                 registry.reload()
             base.task_mgr.step()
             times.append(time.perf_counter() - start)
-        gc.unfreeze()
+        gc.set_threshold(*thresholds)
         arena.task.remove()
         arena.setup.level.remove_node()
     mean, reloads = statistics.mean(times), times[_RELOAD_EVERY - 1 :: _RELOAD_EVERY]
     cells = mean, statistics.quantiles(times, n=100)[-1], max(times), max(reloads)
     late = sum(one > _FRAME for one in times) / _FRAMES
-    row(f"{crowd:,}", *map(duration, cells), f"{late:.1%}")
+    row(
+        f"{crowd:,}",
+        "Put off" if postpone else "As by default",
+        *map(duration, cells),
+        f"{late:.1%}",
+    )
     return mean

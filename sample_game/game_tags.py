@@ -107,6 +107,8 @@ STAT_RESIST_MAGIC: Final = reference("Stat.Resist.Magic")
 STAT_RESIST_PHYSICAL: Final = reference("Stat.Resist.Physical")
 STAT_SPEED: Final = reference("Stat.Speed")
 STATE: Final = reference("State")
+STATE_BEATEN: Final = reference("State.Beaten")
+'One of the crowd who is about to start again'
 STATE_CASTING: Final = reference("State.Casting")
 'Winding up an ability'
 STATE_CROWD_CONTROL: Final = reference("State.CrowdControl")

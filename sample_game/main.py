@@ -33,6 +33,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
+def postpone_full_collections() -> None:
+    """With a crowd, each takes several frames, and tags, effects and casts leave it nothing."""
+    gc.set_threshold(*gc.get_threshold()[:2], 2**30)
+
+
 class Game:
     def __init__(self, options: argparse.Namespace) -> None:
         self._options, self._offscreen = options, options.screenshot is not None
@@ -61,7 +66,8 @@ class Game:
     def _host(self) -> None:
         options, frames, in_words = self._options, self._options.frames, self._stage is None
         arena = Arena(self._setup, options.seed, options.crowd)
-        gc.freeze()  # A crowd lasts as long as the game, so no collection need look at it again.
+        if options.crowd:
+            postpone_full_collections()
         HostKeys(arena)
         if options.host:
             Host(arena, *options.host)

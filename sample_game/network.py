@@ -36,6 +36,7 @@ class SharedFighter(ReplicatedAbilities, DistributedObject):
         self.node: NodePath[Any] = fighter.node if fighter else cr.setup.level.attach_new_node("")
         self.replicate_abilities(self.node)
         self.sent_place: list[float] = []
+        self.steering = Vec3()
 
     def getKind(self) -> str:
         return self.node.name
@@ -51,7 +52,7 @@ class SharedFighter(ReplicatedAbilities, DistributedObject):
 
     def requestHeading(self, x: float, y: float) -> None:
         if self.is_sent_by_controller:
-            self.abilities.owner.head(Vec3(x, y, 0))
+            self.steering = Vec3(x, y, 0)
 
     def check_request(
         self, request: wire.Request, target: AbilityComponent | None
@@ -108,7 +109,7 @@ class Host(Server):
         self._shared: dict[Fighter, SharedFighter] = {}
         self.spawn(SharedMatch(self))
         self.on_player(lambda guest: self._share(arena.add_hero(), guest), left=self._see_off)
-        taskMgr.add(self._send_places, "send places", sort=10)
+        taskMgr.add(self._keep_in_step, "keep guests in step", sort=10)
         print(f"Hosting on {address}:{self.port}", flush=True)
 
     def _share(self, fighter: Fighter, guest: Player | None = None) -> None:
@@ -119,11 +120,13 @@ class Host(Server):
         for shared in guest.actors[:]:
             self._arena.remove(shared.abilities.owner)
 
-    def _send_places(self, task: Any) -> Any:
+    def _keep_in_step(self, task: Any) -> Any:
         for fighter in self._arena.heroes + self._arena.foes:
             if fighter not in self._shared:
                 self._share(fighter)
             shared = self._shared[fighter]
+            if shared.controller:  # In each frame, since a dash, a load or a restart turns a hero.
+                fighter.head(shared.steering)
             if (place := shared.getPlace()) != shared.sent_place:
                 shared.sent_place = place
                 shared.sendUpdate("setPlace", place)

@@ -13,13 +13,12 @@ from gameplay_tags.abilities import AttributeChange
 
 from .. import game_tags as tag
 from . import brains
-from .fighter import LIVING, Fighter
+from .fighter import Fighter
 from .setup import Setup
 
 STEP = 1 / 60
-_THINK_EVERY, _CROWD_THINKS_EVERY, _CROWD_WALKS_EVERY = 15, 60, 4
+_THINK_EVERY = 15
 _CROWD_TEAMS = tag.TEAM_CROWD_GREEN, tag.TEAM_CROWD_RED
-_CROWD_FOES = [gt.all_of(team, LIVING) for team in reversed(_CROWD_TEAMS)]
 _GONE = gt.all_of(tag.STATE_DEAD, gt.none_of(tag.STATE_FALLING))
 _STILL = Vec3()
 
@@ -45,6 +44,7 @@ class Arena:
     def start(self, seed: int) -> None:
         self.seed, self.random, self.frame = seed, random.Random(seed), 0
         self.arriving: list[str] = []
+        self.resting_team: Any = None
         for foe in self.foes[:]:
             self.remove(foe)
         pgt.reset(pgt.node_of(self.match))
@@ -129,18 +129,23 @@ class Arena:
                 hero.abilities.apply(self.effects["rest"])
 
     def _run_crowd(self) -> None:
-        # Teams alternate in the list, so a frame's thinkers have the same foes, and share one look.
-        foes = pgt.locate(_CROWD_FOES[self.frame % 2])
-        for brawler in self.crowd[self.frame % _CROWD_THINKS_EVERY :: _CROWD_THINKS_EVERY]:
-            if brawler.tags.has(tag.STATE_DEAD):  # The crowd is a pool: its fallen come back.
+        """The teams take turns to move, so one look at the other team is exact for a whole turn."""
+        frames_a_turn = 1 + len(self.crowd) // 400
+        turn, frame_of_turn = divmod(self.frame, frames_a_turn)
+        if frame_of_turn == 0 or self.resting_team is None:
+            self.resting_team = pgt.locate(_CROWD_TEAMS[1 - turn % 2])
+        team, beat = self.crowd[turn % 2 :: 2], turn // 2 * frames_a_turn + frame_of_turn
+        for brawler in team[beat % 30 :: 30]:
+            if brawler.tags.has(tag.STATE_BEATEN):  # The crowd is a pool: the beaten start again.
                 brawler.start_afresh(self._anywhere())
-            if foe := foes.nearest(brawler.node):
+            if foe := self.resting_team.nearest(brawler.node):
                 brains.brawl(brawler, foe)
-        for brawler in self.crowd[self.frame % _CROWD_WALKS_EVERY :: _CROWD_WALKS_EVERY]:
-            self._walk(brawler, STEP * _CROWD_WALKS_EVERY)
+        for brawler in team[beat % 2 :: 2]:
+            self._walk(brawler, STEP * 4)
 
     def _walk(self, fighter: Fighter, seconds: float) -> None:
         if fighter.heading != _STILL and self.setup.can_move.matches(fighter.tags):
+            fighter.node.heads_up(fighter.node.get_pos() + fighter.heading)
             speed = fighter.abilities.attributes[tag.STAT_SPEED]
             self._move(fighter, fighter.heading * speed * seconds)
 

@@ -38,9 +38,11 @@ def think(enemy: Fighter) -> None:
 
 def brawl(brawler: Fighter, foe: NodePath[Any]) -> None:
     """As ``think``, for one of a crowd, who minds only its nearest foe."""
-    gap = brawler.node.get_distance(foe)
+    gap = (foe.get_pos() - brawler.node.get_pos()).length()
     for ability in brawler.abilities.abilities:
-        if gap <= ability.data["range"] and _attack(brawler, ability, foe):
+        # A refusal is explained in words, so it is quicker not to ask for one.
+        may_try = gap <= ability.data["range"] and ability.owner_query.matches(brawler.tags)
+        if may_try and _attack(brawler, ability, foe):
             return
     _approach(brawler, foe)
 
@@ -73,7 +75,7 @@ def play_as_bot(hero: Fighter) -> None:
 def _attack(fighter: Fighter, ability: Ability, target: NodePath[Any]) -> bool:
     cast = fighter.abilities.activate(ability, pgt.abilities_of(target))
     if cast:
-        fighter.node.heads_up(target)
+        fighter.node.heads_up(target.get_pos())
         fighter.head(Vec3())
     return bool(cast)
 

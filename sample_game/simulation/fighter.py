@@ -14,8 +14,8 @@ from gameplay_tags.abilities import Rules
 
 from .. import game_tags as tag
 
-LIVING = gt.none_of(tag.STATE_DEAD)
-HEROES, ENEMIES = gt.all_of(tag.TEAM_PLAYER, LIVING), gt.all_of(tag.TEAM_ENEMY, LIVING)
+_LIVING = gt.none_of(tag.STATE_DEAD)
+HEROES, ENEMIES = gt.all_of(tag.TEAM_PLAYER, _LIVING), gt.all_of(tag.TEAM_ENEMY, _LIVING)
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,6 @@ class Fighter:
 
     def head(self, direction: Vec3) -> None:
         self.heading = direction.normalized()
-        if self.heading != Vec3.zero():
-            self.node.heads_up(self.node.get_pos() + self.heading)
 
     def ask(self, name: str, target: NodePath[Any] | None) -> None:
         """Use an ability for the player. A guest's hero asks the host instead."""

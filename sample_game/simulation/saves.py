@@ -36,6 +36,7 @@ def load_match(arena: Arena, text: str) -> None:
     actors, rules = _actors(arena, fighters), arena.setup.rules
     pgt.ability_system().load(saved["world"], actors, rules, on_unknown=lambda _: None)
     arena.seed, arena.frame, arena.arriving, (version, numbers, gauss) = saved["progress"]
+    arena.resting_team = None
     arena.random.setstate((version, tuple(numbers), gauss))
 
 

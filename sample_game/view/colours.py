@@ -27,3 +27,8 @@ def colour_of(wanted: gt.GameplayTag) -> Colour:
 
 def faded(colour: Colour, alpha: float, brightness: float = 1) -> Colour:
     return colour[0] * brightness, colour[1] * brightness, colour[2] * brightness, alpha
+
+
+def pale(colour: Colour) -> Colour:
+    """Half-way to white, for small text."""
+    return (colour[0] + 1) / 2, (colour[1] + 1) / 2, (colour[2] + 1) / 2, 1

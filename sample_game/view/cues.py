@@ -64,6 +64,7 @@ class Sparks:
             text = label(self._root, f"{cue.amount:+.0f}", 0, 0, 0.7 + abs(cue.amount) / 70, colour)
             aside = self._root.get_num_children() % 3 - 1
             text.set_pos_hpr(node.get_x() + aside * 0.8, node.get_y() - 2.5, 2, 0, -54, 0)
+            text.set_depth_test(False)
             self._fade(text, 0.7, text.posInterval(0.7, text.get_pos() + Vec3(0, -1.5, 0)))
 
     def _beam(self, cue: Cue) -> None:

@@ -68,7 +68,7 @@ class Hud(DirectObject):
         self._add_meter(tag.STAT_MANA, 0.02, (0.2, 0.4, 0.9, 1))
         glow(hero.node, RING, GREEN, 0.09, 0.95)  # Which of the heroes is mine.
         label(bar, f"{_KEYS}     Esc: quit", 0, 0.02, 0.044, GREY)
-        self._score, self.notice = label(top, "", 0, -0.07, 0.062), label(bar, "", 0, 0.37, 0.065)
+        self._score, self.notice = label(top, "", 0, -0.07, 0.062), label(bar, "", 0, 0.46, 0.065)
         self._backing = card(top, (0.03, 0.03, 0.06, 0.7), -1.2, -0.72, 2.4, 0.34)
         self.banner, self._tip = label(top, "", 0, -0.55, 0.16), label(top, "", 0, -0.66, 0.062)
         self.accept(NOTICE_EVENT, self._show_notice)

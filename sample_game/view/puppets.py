@@ -9,7 +9,7 @@ import gameplay_tags as gt
 
 from .. import game_tags as tag
 from ..simulation import Fighter
-from .colours import GOLD, GREEN, RED, WHITE, colour_of, faded
+from .colours import GOLD, GREEN, RED, WHITE, colour_of, faded, pale
 from .shapes import BALL, CONE, DISC, POST, RING, card, glow, label, solid
 
 _SKIN, _STEEL = (1, 0.82, 0.65, 1), (0.85, 0.85, 0.9, 1)
@@ -50,24 +50,28 @@ class Plate:
         self.thread.set_bin("fixed", 0)  # Behind every plate.
         self.back = card(self.root, (0.02, 0.02, 0.04, 0.85), 0, 0, 1, 1)
         colour = GREEN if fighter.tags.has(tag.TEAM_PLAYER) else RED
-        self._bar = card(self.root, colour, 0.05 - _BAR_WIDTH / 2, 0.05, _BAR_WIDTH - 0.1, 0.16)
+        bar = card(self.root, colour, 0.05 - _BAR_WIDTH / 2, 0.05, _BAR_WIDTH - 0.1, 0.16)
         self._words = self.root.attach_new_node("words")
         self._shown: list[tuple[gt.GameplayTag, int]] | None = None
-        fighter.abilities.on_change(self._show)
-        self._show()
+        attributes = fighter.abilities.attributes
 
-    def _show(self) -> None:
-        tags, attributes = self.fighter.tags, self.fighter.abilities.attributes
-        share = attributes[tag.STAT_HEALTH] / attributes.bounds(tag.STAT_HEALTH)[1]
-        self._bar.set_sx(max(0.001, share))
-        self.root.show() if share else self.root.hide()
+        def show_health(health: float) -> None:
+            bar.set_sx(max(0.001, health / attributes.bounds(tag.STAT_HEALTH)[1]))
+            self.root.show() if health else self.root.hide()
+
+        attributes.watch(tag.STAT_HEALTH, show_health)
+        fighter.tags.on_change(self._show_status)
+        self._show_status()
+
+    def _show_status(self) -> None:
+        tags = self.fighter.tags
         if (shown := [(one, tags.count_exact(one)) for one in tags.filter(_SHOWN)]) == self._shown:
             return
         self._shown, x = shown, 0.0
         self._words.node().remove_all_children()
         for one, count in shown:
             text = f"{one.label} x{count}" if one == tag.EFFECT_CHILL else one.label
-            word = label(self._words, text, 0, 0.36, _LINE, faded(colour_of(one), 1, 1.3))
+            word = label(self._words, text, 0, 0.36, _LINE, pale(colour_of(one)))
             width = word.node().get_width() * _LINE + 0.2
             word.set_x(x + width / 2)
             x += width

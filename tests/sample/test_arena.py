@@ -171,19 +171,20 @@ def test_no_plate_covers_another_when_foes_crowd_the_hero(match, y):
 
 
 def test_each_of_a_crowd_minds_its_truly_nearest_foe(start, monkeypatch):
-    match, brawl, errors = start(crowd=240), brains.brawl, []
+    match, brawl, errors = start(crowd=800), brains.brawl, []
 
     def check(brawler, foe):
         team = brawler.tags.filter("Team")
-        foes = [o for o in match.arena.crowd if not o.tags.has_any([*team, "State.Dead"])]
-        least = min(brawler.node.get_distance(one.node) for one in foes)
+        foes = [o for o in match.arena.crowd if not o.tags.has_any(team)]
+        here = brawler.node.get_pos()  # get_distance would fill Panda3D's cache of transforms.
+        least = min((one.node.get_pos() - here).length() for one in foes)
         assert pgt.owner_of(foe) in foes
-        errors.append(brawler.node.get_distance(foe) - least)
+        errors.append((foe.get_pos() - here).length() - least)
         brawl(brawler, foe)
 
     monkeypatch.setattr(brains, "brawl", check)
-    match.step(seconds=15)
-    assert (len(errors), max(errors) < 1e-4) == (240 * 15, True)
+    match.step(seconds=3)
+    assert (len(errors), max(errors) < 1e-4) == (800 * 3, True)
     assert any(map(lost, match.arena.crowd))
 
 

@@ -40,6 +40,7 @@ def test_a_guest_plays_a_second_hero_and_another_build_is_refused(
     host = spawn(*GAME, "--headless", "--host", free_port)
     assert host.stdout.readline().strip() == f"Hosting on 127.0.0.1:{free_port}"
     guest = spawn(*GAME, "--headless", "--join", free_port)
+    drawn = spawn(*GAME, "--screenshot", "shot.png", "--join", free_port)
     other = shutil.copytree(ROOT / "sample_game", tmp_path / "other" / "sample_game")
     python("-m", "gameplay_tags", "add", "State.Flying", cwd=other)
     python(*GAME, "--headless", "--dev", "--join", free_port, cwd=other.parent, status=1)
@@ -48,4 +49,4 @@ def test_a_guest_plays_a_second_hero_and_another_build_is_refused(
     host.kill()
     *_, rates, farewell = guest.stdout.read().splitlines()
     assert "bytes a second" in rates
-    assert (farewell.startswith("The host has left."), guest.wait()) == (True, 0)
+    assert (farewell.startswith("The host has left."), guest.wait(), drawn.wait()) == (True, 0, 0)

@@ -50,6 +50,12 @@ def test_a_guest_walks_and_casts_and_its_hero_leaves_with_it(match, table):
     table.until(lambda: match.arena.heroes == [match.hero])
 
 
+def test_a_guest_who_dashes_from_a_standstill_stops_again(match, table):
+    assert table.ask("dash") == "dash"
+    match.step(seconds=2)
+    assert match.arena.heroes[1].node.get_y() == pytest.approx(-3 + 22 * 0.2, abs=0.5)
+
+
 def test_the_host_refuses_what_no_key_could_ask_for(match, table):
     assert table.ask("sword", table.foe_at(10)) == "Needs a foe in range."
     assert table.ask("sword", table.guest.controlled[0]) == "Needs a foe in range."
