@@ -54,7 +54,8 @@ class AbilityPlan:
             )
             for effect in ability.cooldown
         ]
-        self.has_late_cooldowns = any(one.starts != "start" for one in self.cooldowns)
+        self.first_cooldowns = [one for one in self.cooldowns if one.starts == "start"]
+        self.has_late_cooldowns = len(self.first_cooldowns) < len(self.cooldowns)
         self.compared = request_all(ability.compared_names)
         self.needs_target = bool(ability.target or ability.target_effects)
         self.lasts = bool(ability.cast_time or ability.channel_time or ability.run)
@@ -150,10 +151,14 @@ def _blocked(holder: Holder, plan: AbilityPlan) -> Refusal | None:
 
 
 def _refusal_of_others(cast: Any, plan: AbilityPlan, is_asking: bool) -> Refusal | None:
-    refusal = refusal_of_actor(cast.source, plan.ability.source, "source")
-    if refusal is None and plan.needs_target and not (is_asking and cast.target is None):
-        return refusal_of_actor(cast.target, plan.ability.target, "target")
-    return refusal
+    ability, source = plan.ability, cast.source
+    if ability.source is not None or source.holder.is_closed:
+        refusal = refusal_of_actor(source, ability.source, "source")
+        if refusal is not None:
+            return refusal
+    if plan.needs_target and not (is_asking and cast.target is None):
+        return refusal_of_actor(cast.target, ability.target, "target")
+    return None
 
 
 def _refusal_of_costs(cast: Any, plan: AbilityPlan, is_asking: bool) -> Refusal | None:

@@ -186,7 +186,7 @@ class Cast(Running):
         if plan.lasts:
             self.duration = self._seconds(ability.cast_time)
             self._channel_time = self._seconds(ability.channel_time)
-        cooldowns = [self._cooldown(one) for one in plan.cooldowns if one.starts == "start"]
+        cooldowns = list(map(self._cooldown, plan.first_cooldowns))
         if holder.refuses_all:  # One of the game's functions has just ended the actor.
             return ENDED
         holder.steps.run(self._begin, cooldowns)
@@ -267,7 +267,7 @@ class Cast(Running):
             self.hold(plan.owned)
         if plan.followed and self._active:
             holder.followers.follow_cast(self, plan.followed, is_due)
-        if plan.owned.exact:
+        if plan.owned.exact and holder.steps.rules:
             holder.react_now()
         self._start_phase(self.duration, 0)
         if self.ability.on_start is not None or not self.duration:

@@ -54,8 +54,7 @@ class Clock:
             timer = self._timers[due]
             if due > self.now:
                 self.now = due if due < goal else goal  # noqa: FURB136 (quicker)
-            now, waiting = self.now, [*timer]
-            waiting.reverse()
+            now, waiting = self.now, [*reversed(timer)]
             while waiting and self.now is now:
                 try:
                     steps.run(steps.run_while_quiet, waiting, timer)

@@ -134,6 +134,6 @@ class ActiveEffect(Application):
                 self.begin(now + self.duration, now + (plan.effect.period or math.inf))
         for applied in plan.applied:
             applied(active)
-        if plan.is_lasting and not self.duration and not active.seconds_left:
+        if not self.duration and plan.is_lasting and not active.seconds_left:
             active.expire()
         return active  # type: ignore[no-any-return]

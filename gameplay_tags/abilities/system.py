@@ -54,7 +54,7 @@ class AbilitySystem:
             RuleLoopError: It was called from a hook or a listener.
             ExceptionGroup: Hooks or listeners failed. The whole update was made all the same.
         """
-        if type(seconds) is not float and not isinstance(seconds, Real):
+        if not isinstance(seconds, (float, int, Real)):
             raise ArgumentTypeError(f"Expected seconds as a number, not {seconds!r}.")
         seconds *= self.time_scale
         if not 0 <= seconds < math.inf:

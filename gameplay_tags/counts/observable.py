@@ -107,8 +107,11 @@ class ObservableTags(ReadableTags):
         return self._listeners
 
     def _announce(self, change: Change) -> None:
-        if change.exact and self._listeners is not None:
-            self._notify(self._listeners, change.in_order, change.totals)
+        if change.exact and (listeners := self._listeners) is not None:
+            if listeners:
+                self._notify(listeners, change.in_order, change.totals)
+            else:
+                self._listeners = None
 
     def _notify(
         self, listeners: CountListeners, tags: Collection[GameplayTag], deltas: Tally | int

@@ -22,7 +22,7 @@ _NEARLY_ALL = 50
 def pick(by_slot: Sequence[_Item], mask: int) -> list[_Item]:
     """The items whose slots are in the mask, in order."""
     if mask.bit_count() * _SPARSE > mask.bit_length():
-        return list(compress(by_slot, _flags(mask)))
+        return list(compress(by_slot, _flags(mask)[::-1]))
     picked = []
     digits = f"{mask:b}"
     last, at = len(digits) - 1, digits.rfind("1")
@@ -40,8 +40,9 @@ class Shortlist(Generic[_Item]):
     def __init__(self, by_slot: Sequence[_Item], mask: int) -> None:
         self._mask = mask
         self._slots = pick(range(mask.bit_length()), mask)
-        self._gather = itemgetter(*self._slots)
-        self._items = list(self._gather(by_slot))
+        self._items = list(map(by_slot.__getitem__, self._slots))
+        self._gather = itemgetter(*[-1 - slot for slot in self._slots])
+        """Takes its slots' flags from those of a mask, which has the last slot first."""
 
     @staticmethod
     def pays(picked: int, listed: int, slots: int) -> bool:
@@ -54,7 +55,7 @@ class Shortlist(Generic[_Item]):
         """``pick`` for a mask that has no slot but these."""
         items, left_out = self._items, self._mask ^ mask
         if left_out.bit_count() * _NEARLY_ALL >= len(items):
-            flags = _flags(mask).ljust(self._mask.bit_length(), b"\0")
+            flags = _flags(mask | 1 << self._mask.bit_length())
             return list(compress(items, self._gather(flags)))
         picked: list[_Item] = []
         start = 0
@@ -67,5 +68,5 @@ class Shortlist(Generic[_Item]):
 
 
 def _flags(mask: int) -> bytes:
-    """One byte for each slot, up to the last in the mask."""
-    return f"{mask:b}".encode().translate(_DIGITS_TO_FLAGS)[::-1]
+    """One byte for each slot, from the last in the mask down."""
+    return f"{mask:b}".encode().translate(_DIGITS_TO_FLAGS)
