@@ -19,7 +19,7 @@ from .simulation import STEP, Arena, Fighter, Setup
 from .transcript import Transcript, play_scripted_round, sum_up
 from .view import Hud, Stage
 
-_SCREENSHOT_FRAMES, _HEADLESS_FRAMES = 10_786, 1800
+_SCREENSHOT_FRAMES, _HEADLESS_FRAMES = 11_684, 1800
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -93,7 +93,7 @@ class Game:
             raise guest.error
         rates = (size / STEP / max(1, frames) for size in (guest.bytes_received, guest.bytes_sent))
         print("Received {:,.0f} bytes a second, and sent {:,.0f}.".format(*rates))
-        print(f"The host has left. {guest.error}" if guest.error else "Left the match.")
+        print(guest.error or "Left the match.")
 
     def _seat(self, hero: Fighter) -> None:
         """Give this end's player a hero, which may be the host's own or a replica."""

@@ -78,7 +78,7 @@ class Sparks:
             self._fade(beam, 0.28)
 
     def _nova(self, cue: Cue) -> None:
-        ability = next(one for one in cue.component.abilities if cue.tag in one.cues)
+        ability = next(one for one in cue.component.abilities if one.cues.has_exact(cue.tag))
         self._ring(cue, pgt.node_of(cue.component).get_pos(), ability.data["radius"])
 
     def _launch(self, cue: Cue) -> None:

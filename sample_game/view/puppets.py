@@ -16,7 +16,7 @@ _SKIN, _STEEL = (1, 0.82, 0.65, 1), (0.85, 0.85, 0.9, 1)
 _ROBE = (0.55, 0), (0.42, 0.6), (0.3, 1.1), (0, 1.2)
 _TORSO = (0.35, 0), (0.6, 0.8), (0.5, 1.15), (0, 1.2)
 _SHOWN = tag.STATE_CROWD_CONTROL, tag.EFFECT
-_BAR_WIDTH, _BAR_HEIGHT, _LINE, _GAP, _CEILING = 1.5, 0.26, 0.5, 0.08, 10
+_BAR_WIDTH, _BAR_HEIGHT, _LINE, _GAP, _CEILING, _EDGE = 1.5, 0.26, 0.5, 0.08, 10, 19.5
 
 
 def dress(fighter: Fighter) -> None:
@@ -70,7 +70,7 @@ class Plate:
         self._shown, x = shown, 0.0
         self._words.node().remove_all_children()
         for one, count in shown:
-            text = f"{one.label} x{count}" if one == tag.EFFECT_CHILL else one.label
+            text = f"{one.label} x{count}" if count > 1 and one == tag.EFFECT_CHILL else one.label
             word = label(self._words, text, 0, 0.36, _LINE, pale(colour_of(one)))
             width = word.node().get_width() * _LINE + 0.2
             word.set_x(x + width / 2)
@@ -80,19 +80,25 @@ class Plate:
         self.back.set_x(-self.back.get_sx() / 2)
 
 
+def _project(fighter: Fighter, height: float, pane: Any) -> Any:
+    point = pane.get_parent().get_relative_point(fighter.node, (0, 0, height))
+    return point * (pane.get_y() / point.y)
+
+
 def lay_out(plates: Iterable[Plate], pane: Any) -> None:
-    """Put each plate over its fighter's head, or at the nearest height that is still free."""
-    placed: list[tuple[float, float, float, float]] = []
-    for plate in (one for one in plates if not one.root.is_hidden()):
-        head = pane.get_parent().get_relative_point(plate.fighter.node, (0, 0, 2.7))
-        x, _, home = head * (pane.get_y() / head.y)
+    """Put each plate over its fighter's head, or at the nearest height where it covers nobody."""
+    heads = {one: _project(one.fighter, 2.7, pane) for one in plates if not one.root.is_hidden()}
+    feet = {one: _project(one.fighter, 0, pane).z for one in heads}
+    placed = [(x - 0.5, x + 0.5, feet[one], z - 0.2) for one, (x, _, z) in heads.items()]
+    for plate, (x, _, home) in heads.items():
         half, height = (plate.back.get_sx() + _GAP) / 2, plate.back.get_sz() + _GAP
+        x = max(half - _EDGE, min(_EDGE - half, x))
         taken = [(low - height, top) for a, b, low, top in placed if a - half < x < b + half]
         taken.append((_CEILING - height, math.inf))
         drifted = home + plate.lift * 0.9  # It drifts home, so that plates do not flicker.
-        choices = [drifted, *chain.from_iterable(taken)]
+        choices = [home, drifted, *chain.from_iterable(taken)]
         free = [z for z in choices if not any(low < z < high for low, high in taken)]
-        z = min(free, key=lambda z: abs(z - drifted))
+        z = home if home in free else min(free, key=lambda z: abs(z - drifted))
         placed.append((x - half, x + half, z, z + height))
         plate.lift = z - home
         plate.root.set_pos(x, 0, z)

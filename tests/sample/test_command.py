@@ -49,4 +49,4 @@ def test_a_guest_plays_a_second_hero_and_another_build_is_refused(
     host.kill()
     *_, rates, farewell = guest.stdout.read().splitlines()
     assert "bytes a second" in rates
-    assert (farewell.startswith("The host has left."), guest.wait(), drawn.wait()) == (True, 0, 0)
+    assert (farewell, guest.wait(), drawn.wait()) == ("The connection was lost.", 0, 0)
