@@ -6,6 +6,7 @@ import gc
 import random
 import statistics
 import time
+from concurrent.futures import ProcessPoolExecutor
 
 from panda3d.core import ClockObject
 
@@ -24,9 +25,13 @@ _CROWDS = 1000, 5000, 7500, 10_000, 12_500
 def run(rng: random.Random) -> bool:
     columns = "Mean", "99th percentile", "Worst", "Worst with a reload", "Frames over 1/60 s"
     heading("Frames of the sample", "Crowd", "Full collections", *columns)
-    means = [_play(crowd, rng.randrange(1000), postpone=True) for crowd in _CROWDS]
-    for crowd in (5000, 10_000):
-        _play(crowd, rng.randrange(1000), postpone=False)
+    # A process for each, because a full collection would also walk what the last crowd left.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        runs = [(crowd, True) for crowd in _CROWDS] + [(5000, False), (10_000, False)]
+        means = [
+            pool.submit(_play, crowd, rng.randrange(1000), postpone=postpone).result()
+            for crowd, postpone in runs
+        ]
     return means[0] < _FRAME / 4
 
 
@@ -44,7 +49,6 @@ def _play(crowd: int, seed: int, *, postpone: bool) -> float:
         arena = Arena(Setup(base.render), seed, crowd)
         Controls(arena.player, bot=True)
         gc.collect()
-        thresholds = gc.get_threshold()
         if postpone:
             postpone_full_collections()
         for frame in range(1, _FRAMES + 1):
@@ -53,9 +57,6 @@ def _play(crowd: int, seed: int, *, postpone: bool) -> float:
                 registry.reload()
             base.task_mgr.step()
             times.append(time.perf_counter() - start)
-        gc.set_threshold(*thresholds)
-        arena.task.remove()
-        arena.setup.level.remove_node()
     mean, reloads = statistics.mean(times), times[_RELOAD_EVERY - 1 :: _RELOAD_EVERY]
     cells = mean, statistics.quantiles(times, n=100)[-1], max(times), max(reloads)
     late = sum(one > _FRAME for one in times) / _FRAMES

@@ -35,7 +35,7 @@ class Arena:
             if "aura" in zone:
                 pgt.aura(node, self.effects[zone["aura"]], tag.CLASS, within=zone["radius"])
         self.start(seed)
-        self.task = taskMgr.add(self._step, "arena", sort=2)
+        taskMgr.add(self._step, "arena", sort=2)
 
     @property
     def is_over(self) -> bool:
