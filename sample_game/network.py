@@ -61,8 +61,8 @@ class SharedFighter(ReplicatedAbilities, DistributedObject):
         hero: Fighter = self.abilities.owner
         if request.verb != "activate":
             return None
-        if request.ability not in hero.kind.keys or not self.abilities.system.time_scale:
-            return Refusal(Reason.BLOCKED, "Not now.")
+        if not self.abilities.system.time_scale:
+            return Refusal(Reason.BLOCKED, "The game is paused.")
         reach = hero.rules.abilities[request.ability].data.get("range", 0) + _LAG_MARGIN
         foes = pgt.find_actors(hero.foes, near=hero.node, within=reach)
         if target is not None and pgt.node_of(target) not in foes:

@@ -44,6 +44,12 @@ class _MirroredSlot(Slot):
     def work_out(self, *_: object) -> tuple[float, float, float, float]:
         return self.numbers
 
+    def as_plain(self) -> Slot:
+        """An ordinary attribute with its last value and bounds."""
+        slot = Slot(self.tag, Attribute())
+        _, slot.base, slot.low, slot.high = self.numbers
+        return slot
+
 
 class Mirror:
     """Makes a component a replica, until ``close``. It then has only what ``apply`` gives it.
@@ -135,23 +141,28 @@ class Mirror:
                 del self._unfound[running, role]
 
     def close(self) -> None:
-        """Take everything that was mirrored off the component, which is then its own again."""
+        """Give the component back to itself, with nothing left but its attributes' last values."""
         if self._grant.active:
             self._holder.steps.run(self._close)
 
     def _close(self) -> None:
         self._lock.cancel()
-        self._empty()
+        self._end_all()
+        if (sheet := self._holder.sheet) is not None:  # A health bar may still be reading them.
+            slots = sheet.slots.values()
+            sheet.install([one.as_plain() for one in slots if isinstance(one, _MirroredSlot)])
         self._holder.is_replica = False
         self._grant.release()
 
     def _empty(self) -> None:
-        holder = self._holder
-        discard_everything(holder)
-        holder.given = {}
-        if holder.sheet is not None:
-            holder.sheet.drop(list(holder.sheet.slots))
-        holder.note_change()
+        self._end_all()
+        if (sheet := self._holder.sheet) is not None:
+            sheet.drop(list(sheet.slots))
+
+    def _end_all(self) -> None:
+        discard_everything(self._holder)
+        self._holder.given = {}
+        self._holder.note_change()
 
     def _commit(self, actions: list[Callable[[], object]], is_closed: bool) -> None:
         holder = self._holder

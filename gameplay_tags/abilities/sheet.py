@@ -185,6 +185,7 @@ class Sheet:
 
     def install(self, order: list[Slot]) -> None:
         """Take on what ``plan`` gave."""
+        self.refresh()  # No slot that is replaced may stay stale.
         dependents: dict[GameplayTag, dict[Slot, None]] = {}
         for rank, slot in enumerate(order):
             slot.rank = rank

@@ -97,7 +97,8 @@ def serve(
     """Check a request and carry it out. What a hook or a listener raises is logged, not raised.
 
     The ability must have been given, the target must exist, and each value must be one that the
-    ability lists, within its range. Who asks, and how often, is for the caller to check.
+    ability lists, within its range. An ability with ``triggers`` can only be released. Who asks,
+    and how often, is for the caller to check.
 
     Args:
         request: What was asked.
@@ -153,6 +154,8 @@ def _refusal_of(
     ability = next((one for one in actor.abilities if one.name == request.ability), None)
     if ability is None:
         return Refusal(Reason.MISSING, f"Does not have {printable(request.ability)}.")
+    if ability.newest.triggers and request.verb != "release":
+        return Refusal(Reason.BLOCKED, f"{quote(ability.name)} is started by events.")
     if request.target is not None and (target is None or target.is_closed):
         return Refusal(Reason.MISSING, "The target is gone.", (), "target")
     ranges = ability.newest.values

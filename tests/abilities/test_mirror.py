@@ -12,6 +12,7 @@ from gameplay_tags.abilities import (
     Recorder,
     ReplicaError,
     RuleError,
+    add,
 )
 from tests.abilities.fights import BOLT, BURN, DASH, HEALTH, RULES, STUN, Fight, readings
 
@@ -112,8 +113,28 @@ def test_changing_a_replica_is_a_clear_error_until_it_is_closed(hero, pair):
         assert replica.tags.has("Team")
     assert readings(replica) == before
     mirror.close()
-    assert (len(replica.tags), replica.effects, list(replica.attributes)) == (0, [], [])
+    assert (len(replica.tags), replica.effects) == (0, [])
     assert replica.apply(STUN)
+
+
+def test_a_closed_mirror_leaves_its_last_numbers_to_be_read_and_changed(hero, pair):
+    def numbers(actor):
+        return {
+            tag: (actor.attributes[tag], actor.attributes.bounds(tag)) for tag in hero.attributes
+        }
+
+    recorder, mirror, replica = pair
+    weak = Effect("weak", duration=9, grants="State.Stun", modifiers=[add(HEALTH, -7)])
+    mirror.use_rules([*RULES, weak])
+    hero.apply(weak)
+    mirror.apply(recorder.changes())
+    heard = []
+    replica.tags.on_change(lambda *_: heard.append(numbers(replica)))
+    replica.attributes.on_change(heard.append)
+    mirror.close()
+    assert heard == [numbers(hero)] == [numbers(replica)]
+    replica.attributes.set_base(HEALTH, 5)
+    assert replica.attributes[HEALTH] == 5
 
 
 def test_a_replica_ends_with_its_authority(hero, pair):

@@ -22,7 +22,8 @@ FAILS_NOW = Ability("fails now", on_start=fail)
 FAILS_LATER = Ability("fails later", cast_time=0.1, on_execute=fail)
 FAILS_FIRST = Ability("fails first", can_pay=fail)
 DIVIDES = Ability("divides", cost={MANA: "1 / by"}, values={"by": (0, 1)})
-GIVEN = [BOLT, DASH, DRAW, FAILS_NOW, FAILS_LATER, FAILS_FIRST, DIVIDES]
+STAGGER = Ability("stagger", triggers="Event", run=hold)
+GIVEN = [BOLT, DASH, DRAW, STAGGER, FAILS_NOW, FAILS_LATER, FAILS_FIRST, DIVIDES]
 
 
 @pytest.fixture
@@ -71,6 +72,16 @@ def test_a_cast_can_be_released_and_cancelled(duel):
         assert duel.answer(ask("draw")) is cast
         assert (cast.is_active, cast.was_cancelled) == (False, is_cancelled)
         assert str(duel.answer(ask("draw"))) == "Not active."
+
+
+def test_a_player_can_neither_start_nor_cancel_what_events_start(duel):
+    assert str(duel.answer(duel.mine.request("stagger"))) == '"stagger" is started by events.'
+    assert duel.hero.abilities.casts == []
+    duel.hero.abilities.send_event("Event")
+    assert not duel.answer(duel.mine.request_cancel("stagger"))
+    assert [str(cast) for cast in duel.hero.abilities.casts] == ["stagger"]
+    assert duel.answer(duel.mine.request_release("stagger"))
+    assert duel.hero.abilities.casts == []
 
 
 def test_a_bad_request_is_refused_and_changes_nothing(duel):
