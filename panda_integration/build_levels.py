@@ -102,7 +102,10 @@ def _read(path: str) -> bytes:
 
 
 def _may_have_tags(source: str) -> bool:
-    return KEY.encode() in _read(source)
+    if KEY.encode() in (data := _read(source)):
+        return True
+    includes_files = is_egg(source) and b"<file>" in data.lower()
+    return includes_files and bool(_tags_of_nodes(source))
 
 
 def _tags_of_nodes(path: str) -> Counter[tuple[str, ...]] | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -12,6 +13,7 @@ from panda3d.core import (
     BamCache,
     BamWriter,
     DatagramOutputFile,
+    DSearchPath,
     Filename,
     Loader,
     LoaderOptions,
@@ -33,6 +35,7 @@ from .graph import copy_without_hooks
 from .persistent import tagged_nodes
 
 _EGG_ENTRY = re.compile(rb'(?i:<Tag>)\s*"?%b"?\s*\{' % KEY.encode())
+_EGG_REFERENCE = re.compile(rb'(?i:<File>)[^<>{}]*\{\s*(?:"([^"]*)"|([^\s{}"]+))')
 _load_without_hooks = Loader.load_sync
 
 
@@ -68,7 +71,7 @@ def forget_cached(file: Filename) -> None:
     """Make the next load read the file itself."""
     ModelPool.release_model(file)
     _names_in_file.cache_clear()
-    _entries_in_file.cache_clear()
+    _scan_egg.cache_clear()
     cache = BamCache.get_global_ptr()
     if cache.cache_models and (record := cache.lookup(file, "bam")) is not None:
         Filename(cache.root, record.cache_filename).unlink()
@@ -150,7 +153,7 @@ def _lacks_gltf_tags(file: Filename, model: PandaNode) -> bool:
 
 
 def _lacks_egg_groups(file: Filename, model: PandaNode) -> bool:
-    expected = _entries_in_file(str(file), _version_of(file)) if is_egg(file) else 0
+    expected = _count_egg_entries(file) if is_egg(file) else 0
     return expected > 0 and len(tagged_nodes(NodePath.any_path(model))) < expected
 
 
@@ -165,9 +168,31 @@ def _names_in_file(file: str, version: object) -> set[str]:
 
 
 @lru_cache(maxsize=4096)
-def _entries_in_file(file: str, version: object) -> int:
+def _scan_egg(file: str, version: object) -> tuple[int, Counter[str]]:
+    """How many groups of this one file are tagged, and how often it includes each other file."""
     data = read_file(Filename(file)) if version else b""
-    return len(_EGG_ENTRY.findall(data)) if KEY.encode() in data else 0
+    entries = len(_EGG_ENTRY.findall(data)) if KEY.encode() in data else 0
+    names = (quoted or bare for quoted, bare in _EGG_REFERENCE.findall(data))
+    return entries, Counter(name.decode(errors="replace") for name in names)
+
+
+def _count_egg_entries(file: Filename, including: tuple[Filename, ...] = ()) -> int:
+    """How many tagged groups an egg file has, with those that its ``<File>`` entries bring in.
+
+    Args:
+        file: The egg file.
+        including: The files through which it was reached. A comment may name one of them.
+    """
+    entries, references = _scan_egg(str(file), _version_of(file))
+    vfs, including = VirtualFileSystem.get_global_ptr(), (*including, file)
+    for name, times in references.items():
+        folders = DSearchPath(Filename(file.get_dirname() or "."))
+        folders.append_path(get_model_path().value)
+        if vfs.resolve_filename(inner := Filename(name), folders, "egg"):
+            inner.make_absolute(vfs.get_cwd())
+            if inner not in including:
+                entries += times * _count_egg_entries(inner, including)
+    return entries
 
 
 def _load_egg_with_every_group(file: Filename) -> ModelRoot:
@@ -177,12 +202,15 @@ def _load_egg_with_every_group(file: Filename) -> ModelRoot:
     data = egg.EggData()
     data.set_auto_resolve_externals(True)
     data.read(file)
+    data.load_externals()
     unvisited = list(data.children)
     while unvisited:
-        if isinstance(group := unvisited.pop(), egg.EggGroup):
-            unvisited += group.children
-            if group.has_tag(KEY) and all(isinstance(one, egg.EggGroup) for one in group.children):
-                group.set_model_flag(True)
+        if not isinstance(group := unvisited.pop(), egg.EggGroupNode):  # A <File> becomes one too.
+            continue
+        unvisited += (children := list(group.children))
+        is_tagged = isinstance(group, egg.EggGroup) and group.has_tag(KEY)
+        if is_tagged and all(isinstance(child, egg.EggGroupNode) for child in children):
+            group.set_model_flag(True)
     if not isinstance(model := egg.load_egg_data(data), ModelRoot):
         raise gt.GameplayTagError(f"{file.to_os_specific()}: Panda3D cannot load it.")
     model.name, model.fullpath = file.get_basename(), file
