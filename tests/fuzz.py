@@ -2,11 +2,12 @@
 
 import math
 import sys
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 import atheris
+
+from tests.fuzzer import fuzz
 
 with atheris.instrument_imports(include=["gameplay_tags"]):
     import gameplay_tags as gt
@@ -132,15 +133,4 @@ TARGETS = {
 }
 
 if __name__ == "__main__":
-    function, seeds = TARGETS[sys.argv[1]]
-
-    def attempt(data):
-        with suppress(gt.GameplayTagError):
-            function(data)
-
-    corpus = tempfile.mkdtemp(prefix="fuzz-")
-    for number, seed in enumerate(seeds):
-        Path(corpus, str(number)).write_bytes(seed)
-    options = ["-timeout=5", f"-artifact_prefix={corpus}/", *sys.argv[2:]]
-    atheris.Setup([sys.argv[0], corpus, *options], attempt)
-    atheris.Fuzz()
+    fuzz(*TARGETS[sys.argv[1]], gt.GameplayTagError)

@@ -2,11 +2,10 @@
 
 import logging
 import sys
-import tempfile
-from contextlib import suppress
-from pathlib import Path
 
 import atheris
+
+from tests.fuzzer import fuzz
 
 with atheris.instrument_imports(include=["gameplay_tags", "panda_integration.network"]):
     import gameplay_tags as gt
@@ -53,15 +52,4 @@ def messages():
 if __name__ == "__main__":
     logging.disable()
     gt.current_registry().register(TAGS)
-    check, seeds = (KINDS | {"messages": messages})[sys.argv[1]]()
-
-    def attempt(data):
-        with suppress(gt.WireError):
-            check(data)
-
-    corpus = tempfile.mkdtemp(prefix="fuzz-")
-    for number, seed in enumerate(seeds):
-        Path(corpus, str(number)).write_bytes(seed)
-    options = ["-timeout=5", f"-artifact_prefix={corpus}/", *sys.argv[2:]]
-    atheris.Setup([sys.argv[0], corpus, *options], attempt)
-    atheris.Fuzz()
+    fuzz(*(KINDS | {"messages": messages})[sys.argv[1]](), gt.WireError)
