@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 from types import CodeType, FunctionType
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from ..containers import ReadableTags
 from ..errors import ArgumentTypeError
@@ -29,44 +29,53 @@ _MOST_OFFSPRING = 8192
 
 _TEMPLATE = """
 def matches(owned):
-    if not is_resolved:
-        resolve(globals())
     try:
         held = owned.total_counts
+        return {}
     except AttributeError:
         refuse(owned)
-    return {}
+"""
+# The function has this code until its names are resolved, so that the other need not ask.
+_UNRESOLVED = """
+def matches(owned):
+    return test.resolve_and_match(owned)
 """
 
 
 class CompiledTest:
     """A tree as a function. Its names are resolved at its first call, and after a reload."""
 
-    __slots__ = ("__weakref__", "matches")
+    __slots__ = ("__weakref__", "_code", "_slots", "matches")
 
     def __init__(self, tree: Node) -> None:
         writer = _Writer()
         # A copy of the code, because the interpreter's inline caches suit one set of globals.
-        code = _compile(writer.expression(tree)).replace()
-        scope: dict[str, Any] = {"resolve": _resolve, "refuse": refuse, "interned": interned}
-        scope |= {"is_resolved": False, "slots": writer.slots, **writer.numbers}
-        scope["test"] = self  # Whoever keeps only the function must still follow a reload.
-        self.matches: Callable[[ReadableTags], bool] = FunctionType(code, scope)
+        self._code = _compile(_TEMPLATE.format(writer.expression(tree))).replace()
+        self._slots = writer.slots
+        # Whoever keeps only the function keeps this test too, and so still follows a reload.
+        scope = {"test": self, "refuse": refuse, "interned": interned, **writer.numbers}
+        self.matches: Callable[[ReadableTags], bool] = FunctionType(_compile(_UNRESOLVED), scope)
         meanings.follow(self)
 
     def forget_names(self) -> None:
-        self.matches.__globals__["is_resolved"] = False
+        self.matches.__code__ = _compile(_UNRESOLVED)
+
+    def resolve_and_match(self, owned: ReadableTags) -> bool:
+        version, scope = meanings.version, self.matches.__globals__
+        scope.update(_resolve(self._slots))
+        self.matches.__code__ = self._code
+        if version != meanings.version:  # Another thread published meanwhile.
+            self.forget_names()
+        return bool(FunctionType(self._code, scope)(owned))
 
 
 @lru_cache(maxsize=256)
-def _compile(expression: str) -> CodeType:
-    module = compile(_TEMPLATE.format(expression), "<gameplay tag query>", "exec")
+def _compile(source: str) -> CodeType:
+    module = compile(source, "<gameplay tag query>", "exec")
     return next(constant for constant in module.co_consts if isinstance(constant, CodeType))
 
 
-def _resolve(scope: dict[str, Any]) -> None:
-    version = meanings.version
-    slots: dict[str, list[str]] = scope["slots"]
+def _resolve(slots: dict[str, list[str]]) -> dict[str, object]:
     request_all([name for names in slots.values() for name in names])
     values: dict[str, object] = {}
     for variable, names in slots.items():
@@ -78,9 +87,7 @@ def _resolve(scope: dict[str, Any]) -> None:
         closed = with_offspring(wide, _MOST_OFFSPRING)
         values[f"{variable}_closed"] = closed or wide
         values[f"{variable}_handles"] = handles if closed else -1
-    scope.update(values, is_resolved=True)
-    if version != meanings.version:  # Another thread published meanwhile.
-        scope["is_resolved"] = False
+    return values
 
 
 def refuse(owned: object) -> NoReturn:
