@@ -1,10 +1,10 @@
 """Actors stay themselves through flattening, and have the tags of the models that they have now."""
 
 import os
-import sys
 import time
 from types import SimpleNamespace
 
+import panda3d_tools
 import pytest
 from direct.actor.Actor import Actor
 from direct.dist.commands import egg2bam
@@ -244,7 +244,8 @@ def test_an_egg_file_has_the_tagged_groups_of_the_files_that_it_includes(base, i
 
 
 def test_a_build_ships_the_tagged_groups_of_included_files(base, including_egg, monkeypatch):
-    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)  # For egg2bam.
+    tools = os.path.dirname(panda3d_tools.__file__)  # Where the wheel has egg2bam.
+    monkeypatch.setenv("PATH", tools, prepend=os.pathsep)
     checker, command = LevelChecker(egg2bam), SimpleNamespace(bam_embed_textures=False)
     ship = checker.wrap({".egg": egg2bam})[".egg"]
     shipped = ship(command, str(including_egg), str(including_egg.with_name("shipped.egg")))
