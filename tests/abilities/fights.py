@@ -19,6 +19,7 @@ from gameplay_tags.abilities import (
 from tests.vocabulary import ROOTED, STUNNED
 
 HEALTH, SPEED, MANA = "Stat.Health", "Stat.Speed", "Stat.Mana"
+VITALITY, MAX_HEALTH = "Stat.Vitality", "Stat.MaxHealth"
 STATS = {
     "Stat.Vitality": 10,
     "Stat.MaxHealth": Attribute("Stat.Vitality * 10"),
