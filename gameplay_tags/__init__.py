@@ -1,9 +1,9 @@
 """Hierarchical gameplay tags: a registry, containers, queries and an index. No engine needed."""
 
-from .callbacks import Subscription, defer
-from .containers import FrozenTagContainer, ReadableTags, TagContainer
-from .counts import Grant, TagCountContainer, TagEvent
-from .errors import (
+from gameplay_tags.callbacks import Subscription, defer
+from gameplay_tags.containers import FrozenTagContainer, ReadableTags, TagContainer
+from gameplay_tags.counts import Grant, TagCountContainer, TagEvent
+from gameplay_tags.errors import (
     ArgumentTypeError,
     ArgumentValueError,
     BakedDataError,
@@ -17,9 +17,9 @@ from .errors import (
     UnknownTagError,
     WireError,
 )
-from .formats import FileCatalog, folder_catalogs
-from .index import TagIndex
-from .queries import (
+from gameplay_tags.formats import FileCatalog, folder_catalogs
+from gameplay_tags.index import TagIndex
+from gameplay_tags.queries import (
     Explanation,
     FailedCondition,
     QueryLike,
@@ -31,7 +31,7 @@ from .queries import (
     exact,
     none_of,
 )
-from .registry import (
+from gameplay_tags.registry import (
     BakedTags,
     HostPlatform,
     RegistryStats,
@@ -43,7 +43,7 @@ from .registry import (
     use_host,
     use_registry,
 )
-from .tag import (
+from gameplay_tags.tag import (
     GameplayTag,
     TagCatalog,
     TagDefinition,

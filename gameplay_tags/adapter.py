@@ -1,10 +1,10 @@
 """What an engine's adapter needs beyond ``gameplay_tags``. See docs/embedding.md."""
 
-from .callbacks import Call, Failures, Listeners, enter_or_exit, notify, run_all
-from .containers import difference
-from .diagnostics import log, logger
-from .errors import place, quote
-from .formats import (
+from gameplay_tags.callbacks import Call, Failures, Listeners, enter_or_exit, notify, run_all
+from gameplay_tags.containers import difference
+from gameplay_tags.diagnostics import log, logger
+from gameplay_tags.errors import place, quote
+from gameplay_tags.formats import (
     KEY,
     REBAKE,
     check_file_count,
@@ -17,10 +17,10 @@ from .formats import (
     redirect_file_beside,
     split_names,
 )
-from .limits import MAX_BAKED_BYTES, MAX_PROBLEMS, MAX_SOURCE_BYTES
-from .queries import as_query
-from .registry import declared_tags
-from .tag import request_all
+from gameplay_tags.limits import MAX_BAKED_BYTES, MAX_PROBLEMS, MAX_SOURCE_BYTES
+from gameplay_tags.queries import as_query
+from gameplay_tags.registry import declared_tags
+from gameplay_tags.tag import request_all
 
 __all__ = [
     "KEY",

@@ -1,9 +1,25 @@
 """Gameplay tags for Panda3D: call ``install(base)``, then ``tags_of(node_path)``."""
 
-from .combat import abilities_of, ability_system, load_rules, node_of, play, show_burst, show_cue
-from .editor import enable_editor
-from .plugin import LOADED_EVENT, Plugin, TagPack, baked_tags, current_plugin, install, mount_tags
-from .scene import (
+from panda_integration.combat import (
+    abilities_of,
+    ability_system,
+    load_rules,
+    node_of,
+    play,
+    show_burst,
+    show_cue,
+)
+from panda_integration.editor import enable_editor
+from panda_integration.plugin import (
+    LOADED_EVENT,
+    Plugin,
+    TagPack,
+    baked_tags,
+    current_plugin,
+    install,
+    mount_tags,
+)
+from panda_integration.scene import (
     TagInterval,
     added_event,
     adopt,
@@ -20,7 +36,7 @@ from .scene import (
     try_get_tags,
     wait_for,
 )
-from .space import Located, aura, find_actors, locate, nearest_actor, watch_actors
+from panda_integration.space import Located, aura, find_actors, locate, nearest_actor, watch_actors
 
 __all__ = [
     "LOADED_EVENT",

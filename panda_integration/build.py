@@ -15,15 +15,12 @@ from setuptools.errors import ExecError
 
 import gameplay_tags as gt
 from gameplay_tags import authoring
-
-from .build_levels import Handler, LevelChecker
-from .network import DC_SOURCE
-from .plugin import FROZEN_FILE
+from panda_integration.build_levels import Handler, LevelChecker
+from panda_integration.network import DC_SOURCE
+from panda_integration.plugin import FROZEN_FILE
 
 __all__ = ["BuildApps"]
 
-# A frozen game runs from baked bytes. The freezer would otherwise follow the lazy imports.
-_LEFT_OUT = ["click", "filelock", "openpyxl", "gameplay_tags.cli"]
 # What the bam_model_extensions option uses. It has no public name.
 _TO_BAM: Handler = vars(commands)["_model_to_bam"]
 
@@ -36,7 +33,6 @@ class BuildApps(commands.build_apps):
     """
 
     command_name = "build_apps"
-    exclude_modules: dict[str, Any]
     file_handlers: dict[str, Any]
 
     def run(self) -> None:
@@ -46,7 +42,6 @@ class BuildApps(commands.build_apps):
             replaced = project.baked == project.root / FROZEN_FILE
             if findings := authoring.check_project(project, bake=not replaced):
                 raise authoring.AuthoringError.of(finding.problem for finding in findings)
-            self.exclude_modules["*"] = [*self.exclude_modules.get("*", ()), *_LEFT_OUT]
             with authoring.generated_bake(project) as files:
                 self._shipped = [*files, DC_SOURCE]
                 super().run()

@@ -14,10 +14,9 @@ from direct.dist.commands import egg2bam
 from panda3d.core import Filename
 
 from gameplay_tags.adapter import KEY
-
-from .filenames import to_filename
-from .gltf_files import SUFFIXES, names_in_gltf
-from .scene import (
+from panda_integration.filenames import to_filename
+from panda_integration.gltf_files import SUFFIXES, names_in_gltf
+from panda_integration.scene import (
     encode_bam,
     is_egg,
     is_gltf,

@@ -27,8 +27,7 @@ from panda3d.core import (
 import gameplay_tags as gt
 from gameplay_tags.adapter import declared_tags
 from gameplay_tags.authoring import find_root
-
-from .filenames import to_filename
+from panda_integration.filenames import to_filename
 
 __all__ = ["showbase", "step", "tag_registry"]
 

@@ -7,8 +7,7 @@ from direct.showbase.MessengerGlobal import messenger
 from panda3d.core import Vec3
 
 import panda_integration as pgt
-
-from .simulation import STEP, Arena, Fighter, aim, load_match, play_as_bot, save_match
+from sample_game.simulation import STEP, Arena, Fighter, aim, load_match, play_as_bot, save_match
 
 NOTICE_EVENT = "arena-notice"
 _MOVE_KEYS = {

@@ -9,15 +9,14 @@ from panda3d.core import ClockObject
 
 import gameplay_tags as gt
 import panda_integration as pgt
-
-from . import display
-from .controls import Controls, HostKeys
-from .files import DATA, FROZEN, ROOT
-from .network import Guest, Host
-from .options import parse_options
-from .simulation import STEP, Arena, Fighter, Setup
-from .transcript import Transcript, play_scripted_round, sum_up
-from .view import Hud, Stage
+from sample_game import display
+from sample_game.controls import Controls, HostKeys
+from sample_game.files import DATA, FROZEN, ROOT
+from sample_game.network import Guest, Host
+from sample_game.options import parse_options
+from sample_game.simulation import STEP, Arena, Fighter, Setup
+from sample_game.transcript import Transcript, play_scripted_round, sum_up
+from sample_game.view import Hud, Stage
 
 _SCREENSHOT_FRAMES, _HEADLESS_FRAMES = 11_684, 1800
 

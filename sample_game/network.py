@@ -13,9 +13,8 @@ import panda_integration as pgt
 from gameplay_tags import wire
 from gameplay_tags.abilities import AbilityComponent, Reason, Refusal
 from panda_integration.network import Client, Player, ReplicatedAbilities, Server
-
-from .files import DATA
-from .simulation import Arena, Fighter, Setup
+from sample_game.files import DATA
+from sample_game.simulation import Arena, Fighter, Setup
 
 _DC_FILE = DATA / "arena.dc"
 _LAG_MARGIN = 2.0

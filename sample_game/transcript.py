@@ -6,9 +6,8 @@ from panda3d.core import Vec3
 import gameplay_tags as gt
 import panda_integration as pgt
 from gameplay_tags.abilities import AbilityComponent, Cast, Refusal
-
-from . import game_tags as tag
-from .simulation import Arena, Fighter
+from sample_game import game_tags as tag
+from sample_game.simulation import Arena, Fighter
 
 _OLD_SAVE = {"State.Debuff.Stun": 1}  # gameplay-tags: ignore
 

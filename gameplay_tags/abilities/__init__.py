@@ -1,11 +1,11 @@
 """Attributes, effects, abilities and cues, ruled by tags. No engine: the game passes in time."""
 
-from .attributes import Attributes, HeldModifier
-from .casts import Cast
-from .catalog import Definitions
-from .component import AbilityComponent
-from .cues import Cue
-from .definitions import (
+from gameplay_tags.abilities.attributes import Attributes, HeldModifier
+from gameplay_tags.abilities.casts import Cast
+from gameplay_tags.abilities.catalog import Definitions
+from gameplay_tags.abilities.component import AbilityComponent
+from gameplay_tags.abilities.cues import Cue
+from gameplay_tags.abilities.definitions import (
     ENDLESS,
     Ability,
     AbilityGroup,
@@ -25,14 +25,19 @@ from .definitions import (
     override,
     percent,
 )
-from .effects import ActiveEffect
-from .errors import MissingAttributeError, ReplicaError, RuleError, RuleLoopError
-from .events import GameplayEvent
-from .mirror import Mirror
-from .recording import Recorder
-from .refusals import Reason, Refusal
-from .reloading import LiveRules
-from .rule_files import (
+from gameplay_tags.abilities.effects import ActiveEffect
+from gameplay_tags.abilities.errors import (
+    MissingAttributeError,
+    ReplicaError,
+    RuleError,
+    RuleLoopError,
+)
+from gameplay_tags.abilities.events import GameplayEvent
+from gameplay_tags.abilities.mirror import Mirror
+from gameplay_tags.abilities.recording import Recorder
+from gameplay_tags.abilities.refusals import Reason, Refusal
+from gameplay_tags.abilities.reloading import LiveRules
+from gameplay_tags.abilities.rule_files import (
     Mention,
     RuleReport,
     Rules,
@@ -41,11 +46,11 @@ from .rule_files import (
     parse_rules,
     rule_schema,
 )
-from .sheet import AttributeChange
-from .status import Status
-from .system import AbilitySystem
-from .updates import Update
-from .waits import Wait
+from gameplay_tags.abilities.sheet import AttributeChange
+from gameplay_tags.abilities.status import Status
+from gameplay_tags.abilities.system import AbilitySystem
+from gameplay_tags.abilities.updates import Update
+from gameplay_tags.abilities.waits import Wait
 
 __all__ = [
     "ENDLESS",

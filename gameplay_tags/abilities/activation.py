@@ -7,18 +7,18 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..counts import Change
-from ..errors import GameplayTagError, quote
-from ..queries import TagQuery, all_of
-from ..tag import GameplayTag, request, request_all
-from .definitions import Ability, Cooldown, Formula
-from .errors import RuleError
-from .evaluation import evaluate, has_inputs
-from .features import Blocks, check_compares_no_attribute, plan_of
-from .holder import Holder
-from .lifecycle import EffectPlan, oldest
-from .refusals import ENDED, Reason, Refusal, Subject, refusal_by
-from .sheet import Slot, check_is_not_derived
+from gameplay_tags.abilities.definitions import Ability, Cooldown, Formula
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.evaluation import evaluate, has_inputs
+from gameplay_tags.abilities.features import Blocks, check_compares_no_attribute, plan_of
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.lifecycle import EffectPlan, oldest
+from gameplay_tags.abilities.refusals import ENDED, Reason, Refusal, Subject, refusal_by
+from gameplay_tags.abilities.sheet import Slot, check_is_not_derived
+from gameplay_tags.counts import Change
+from gameplay_tags.errors import GameplayTagError, quote
+from gameplay_tags.queries import TagQuery, all_of
+from gameplay_tags.tag import GameplayTag, request, request_all
 
 _COST_TOLERANCE = 1e-9  # Ten gains of 0.1 must pay for a cost of 1.
 

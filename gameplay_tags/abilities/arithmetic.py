@@ -8,8 +8,8 @@ from bisect import bisect_left, insort
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..tag import request
-from .definitions import Modifier, Operation
+from gameplay_tags.abilities.definitions import Modifier, Operation
+from gameplay_tags.tag import request
 
 LARGEST = sys.float_info.max
 # Reading a member from its enum would be the slowest thing here.

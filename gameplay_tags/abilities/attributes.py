@@ -7,13 +7,19 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ..callbacks import Listeners, Subscription
-from ..errors import ArgumentTypeError, quote
-from ..tag import GameplayTag, TagLike, handle_of, request_all
-from .definitions import Attribute, FieldError, Operation, OwnAmount, as_number
-from .errors import RuleError
-from .holder import Holder
-from .sheet import AttributeChange, Sheet, check_is_not_derived
+from gameplay_tags.abilities.definitions import (
+    Attribute,
+    FieldError,
+    Operation,
+    OwnAmount,
+    as_number,
+)
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.sheet import AttributeChange, Sheet, check_is_not_derived
+from gameplay_tags.callbacks import Listeners, Subscription
+from gameplay_tags.errors import ArgumentTypeError, quote
+from gameplay_tags.tag import GameplayTag, TagLike, handle_of, request_all
 
 _NOTHING: Mapping[object, float] = {}
 

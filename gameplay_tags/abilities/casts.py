@@ -6,26 +6,38 @@ import math
 from collections.abc import Awaitable, Generator, Iterable
 from typing import TYPE_CHECKING, Any
 
-from ..callbacks import Subscription, this_thread
-from ..containers import summed
-from ..errors import quote
-from ..queries import QueryLike, as_query
-from ..tag import GameplayTag, TagLike, request
-from .activation import AbilityPlan, CooldownPlan, refusal_of, refusal_of_actor
-from .cues import Cue
-from .definitions import ENDLESS, Ability, Effect, Hook, StoredAmount, as_number
-from .effects import ActiveEffect
-from .errors import RuleError
-from .evaluation import NO_VALUES, check_inputs, evaluate
-from .events import GameplayEvent
-from .features import cancel_casts
-from .refusals import ENDED, Refusal
-from .running import Running
-from .sheet import Slot
-from .waits import Runner, Wait, watch_for
+from gameplay_tags.abilities.activation import (
+    AbilityPlan,
+    CooldownPlan,
+    refusal_of,
+    refusal_of_actor,
+)
+from gameplay_tags.abilities.cues import Cue
+from gameplay_tags.abilities.definitions import (
+    ENDLESS,
+    Ability,
+    Effect,
+    Hook,
+    StoredAmount,
+    as_number,
+)
+from gameplay_tags.abilities.effects import ActiveEffect
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.evaluation import NO_VALUES, check_inputs, evaluate
+from gameplay_tags.abilities.events import GameplayEvent
+from gameplay_tags.abilities.features import cancel_casts
+from gameplay_tags.abilities.refusals import ENDED, Refusal
+from gameplay_tags.abilities.running import Running
+from gameplay_tags.abilities.sheet import Slot
+from gameplay_tags.abilities.waits import Runner, Wait, watch_for
+from gameplay_tags.callbacks import Subscription, this_thread
+from gameplay_tags.containers import summed
+from gameplay_tags.errors import quote
+from gameplay_tags.queries import QueryLike, as_query
+from gameplay_tags.tag import GameplayTag, TagLike, request
 
 if TYPE_CHECKING:
-    from .component import AbilityComponent
+    from gameplay_tags.abilities.component import AbilityComponent
 
 
 class Cast(Running):

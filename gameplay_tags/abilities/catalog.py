@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
-from ..errors import ArgumentTypeError
-from ..registry import current_registry
-from .definitions import Ability, Definition, Effect
-from .rule_files import Rules
+from gameplay_tags.abilities.definitions import Ability, Definition, Effect
+from gameplay_tags.abilities.rule_files import Rules
+from gameplay_tags.errors import ArgumentTypeError
+from gameplay_tags.registry import current_registry
 
 Definitions: TypeAlias = Rules | Definition | Mapping[str, Any] | Iterable[Any]
 """A ``Rules``, or abilities and effects in a list or by name."""

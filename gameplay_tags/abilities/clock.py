@@ -8,8 +8,8 @@ from collections.abc import Callable
 from itertools import chain
 from typing import Any, Protocol, TypeAlias
 
-from ..callbacks import Failures
-from .steps import Steps, raise_failures
+from gameplay_tags.abilities.steps import Steps, raise_failures
+from gameplay_tags.callbacks import Failures
 
 TOLERANCE = 1e-7  # Sixty steps of 1/60 s must reach one second.
 Timer: TypeAlias = dict[Any, int]

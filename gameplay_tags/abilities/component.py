@@ -5,28 +5,35 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from ..callbacks import Subscription, check_callable
-from ..counts import TagCountContainer
-from ..errors import ArgumentTypeError, quote
-from ..tag import TagLike, TagsLike, did_you_mean, handle_of, request, request_all
-from .activation import AbilityPlan, check_values, plan_of_ability
-from .attributes import Attributes
-from .casts import Cast
-from .catalog import Definitions
-from .definitions import Ability, Amount, Effect
-from .effects import ActiveEffect
-from .endings import close_actor, expire_all, reset_actor
-from .errors import RuleError
-from .evaluation import NO_VALUES, read_values
-from .events import GameplayEvent, activate_all, deliver_event, ready_now
-from .features import Labels, cancel_casts, cancel_if_taken, every_ability, find_ability, plan_of
-from .holder import Holder
-from .lifecycle import EffectPlan
-from .loading import load_actor_alone
-from .refusals import ENDED, Reason, Refusal
-from .saving import save_actor_alone
-from .status import Status, longest_granting, status_of, watch_status
-from .system import AbilitySystem
+from gameplay_tags.abilities.activation import AbilityPlan, check_values, plan_of_ability
+from gameplay_tags.abilities.attributes import Attributes
+from gameplay_tags.abilities.casts import Cast
+from gameplay_tags.abilities.catalog import Definitions
+from gameplay_tags.abilities.definitions import Ability, Amount, Effect
+from gameplay_tags.abilities.effects import ActiveEffect
+from gameplay_tags.abilities.endings import close_actor, expire_all, reset_actor
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.evaluation import NO_VALUES, read_values
+from gameplay_tags.abilities.events import GameplayEvent, activate_all, deliver_event, ready_now
+from gameplay_tags.abilities.features import (
+    Labels,
+    cancel_casts,
+    cancel_if_taken,
+    every_ability,
+    find_ability,
+    plan_of,
+)
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.lifecycle import EffectPlan
+from gameplay_tags.abilities.loading import load_actor_alone
+from gameplay_tags.abilities.refusals import ENDED, Reason, Refusal
+from gameplay_tags.abilities.saving import save_actor_alone
+from gameplay_tags.abilities.status import Status, longest_granting, status_of, watch_status
+from gameplay_tags.abilities.system import AbilitySystem
+from gameplay_tags.callbacks import Subscription, check_callable
+from gameplay_tags.counts import TagCountContainer
+from gameplay_tags.errors import ArgumentTypeError, quote
+from gameplay_tags.tag import TagLike, TagsLike, did_you_mean, handle_of, request, request_all
 
 _Expected = TypeVar("_Expected")
 

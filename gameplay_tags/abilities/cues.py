@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeAlias
 
-from ..callbacks import Listeners, Subscription, check_callable
-from ..tag import GameplayTag
-from .steps import Steps
+from gameplay_tags.abilities.steps import Steps
+from gameplay_tags.callbacks import Listeners, Subscription, check_callable
+from gameplay_tags.tag import GameplayTag
 
 
 class Cue(NamedTuple):

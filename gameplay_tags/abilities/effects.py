@@ -6,18 +6,18 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from ..callbacks import this_thread
-from ..errors import ArgumentValueError, quote
-from ..tag import TagLike, handle_of
-from .definitions import ENDLESS, Amount, Operation, as_duration, as_number
-from .errors import RuleError
-from .evaluation import evaluate
-from .features import Immunity
-from .lifecycle import Application
-from .refusals import ENDED, Reason, Refusal
+from gameplay_tags.abilities.definitions import ENDLESS, Amount, Operation, as_duration, as_number
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.evaluation import evaluate
+from gameplay_tags.abilities.features import Immunity
+from gameplay_tags.abilities.lifecycle import Application
+from gameplay_tags.abilities.refusals import ENDED, Reason, Refusal
+from gameplay_tags.callbacks import this_thread
+from gameplay_tags.errors import ArgumentValueError, quote
+from gameplay_tags.tag import TagLike, handle_of
 
 if TYPE_CHECKING:
-    from .component import AbilityComponent
+    from gameplay_tags.abilities.component import AbilityComponent
 
 
 class ActiveEffect(Application):

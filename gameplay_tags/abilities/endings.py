@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Any
 
-from .features import cancel_casts
-from .holder import Holder
-from .lifecycle import Application
+from gameplay_tags.abilities.features import cancel_casts
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.lifecycle import Application
 
 
 def reset_actor(holder: Holder) -> None:

@@ -1,6 +1,6 @@
 """What the ability layer raises. An ability that may not be used is a ``Refusal``, not an error."""
 
-from ..errors import GameplayTagError, ReentrancyError
+from gameplay_tags.errors import GameplayTagError, ReentrancyError
 
 
 class RuleError(GameplayTagError, ValueError):

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, Final
 
-from ..errors import ArgumentTypeError, quote
-from ..tag import did_you_mean
-from .definitions import ENDLESS, Formula, Input, StoredAmount, as_number
-from .errors import MissingAttributeError, RuleError
+from gameplay_tags.abilities.definitions import ENDLESS, Formula, Input, StoredAmount, as_number
+from gameplay_tags.abilities.errors import MissingAttributeError, RuleError
+from gameplay_tags.errors import ArgumentTypeError, quote
+from gameplay_tags.tag import did_you_mean
 
 NO_VALUES: Final[Mapping[str, float]] = MappingProxyType({})
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from ..tag import GameplayTag
-from .activation import plan_of_ability, refusal_of
-from .definitions import Ability
-from .evaluation import NO_VALUES
-from .refusals import Refusal
+from gameplay_tags.abilities.activation import plan_of_ability, refusal_of
+from gameplay_tags.abilities.definitions import Ability
+from gameplay_tags.abilities.evaluation import NO_VALUES
+from gameplay_tags.abilities.refusals import Refusal
+from gameplay_tags.tag import GameplayTag
 
 
 class GameplayEvent(NamedTuple):

@@ -6,13 +6,13 @@ from collections.abc import Collection, Hashable
 from operator import attrgetter
 from typing import Any, Protocol
 
-from ..callbacks import Subscription
-from ..counts import TagCountContainer
-from ..errors import quote
-from ..queries import TagQuery
-from ..tag import GameplayTag, request_all
-from .errors import RuleLoopError
-from .steps import Steps
+from gameplay_tags.abilities.errors import RuleLoopError
+from gameplay_tags.abilities.steps import Steps
+from gameplay_tags.callbacks import Subscription
+from gameplay_tags.counts import TagCountContainer
+from gameplay_tags.errors import quote
+from gameplay_tags.queries import TagQuery
+from gameplay_tags.tag import GameplayTag, request_all
 
 _MOST_FLIPS = 64
 by_id = attrgetter("id")

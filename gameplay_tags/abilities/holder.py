@@ -6,14 +6,14 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from ..callbacks import Listeners, Subscription, check_callable, run_all, this_thread
-from ..counts import TagCountContainer
-from .clock import Clock
-from .cues import Cue, CueBoard
-from .definitions import Ability
-from .errors import ReplicaError
-from .followers import Followers, Roster
-from .sheet import Sheet
+from gameplay_tags.abilities.clock import Clock
+from gameplay_tags.abilities.cues import Cue, CueBoard
+from gameplay_tags.abilities.definitions import Ability
+from gameplay_tags.abilities.errors import ReplicaError
+from gameplay_tags.abilities.followers import Followers, Roster
+from gameplay_tags.abilities.sheet import Sheet
+from gameplay_tags.callbacks import Listeners, Subscription, check_callable, run_all, this_thread
+from gameplay_tags.counts import TagCountContainer
 
 _NO_ROSTERS: Mapping[type, Roster] = {}
 

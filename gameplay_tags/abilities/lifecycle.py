@@ -6,14 +6,14 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
-from ..tag import GameplayTag, TagLike, handle_of, request
-from .arithmetic import Part
-from .definitions import Effect, Modifier, Operation
-from .evaluation import evaluate
-from .followers import by_id
-from .holder import Holder
-from .refusals import Refusal
-from .running import Running
+from gameplay_tags.abilities.arithmetic import Part
+from gameplay_tags.abilities.definitions import Effect, Modifier, Operation
+from gameplay_tags.abilities.evaluation import evaluate
+from gameplay_tags.abilities.followers import by_id
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.refusals import Refusal
+from gameplay_tags.abilities.running import Running
+from gameplay_tags.tag import GameplayTag, TagLike, handle_of, request
 
 
 class Feature:

@@ -6,22 +6,22 @@ import logging
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from ..counts import TagCountContainer
-from ..diagnostics import log
-from ..errors import quote
-from ..tag import GameplayTag, request_all, try_request
-from .activation import plan_of_ability
-from .catalog import Catalog, Definitions
-from .clock import Clock
-from .definitions import Ability
-from .endings import discard_everything
-from .errors import RuleError
-from .features import find_ability, plan_of
-from .holder import Holder
-from .reading import Reader
-from .save_format import Entry, read_actor, read_world
-from .saving import SELF
-from .sheet import Slot
+from gameplay_tags.abilities.activation import plan_of_ability
+from gameplay_tags.abilities.catalog import Catalog, Definitions
+from gameplay_tags.abilities.clock import Clock
+from gameplay_tags.abilities.definitions import Ability
+from gameplay_tags.abilities.endings import discard_everything
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.features import find_ability, plan_of
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.reading import Reader
+from gameplay_tags.abilities.save_format import Entry, read_actor, read_world
+from gameplay_tags.abilities.saving import SELF
+from gameplay_tags.abilities.sheet import Slot
+from gameplay_tags.counts import TagCountContainer
+from gameplay_tags.diagnostics import log
+from gameplay_tags.errors import quote
+from gameplay_tags.tag import GameplayTag, request_all, try_request
 
 OnUnknownEntries = Callable[[dict[str, Any]], object] | None
 

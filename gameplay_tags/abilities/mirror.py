@@ -8,25 +8,32 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from ..counts import Change, Grant
-from ..errors import quote
-from ..limits import MAX_COUNT
-from ..tag import GameplayTag, request, request_all
-from .activation import AbilityPlan, plan_of_ability
-from .catalog import Catalog, Definitions
-from .component import AbilityComponent
-from .cues import Cue
-from .definitions import Attribute, Effect
-from .endings import discard_everything
-from .errors import RuleError
-from .features import Blocks, Cues, GivesAbilities, Labels, Modifiers, plan_effect
-from .followers import by_id
-from .lifecycle import Application, EffectPlan
-from .reading import Reader
-from .running import Running
-from .save_format import Entry
-from .sheet import Slot
-from .updates import UNSENT, Update, check_update
+from gameplay_tags.abilities.activation import AbilityPlan, plan_of_ability
+from gameplay_tags.abilities.catalog import Catalog, Definitions
+from gameplay_tags.abilities.component import AbilityComponent
+from gameplay_tags.abilities.cues import Cue
+from gameplay_tags.abilities.definitions import Attribute, Effect
+from gameplay_tags.abilities.endings import discard_everything
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.features import (
+    Blocks,
+    Cues,
+    GivesAbilities,
+    Labels,
+    Modifiers,
+    plan_effect,
+)
+from gameplay_tags.abilities.followers import by_id
+from gameplay_tags.abilities.lifecycle import Application, EffectPlan
+from gameplay_tags.abilities.reading import Reader
+from gameplay_tags.abilities.running import Running
+from gameplay_tags.abilities.save_format import Entry
+from gameplay_tags.abilities.sheet import Slot
+from gameplay_tags.abilities.updates import UNSENT, Update, check_update
+from gameplay_tags.counts import Change, Grant
+from gameplay_tags.errors import quote
+from gameplay_tags.limits import MAX_COUNT
+from gameplay_tags.tag import GameplayTag, request, request_all
 
 _SHOWN_FEATURES = (Labels, Blocks, GivesAbilities, Modifiers, Cues)
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ..tag import GameplayTag
-from .errors import RuleError
-from .holder import Holder
-from .running import Running
-from .save_format import damaged, is_number
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.running import Running
+from gameplay_tags.abilities.save_format import damaged, is_number
+from gameplay_tags.tag import GameplayTag
 
 _DEEPEST = 32
 

@@ -7,14 +7,14 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from ..limits import MAX_STACKS
-from ..tag import GameplayTag, try_request
-from .activation import AbilityPlan
-from .clock import TOLERANCE
-from .evaluation import read_values
-from .lifecycle import Application, EffectPlan
-from .payloads import read_payload
-from .save_format import Entry
+from gameplay_tags.abilities.activation import AbilityPlan
+from gameplay_tags.abilities.clock import TOLERANCE
+from gameplay_tags.abilities.evaluation import read_values
+from gameplay_tags.abilities.lifecycle import Application, EffectPlan
+from gameplay_tags.abilities.payloads import read_payload
+from gameplay_tags.abilities.save_format import Entry
+from gameplay_tags.limits import MAX_STACKS
+from gameplay_tags.tag import GameplayTag, try_request
 
 
 class Reader:

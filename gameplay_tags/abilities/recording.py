@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from .component import AbilityComponent
-from .cues import Cue
-from .lifecycle import Application
-from .running import Running
-from .saving import Writer
-from .updates import UNSENT, Update
+from gameplay_tags.abilities.component import AbilityComponent
+from gameplay_tags.abilities.cues import Cue
+from gameplay_tags.abilities.lifecycle import Application
+from gameplay_tags.abilities.running import Running
+from gameplay_tags.abilities.saving import Writer
+from gameplay_tags.abilities.updates import UNSENT, Update
 
 _TABLES = ("tags", "attributes", "effects", "casts")
 _MOST_BURSTS = 1000

@@ -6,9 +6,9 @@ import enum
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from ..containers import ReadableTags
-from ..queries import TagQuery
-from ..tag import GameplayTag
+from gameplay_tags.containers import ReadableTags
+from gameplay_tags.queries import TagQuery
+from gameplay_tags.tag import GameplayTag
 
 Subject: TypeAlias = Literal["owner", "source", "target"]
 

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any
 
-from ..callbacks import Failures
-from ..tag import meanings, request
-from .component import AbilityComponent
-from .definitions import Attribute, Record
-from .effects import ActiveEffect
-from .features import plan_of
-from .holder import Holder
-from .rule_files import ByName, Rules, rules_of
+from gameplay_tags.abilities.component import AbilityComponent
+from gameplay_tags.abilities.definitions import Attribute, Record
+from gameplay_tags.abilities.effects import ActiveEffect
+from gameplay_tags.abilities.features import plan_of
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.rule_files import ByName, Rules, rules_of
+from gameplay_tags.callbacks import Failures
+from gameplay_tags.tag import meanings, request
 
 
 class LiveRules:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..counts import Change, Grant
-from .clock import TOLERANCE, Timer
-from .holder import Holder
+from gameplay_tags.abilities.clock import TOLERANCE, Timer
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.counts import Change, Grant
 
 
 class Running:

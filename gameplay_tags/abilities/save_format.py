@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, Final, TypeAlias
 
-from ..errors import quote
-from ..limits import MAX_COUNT
-from .errors import RuleError
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.errors import quote
+from gameplay_tags.limits import MAX_COUNT
 
 VERSION: Final = 2
 LATEST_MOMENT: Final = 1e12

@@ -7,15 +7,15 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
-from ..diagnostics import log
-from ..errors import quote
-from .errors import RuleError
-from .evaluation import read_values
-from .holder import Holder
-from .lifecycle import Application
-from .payloads import UnsavablePayloadError, write_payload
-from .running import Running
-from .save_format import VERSION
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.evaluation import read_values
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.lifecycle import Application
+from gameplay_tags.abilities.payloads import UnsavablePayloadError, write_payload
+from gameplay_tags.abilities.running import Running
+from gameplay_tags.abilities.save_format import VERSION
+from gameplay_tags.diagnostics import log
+from gameplay_tags.errors import quote
 
 SELF = "self"
 

@@ -9,14 +9,14 @@ from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from ..callbacks import Call, Listeners
-from ..counts import Grant, TagCountContainer
-from ..errors import quote
-from ..tag import GameplayTag, TagLike, did_you_mean, handle_of, request_all
-from .arithmetic import Part, Parts, finite
-from .definitions import Attribute, Formula, in_order_of_need
-from .errors import MissingAttributeError, RuleError
-from .steps import Steps
+from gameplay_tags.abilities.arithmetic import Part, Parts, finite
+from gameplay_tags.abilities.definitions import Attribute, Formula, in_order_of_need
+from gameplay_tags.abilities.errors import MissingAttributeError, RuleError
+from gameplay_tags.abilities.steps import Steps
+from gameplay_tags.callbacks import Call, Listeners
+from gameplay_tags.counts import Grant, TagCountContainer
+from gameplay_tags.errors import quote
+from gameplay_tags.tag import GameplayTag, TagLike, did_you_mean, handle_of, request_all
 
 _LOWEST = -math.inf
 _by_rank = attrgetter("rank")

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..callbacks import Subscription, check_callable
-from ..tag import GameplayTag
-from .activation import AbilityPlan, refusal_of, spent_tags
-from .evaluation import evaluate, has_inputs
-from .features import Labels
-from .holder import Holder
-from .lifecycle import Application
-from .refusals import Refusal
+from gameplay_tags.abilities.activation import AbilityPlan, refusal_of, spent_tags
+from gameplay_tags.abilities.evaluation import evaluate, has_inputs
+from gameplay_tags.abilities.features import Labels
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.lifecycle import Application
+from gameplay_tags.abilities.refusals import Refusal
+from gameplay_tags.callbacks import Subscription, check_callable
+from gameplay_tags.tag import GameplayTag
 
 
 @dataclass(frozen=True, slots=True)

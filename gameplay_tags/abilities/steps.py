@@ -11,10 +11,10 @@ from collections.abc import Callable
 from types import CoroutineType
 from typing import Any, TypeAlias, TypeVar
 
-from ..callbacks import Call, Failures, defer, this_thread
-from ..errors import quote
-from ..limits import MAX_DEFERRED
-from .errors import RuleError, RuleLoopError
+from gameplay_tags.abilities.errors import RuleError, RuleLoopError
+from gameplay_tags.callbacks import Call, Failures, defer, this_thread
+from gameplay_tags.errors import quote
+from gameplay_tags.limits import MAX_DEFERRED
 
 _Result = TypeVar("_Result")
 _Due: TypeAlias = tuple[int, Callable[..., object], tuple[Any, ...]]

@@ -7,16 +7,16 @@ from collections.abc import Callable, Mapping
 from numbers import Real
 from typing import Any
 
-from ..callbacks import Listeners, Subscription, notify, this_thread
-from ..errors import ArgumentTypeError, ArgumentValueError
-from ..tag import TagLike, request
-from .catalog import Definitions
-from .clock import Clock
-from .cues import CueBoard, CueHandler
-from .errors import RuleError, RuleLoopError
-from .loading import load_world
-from .saving import Saveable, save_world
-from .steps import Steps
+from gameplay_tags.abilities.catalog import Definitions
+from gameplay_tags.abilities.clock import Clock
+from gameplay_tags.abilities.cues import CueBoard, CueHandler
+from gameplay_tags.abilities.errors import RuleError, RuleLoopError
+from gameplay_tags.abilities.loading import load_world
+from gameplay_tags.abilities.saving import Saveable, save_world
+from gameplay_tags.abilities.steps import Steps
+from gameplay_tags.callbacks import Listeners, Subscription, notify, this_thread
+from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError
+from gameplay_tags.tag import TagLike, request
 
 
 class AbilitySystem:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from ..errors import quote
-from .errors import RuleError
-from .save_format import CAST_FIELDS, EFFECT_FIELDS, is_number
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.save_format import CAST_FIELDS, EFFECT_FIELDS, is_number
+from gameplay_tags.errors import quote
 
 Update: TypeAlias = dict[str, Any]
 """Plain data for ``Mirror.apply``. docs/networking.md gives its shape."""

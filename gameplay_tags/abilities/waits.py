@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Generator
 from typing import Any, Generic, TypeVar
 
-from ..callbacks import Subscription
-from ..counts import TagCountContainer
-from ..errors import quote
-from ..limits import MAX_DEFERRED
-from ..queries import TagQuery
-from .clock import Timer
-from .definitions import ENDLESS, SHORTEST, as_number
-from .errors import RuleError, RuleLoopError
-from .running import Running
-from .steps import Steps
+from gameplay_tags.abilities.clock import Timer
+from gameplay_tags.abilities.definitions import ENDLESS, SHORTEST, as_number
+from gameplay_tags.abilities.errors import RuleError, RuleLoopError
+from gameplay_tags.abilities.running import Running
+from gameplay_tags.abilities.steps import Steps
+from gameplay_tags.callbacks import Subscription
+from gameplay_tags.counts import TagCountContainer
+from gameplay_tags.errors import quote
+from gameplay_tags.limits import MAX_DEFERRED
+from gameplay_tags.queries import TagQuery
 
 _Result = TypeVar("_Result")
 _AWAITABLE = "Await cast.wait(), cast.event(), cast.until() or cast.released()."

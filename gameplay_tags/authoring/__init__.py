@@ -3,10 +3,10 @@
 The command line and the editor are thin layers over these functions.
 """
 
-from .background import BackgroundCheck
-from .check import Finding, check_project
-from .comparison import Comparison, compare, load_version
-from .editing import (
+from gameplay_tags.authoring.background import BackgroundCheck
+from gameplay_tags.authoring.check import Finding, check_project
+from gameplay_tags.authoring.comparison import Comparison, compare, load_version
+from gameplay_tags.authoring.editing import (
     Workspace,
     add_tag,
     add_tags,
@@ -21,12 +21,12 @@ from .editing import (
     rename_tag,
     resolve_merge,
 )
-from .errors import AuthoringError, StaleEditError, TagInUseError
-from .project import Project, find_root, project_root
-from .recovery import recover
-from .search import search_tags
-from .sources import check_references, table_catalog, table_references
-from .transaction import generated_bake
+from gameplay_tags.authoring.errors import AuthoringError, StaleEditError, TagInUseError
+from gameplay_tags.authoring.project import Project, find_root, project_root
+from gameplay_tags.authoring.recovery import recover
+from gameplay_tags.authoring.search import search_tags
+from gameplay_tags.authoring.sources import check_references, table_catalog, table_references
+from gameplay_tags.authoring.transaction import generated_bake
 
 __all__ = [
     "AuthoringError",

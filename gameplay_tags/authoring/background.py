@@ -11,9 +11,9 @@ import weakref
 from pathlib import Path
 from typing import IO
 
-from ..errors import Problem
-from .check import Finding
-from .project import Project
+from gameplay_tags.authoring.check import Finding
+from gameplay_tags.authoring.project import Project
+from gameplay_tags.errors import Problem
 
 
 class BackgroundCheck:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..formats import redirect_file_beside, write_redirects
-from ..registry import TagRegistry
+from gameplay_tags.formats import redirect_file_beside, write_redirects
+from gameplay_tags.registry import TagRegistry
 
 
 def baked_files(registry: TagRegistry, path: Path) -> dict[Path, bytes]:

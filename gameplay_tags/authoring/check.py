@@ -5,15 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from ..errors import Problem, RegistryError, quote
-from ..formats import read_bytes
-from ..limits import MAX_BAKED_BYTES
-from ..registry import TagRegistry, TagSnapshot
-from ..tag import did_you_mean, lineage
-from .bake import baked_files
-from .codegen import is_current
-from .project import Project, is_baked
-from .scanning import (
+from gameplay_tags.authoring.bake import baked_files
+from gameplay_tags.authoring.codegen import is_current
+from gameplay_tags.authoring.project import Project, is_baked
+from gameplay_tags.authoring.scanning import (
     MAX_SCANNED_BYTES,
     Certainty,
     Findings,
@@ -22,6 +17,11 @@ from .scanning import (
     looks_like_a_file,
     scan_project,
 )
+from gameplay_tags.errors import Problem, RegistryError, quote
+from gameplay_tags.formats import read_bytes
+from gameplay_tags.limits import MAX_BAKED_BYTES
+from gameplay_tags.registry import TagRegistry, TagSnapshot
+from gameplay_tags.tag import did_you_mean, lineage
 
 Kind = Literal["invalid", "unscanned", "unknown", "renamed", "redirect", "case", "stale", "unused"]
 _MOST_SUGGESTIONS = 100

@@ -6,11 +6,11 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from ..formats import decode, read_bytes, read_redirects, redirect_file_beside
-from ..limits import MAX_BAKED_BYTES
-from ..registry import BakedTags, TagRegistry, TagSnapshot
-from .errors import AuthoringError
-from .project import SETTINGS_FILE, Project, find_root
+from gameplay_tags.authoring.errors import AuthoringError
+from gameplay_tags.authoring.project import SETTINGS_FILE, Project, find_root
+from gameplay_tags.formats import decode, read_bytes, read_redirects, redirect_file_beside
+from gameplay_tags.limits import MAX_BAKED_BYTES
+from gameplay_tags.registry import BakedTags, TagRegistry, TagSnapshot
 
 
 class Comparison(NamedTuple):

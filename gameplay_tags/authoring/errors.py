@@ -1,6 +1,6 @@
 """The errors for a refused authoring step."""
 
-from ..errors import RegistryError
+from gameplay_tags.errors import RegistryError
 
 
 class AuthoringError(RegistryError):

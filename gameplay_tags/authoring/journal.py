@@ -7,7 +7,7 @@ import json
 from collections.abc import Mapping
 from typing import Final, NamedTuple
 
-from .errors import AuthoringError
+from gameplay_tags.authoring.errors import AuthoringError
 
 PIPELINE: Final = ".buildpipeline"
 LOCK: Final = f"{PIPELINE}/gameplay-tags.lock"

@@ -11,8 +11,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..errors import Problem, quote
-from ..formats import (
+from gameplay_tags.authoring.disk import (
+    has_unsettled_edit,
+    holding_edit_lock,
+    refuse_unsettled_edit,
+)
+from gameplay_tags.authoring.errors import AuthoringError
+from gameplay_tags.authoring.sources import Catalog, PythonModule, merge_and_repair, read_sources
+from gameplay_tags.errors import Problem, quote
+from gameplay_tags.formats import (
     check_file_count,
     decode,
     folder_files,
@@ -21,12 +28,9 @@ from ..formats import (
     read_project_file,
     redirect_file_beside,
 )
-from ..limits import MAX_BAKED_BYTES, MAX_SOURCE_BYTES
-from ..registry import TagRegistry
-from ..tag import TagCatalog, TagDefinition, TagRedirect, did_you_mean
-from .disk import has_unsettled_edit, holding_edit_lock, refuse_unsettled_edit
-from .errors import AuthoringError
-from .sources import Catalog, PythonModule, merge_and_repair, read_sources
+from gameplay_tags.limits import MAX_BAKED_BYTES, MAX_SOURCE_BYTES
+from gameplay_tags.registry import TagRegistry
+from gameplay_tags.tag import TagCatalog, TagDefinition, TagRedirect, did_you_mean
 
 SETTINGS_FILE = "pyproject.toml"
 TABLE = "[tool.gameplay-tags]"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from .disk import holding_edit_lock, settle_edit
-from .transaction import recover_build
+from gameplay_tags.authoring.disk import holding_edit_lock, settle_edit
+from gameplay_tags.authoring.transaction import recover_build
 
 
 def recover(project_root: str | os.PathLike[str]) -> list[str]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from weakref import WeakKeyDictionary
 
-from ..registry import TagSnapshot
-from ..tag import GameplayTag
+from gameplay_tags.registry import TagSnapshot
+from gameplay_tags.tag import GameplayTag
 
 _texts: WeakKeyDictionary[TagSnapshot, list[str]] = WeakKeyDictionary()
 

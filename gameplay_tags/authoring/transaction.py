@@ -12,13 +12,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..errors import Problem
-from ..formats import read_bytes
-from ..limits import MAX_BAKED_BYTES
-from .bake import baked_files
-from .disk import holding_lock, write_new
-from .errors import AuthoringError
-from .journal import (
+from gameplay_tags.authoring.bake import baked_files
+from gameplay_tags.authoring.disk import holding_lock, write_new
+from gameplay_tags.authoring.errors import AuthoringError
+from gameplay_tags.authoring.journal import (
     JOURNAL,
     LOCK,
     MAX_JOURNAL_BYTES,
@@ -31,7 +28,10 @@ from .journal import (
     Journal,
     Planned,
 )
-from .project import Project
+from gameplay_tags.authoring.project import Project
+from gameplay_tags.errors import Problem
+from gameplay_tags.formats import read_bytes
+from gameplay_tags.limits import MAX_BAKED_BYTES
 
 _STAGED = ".tmp"
 

@@ -1,8 +1,15 @@
 """Running callbacks: listeners, their failures, and ``defer``."""
 
-from .dispatch import defer, essential, notify, this_thread
-from .failures import Failures, run_all
-from .subscriptions import Call, Listeners, Subscription, check_callable, enter_or_exit, is_async
+from gameplay_tags.callbacks.dispatch import defer, essential, notify, this_thread
+from gameplay_tags.callbacks.failures import Failures, run_all
+from gameplay_tags.callbacks.subscriptions import (
+    Call,
+    Listeners,
+    Subscription,
+    check_callable,
+    enter_or_exit,
+    is_async,
+)
 
 __all__ = [
     "Call",

@@ -7,10 +7,10 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from ..errors import ArgumentTypeError, ReentrancyError
-from ..limits import MAX_DEFERRED
-from .failures import Failures
-from .subscriptions import Call
+from gameplay_tags.callbacks.failures import Failures
+from gameplay_tags.callbacks.subscriptions import Call
+from gameplay_tags.errors import ArgumentTypeError, ReentrancyError
+from gameplay_tags.limits import MAX_DEFERRED
 
 _Action = TypeVar("_Action", bound=Callable[..., object])
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from .subscriptions import Call
+from gameplay_tags.callbacks.subscriptions import Call
 
 
 class Failures(list[Exception]):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any, Self, TypeAlias
 
-from ..errors import ArgumentTypeError
+from gameplay_tags.errors import ArgumentTypeError
 
 
 class Subscription:

@@ -1,5 +1,5 @@
 """The ``gameplay-tags`` command. Its logic lives in ``gameplay_tags.authoring``."""
 
-from .commands import main
+from gameplay_tags.cli.commands import main
 
 __all__ = ["main"]

@@ -9,10 +9,10 @@ from typing import Literal
 
 import click
 
-from .. import TagFlags, __version__, authoring
-from ..authoring import Project, project_root
-from ..errors import GameplayTagError, place
-from .output import as_json, findings_as_json, progress, report, say, tree, verdict
+from gameplay_tags import TagFlags, __version__, authoring
+from gameplay_tags.authoring import Project, project_root
+from gameplay_tags.cli.output import as_json, findings_as_json, progress, report, say, tree, verdict
+from gameplay_tags.errors import GameplayTagError, place
 
 # Whether a file can be read is for the readers to say, with exit code 1.
 _PATH = click.Path(path_type=Path, readable=False)

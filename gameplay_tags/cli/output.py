@@ -9,10 +9,10 @@ from pathlib import Path
 
 import click
 
-from ..authoring import Comparison, Finding, Workspace
-from ..errors import place, printable
-from ..registry import TagSnapshot
-from ..tag import GameplayTag
+from gameplay_tags.authoring import Comparison, Finding, Workspace
+from gameplay_tags.errors import place, printable
+from gameplay_tags.registry import TagSnapshot
+from gameplay_tags.tag import GameplayTag
 
 _MANY_FILES = 100
 _MANY_BYTES = 4 * 2**20

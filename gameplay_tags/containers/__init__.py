@@ -1,8 +1,14 @@
 """The read methods that every container has, and the sets."""
 
-from .named import NamedTags
-from .sets import FrozenTagContainer, ReadableTags, SetAlgebra, TagContainer, summed
-from .tallies import (
+from gameplay_tags.containers.named import NamedTags
+from gameplay_tags.containers.sets import (
+    FrozenTagContainer,
+    ReadableTags,
+    SetAlgebra,
+    TagContainer,
+    summed,
+)
+from gameplay_tags.containers.tallies import (
     Counts,
     OnUnknown,
     Tally,

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, Self
 
-from ..tag import Resolved, TagsLike, check_name, each, name_of
-from .sets import FrozenTagContainer
-from .tallies import Tally
+from gameplay_tags.containers.sets import FrozenTagContainer
+from gameplay_tags.containers.tallies import Tally
+from gameplay_tags.tag import Resolved, TagsLike, check_name, each, name_of
 
 
 class NamedTags(FrozenTagContainer):

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from typing import Any, Generic, Self, TypeVar
 
-from ..errors import TagNotHeldError, quote
-from ..tag import (
+from gameplay_tags.containers.tallies import Tally, add_counts, difference, totals_of
+from gameplay_tags.errors import TagNotHeldError, quote
+from gameplay_tags.tag import (
     GameplayTag,
     TagLike,
     TagsLike,
@@ -19,7 +20,6 @@ from ..tag import (
     resolved,
     try_request,
 )
-from .tallies import Tally, add_counts, difference, totals_of
 
 _Set = TypeVar("_Set", bound="_TagSet")
 _Result = TypeVar("_Result", bound="_TagSet", covariant=True)

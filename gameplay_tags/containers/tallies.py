@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
-from ..errors import ArgumentTypeError, TagCountError, quote
-from ..limits import MAX_COUNT
-from ..tag import GameplayTag, TagsLike, name_of, request_all, try_request
+from gameplay_tags.errors import ArgumentTypeError, TagCountError, quote
+from gameplay_tags.limits import MAX_COUNT
+from gameplay_tags.tag import GameplayTag, TagsLike, name_of, request_all, try_request
 
 Tally: TypeAlias = dict[GameplayTag, int]
 Counts: TypeAlias = Mapping[str, int] | Mapping[GameplayTag, int]

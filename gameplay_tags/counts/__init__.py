@@ -1,10 +1,10 @@
 """The count container, with its grants and listeners."""
 
-from .change import Change
-from .change_log import ChangeLog
-from .container import TagCountContainer
-from .grants import Grant
-from .listeners import TagEvent
+from gameplay_tags.counts.change import Change
+from gameplay_tags.counts.change_log import ChangeLog
+from gameplay_tags.counts.container import TagCountContainer
+from gameplay_tags.counts.grants import Grant
+from gameplay_tags.counts.listeners import TagEvent
 
 __all__ = [
     "Change",

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..containers import Tally, difference, totals_of
-from ..tag import GameplayTag, by_name
+from gameplay_tags.containers import Tally, difference, totals_of
+from gameplay_tags.tag import GameplayTag, by_name
 
 
 class Change:

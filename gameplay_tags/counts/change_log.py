@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
-from ..tag import GameplayTag
+from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
-    from .container import TagCountContainer
+    from gameplay_tags.counts.container import TagCountContainer
 
 _MOST_NOTED = 24
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import Any, NoReturn, Self
 
-from ..containers import (
+from gameplay_tags.containers import (
     Counts,
     OnUnknown,
     SetAlgebra,
@@ -18,9 +18,13 @@ from ..containers import (
     read_tags_or_counts,
     tally,
 )
-from ..errors import ArgumentTypeError, TagCountError, TagNotHeldError, quote
-from ..limits import MAX_COUNT
-from ..tag import (
+from gameplay_tags.counts.change import Change
+from gameplay_tags.counts.change_log import ChangeLog
+from gameplay_tags.counts.grants import Grant
+from gameplay_tags.counts.observable import ObservableTags
+from gameplay_tags.errors import ArgumentTypeError, TagCountError, TagNotHeldError, quote
+from gameplay_tags.limits import MAX_COUNT
+from gameplay_tags.tag import (
     GameplayTag,
     TagLike,
     TagsLike,
@@ -31,10 +35,6 @@ from ..tag import (
     request_all,
     resolved,
 )
-from .change import Change
-from .change_log import ChangeLog
-from .grants import Grant
-from .observable import ObservableTags
 
 
 class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):

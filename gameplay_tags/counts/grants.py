@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NoReturn, Self
 
-from ..callbacks import Failures, defer, essential, this_thread
-from ..containers import Counts, add_counts, difference, read_tags_or_counts
-from ..errors import TagCountError
-from ..tag import GameplayTag, TagsLike, by_name
-from .change import NO_CHANGE, Change
+from gameplay_tags.callbacks import Failures, defer, essential, this_thread
+from gameplay_tags.containers import Counts, add_counts, difference, read_tags_or_counts
+from gameplay_tags.counts.change import NO_CHANGE, Change
+from gameplay_tags.errors import TagCountError
+from gameplay_tags.tag import GameplayTag, TagsLike, by_name
 
 if TYPE_CHECKING:
-    from .container import TagCountContainer
+    from gameplay_tags.counts.container import TagCountContainer
 
 
 class Grant:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import enum
 from collections.abc import Collection
 
-from ..callbacks import Call, Listeners
-from ..containers import Tally
-from ..errors import ReentrancyError
-from ..tag import GameplayTag
+from gameplay_tags.callbacks import Call, Listeners
+from gameplay_tags.containers import Tally
+from gameplay_tags.errors import ReentrancyError
+from gameplay_tags.tag import GameplayTag
 
 
 class TagEvent(enum.Enum):

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from functools import partial
 
-from ..callbacks import Subscription, check_callable, defer, this_thread
-from ..containers import ReadableTags, Tally
-from ..errors import ArgumentTypeError
-from ..queries import QueryLike, as_query
-from ..tag import GameplayTag, TagLike, handle_of
-from .change import Change
-from .listeners import CountListeners, TagEvent
+from gameplay_tags.callbacks import Subscription, check_callable, defer, this_thread
+from gameplay_tags.containers import ReadableTags, Tally
+from gameplay_tags.counts.change import Change
+from gameplay_tags.counts.listeners import CountListeners, TagEvent
+from gameplay_tags.errors import ArgumentTypeError
+from gameplay_tags.queries import QueryLike, as_query
+from gameplay_tags.tag import GameplayTag, TagLike, handle_of
 
 
 class ObservableTags(ReadableTags):

@@ -1,7 +1,7 @@
 """What a running game reads: baked bytes, tag JSON, redirect files and node tags."""
 
-from .baked import REBAKE, SIGNATURE, read_baked, write_baked
-from .catalogs import (
+from gameplay_tags.formats.baked import REBAKE, SIGNATURE, read_baked, write_baked
+from gameplay_tags.formats.catalogs import (
     FileCatalog,
     check_file_count,
     folder_catalogs,
@@ -9,12 +9,17 @@ from .catalogs import (
     is_project_file,
     read_project_file,
 )
-from .located_json import JsonObject, parse_json
-from .node_tag import KEY, join_names, split_names
-from .redirect_file import PROJECT_FILE, read_redirects, redirect_file_beside, write_redirects
-from .tag_json import read_tag_json
-from .text import check_size, decode, has_endless_key, lines_of, read_bytes
-from .varints import read_varint, varint
+from gameplay_tags.formats.located_json import JsonObject, parse_json
+from gameplay_tags.formats.node_tag import KEY, join_names, split_names
+from gameplay_tags.formats.redirect_file import (
+    PROJECT_FILE,
+    read_redirects,
+    redirect_file_beside,
+    write_redirects,
+)
+from gameplay_tags.formats.tag_json import read_tag_json
+from gameplay_tags.formats.text import check_size, decode, has_endless_key, lines_of, read_bytes
+from gameplay_tags.formats.varints import read_varint, varint
 
 __all__ = [
     "KEY",

@@ -5,10 +5,10 @@ from __future__ import annotations
 import struct
 from collections.abc import Sequence
 
-from ..errors import ArgumentTypeError, BakedDataError, RegistryError, quote
-from ..limits import MAX_BAKED_BYTES, MAX_TAGS
-from ..tag import START, Row, hash_bytes
-from .varints import read_varint, varint
+from gameplay_tags.errors import ArgumentTypeError, BakedDataError, RegistryError, quote
+from gameplay_tags.formats.varints import read_varint, varint
+from gameplay_tags.limits import MAX_BAKED_BYTES, MAX_TAGS
+from gameplay_tags.tag import START, Row, hash_bytes
 
 SIGNATURE = b"CGTG"
 REBAKE = 'Run "gameplay-tags bake" to make the file again.'

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sized
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from ..errors import RegistryError
-from ..limits import MAX_SOURCE_FILES
-from ..tag import TagDefinition, TagRedirect
-from .redirect_file import PROJECT_FILE, read_redirects
-from .text import decode, read_bytes
+from gameplay_tags.errors import RegistryError
+from gameplay_tags.formats.redirect_file import PROJECT_FILE, read_redirects
+from gameplay_tags.formats.text import decode, read_bytes
+from gameplay_tags.limits import MAX_SOURCE_FILES
+from gameplay_tags.tag import TagDefinition, TagRedirect
 
 if TYPE_CHECKING:
     from pathlib import Path, PurePath
@@ -37,8 +37,8 @@ def read_project_file(data: bytes, source: str) -> Iterable[TagDefinition | TagR
         RegistryError: It is malformed.
     """
     # Imported here, so that a game which runs from baked bytes does not wait for them.
-    from .located_json import parse_json
-    from .tag_json import read_tag_json
+    from gameplay_tags.formats.located_json import parse_json
+    from gameplay_tags.formats.tag_json import read_tag_json
 
     text = decode(data, source)
     if source.lower().endswith(".toml"):

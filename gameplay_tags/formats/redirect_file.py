@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import Problem, RegistryError, quote
-from ..limits import MAX_PROBLEMS, MAX_REDIRECTS
-from ..tag import TagRedirect
-from .text import RESOLVE, has_endless_key, lines_of
+from gameplay_tags.errors import Problem, RegistryError, quote
+from gameplay_tags.formats.text import RESOLVE, has_endless_key, lines_of
+from gameplay_tags.limits import MAX_PROBLEMS, MAX_REDIRECTS
+from gameplay_tags.tag import TagRedirect
 
 PROJECT_FILE = "redirects.toml"
 _LONGEST_LINE = 4096

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Any
 
-from ..errors import Problem, RegistryError, quote
-from ..limits import MAX_PROBLEMS
-from ..tag import TagDefinition, TagFlags
-from .located_json import JsonObject
+from gameplay_tags.errors import Problem, RegistryError, quote
+from gameplay_tags.formats.located_json import JsonObject
+from gameplay_tags.limits import MAX_PROBLEMS
+from gameplay_tags.tag import TagDefinition, TagFlags
 
 _SHAPE = 'Expected {"tags": {"Some.Tag": {"description": "..."}}}.'
 

@@ -6,8 +6,8 @@ import json
 import os
 from os import PathLike
 
-from ..errors import RegistryError
-from ..limits import MAX_SEGMENTS, MAX_SOURCE_BYTES
+from gameplay_tags.errors import RegistryError
+from gameplay_tags.limits import MAX_SEGMENTS, MAX_SOURCE_BYTES
 
 RESOLVE = 'Run "gameplay-tags resolve"'
 

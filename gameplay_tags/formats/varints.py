@@ -1,6 +1,6 @@
 """Shortest-form base-128 integers, as the baked and wire formats use them."""
 
-from ..errors import ArgumentValueError
+from gameplay_tags.errors import ArgumentValueError
 
 
 def varint(number: int) -> bytes:

@@ -1,6 +1,6 @@
 """Search and watchers over many containers."""
 
-from .index import TagIndex
+from gameplay_tags.index.index import TagIndex
 
 __all__ = [
     "TagIndex",

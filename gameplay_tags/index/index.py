@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 from typing import Generic, TypeVar
 
-from ..callbacks import Call, Failures, Subscription, defer, enter_or_exit, this_thread
-from ..counts import TagCountContainer
-from ..errors import ArgumentTypeError, GameplayTagError
-from ..queries import QueryLike, TagQuery, as_query
-from ..tag import GameplayTag, meanings, request_all
-from .standing import Answer, Standing, Watcher
-from .table import Row, Table
+from gameplay_tags.callbacks import Call, Failures, Subscription, defer, enter_or_exit, this_thread
+from gameplay_tags.counts import TagCountContainer
+from gameplay_tags.errors import ArgumentTypeError, GameplayTagError
+from gameplay_tags.index.standing import Answer, Standing, Watcher
+from gameplay_tags.index.table import Row, Table
+from gameplay_tags.queries import QueryLike, TagQuery, as_query
+from gameplay_tags.tag import GameplayTag, meanings, request_all
 
 Key = TypeVar("Key", bound=Hashable)
 

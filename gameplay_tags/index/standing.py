@@ -6,9 +6,9 @@ from collections.abc import Collection
 from operator import attrgetter
 from typing import Generic
 
-from ..queries import TagQuery, is_plain, leaves
-from ..tag import GameplayTag
-from .table import Key, Row, Table
+from gameplay_tags.index.table import Key, Row, Table
+from gameplay_tags.queries import TagQuery, is_plain, leaves
+from gameplay_tags.tag import GameplayTag
 
 _by_number = attrgetter("number")
 # Past so many rows, a search of the whole table is quicker than retesting each. One that compares

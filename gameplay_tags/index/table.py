@@ -10,10 +10,10 @@ from collections.abc import Iterable
 from itertools import count
 from typing import Any, Generic, TypeVar
 
-from ..counts import ChangeLog, TagCountContainer
-from ..queries import Leaf, Node, is_plain
-from ..tag import GameplayTag, request
-from .masks import Shortlist, pick
+from gameplay_tags.counts import ChangeLog, TagCountContainer
+from gameplay_tags.index.masks import Shortlist, pick
+from gameplay_tags.queries import Leaf, Node, is_plain
+from gameplay_tags.tag import GameplayTag, request
 
 Key = TypeVar("Key")
 

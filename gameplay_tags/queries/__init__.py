@@ -1,10 +1,19 @@
 """Queries: their values, text form, compiled tests and explanations."""
 
-from .explain import Explanation, FailedCondition
-from .nodes import Leaf, Node, is_plain, leaves
-from .query import QueryLike, TagQuery, all_of, any_of, as_query, count_of, exact, none_of
-from .requirements import TagRequirements
-from .text import parse
+from gameplay_tags.queries.explain import Explanation, FailedCondition
+from gameplay_tags.queries.nodes import Leaf, Node, is_plain, leaves
+from gameplay_tags.queries.query import (
+    QueryLike,
+    TagQuery,
+    all_of,
+    any_of,
+    as_query,
+    count_of,
+    exact,
+    none_of,
+)
+from gameplay_tags.queries.requirements import TagRequirements
+from gameplay_tags.queries.text import parse
 
 __all__ = [
     "Explanation",

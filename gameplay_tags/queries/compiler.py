@@ -12,10 +12,10 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import NoReturn
 
-from ..containers import ReadableTags
-from ..errors import ArgumentTypeError
-from ..tag import interned, meanings, request, request_all, with_offspring
-from .nodes import COMPARISONS, Leaf, Node, is_plain
+from gameplay_tags.containers import ReadableTags
+from gameplay_tags.errors import ArgumentTypeError
+from gameplay_tags.queries.nodes import COMPARISONS, Leaf, Node, is_plain
+from gameplay_tags.tag import interned, meanings, request, request_all, with_offspring
 
 # Past this many tags, one pass over an actor's own tags beats one probe for each.
 _WIDE = 12

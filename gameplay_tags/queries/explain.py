@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from ..containers import ReadableTags
-from ..tag import GameplayTag, request
-from .nodes import Group, Leaf, Node
-from .text import to_text
+from gameplay_tags.containers import ReadableTags
+from gameplay_tags.queries.nodes import Group, Leaf, Node
+from gameplay_tags.queries.text import to_text
+from gameplay_tags.tag import GameplayTag, request
 
 _AMOUNTS = {
     ">=": "at least",

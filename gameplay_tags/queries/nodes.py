@@ -6,8 +6,8 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Final, Literal, NamedTuple, TypeAlias
 
-from ..errors import QueryError
-from ..limits import MAX_QUERY_DEPTH, MAX_QUERY_NODES, MAX_QUERY_TAGS
+from gameplay_tags.errors import QueryError
+from gameplay_tags.limits import MAX_QUERY_DEPTH, MAX_QUERY_NODES, MAX_QUERY_TAGS
 
 Kind: TypeAlias = Literal["all", "any", "none"]
 

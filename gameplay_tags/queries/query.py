@@ -6,13 +6,32 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
-from ..containers import ReadableTags, check_count
-from ..errors import ArgumentTypeError, QueryError
-from ..tag import GameplayTag, TagLike, check_name, name_fault, name_of, request_all, try_request
-from .compiler import CompiledTest
-from .explain import Explanation, explain_tree
-from .nodes import ALWAYS, COMPARISONS, NEVER, Kind, Leaf, Node, Sized, combine, leaves, rewrite
-from .text import parse, to_text
+from gameplay_tags.containers import ReadableTags, check_count
+from gameplay_tags.errors import ArgumentTypeError, QueryError
+from gameplay_tags.queries.compiler import CompiledTest
+from gameplay_tags.queries.explain import Explanation, explain_tree
+from gameplay_tags.queries.nodes import (
+    ALWAYS,
+    COMPARISONS,
+    NEVER,
+    Kind,
+    Leaf,
+    Node,
+    Sized,
+    combine,
+    leaves,
+    rewrite,
+)
+from gameplay_tags.queries.text import parse, to_text
+from gameplay_tags.tag import (
+    GameplayTag,
+    TagLike,
+    check_name,
+    name_fault,
+    name_of,
+    request_all,
+    try_request,
+)
 
 
 class TagQuery:

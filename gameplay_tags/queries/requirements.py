@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any
 
-from ..containers import NamedTags, ReadableTags, summed
-from ..errors import QueryError
-from ..tag import TagsLike, request_all, try_request
-from .compiler import refuse
-from .explain import Explanation
-from .nodes import ALWAYS
-from .query import QueryLike, TagQuery, all_of, any_of, as_query, none_of
+from gameplay_tags.containers import NamedTags, ReadableTags, summed
+from gameplay_tags.errors import QueryError
+from gameplay_tags.queries.compiler import refuse
+from gameplay_tags.queries.explain import Explanation
+from gameplay_tags.queries.nodes import ALWAYS
+from gameplay_tags.queries.query import QueryLike, TagQuery, all_of, any_of, as_query, none_of
+from gameplay_tags.tag import TagsLike, request_all, try_request
 
 
 class TagRequirements:

@@ -7,10 +7,19 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ..errors import QueryError, printable, quote
-from ..limits import MAX_COUNT, MAX_QUERY_DEPTH, MAX_QUERY_TAGS
-from ..tag import name_fault
-from .nodes import COMPARISONS, Kind, Leaf, Node, Sized, combine, too_deep, too_many_tags
+from gameplay_tags.errors import QueryError, printable, quote
+from gameplay_tags.limits import MAX_COUNT, MAX_QUERY_DEPTH, MAX_QUERY_TAGS
+from gameplay_tags.queries.nodes import (
+    COMPARISONS,
+    Kind,
+    Leaf,
+    Node,
+    Sized,
+    combine,
+    too_deep,
+    too_many_tags,
+)
+from gameplay_tags.tag import name_fault
 
 _TOKEN = re.compile(r"[<>=!]=|[&|!()<>=,~]|[^\s&|!()<>=,~]+")
 _MOST_TOKENS = 10 * MAX_QUERY_TAGS

@@ -5,7 +5,7 @@ from __future__ import annotations
 import reprlib
 from collections.abc import Collection, Iterable, Mapping
 
-from ..errors import (
+from gameplay_tags.errors import (
     InvalidDefinitionError,
     InvalidTagNameError,
     Problem,
@@ -14,8 +14,16 @@ from ..errors import (
     place,
     quote,
 )
-from ..limits import MAX_DESCRIPTION_UNITS, MAX_NAME_LENGTH, MAX_PROBLEMS, MAX_SEGMENTS, MAX_TAGS
-from ..tag import (
+from gameplay_tags.limits import (
+    MAX_DESCRIPTION_UNITS,
+    MAX_NAME_LENGTH,
+    MAX_PROBLEMS,
+    MAX_SEGMENTS,
+    MAX_TAGS,
+)
+from gameplay_tags.registry.redirects import RedirectMap, same_id
+from gameplay_tags.registry.snapshot import Table
+from gameplay_tags.tag import (
     GameplayTag,
     Row,
     TagReference,
@@ -25,8 +33,6 @@ from ..tag import (
     is_within,
     new_handle,
 )
-from .redirects import RedirectMap, same_id
-from .snapshot import Table
 
 
 def details_fault(name: str, description: object, flags: object) -> str | None:

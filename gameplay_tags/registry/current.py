@@ -6,8 +6,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..errors import RegistryError, quote
-from ..tag import (
+from gameplay_tags.errors import RegistryError, quote
+from gameplay_tags.registry.candidate import details_fault
+from gameplay_tags.registry.declarations import declared_rows, referenced, reserved, write_lock
+from gameplay_tags.registry.host import HostPlatform
+from gameplay_tags.registry.layers import Layer
+from gameplay_tags.registry.registry import TagRegistry
+from gameplay_tags.tag import (
     GameplayTag,
     TagFlags,
     TagReference,
@@ -17,11 +22,6 @@ from ..tag import (
     meanings,
     request,
 )
-from .candidate import details_fault
-from .declarations import declared_rows, referenced, reserved, write_lock
-from .host import HostPlatform
-from .layers import Layer
-from .registry import TagRegistry
 
 _default = TagRegistry(declared=True)
 

@@ -3,7 +3,7 @@
 import threading
 from typing import Final
 
-from ..tag import Row, TagDefinition, TagReference
+from gameplay_tags.tag import Row, TagDefinition, TagReference
 
 # One lock serves every registry, because they share the interned handles and this record.
 write_lock: Final = threading.RLock()

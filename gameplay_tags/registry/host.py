@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from os import PathLike
 from typing import NamedTuple, Protocol
 
-from ..tag import TagCatalog, TagRedirect
+from gameplay_tags.tag import TagCatalog, TagRedirect
 
 
 class BakedTags(NamedTuple):

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..errors import ArgumentTypeError, Problem, RegistryError
-from ..formats import folder_catalogs, read_baked
-from ..limits import MAX_ATTEMPTS, MAX_PROBLEMS
-from ..tag import GameplayTag, Row, TagCatalog, TagDefinition, TagRedirect, name_of
-from .host import BakedTags, HostPlatform
+from gameplay_tags.errors import ArgumentTypeError, Problem, RegistryError
+from gameplay_tags.formats import folder_catalogs, read_baked
+from gameplay_tags.limits import MAX_ATTEMPTS, MAX_PROBLEMS
+from gameplay_tags.registry.host import BakedTags, HostPlatform
+from gameplay_tags.tag import GameplayTag, Row, TagCatalog, TagDefinition, TagRedirect, name_of
 
 Kind: TypeAlias = Literal["catalog", "declared", "project", "baked", "dynamic", "redirects"]
 

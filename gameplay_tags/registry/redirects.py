@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..errors import InvalidDefinitionError, Problem, RegistryError, place, quote
-from ..limits import MAX_PROBLEMS, MAX_REDIRECTS
-from ..tag import TagRedirect, name_fault, stable_id_of
+from gameplay_tags.errors import InvalidDefinitionError, Problem, RegistryError, place, quote
+from gameplay_tags.limits import MAX_PROBLEMS, MAX_REDIRECTS
+from gameplay_tags.tag import TagRedirect, name_fault, stable_id_of
 
 
 class RedirectMap:

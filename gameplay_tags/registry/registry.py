@@ -7,24 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
 
-from ..callbacks import Failures, Listeners, Subscription, this_thread
-from ..diagnostics import log
-from ..errors import BakedDataError, RegistryError, UnknownReferenceError, quote
-from ..formats import write_baked
-from ..limits import MAX_ATTEMPTS
-from ..tag import (
-    GameplayTag,
-    TagCatalog,
-    TagDefinition,
-    TagLike,
-    TagRedirect,
-    VocabularySource,
-    meanings,
-)
-from .candidate import Candidate
-from .declarations import declared_rows, referenced, reserved, write_lock
-from .host import BakedTags, HostPlatform
-from .layers import (
+from gameplay_tags.callbacks import Failures, Listeners, Subscription, this_thread
+from gameplay_tags.diagnostics import log
+from gameplay_tags.errors import BakedDataError, RegistryError, UnknownReferenceError, quote
+from gameplay_tags.formats import write_baked
+from gameplay_tags.limits import MAX_ATTEMPTS
+from gameplay_tags.registry.candidate import Candidate
+from gameplay_tags.registry.declarations import declared_rows, referenced, reserved, write_lock
+from gameplay_tags.registry.host import BakedTags, HostPlatform
+from gameplay_tags.registry.layers import (
     Layer,
     as_redirect,
     baked_layer,
@@ -33,9 +24,18 @@ from .layers import (
     read_host,
     too_many_entries,
 )
-from .redirects import RedirectMap
-from .snapshot import Table, TagSnapshot
-from .stats import RegistryStats
+from gameplay_tags.registry.redirects import RedirectMap
+from gameplay_tags.registry.snapshot import Table, TagSnapshot
+from gameplay_tags.registry.stats import RegistryStats
+from gameplay_tags.tag import (
+    GameplayTag,
+    TagCatalog,
+    TagDefinition,
+    TagLike,
+    TagRedirect,
+    VocabularySource,
+    meanings,
+)
 
 
 class TagRegistry(VocabularySource):

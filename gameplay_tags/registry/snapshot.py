@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from types import MappingProxyType
 
-from ..errors import UnknownTagError, quote
-from ..tag import (
+from gameplay_tags.errors import UnknownTagError, quote
+from gameplay_tags.registry.redirects import RedirectMap
+from gameplay_tags.tag import (
     GameplayTag,
     Row,
     TagDefinition,
@@ -22,7 +23,6 @@ from ..tag import (
     name_of,
     stable_id_of,
 )
-from .redirects import RedirectMap
 
 
 class Table:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .. import limits
-from .snapshot import TagSnapshot
+from gameplay_tags import limits
+from gameplay_tags.registry.snapshot import TagSnapshot
 
 
 class RegistryStats(NamedTuple):

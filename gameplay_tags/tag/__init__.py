@@ -1,7 +1,14 @@
 """Names, handles, stable IDs, and what a name means now."""
 
-from .definitions import Row, TagCatalog, TagDefinition, TagFlags, TagRedirect, TagReference
-from .handle import (
+from gameplay_tags.tag.definitions import (
+    Row,
+    TagCatalog,
+    TagDefinition,
+    TagFlags,
+    TagRedirect,
+    TagReference,
+)
+from gameplay_tags.tag.handle import (
     GameplayTag,
     TagLike,
     TagsLike,
@@ -14,10 +21,17 @@ from .handle import (
     request_by_id,
     try_request,
 )
-from .hashing import START, hash_bytes, hash_ids, stable_id_of
-from .interning import intern_unconfirmed, interned, new_handle, with_offspring
-from .names import check_name, did_you_mean, is_name_character, is_within, lineage, name_fault
-from .vocabulary import Resolved, Vocabulary, VocabularySource, meanings, resolved
+from gameplay_tags.tag.hashing import START, hash_bytes, hash_ids, stable_id_of
+from gameplay_tags.tag.interning import intern_unconfirmed, interned, new_handle, with_offspring
+from gameplay_tags.tag.names import (
+    check_name,
+    did_you_mean,
+    is_name_character,
+    is_within,
+    lineage,
+    name_fault,
+)
+from gameplay_tags.tag.vocabulary import Resolved, Vocabulary, VocabularySource, meanings, resolved
 
 __all__ = [
     "START",

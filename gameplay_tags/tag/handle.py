@@ -7,9 +7,9 @@ from functools import total_ordering
 from operator import attrgetter
 from typing import TYPE_CHECKING, Final, NoReturn, TypeAlias
 
-from ..errors import ArgumentTypeError, ReadOnlyError, UnknownTagError
-from .definitions import TagFlags
-from .vocabulary import meanings, resolved
+from gameplay_tags.errors import ArgumentTypeError, ReadOnlyError, UnknownTagError
+from gameplay_tags.tag.definitions import TagFlags
+from gameplay_tags.tag.vocabulary import meanings, resolved
 
 
 class HandleFields:

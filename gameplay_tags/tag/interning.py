@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, Final
 
-from .handle import GameplayTag, HandleFields, UnconfirmedTag
-from .hashing import START, hash_units
+from gameplay_tags.tag.handle import GameplayTag, HandleFields, UnconfirmedTag
+from gameplay_tags.tag.hashing import START, hash_units
 
 interned: Final[dict[str, GameplayTag]] = {}
 _offspring: Final[dict[GameplayTag | None, dict[GameplayTag, None]]] = {}

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
-from ..errors import ArgumentTypeError, InvalidTagNameError, quote
-from ..limits import MAX_NAME_LENGTH, MAX_SEGMENTS
+from gameplay_tags.errors import ArgumentTypeError, InvalidTagNameError, quote
+from gameplay_tags.limits import MAX_NAME_LENGTH, MAX_SEGMENTS
 
 _ASCII_NAME = re.compile(r"\w+(?:\.\w+)*", re.ASCII)
 _CLOSE_CANDIDATES = 40

@@ -6,12 +6,12 @@ import weakref
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Final, Generic, Protocol, TypeVar
 
-from ..errors import ImpossibleNameError, UnknownTagError, quote
-from .definitions import TagFlags
-from .names import name_fault
+from gameplay_tags.errors import ImpossibleNameError, UnknownTagError, quote
+from gameplay_tags.tag.definitions import TagFlags
+from gameplay_tags.tag.names import name_fault
 
 if TYPE_CHECKING:
-    from .handle import GameplayTag
+    from gameplay_tags.tag.handle import GameplayTag
 
 _SUGGESTIONS = 8
 _Value = TypeVar("_Value")

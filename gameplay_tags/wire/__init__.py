@@ -1,11 +1,18 @@
 """Packets for tags, for actors' updates and for players' requests, with no engine or sockets."""
 
-from .builds import Build
-from .frames import FrameReader, encode_frame
-from .packets import CompactCodec, ManifestMismatchError, agree, decode, encode, manifest
-from .replica import Replica
-from .requests import RateLimit, Request, decode_answer, encode_answer, serve
-from .updates import UpdateCodec
+from gameplay_tags.wire.builds import Build
+from gameplay_tags.wire.frames import FrameReader, encode_frame
+from gameplay_tags.wire.packets import (
+    CompactCodec,
+    ManifestMismatchError,
+    agree,
+    decode,
+    encode,
+    manifest,
+)
+from gameplay_tags.wire.replica import Replica
+from gameplay_tags.wire.requests import RateLimit, Request, decode_answer, encode_answer, serve
+from gameplay_tags.wire.updates import UpdateCodec
 
 __all__ = [
     "Build",

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Mapping, Set
 from functools import cached_property
 from typing import Any, Final, Self, TypeAlias
 
-from ..abilities import Ability, Definitions, Effect, Formula, Mirror, Modifier, Rules
-from ..errors import WireError, printable, quote
-from ..queries import TagQuery
-from ..registry import TagSnapshot, current_registry
-from ..tag import GameplayTag
-from .packets import checked, manifest_lines, mismatch
+from gameplay_tags.abilities import Ability, Definitions, Effect, Formula, Mirror, Modifier, Rules
+from gameplay_tags.errors import WireError, printable, quote
+from gameplay_tags.queries import TagQuery
+from gameplay_tags.registry import TagSnapshot, current_registry
+from gameplay_tags.tag import GameplayTag
+from gameplay_tags.wire.packets import checked, manifest_lines, mismatch
 
 _BUILD: Final = b"\x07"
 _MOST_BYTES: Final = 32 * 2**20

@@ -5,8 +5,8 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterable
 
-from ..errors import ArgumentValueError, WireError
-from ..formats import read_varint, varint
+from gameplay_tags.errors import ArgumentValueError, WireError
+from gameplay_tags.formats import read_varint, varint
 
 _SIZE = struct.Struct("<I")
 

@@ -12,13 +12,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Final
 
-from ..containers import ReadableTags, Tally, summed, totals_of
-from ..counts import TagCountContainer
-from ..errors import ArgumentTypeError, WireError, quote
-from ..formats import read_varint, varint
-from ..limits import MAX_COUNT, MAX_NAME_LENGTH, MAX_PACKET_BYTES, MAX_REDIRECTS, MAX_TAGS
-from ..registry import TagSnapshot, current_registry
-from ..tag import GameplayTag
+from gameplay_tags.containers import ReadableTags, Tally, summed, totals_of
+from gameplay_tags.counts import TagCountContainer
+from gameplay_tags.errors import ArgumentTypeError, WireError, quote
+from gameplay_tags.formats import read_varint, varint
+from gameplay_tags.limits import (
+    MAX_COUNT,
+    MAX_NAME_LENGTH,
+    MAX_PACKET_BYTES,
+    MAX_REDIRECTS,
+    MAX_TAGS,
+)
+from gameplay_tags.registry import TagSnapshot, current_registry
+from gameplay_tags.tag import GameplayTag
 
 _PORTABLE: Final = b"\x01"
 _COMPACT: Final = b"\x02"

@@ -7,9 +7,9 @@ import struct
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from ..errors import ArgumentValueError, WireError
-from ..formats import read_varint, varint
-from .packets import checked
+from gameplay_tags.errors import ArgumentValueError, WireError
+from gameplay_tags.formats import read_varint, varint
+from gameplay_tags.wire.packets import checked
 
 _DOUBLE = struct.Struct("<d")
 _NO_NUMBER, _SAME_DOUBLE, _NEW_DOUBLE, _SHORT_NUMBERS = range(4)

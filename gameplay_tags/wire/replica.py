@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..containers import read_counts
-from ..counts import Change, TagCountContainer
-from ..errors import GameplayTagError, ReentrancyError, WireError
-from .packets import CompactCodec, decode
+from gameplay_tags.containers import read_counts
+from gameplay_tags.counts import Change, TagCountContainer
+from gameplay_tags.errors import GameplayTagError, ReentrancyError, WireError
+from gameplay_tags.wire.packets import CompactCodec, decode
 
 
 class Replica:

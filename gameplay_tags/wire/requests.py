@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Final, Literal, Self, get_args
 
-from ..abilities import AbilityComponent, Cast, Reason, Refusal, RuleError
-from ..diagnostics import log
-from ..errors import ArgumentTypeError, ArgumentValueError, WireError, printable, quote
-from ..limits import MAX_PACKET_BYTES
-from ..tag import try_request
-from .parts import Writer, reading
+from gameplay_tags.abilities import AbilityComponent, Cast, Reason, Refusal, RuleError
+from gameplay_tags.diagnostics import log
+from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError, WireError, printable, quote
+from gameplay_tags.limits import MAX_PACKET_BYTES
+from gameplay_tags.tag import try_request
+from gameplay_tags.wire.parts import Writer, reading
 
 Verb = Literal["activate", "release", "cancel"]
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final
 
-from ..abilities import Operation, Update
-from ..errors import WireError, quote
-from ..limits import MAX_PACKET_BYTES
-from .builds import Build
-from .parts import Reader, Writer, reading
+from gameplay_tags.abilities import Operation, Update
+from gameplay_tags.errors import WireError, quote
+from gameplay_tags.limits import MAX_PACKET_BYTES
+from gameplay_tags.wire.builds import Build
+from gameplay_tags.wire.parts import Reader, Writer, reading
 
 _UPDATE: Final = b"\x04"
 _FLAGS = ("whole", "closed")

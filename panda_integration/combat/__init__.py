@@ -1,9 +1,9 @@
 """The ability layer in a scene: components on nodes, cues, intervals and rule files."""
 
-from .components import abilities_of, ability_system, node_of
-from .cues import show_burst, show_cue
-from .intervals import play
-from .rule_files import load_rules
+from panda_integration.combat.components import abilities_of, ability_system, node_of
+from panda_integration.combat.cues import show_burst, show_cue
+from panda_integration.combat.intervals import play
+from panda_integration.combat.rule_files import load_rules
 
 __all__ = [
     "abilities_of",

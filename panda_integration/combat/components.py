@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from panda3d.core import ClockObject, NodePath
 
 import gameplay_tags as gt
-
-from ..scene import AnyPath, NodeLike, actor_of, current_scene, tags_of
+from panda_integration.scene import AnyPath, NodeLike, actor_of, current_scene, tags_of
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import AbilityComponent, AbilitySystem

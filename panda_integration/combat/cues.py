@@ -12,11 +12,10 @@ from panda3d.core import AudioSound, NodePath
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import quote
-
-from ..filenames import find_file, not_found, to_filename
-from ..plugin import current_plugin
-from ..scene import AnyPath
-from .components import ability_system, node_of
+from panda_integration.combat.components import ability_system, node_of
+from panda_integration.filenames import find_file, not_found, to_filename
+from panda_integration.plugin import current_plugin
+from panda_integration.scene import AnyPath
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import Cue

@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import gameplay_tags as gt
-
-from ..scene import current_scene
+from panda_integration.scene import current_scene
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import Cast, Wait

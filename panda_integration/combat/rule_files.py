@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import MAX_SOURCE_BYTES, Failures, log
-
-from ..filenames import find_file, not_found, on_disk, read_file
-from ..plugin import current_plugin, is_installed, stamp_of
+from panda_integration.filenames import find_file, not_found, on_disk, read_file
+from panda_integration.plugin import current_plugin, is_installed, stamp_of
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import Rules

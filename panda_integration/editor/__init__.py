@@ -8,11 +8,10 @@ from direct.showbase.DirectObject import DirectObject
 from panda3d.core import CS_zup_right, get_default_coordinate_system
 
 import gameplay_tags as gt
-
-from ..plugin import current_plugin
+from panda_integration.plugin import current_plugin
 
 if TYPE_CHECKING:
-    from .window import EditorWindow
+    from panda_integration.editor.window import EditorWindow
 
 
 class Editor:
@@ -45,7 +44,7 @@ class Editor:
     def open(self) -> None:
         """Show it, building it the first time."""
         if self.window is None:
-            from .window import EditorWindow
+            from panda_integration.editor.window import EditorWindow
 
             self.window = EditorWindow(self._plugin.base, self._plugin.sources, self._key)
         self.window.open()

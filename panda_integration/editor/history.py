@@ -11,9 +11,8 @@ from panda3d.core import NodePath
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import run_all
-
-from ..scene import TaggedActor, current_scene, persistent_tags, set_persistent_tags
-from .unsaved import UnsavedEdits
+from panda_integration.editor.unsaved import UnsavedEdits
+from panda_integration.scene import TaggedActor, current_scene, persistent_tags, set_persistent_tags
 
 
 def stored_on(actor: TaggedActor) -> list[gt.GameplayTag]:

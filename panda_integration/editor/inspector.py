@@ -10,17 +10,24 @@ from panda3d.core import NodePath, Point2
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import Failures
-
-from ..scene import AnyPath, TaggedActor, actor_of, current_scene, find_actors
-from .history import History
-from .lettering import BAD, DIM, GOOD, TEXT, WARNING, Colour
-from .picker import TagPicker
-from .prompt import Prompt
-from .report import Line, Timeline, describe, name_of
-from .rows import Look, Message, RowList
-from .tab import Tab
-from .viewport import Viewport
-from .widgets import CONTROL, GAP, ROW, Button, Field, place_in_a_row, with_modifier
+from panda_integration.editor.history import History
+from panda_integration.editor.lettering import BAD, DIM, GOOD, TEXT, WARNING, Colour
+from panda_integration.editor.picker import TagPicker
+from panda_integration.editor.prompt import Prompt
+from panda_integration.editor.report import Line, Timeline, describe, name_of
+from panda_integration.editor.rows import Look, Message, RowList
+from panda_integration.editor.tab import Tab
+from panda_integration.editor.viewport import Viewport
+from panda_integration.editor.widgets import (
+    CONTROL,
+    GAP,
+    ROW,
+    Button,
+    Field,
+    place_in_a_row,
+    with_modifier,
+)
+from panda_integration.scene import AnyPath, TaggedActor, actor_of, current_scene, find_actors
 
 if TYPE_CHECKING:
     from direct.showbase.ShowBase import ShowBase

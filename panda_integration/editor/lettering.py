@@ -9,8 +9,7 @@ from typing import Any, Final
 from panda3d.core import DynamicTextFont, FontPool, NodePath, SamplerState, TextFont, TextNode
 
 import gameplay_tags as gt
-
-from .. import config
+from panda_integration import config
 
 SIZE: Final = 16
 Colour = tuple[float, float, float, float]

@@ -9,16 +9,15 @@ from panda3d.core import NodePath
 import gameplay_tags as gt
 from gameplay_tags import authoring
 from gameplay_tags.adapter import place
-
-from .lettering import ACCENT, BAD, DIM, GOOD, TEXT, WARNING, Colour
-from .picker import TagPicker
-from .prompt import Prompt
-from .rows import Message
-from .tab import Tab
-from .widgets import CONTROL, GAP, ROW, Button, Field, place_in_a_row
+from panda_integration.editor.lettering import ACCENT, BAD, DIM, GOOD, TEXT, WARNING, Colour
+from panda_integration.editor.picker import TagPicker
+from panda_integration.editor.prompt import Prompt
+from panda_integration.editor.rows import Message
+from panda_integration.editor.tab import Tab
+from panda_integration.editor.widgets import CONTROL, GAP, ROW, Button, Field, place_in_a_row
 
 if TYPE_CHECKING:
-    from ..plugin import SourceWatcher
+    from panda_integration.plugin import SourceWatcher
 
 
 class TagManager(Tab):

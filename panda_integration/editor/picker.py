@@ -9,10 +9,9 @@ from panda3d.core import NodePath
 
 import gameplay_tags as gt
 from gameplay_tags.authoring import search_tags
-
-from .lettering import DIM, TEXT
-from .rows import Look, RowList
-from .widgets import CONTROL, GAP, Button, Field, Panel
+from panda_integration.editor.lettering import DIM, TEXT
+from panda_integration.editor.rows import Look, RowList
+from panda_integration.editor.widgets import CONTROL, GAP, Button, Field, Panel
 
 __all__ = ["TagPicker"]
 

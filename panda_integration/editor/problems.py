@@ -11,15 +11,14 @@ from panda3d.core import NodePath
 import gameplay_tags as gt
 from gameplay_tags import authoring
 from gameplay_tags.adapter import KEY, MAX_PROBLEMS, place, quote, split_names
-
-from ..scene import AnyPath, tagged_paths
-from .lettering import BAD, DIM, GOOD, TEXT, WARNING
-from .rows import Look, Message, RowList
-from .tab import Tab
-from .widgets import CONTROL, GAP, ROW, Button, Field
+from panda_integration.editor.lettering import BAD, DIM, GOOD, TEXT, WARNING
+from panda_integration.editor.rows import Look, Message, RowList
+from panda_integration.editor.tab import Tab
+from panda_integration.editor.widgets import CONTROL, GAP, ROW, Button, Field
+from panda_integration.scene import AnyPath, tagged_paths
 
 if TYPE_CHECKING:
-    from ..plugin import SourceWatcher
+    from panda_integration.plugin import SourceWatcher
 
 _SECONDS_A_FRAME = 0.003
 

@@ -8,10 +8,9 @@ from typing import Any
 from panda3d.core import NodePath
 
 import gameplay_tags as gt
-
-from .lettering import ACCENT, BAD, Label
-from .rows import Message
-from .widgets import CONTROL, GAP, ROW, Button, Field, Panel
+from panda_integration.editor.lettering import ACCENT, BAD, Label
+from panda_integration.editor.rows import Message
+from panda_integration.editor.widgets import CONTROL, GAP, ROW, Button, Field, Panel
 
 
 class Prompt(Panel):

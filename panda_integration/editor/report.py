@@ -10,10 +10,9 @@ from panda3d.core import ClockObject
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import KEY, difference, split_names
-
-from ..scene import TaggedActor
-from .lettering import ACCENT, BAD, DIM, GOOD, TEXT, WARNING
-from .rows import Look
+from panda_integration.editor.lettering import ACCENT, BAD, DIM, GOOD, TEXT, WARNING
+from panda_integration.editor.rows import Look
+from panda_integration.scene import TaggedActor
 
 
 class Line(NamedTuple):

@@ -10,8 +10,18 @@ from direct.gui import DirectGuiGlobals as DGG
 from direct.gui.DirectScrollBar import DirectScrollBar
 from panda3d.core import NodePath
 
-from .lettering import DIM, TEXT, Colour, Label, wrap
-from .widgets import CHOSEN, GAP, RAISED, ROW, WELL, Button, Panel, button_colours, with_modifier
+from panda_integration.editor.lettering import DIM, TEXT, Colour, Label, wrap
+from panda_integration.editor.widgets import (
+    CHOSEN,
+    GAP,
+    RAISED,
+    ROW,
+    WELL,
+    Button,
+    Panel,
+    button_colours,
+    with_modifier,
+)
 
 Item = TypeVar("Item")
 _BAR = 12

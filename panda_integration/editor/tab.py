@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .widgets import Field, Panel
+from panda_integration.editor.widgets import Field, Panel
 
 
 class Tab(Panel):

@@ -10,10 +10,9 @@ from panda3d.core import Filename, ModelRoot, NodePath, PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import KEY
-
-from ..filenames import to_filename
-from ..scene import Address, AnyPath, Origin, Scene, TaggedActor, addresses
-from .saving import Edit, export_branch, save_edits
+from panda_integration.editor.saving import Edit, export_branch, save_edits
+from panda_integration.filenames import to_filename
+from panda_integration.scene import Address, AnyPath, Origin, Scene, TaggedActor, addresses
 
 
 class UnsavedEdits:

@@ -18,8 +18,8 @@ from panda3d.core import (
     Point3,
 )
 
-from ..scene import AnyPath, nearest_tagged
-from .lettering import GOOD, WARNING
+from panda_integration.editor.lettering import GOOD, WARNING
+from panda_integration.scene import AnyPath, nearest_tagged
 
 if TYPE_CHECKING:
     from direct.showbase.ShowBase import ShowBase

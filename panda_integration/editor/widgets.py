@@ -11,7 +11,17 @@ from direct.gui.DirectEntry import DirectEntry
 from direct.gui.DirectFrame import DirectFrame
 from panda3d.core import KeyboardButton, NodePath
 
-from .lettering import DIM, SIZE, TEXT, Colour, Label, escape, font, unescape, width_of
+from panda_integration.editor.lettering import (
+    DIM,
+    SIZE,
+    TEXT,
+    Colour,
+    Label,
+    escape,
+    font,
+    unescape,
+    width_of,
+)
 
 ROW: Final = 22
 CONTROL: Final = 28

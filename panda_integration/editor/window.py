@@ -8,17 +8,16 @@ from typing import TYPE_CHECKING, Any
 from direct.showbase.DirectObject import DirectObject
 
 import gameplay_tags as gt
-
-from .inspector import Inspector
-from .manager import TagManager
-from .problems import Entry, Problems
-from .tab import Tab
-from .widgets import CONTROL, GAP, Button, Field, Panel, place_in_a_row
+from panda_integration.editor.inspector import Inspector
+from panda_integration.editor.manager import TagManager
+from panda_integration.editor.problems import Entry, Problems
+from panda_integration.editor.tab import Tab
+from panda_integration.editor.widgets import CONTROL, GAP, Button, Field, Panel, place_in_a_row
 
 if TYPE_CHECKING:
     from direct.showbase.ShowBase import ShowBase
 
-    from ..plugin import SourceWatcher
+    from panda_integration.plugin import SourceWatcher
 
 _MARGIN = 10
 

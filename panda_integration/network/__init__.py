@@ -1,12 +1,12 @@
 """Playing over a network, on Panda3D's distributed objects. See docs/networking.md."""
 
-from .answers import PendingAnswer
-from .client import Client
-from .players import Player
-from .protocol import DC_FILE, DC_SOURCE, REFUSED_EVENT, NetworkError
-from .replicated_abilities import ReplicatedAbilities
-from .replicated_tags import ReplicatedTags
-from .server import Server
+from panda_integration.network.answers import PendingAnswer
+from panda_integration.network.client import Client
+from panda_integration.network.players import Player
+from panda_integration.network.protocol import DC_FILE, DC_SOURCE, REFUSED_EVENT, NetworkError
+from panda_integration.network.replicated_abilities import ReplicatedAbilities
+from panda_integration.network.replicated_tags import ReplicatedTags
+from panda_integration.network.server import Server
 
 __all__ = [
     "DC_FILE",

@@ -6,8 +6,7 @@ from collections.abc import Callable, Generator
 
 from gameplay_tags.abilities import Cast, Refusal
 from gameplay_tags.adapter import Listeners
-
-from .listeners import tell
+from panda_integration.network.listeners import tell
 
 
 class PendingAnswer:

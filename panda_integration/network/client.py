@@ -19,13 +19,12 @@ import gameplay_tags as gt
 from gameplay_tags import wire
 from gameplay_tags.abilities import AbilitySystem, Definitions
 from gameplay_tags.adapter import Failures, enter_or_exit, log
-
-from . import protocol
-from .clocks import ServerClock
-from .link import Link
-from .listeners import tell
-from .protocol import NetworkError
-from .repository import DcFiles, Repository
+from panda_integration.network import protocol
+from panda_integration.network.clocks import ServerClock
+from panda_integration.network.link import Link
+from panda_integration.network.listeners import tell
+from panda_integration.network.protocol import NetworkError
+from panda_integration.network.repository import DcFiles, Repository
 
 _SECONDS_TO_CONNECT = 5.0
 _GENERATE = struct.Struct("<HIIHI")

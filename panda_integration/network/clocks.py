@@ -5,8 +5,7 @@ from __future__ import annotations
 import time
 
 from gameplay_tags.abilities import AbilitySystem
-
-from .protocol import MOST_LAG
+from panda_integration.network.protocol import MOST_LAG
 
 
 class ServerClock:

@@ -9,8 +9,7 @@ from weakref import WeakKeyDictionary, finalize
 import gameplay_tags as gt
 from gameplay_tags import wire
 from gameplay_tags.adapter import run_all
-
-from ..scene import current_scene
+from panda_integration.scene import current_scene
 
 
 class _FollowingCodec(wire.CompactCodec):

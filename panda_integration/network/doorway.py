@@ -7,10 +7,9 @@ import time
 from collections.abc import Iterator
 
 import gameplay_tags as gt
-
-from .link import Link
-from .players import Player
-from .protocol import MOST_FRAME_FROM_CLIENT, NetworkError
+from panda_integration.network.link import Link
+from panda_integration.network.players import Player
+from panda_integration.network.protocol import MOST_FRAME_FROM_CLIENT, NetworkError
 
 _MOST_WAITING = 64
 _SECONDS_TO_WAIT = 10.0

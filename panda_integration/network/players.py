@@ -7,8 +7,7 @@ from collections import deque
 from typing import Any
 
 from gameplay_tags import wire
-
-from .link import Link
+from panda_integration.network.link import Link
 
 _MESSAGES_A_SECOND = 1000
 

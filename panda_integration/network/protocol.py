@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Final
 
 import gameplay_tags as gt
-
-from ..config import is_frozen
-from ..filenames import to_filename
+from panda_integration.config import is_frozen
+from panda_integration.filenames import to_filename
 
 DC_SOURCE: Final = Path(__file__).with_name("gameplay_tags.dc")
 """The library's ``.dc`` file on disk, for a build to ship."""

@@ -9,9 +9,8 @@ import gameplay_tags as gt
 from gameplay_tags import wire
 from gameplay_tags.abilities import AbilityComponent, Cast, Mirror, Reason, Refusal
 from gameplay_tags.adapter import run_all
-
-from .answers import PendingAnswer
-from .client import Client
+from panda_integration.network.answers import PendingAnswer
+from panda_integration.network.client import Client
 
 GONE: Final = Refusal(Reason.ENDED, "The actor has left the game.")
 

@@ -11,10 +11,9 @@ from direct.distributed.ServerRepository import ServerRepository
 from panda3d.core import Datagram, UniqueIdAllocator
 
 import gameplay_tags as gt
-
-from . import protocol
-from .field_data import fits_class, fits_field
-from .players import Player
+from panda_integration.network import protocol
+from panda_integration.network.field_data import fits_class, fits_field
+from panda_integration.network.players import Player
 
 _IDS_EACH = 1_000_000
 _MOST_OBJECTS_OF_A_CLIENT = 1000

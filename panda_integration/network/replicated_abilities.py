@@ -17,16 +17,15 @@ from gameplay_tags.abilities import (
     Refusal,
 )
 from gameplay_tags.adapter import run_all
-
-from ..combat import abilities_of
-from ..scene import NodeLike
-from .answers import PendingAnswer
-from .client import Client
-from .players import Player
-from .protocol import AUTHORITY
-from .receiver import GONE, Receiver
-from .sender import Sender
-from .server import Server
+from panda_integration.combat import abilities_of
+from panda_integration.network.answers import PendingAnswer
+from panda_integration.network.client import Client
+from panda_integration.network.players import Player
+from panda_integration.network.protocol import AUTHORITY
+from panda_integration.network.receiver import GONE, Receiver
+from panda_integration.network.sender import Sender
+from panda_integration.network.server import Server
+from panda_integration.scene import NodeLike
 
 OnAnswer: TypeAlias = Callable[[Cast | Refusal], object]
 

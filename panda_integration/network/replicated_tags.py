@@ -12,10 +12,9 @@ from direct.showbase.MessengerGlobal import messenger
 import gameplay_tags as gt
 from gameplay_tags import wire
 from gameplay_tags.adapter import log
-
-from ..scene import NodeLike, tags_of
-from .connection import Connection, connection_of
-from .protocol import REFUSED_EVENT
+from panda_integration.network.connection import Connection, connection_of
+from panda_integration.network.protocol import REFUSED_EVENT
+from panda_integration.scene import NodeLike, tags_of
 
 _PART_BYTES = 60_000  # A blob, and a whole message, must fit 64 KiB.
 _MOST_PARTS = 1000

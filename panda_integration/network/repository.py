@@ -18,11 +18,10 @@ import gameplay_tags as gt
 from gameplay_tags import wire
 from gameplay_tags.abilities import AbilityComponent, AbilitySystem, Definitions, Mirror
 from gameplay_tags.adapter import Listeners, log, run_all
-
-from ..combat import ability_system
-from ..filenames import to_filename
-from ..plugin import current_plugin
-from .protocol import DC_FILE
+from panda_integration.combat import ability_system
+from panda_integration.filenames import to_filename
+from panda_integration.network.protocol import DC_FILE
+from panda_integration.plugin import current_plugin
 
 DcFiles: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
 

@@ -7,8 +7,7 @@ from typing import Any
 
 import gameplay_tags as gt
 from gameplay_tags.abilities import AbilityComponent, Recorder
-
-from .server import Server
+from panda_integration.network.server import Server
 
 
 class Sender:

@@ -19,13 +19,12 @@ from gameplay_tags.abilities import (
     Update,
 )
 from gameplay_tags.adapter import Failures, enter_or_exit, log, quote
-
-from . import protocol
-from .doorway import Doorway
-from .listeners import tell
-from .players import Player
-from .relay import Relay
-from .repository import DcFiles, Repository
+from panda_integration.network import protocol
+from panda_integration.network.doorway import Doorway
+from panda_integration.network.listeners import tell
+from panda_integration.network.players import Player
+from panda_integration.network.relay import Relay
+from panda_integration.network.repository import DcFiles, Repository
 
 _Object = TypeVar("_Object")
 _SECONDS_BETWEEN_CLOCKS = 1.0

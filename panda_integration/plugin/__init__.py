@@ -1,10 +1,16 @@
 """Installing the plugin: the registry's host, the frame task, live reload and mods."""
 
-from .host import PandaHost, baked_tags
-from .live_reload import SourceWatcher, open_project, stamp_of
-from .mods import TagPack, mount_tags
-from .plugin import FROZEN_FILE, Plugin, current_plugin, install, is_installed
-from .startup import LOADED_EVENT
+from panda_integration.plugin.host import PandaHost, baked_tags
+from panda_integration.plugin.live_reload import SourceWatcher, open_project, stamp_of
+from panda_integration.plugin.mods import TagPack, mount_tags
+from panda_integration.plugin.plugin import (
+    FROZEN_FILE,
+    Plugin,
+    current_plugin,
+    install,
+    is_installed,
+)
+from panda_integration.plugin.startup import LOADED_EVENT
 
 __all__ = [
     "FROZEN_FILE",

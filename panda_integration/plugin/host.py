@@ -17,9 +17,8 @@ from gameplay_tags.adapter import (
     read_redirects,
     redirect_file_beside,
 )
-
-from ..config import is_frozen
-from ..filenames import find_file, not_found, read_file
+from panda_integration.config import is_frozen
+from panda_integration.filenames import find_file, not_found, read_file
 
 _REBUILD = "Build the game with panda_integration.build.BuildApps, which ships them."
 

@@ -17,10 +17,9 @@ from gameplay_tags.adapter import (
     is_project_file,
     read_project_file,
 )
-
-from ..filenames import find_file, not_found, read_file
-from .host import read_baked_file
-from .plugin import FROZEN_FILE
+from panda_integration.filenames import find_file, not_found, read_file
+from panda_integration.plugin.host import read_baked_file
+from panda_integration.plugin.plugin import FROZEN_FILE
 
 _TAG_FOLDER = "tags"
 

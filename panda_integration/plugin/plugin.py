@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING, Any, Final, Self
 from panda3d.core import PStatCollector
 
 import gameplay_tags as gt
-
-from .. import config
-from ..scene import Scene, current_scene, make_current, patch_engine
-from .live_reload import SourceWatcher
-from .notify import forward_log
-from .startup import Baked, Startup
-from .strays import StrayFinder
+from panda_integration import config
+from panda_integration.plugin.live_reload import SourceWatcher
+from panda_integration.plugin.notify import forward_log
+from panda_integration.plugin.startup import Baked, Startup
+from panda_integration.plugin.strays import StrayFinder
+from panda_integration.scene import Scene, current_scene, make_current, patch_engine
 
 if TYPE_CHECKING:
     from direct.showbase.ShowBase import ShowBase

@@ -9,9 +9,8 @@ from os import PathLike
 from typing import TYPE_CHECKING, Final
 
 import gameplay_tags as gt
-
-from .host import PandaHost, find_baked_file, read_baked_file
-from .live_reload import SourceWatcher, open_project
+from panda_integration.plugin.host import PandaHost, find_baked_file, read_baked_file
+from panda_integration.plugin.live_reload import SourceWatcher, open_project
 
 if TYPE_CHECKING:
     from direct.showbase.ShowBase import ShowBase

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from panda3d.core import ClockObject, NodePath
 
 from gameplay_tags.adapter import log
-
-from ..scene import AnyPath, Rota, Scene, TaggedActor, below_any
+from panda_integration.scene import AnyPath, Rota, Scene, TaggedActor, below_any
 
 _ACTORS_A_FRAME = 16
 _PATIENCE = 5

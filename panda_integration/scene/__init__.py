@@ -1,11 +1,17 @@
 """A scene's actors: their table, adoption and lifetime, the engine's hooks, and search."""
 
-from .bridges import TagInterval, added_event, removed_event, send_events, wait_for
-from .current import current_scene, make_current
-from .graph import AnyPath, NodeLike, PathFinder, below_any, path_of
-from .holds import Hold
-from .hooks import patch_engine
-from .model_files import (
+from panda_integration.scene.bridges import (
+    TagInterval,
+    added_event,
+    removed_event,
+    send_events,
+    wait_for,
+)
+from panda_integration.scene.current import current_scene, make_current
+from panda_integration.scene.graph import AnyPath, NodeLike, PathFinder, below_any, path_of
+from panda_integration.scene.holds import Hold
+from panda_integration.scene.hooks import patch_engine
+from panda_integration.scene.model_files import (
     encode_bam,
     forget_cached,
     is_egg,
@@ -15,7 +21,7 @@ from .model_files import (
     stored_names,
     why_gltf_tags_are_lost,
 )
-from .nodes import (
+from panda_integration.scene.nodes import (
     actor_of,
     adopt,
     nearest_tagged,
@@ -28,12 +34,12 @@ from .nodes import (
     tags_of,
     try_get_tags,
 )
-from .origins import Address, Origin, addresses
-from .persistent import tagged_paths
-from .scene import Scene
-from .search import every_place, find_actors
-from .table import Rota, TaggedActor
-from .watchers import Visit, watch_anywhere
+from panda_integration.scene.origins import Address, Origin, addresses
+from panda_integration.scene.persistent import tagged_paths
+from panda_integration.scene.scene import Scene
+from panda_integration.scene.search import every_place, find_actors
+from panda_integration.scene.table import Rota, TaggedActor
+from panda_integration.scene.watchers import Visit, watch_anywhere
 
 __all__ = [
     "Address",

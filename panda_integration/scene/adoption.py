@@ -11,12 +11,11 @@ from panda3d.core import PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import KEY, split_names
-
-from .graph import AnyPath
-from .lifetime import Lifetime
-from .node_tags import NodeTags
-from .persistent import stored_tags, tagged_nodes, tags_by_text
-from .table import ActorTable, TaggedActor
+from panda_integration.scene.graph import AnyPath
+from panda_integration.scene.lifetime import Lifetime
+from panda_integration.scene.node_tags import NodeTags
+from panda_integration.scene.persistent import stored_tags, tagged_nodes, tags_by_text
+from panda_integration.scene.table import ActorTable, TaggedActor
 
 _SWEEP_EVERY = 256
 

@@ -15,11 +15,17 @@ from panda3d import core
 from panda3d.core import ModelFlattenRequest, NodePath, PandaNode
 
 import gameplay_tags as gt
-
-from .flatten_guards import actors_in, guard, guard_all, is_guarded, skeleton, unguard
-from .graph import AnyPath, children_of, copy_without_hooks, subtrees
-from .patches import Method, Patches
-from .scene import Scene
+from panda_integration.scene.flatten_guards import (
+    actors_in,
+    guard,
+    guard_all,
+    is_guarded,
+    skeleton,
+    unguard,
+)
+from panda_integration.scene.graph import AnyPath, children_of, copy_without_hooks, subtrees
+from panda_integration.scene.patches import Method, Patches
+from panda_integration.scene.scene import Scene
 
 _GROUP = "gameplay_tags scenery"
 _SWITCHES = (core.LODNode, core.SelectiveChildNode)

@@ -13,9 +13,8 @@ from panda3d.core import NodePath
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import as_query, request_all
-
-from .graph import NodeLike
-from .nodes import actor_of, tags_of
+from panda_integration.scene.graph import NodeLike
+from panda_integration.scene.nodes import actor_of, tags_of
 
 
 def added_event(tag: gt.TagLike) -> str:

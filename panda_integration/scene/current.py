@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import gameplay_tags as gt
-
-from .scene import Scene
+from panda_integration.scene.scene import Scene
 
 scene: Scene | None = None
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 from panda3d.core import NodePath
 
 import gameplay_tags as gt
-
-from . import current
-from .graph import EMPTY_PATH, AnyPath
-from .nodes import tags_of, try_get_tags
-from .patches import Patches
+from panda_integration.scene import current
+from panda_integration.scene.graph import EMPTY_PATH, AnyPath
+from panda_integration.scene.nodes import tags_of, try_get_tags
+from panda_integration.scene.patches import Patches
 
 
 class _NoNodeError(gt.ArgumentValueError, AttributeError):

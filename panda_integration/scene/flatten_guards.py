@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from panda3d.core import CompassEffect, NodePath, PandaNode, RenderEffect, ShowBoundsEffect
 
 from gameplay_tags.adapter import KEY
-
-from .graph import all_parents, subtrees
-from .scene import Scene
+from panda_integration.scene.graph import all_parents, subtrees
+from panda_integration.scene.scene import Scene
 
 _GUARD = "gameplay_tags flatten guard"
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from panda3d.core import ModelNode, NodePath, PandaNode, SceneGraphReducer
 
-from .async_flattening import hook_async_flattening
-from .flatten_guards import actors_in, guard_all, skeleton, unguard
-from .graph import AnyPath
-from .patches import Method, Patches
-from .scene import Scene
+from panda_integration.scene.async_flattening import hook_async_flattening
+from panda_integration.scene.flatten_guards import actors_in, guard_all, skeleton, unguard
+from panda_integration.scene.graph import AnyPath
+from panda_integration.scene.patches import Method, Patches
+from panda_integration.scene.scene import Scene
 
 
 def hook_flattening(scene: Scene, patches: Patches) -> None:

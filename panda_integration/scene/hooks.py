@@ -2,13 +2,13 @@
 
 from contextlib import ExitStack
 
-from .extensions import extend_node_path
-from .flattening import hook_flattening
-from .loading import hook_loading
-from .moving import hook_moving
-from .patches import Patches
-from .rigs import hook_rigs
-from .scene import Scene
+from panda_integration.scene.extensions import extend_node_path
+from panda_integration.scene.flattening import hook_flattening
+from panda_integration.scene.loading import hook_loading
+from panda_integration.scene.moving import hook_moving
+from panda_integration.scene.patches import Patches
+from panda_integration.scene.rigs import hook_rigs
+from panda_integration.scene.scene import Scene
 
 
 def patch_engine(scene: Scene, undo: ExitStack) -> None:

@@ -13,10 +13,16 @@ from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import Failures, Listeners
-
-from .. import config
-from .graph import AnyPath, Climber, below_any, children_of, includes_any, subtrees
-from .table import NOWHERE, ActorTable, Rota, TaggedActor
+from panda_integration import config
+from panda_integration.scene.graph import (
+    AnyPath,
+    Climber,
+    below_any,
+    children_of,
+    includes_any,
+    subtrees,
+)
+from panda_integration.scene.table import NOWHERE, ActorTable, Rota, TaggedActor
 
 _SWEEP_BURSTS = 16
 _RETURNS_A_FRAME = 16

@@ -7,11 +7,11 @@ from typing import Any
 
 from panda3d.core import Loader, ModelLoadRequest, ModelPool, NodePath, PandaNode
 
-from .model_files import as_shipped, file_of, mend
-from .origins import Origin, addresses
-from .patches import Method, Patches
-from .persistent import tagged_nodes
-from .scene import Scene
+from panda_integration.scene.model_files import as_shipped, file_of, mend
+from panda_integration.scene.origins import Origin, addresses
+from panda_integration.scene.patches import Method, Patches
+from panda_integration.scene.persistent import tagged_nodes
+from panda_integration.scene.scene import Scene
 
 
 def hook_loading(scene: Scene, patches: Patches) -> None:

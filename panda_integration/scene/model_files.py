@@ -28,11 +28,10 @@ from panda3d.core import (
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import KEY, split_names
-
-from ..config import is_frozen
-from ..gltf_files import SUFFIXES, names_in_gltf
-from .graph import copy_without_hooks
-from .persistent import tagged_nodes
+from panda_integration.config import is_frozen
+from panda_integration.gltf_files import SUFFIXES, names_in_gltf
+from panda_integration.scene.graph import copy_without_hooks
+from panda_integration.scene.persistent import tagged_nodes
 
 _EGG_ENTRY = re.compile(rb'(?i:<Tag>)\s*"?%b"?\s*\{' % KEY.encode())
 _EGG_REFERENCE = re.compile(rb'(?i:<File>)[^<>{}]*\{\s*(?:"([^"]*)"|([^\s{}"]+))')

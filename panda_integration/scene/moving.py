@@ -12,12 +12,11 @@ from typing import Any
 from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
-
-from .graph import AnyPath, copy_without_hooks
-from .patches import Method, Patches
-from .persistent import has_tags_below
-from .scene import Scene
-from .table import NOWHERE
+from panda_integration.scene.graph import AnyPath, copy_without_hooks
+from panda_integration.scene.patches import Method, Patches
+from panda_integration.scene.persistent import has_tags_below
+from panda_integration.scene.scene import Scene
+from panda_integration.scene.table import NOWHERE
 
 _MOST_PROBED = 32
 

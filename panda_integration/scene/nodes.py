@@ -10,12 +10,11 @@ from panda3d.core import NodePath
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import KEY, as_query, join_names, request_all
-
-from . import current
-from .current import current_scene
-from .graph import AnyPath, NodeLike, node_of, path_of, subtrees
-from .persistent import stored_tags, tagged_nodes, write_stored
-from .table import TaggedActor
+from panda_integration.scene import current
+from panda_integration.scene.current import current_scene
+from panda_integration.scene.graph import AnyPath, NodeLike, node_of, path_of, subtrees
+from panda_integration.scene.persistent import stored_tags, tagged_nodes, write_stored
+from panda_integration.scene.table import TaggedActor
 
 
 def actor_of(path: NodeLike) -> TaggedActor:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from panda3d.core import PandaNode
 
-from .graph import children_of
+from panda_integration.scene.graph import children_of
 
 Address: TypeAlias = tuple[tuple[str, int, int], ...]
 """Each step down from a model's root: the name, which of its namesakes it is, and of how many."""

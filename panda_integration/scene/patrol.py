@@ -11,10 +11,9 @@ from panda3d.core import ClockObject, PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import KEY, log, split_names
-
-from .adoption import Adoption
-from .graph import AnyPath
-from .table import ActorTable
+from panda_integration.scene.adoption import Adoption
+from panda_integration.scene.graph import AnyPath
+from panda_integration.scene.table import ActorTable
 
 _NODES_A_SECOND = 13_000
 _FEWEST_A_FRAME = 216

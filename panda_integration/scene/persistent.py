@@ -9,8 +9,7 @@ from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import KEY, MAX_PROBLEMS, split_names
-
-from .graph import AnyPath, subtrees
+from panda_integration.scene.graph import AnyPath, subtrees
 
 _PATTERN = f"**/={KEY};+s"
 _FEW = 6

@@ -12,13 +12,12 @@ from panda3d.core import Character, NodePath, PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import KEY, join_names, split_names
-
-from .graph import AnyPath, children_of, subtrees
-from .origins import Origin
-from .patches import Method, Patches
-from .persistent import write_stored
-from .scene import Scene
-from .table import TaggedActor
+from panda_integration.scene.graph import AnyPath, children_of, subtrees
+from panda_integration.scene.origins import Origin
+from panda_integration.scene.patches import Method, Patches
+from panda_integration.scene.persistent import write_stored
+from panda_integration.scene.scene import Scene
+from panda_integration.scene.table import TaggedActor
 
 _LIFTED = "_gameplay_tags_lifted"
 

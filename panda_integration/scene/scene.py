@@ -9,13 +9,12 @@ from panda3d.core import PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import Failures, Listeners
-
-from .adoption import Adoption
-from .graph import AnyPath
-from .holds import Holds
-from .lifetime import Lifetime
-from .patrol import Patrol
-from .table import ActorTable, TaggedActor
+from panda_integration.scene.adoption import Adoption
+from panda_integration.scene.graph import AnyPath
+from panda_integration.scene.holds import Holds
+from panda_integration.scene.lifetime import Lifetime
+from panda_integration.scene.patrol import Patrol
+from panda_integration.scene.table import ActorTable, TaggedActor
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import AbilityComponent, AbilitySystem

@@ -13,10 +13,9 @@ from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import Failures, Listeners
-
-from .graph import AnyPath
-from .node_tags import NodeTags
-from .origins import Origin
+from panda_integration.scene.graph import AnyPath
+from panda_integration.scene.node_tags import NodeTags
+from panda_integration.scene.origins import Origin
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import AbilityComponent

@@ -9,13 +9,12 @@ from panda3d.core import NodePath
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import Call, as_query, notify, request_all
-
-from .. import config
-from .current import current_scene
-from .graph import AnyPath, NodeLike, path_of
-from .scene import Scene
-from .search import Locator
-from .table import NOWHERE, Rota, TaggedActor
+from panda_integration import config
+from panda_integration.scene.current import current_scene
+from panda_integration.scene.graph import AnyPath, NodeLike, path_of
+from panda_integration.scene.scene import Scene
+from panda_integration.scene.search import Locator
+from panda_integration.scene.table import NOWHERE, Rota, TaggedActor
 
 _WATCH_FACTOR = 4
 

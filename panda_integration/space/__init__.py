@@ -1,8 +1,8 @@
 """Who is near: searches by distance, watchers of a place, and auras."""
 
-from .auras import aura
-from .search import find_actors, nearest_actor
-from .snapshots import Located, locate
-from .watchers import watch_actors
+from panda_integration.space.auras import aura
+from panda_integration.space.search import find_actors, nearest_actor
+from panda_integration.space.snapshots import Located, locate
+from panda_integration.space.watchers import watch_actors
 
 __all__ = ["Located", "aura", "find_actors", "locate", "nearest_actor", "watch_actors"]

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import Failures, quote, run_all
-
-from ..combat import abilities_of
-from ..scene import AnyPath, Hold, NodeLike, TaggedActor, on_release, path_of
-from .snapshots import Neighbours
-from .zones import Zone
+from panda_integration.combat import abilities_of
+from panda_integration.scene import AnyPath, Hold, NodeLike, TaggedActor, on_release, path_of
+from panda_integration.space.snapshots import Neighbours
+from panda_integration.space.zones import Zone
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import AbilityComponent, Effect

@@ -11,9 +11,8 @@ from typing import NamedTuple, TypeAlias
 from panda3d.core import LPoint3, LVecBase3, LVecBase3d, NodePath, PandaNode
 
 import gameplay_tags as gt
-
-from ..scene import AnyPath, NodeLike, Scene, TaggedActor, every_place, path_of
-from .strips import Columns, Point
+from panda_integration.scene import AnyPath, NodeLike, Scene, TaggedActor, every_place, path_of
+from panda_integration.space.strips import Columns, Point
 
 Place: TypeAlias = NodeLike | LVecBase3 | LVecBase3d | Sequence[float]
 """A node, or a point in the space of ``under``."""

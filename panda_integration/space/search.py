@@ -8,10 +8,16 @@ from math import dist
 from panda3d.core import NodePath, NodePathCollection
 
 import gameplay_tags as gt
-
-from ..scene import AnyPath, NodeLike, current_scene, path_of
-from ..scene import find_actors as find_anywhere
-from .places import Place, Positions, check_has_centre, read_place, read_positions, read_radius
+from panda_integration.scene import AnyPath, NodeLike, current_scene, path_of
+from panda_integration.scene import find_actors as find_anywhere
+from panda_integration.space.places import (
+    Place,
+    Positions,
+    check_has_centre,
+    read_place,
+    read_positions,
+    read_radius,
+)
 
 
 def find_actors(

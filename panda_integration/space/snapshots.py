@@ -7,10 +7,9 @@ from typing import TypeAlias
 from panda3d.core import NodePath, NodePathCollection
 
 import gameplay_tags as gt
-
-from ..scene import AnyPath, NodeLike, Scene, TaggedActor, current_scene, path_of
-from .places import Place, read_place, read_positions, read_radius
-from .strips import Point, Strips
+from panda_integration.scene import AnyPath, NodeLike, Scene, TaggedActor, current_scene, path_of
+from panda_integration.space.places import Place, read_place, read_positions, read_radius
+from panda_integration.space.strips import Point, Strips
 
 Neighbours: TypeAlias = dict[TaggedActor, AnyPath]
 """Actors, nearest first, with their own paths: copy one before handing it to the game."""

@@ -8,11 +8,10 @@ from panda3d.core import NodePath
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import Failures, enter_or_exit
-
-from ..scene import AnyPath, NodeLike, TaggedActor, Visit, watch_anywhere
-from .places import Place, check_has_centre
-from .snapshots import Neighbours
-from .zones import Zone
+from panda_integration.scene import AnyPath, NodeLike, TaggedActor, Visit, watch_anywhere
+from panda_integration.space.places import Place, check_has_centre
+from panda_integration.space.snapshots import Neighbours
+from panda_integration.space.zones import Zone
 
 
 def watch_actors(

@@ -10,10 +10,17 @@ from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import Call, Failures, as_query, notify, request_all
-
-from ..scene import AnyPath, NodeLike, PathFinder, Scene, TaggedActor, current_scene, path_of
-from .places import Place, read_place, read_radius
-from .snapshots import Neighbours, Snapshot
+from panda_integration.scene import (
+    AnyPath,
+    NodeLike,
+    PathFinder,
+    Scene,
+    TaggedActor,
+    current_scene,
+    path_of,
+)
+from panda_integration.space.places import Place, read_place, read_radius
+from panda_integration.space.snapshots import Neighbours, Snapshot
 
 
 class Zone:

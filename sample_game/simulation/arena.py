@@ -10,11 +10,10 @@ from panda3d.core import Vec3
 import gameplay_tags as gt
 import panda_integration as pgt
 from gameplay_tags.abilities import AttributeChange
-
-from .. import game_tags as tag
-from . import brains
-from .fighter import Fighter
-from .setup import Setup
+from sample_game import game_tags as tag
+from sample_game.simulation import brains
+from sample_game.simulation.fighter import Fighter
+from sample_game.simulation.setup import Setup
 
 STEP = 1 / 60
 _THINK_EVERY = 15

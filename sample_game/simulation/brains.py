@@ -9,9 +9,8 @@ from panda3d.core import NodePath, Vec3
 import gameplay_tags as gt
 import panda_integration as pgt
 from gameplay_tags.abilities import Ability
-
-from .. import game_tags as tag
-from .fighter import ENEMIES, Fighter
+from sample_game import game_tags as tag
+from sample_game.simulation.fighter import ENEMIES, Fighter
 
 _PREY = gt.any_of(tag.STATE_CROWD_CONTROL_STUNNED, tag.CLASS_MAGE, tag.CLASS_PRIEST)
 

@@ -11,8 +11,7 @@ from panda3d.core import NodePath, Vec3
 import gameplay_tags as gt
 import panda_integration as pgt
 from gameplay_tags.abilities import Rules
-
-from .. import game_tags as tag
+from sample_game import game_tags as tag
 
 _LIVING = gt.none_of(tag.STATE_DEAD)
 HEROES, ENEMIES = gt.all_of(tag.TEAM_PLAYER, _LIVING), gt.all_of(tag.TEAM_ENEMY, _LIVING)

@@ -8,9 +8,8 @@ from panda3d.core import Point3
 import gameplay_tags as gt
 import panda_integration as pgt
 from gameplay_tags.abilities import ActiveEffect, Cast
-
-from .. import game_tags as tag
-from .fighter import Fighter
+from sample_game import game_tags as tag
+from sample_game.simulation.fighter import Fighter
 
 _DODGE_MARGIN = 0.7
 

@@ -6,9 +6,8 @@ from panda3d.core import Vec3
 
 import panda_integration as pgt
 from gameplay_tags.abilities import AbilityComponent
-
-from .arena import Arena
-from .fighter import Fighter
+from sample_game.simulation.arena import Arena
+from sample_game.simulation.fighter import Fighter
 
 
 def save_match(arena: Arena) -> str:

@@ -5,10 +5,9 @@ from typing import Any
 
 import gameplay_tags as gt
 import panda_integration as pgt
-
-from ..files import DATA
-from .fighter import Kind
-from .hooks import HOOKS
+from sample_game.files import DATA
+from sample_game.simulation.fighter import Kind
+from sample_game.simulation.hooks import HOOKS
 
 
 class Setup:

@@ -1,8 +1,7 @@
 """The game's colours, and which tags have them."""
 
 import gameplay_tags as gt
-
-from .. import game_tags as tag
+from sample_game import game_tags as tag
 
 Colour = tuple[float, float, float, float]
 

@@ -7,10 +7,9 @@ from panda3d.core import NodePath, TransparencyAttrib, Vec3
 
 import panda_integration as pgt
 from gameplay_tags.abilities import Cue
-
-from .. import game_tags as tag
-from .colours import FIRE, GOLD, GREEN, ICE, WATER, WHITE, colour_of, faded
-from .shapes import BALL, CONE, DISC, POST, RING, glow, label, solid
+from sample_game import game_tags as tag
+from sample_game.view.colours import FIRE, GOLD, GREEN, ICE, WATER, WHITE, colour_of, faded
+from sample_game.view.shapes import BALL, CONE, DISC, POST, RING, glow, label, solid
 
 
 def show_props() -> None:

@@ -7,13 +7,12 @@ from direct.showbase.DirectObject import DirectObject
 import gameplay_tags as gt
 import panda_integration as pgt
 from gameplay_tags.abilities import Cast, Reason, Refusal, Status
-
-from .. import game_tags as tag
-from ..controls import NOTICE_EVENT
-from ..simulation import Fighter
-from .colours import GOLD, GREEN, GREY, RED, WHITE, Colour
-from .shapes import RING, card, glow, label
-from .stage import Stage
+from sample_game import game_tags as tag
+from sample_game.controls import NOTICE_EVENT
+from sample_game.simulation import Fighter
+from sample_game.view.colours import GOLD, GREEN, GREY, RED, WHITE, Colour
+from sample_game.view.shapes import RING, card, glow, label
+from sample_game.view.stage import Stage
 
 _SLOT = 0.34
 _KEYS = "WASD or arrows: move     P: pause     R: restart     F5: save     F8: load     F9: editor"

@@ -6,11 +6,10 @@ from itertools import chain
 from typing import Any
 
 import gameplay_tags as gt
-
-from .. import game_tags as tag
-from ..simulation import Fighter
-from .colours import GOLD, GREEN, RED, WHITE, colour_of, faded, pale
-from .shapes import BALL, CONE, DISC, POST, RING, card, glow, label, solid
+from sample_game import game_tags as tag
+from sample_game.simulation import Fighter
+from sample_game.view.colours import GOLD, GREEN, RED, WHITE, colour_of, faded, pale
+from sample_game.view.shapes import BALL, CONE, DISC, POST, RING, card, glow, label, solid
 
 _SKIN, _STEEL = (1, 0.82, 0.65, 1), (0.85, 0.85, 0.9, 1)
 _ROBE = (0.55, 0), (0.42, 0.6), (0.3, 1.1), (0, 1.2)

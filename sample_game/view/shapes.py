@@ -10,7 +10,7 @@ from typing import Any
 from panda3d import core
 from panda3d.core import NodePath, TextNode, TransparencyAttrib, Vec3
 
-from .colours import WHITE, Colour
+from sample_game.view.colours import WHITE, Colour
 
 Profile = tuple[tuple[float, float], ...]
 Triple = tuple[float, float, float]

@@ -10,13 +10,12 @@ from panda3d.core import AmbientLight, AntialiasAttrib, DirectionalLight, NodePa
 
 import gameplay_tags as gt
 import panda_integration as pgt
-
-from .. import game_tags as tag
-from ..simulation import Fighter, Setup
-from .colours import WHITE, colour_of, faded
-from .cues import Sparks, show_props
-from .puppets import Plate, dress, lay_out
-from .shapes import BALL, DISC, POST, RING, card, glow, label, solid
+from sample_game import game_tags as tag
+from sample_game.simulation import Fighter, Setup
+from sample_game.view.colours import WHITE, colour_of, faded
+from sample_game.view.cues import Sparks, show_props
+from sample_game.view.puppets import Plate, dress, lay_out
+from sample_game.view.shapes import BALL, DISC, POST, RING, card, glow, label, solid
 
 
 class Stage:

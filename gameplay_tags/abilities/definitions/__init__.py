@@ -1,7 +1,7 @@
 """Abilities, effects and attributes as immutable definitions."""
 
-from .ability import Ability, AbilityGroup
-from .amounts import (
+from gameplay_tags.abilities.definitions.ability import Ability, AbilityGroup
+from gameplay_tags.abilities.definitions.amounts import (
     ENDLESS,
     SHORTEST,
     Amount,
@@ -17,11 +17,11 @@ from .amounts import (
     override,
     percent,
 )
-from .attribute import Attribute, OwnAmount, in_order_of_need
-from .base import Definition, FieldError, Record
-from .effect import Cooldown, Effect, Hook, Refresh, cooldown
-from .fields import Field, compared_in, why_not_compared
-from .formulas import Formula, Input, names_in_formula
+from gameplay_tags.abilities.definitions.attribute import Attribute, OwnAmount, in_order_of_need
+from gameplay_tags.abilities.definitions.base import Definition, FieldError, Record
+from gameplay_tags.abilities.definitions.effect import Cooldown, Effect, Hook, Refresh, cooldown
+from gameplay_tags.abilities.definitions.fields import Field, compared_in, why_not_compared
+from gameplay_tags.abilities.definitions.formulas import Formula, Input, names_in_formula
 
 __all__ = [
     "ENDLESS",

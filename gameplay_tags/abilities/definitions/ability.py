@@ -7,15 +7,15 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
-from ...containers import NamedTags
-from ...errors import quote
-from ...queries import QueryLike, TagQuery, TagRequirements
-from ...registry import current_registry
-from ...tag import TagLike, TagsLike, is_within, name_of
-from .amounts import Amount, StoredAmount
-from .base import Definition, Record
-from .effect import Effect, Hook
-from .fields import Stored, declare_field, field_for
+from gameplay_tags.abilities.definitions.amounts import Amount, StoredAmount
+from gameplay_tags.abilities.definitions.base import Definition, Record
+from gameplay_tags.abilities.definitions.effect import Effect, Hook
+from gameplay_tags.abilities.definitions.fields import Stored, declare_field, field_for
+from gameplay_tags.containers import NamedTags
+from gameplay_tags.errors import quote
+from gameplay_tags.queries import QueryLike, TagQuery, TagRequirements
+from gameplay_tags.registry import current_registry
+from gameplay_tags.tag import TagLike, TagsLike, is_within, name_of
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Final, TypeAlias
 
-from ...callbacks import is_async
-from ...errors import ArgumentTypeError, quote
-from ...queries import QueryLike, TagQuery, as_query
-from ...tag import TagLike, check_name, name_of
-from ..errors import RuleError
-from .formulas import Formula
+from gameplay_tags.abilities.definitions.formulas import Formula
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.callbacks import is_async
+from gameplay_tags.errors import ArgumentTypeError, quote
+from gameplay_tags.queries import QueryLike, TagQuery, as_query
+from gameplay_tags.tag import TagLike, check_name, name_of
 
 ENDLESS: Final = math.inf
 """The duration of an effect that lasts until it is removed."""

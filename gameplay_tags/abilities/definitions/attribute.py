@@ -7,12 +7,12 @@ from dataclasses import KW_ONLY, dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import ClassVar, TypeAlias, TypeVar
 
-from ...containers import NamedTags
-from ...tag import TagLike, TagsLike
-from ..errors import RuleError
-from .base import Record
-from .fields import Stored, declare_field
-from .formulas import Formula
+from gameplay_tags.abilities.definitions.base import Record
+from gameplay_tags.abilities.definitions.fields import Stored, declare_field
+from gameplay_tags.abilities.definitions.formulas import Formula
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.containers import NamedTags
+from gameplay_tags.tag import TagLike, TagsLike
 
 OwnAmount: TypeAlias = float | TagLike | Formula
 """A number, or a formula of the same actor's other attributes."""

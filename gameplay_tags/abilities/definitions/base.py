@@ -9,10 +9,15 @@ from dataclasses import KW_ONLY, dataclass, fields
 from functools import cache, cached_property
 from typing import Any, ClassVar, Self
 
-from ...errors import GameplayTagError, quote
-from ...tag import meanings
-from ..errors import RuleError
-from .fields import Field, compared_in, declare_field, names_in_field
+from gameplay_tags.abilities.definitions.fields import (
+    Field,
+    compared_in,
+    declare_field,
+    names_in_field,
+)
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.errors import GameplayTagError, quote
+from gameplay_tags.tag import meanings
 
 _LINKS = ("effects", "cooldowns", "abilities")
 

@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
-from ...containers import NamedTags
-from ...limits import MAX_STACKS
-from ...queries import QueryLike, TagQuery
-from ...tag import TagLike, TagsLike, name_of
-from ..errors import RuleError
-from .amounts import Amount, Modifier, Operation, StoredAmount
-from .base import Definition
-from .fields import Stored, declare_field
+from gameplay_tags.abilities.definitions.amounts import Amount, Modifier, Operation, StoredAmount
+from gameplay_tags.abilities.definitions.base import Definition
+from gameplay_tags.abilities.definitions.fields import Stored, declare_field
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.containers import NamedTags
+from gameplay_tags.limits import MAX_STACKS
+from gameplay_tags.queries import QueryLike, TagQuery
+from gameplay_tags.tag import TagLike, TagsLike, name_of
 
 if TYPE_CHECKING:
-    from .ability import Ability
+    from gameplay_tags.abilities.definitions.ability import Ability
 
 Hook: TypeAlias = Callable[[Any], object]
 """A function of the ``ActiveEffect`` or the ``Cast``."""

@@ -9,15 +9,22 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from ...callbacks import is_async
-from ...containers import NamedTags
-from ...errors import ArgumentTypeError, quote
-from ...limits import MAX_STACKS
-from ...queries import QueryLike, TagQuery, as_query, leaves
-from ...tag import GameplayTag, check_name, name_of
-from ..errors import RuleError
-from .amounts import Modifier, StoredAmount, as_amount, as_duration, as_number, as_seconds
-from .formulas import Formula
+from gameplay_tags.abilities.definitions.amounts import (
+    Modifier,
+    StoredAmount,
+    as_amount,
+    as_duration,
+    as_number,
+    as_seconds,
+)
+from gameplay_tags.abilities.definitions.formulas import Formula
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.callbacks import is_async
+from gameplay_tags.containers import NamedTags
+from gameplay_tags.errors import ArgumentTypeError, quote
+from gameplay_tags.limits import MAX_STACKS
+from gameplay_tags.queries import QueryLike, TagQuery, as_query, leaves
+from gameplay_tags.tag import GameplayTag, check_name, name_of
 
 _Given = TypeVar("_Given")
 _Kept = TypeVar("_Kept")

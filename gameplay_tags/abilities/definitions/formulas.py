@@ -9,10 +9,10 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from ...errors import quote
-from ...limits import MAX_FORMULA_DEPTH, MAX_FORMULA_LENGTH
-from ...tag import name_fault
-from ..errors import RuleError
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.errors import quote
+from gameplay_tags.limits import MAX_FORMULA_DEPTH, MAX_FORMULA_LENGTH
+from gameplay_tags.tag import name_fault
 
 Whose: TypeAlias = Literal["source", "target", "own", "values"]
 _Node: TypeAlias = Callable[[Sequence[float]], float]

@@ -1,6 +1,6 @@
 """The things that an effect can do, each a small unit on one lifecycle."""
 
-from .abilities import (
+from gameplay_tags.abilities.features.abilities import (
     Blocks,
     GivesAbilities,
     cancel_casts,
@@ -8,12 +8,12 @@ from .abilities import (
     every_ability,
     find_ability,
 )
-from .comparisons import check_compares_no_attribute
-from .cues import Cues
-from .immunity import Immunity
-from .modifiers import Modifiers
-from .plans import plan_effect, plan_of
-from .removal import Labels
+from gameplay_tags.abilities.features.comparisons import check_compares_no_attribute
+from gameplay_tags.abilities.features.cues import Cues
+from gameplay_tags.abilities.features.immunity import Immunity
+from gameplay_tags.abilities.features.modifiers import Modifiers
+from gameplay_tags.abilities.features.plans import plan_effect, plan_of
+from gameplay_tags.abilities.features.removal import Labels
 
 __all__ = [
     "Blocks",

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from ...tag import GameplayTag, request_all
-from ..definitions import Ability, Effect
-from ..followers import Roster, by_id
-from ..holder import Holder
-from ..lifecycle import Application, Feature
-from ..running import Running
+from gameplay_tags.abilities.definitions import Ability, Effect
+from gameplay_tags.abilities.followers import Roster, by_id
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.lifecycle import Application, Feature
+from gameplay_tags.abilities.running import Running
+from gameplay_tags.tag import GameplayTag, request_all
 
 
 class Blocks(Feature):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...tag import GameplayTag
-from ..arithmetic import Parts, finite, part_of
-from ..definitions import Effect, Modifier, Operation
-from ..holder import Holder
-from ..lifecycle import Application, Feature, modifiers_in
-from ..sheet import check_is_not_derived
+from gameplay_tags.abilities.arithmetic import Parts, finite, part_of
+from gameplay_tags.abilities.definitions import Effect, Modifier, Operation
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.lifecycle import Application, Feature, modifiers_in
+from gameplay_tags.abilities.sheet import check_is_not_derived
+from gameplay_tags.tag import GameplayTag
 
 _ADD = Operation.ADD
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ...tag import GameplayTag, request_all
-from ..definitions import Definition, Effect, why_not_compared
-from ..errors import RuleError
-from ..holder import Holder
-from ..lifecycle import Application, Feature
+from gameplay_tags.abilities.definitions import Definition, Effect, why_not_compared
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.lifecycle import Application, Feature
+from gameplay_tags.tag import GameplayTag, request_all
 
 
 class Comparisons(Feature):

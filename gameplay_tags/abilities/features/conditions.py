@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..definitions import Effect
-from ..followers import Condition
-from ..lifecycle import Application, Feature
-from ..refusals import Refusal, refusal_by
+from gameplay_tags.abilities.definitions import Effect
+from gameplay_tags.abilities.followers import Condition
+from gameplay_tags.abilities.lifecycle import Application, Feature
+from gameplay_tags.abilities.refusals import Refusal, refusal_by
 
 
 class Requires(Feature):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ...tag import request, request_all
-from ..cues import Cue
-from ..definitions import Effect
-from ..lifecycle import Application, Feature
+from gameplay_tags.abilities.cues import Cue
+from gameplay_tags.abilities.definitions import Effect
+from gameplay_tags.abilities.lifecycle import Application, Feature
+from gameplay_tags.tag import request, request_all
 
 
 class Cues(Feature):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ...counts import Change
-from ...tag import request_all
-from ..definitions import Effect
-from ..lifecycle import Application, Feature
+from gameplay_tags.abilities.definitions import Effect
+from gameplay_tags.abilities.lifecycle import Application, Feature
+from gameplay_tags.counts import Change
+from gameplay_tags.tag import request_all
 
 
 class Grants(Feature):

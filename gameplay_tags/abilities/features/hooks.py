@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..definitions import Effect
-from ..lifecycle import Application, Feature
+from gameplay_tags.abilities.definitions import Effect
+from gameplay_tags.abilities.lifecycle import Application, Feature
 
 
 class _Hook(Feature):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..holder import Holder
-from ..lifecycle import Application, EffectPlan, Feature, oldest
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.lifecycle import Application, EffectPlan, Feature, oldest
 
 
 class Immunity(Feature):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ...tag import GameplayTag
-from ..arithmetic import Part, part_of
-from ..definitions import Effect, Operation
-from ..followers import Condition
-from ..lifecycle import Application, Feature, modifiers_in
+from gameplay_tags.abilities.arithmetic import Part, part_of
+from gameplay_tags.abilities.definitions import Effect, Operation
+from gameplay_tags.abilities.followers import Condition
+from gameplay_tags.abilities.lifecycle import Application, Feature, modifiers_in
+from gameplay_tags.tag import GameplayTag
 
 
 class Modifiers(Feature):

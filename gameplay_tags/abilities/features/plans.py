@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...tag import request_all
-from ..definitions import Effect
-from ..lifecycle import EffectPlan, Feature
-from .abilities import Blocks, Cancels, GivesAbilities
-from .changes import Absorbing, Changes, Incoming, Outgoing
-from .comparisons import Comparisons
-from .conditions import EndsWhen, Ongoing, PauseWhenOff, Requires
-from .cues import Cues
-from .grants import Grants
-from .hooks import OnApply, OnRemove, OnTick
-from .immunity import Immunity
-from .modifiers import Modifiers
-from .removal import Labels, Removes
-from .stacking import AtMaxStacks, Stacking
+from gameplay_tags.abilities.definitions import Effect
+from gameplay_tags.abilities.features.abilities import Blocks, Cancels, GivesAbilities
+from gameplay_tags.abilities.features.changes import Absorbing, Changes, Incoming, Outgoing
+from gameplay_tags.abilities.features.comparisons import Comparisons
+from gameplay_tags.abilities.features.conditions import EndsWhen, Ongoing, PauseWhenOff, Requires
+from gameplay_tags.abilities.features.cues import Cues
+from gameplay_tags.abilities.features.grants import Grants
+from gameplay_tags.abilities.features.hooks import OnApply, OnRemove, OnTick
+from gameplay_tags.abilities.features.immunity import Immunity
+from gameplay_tags.abilities.features.modifiers import Modifiers
+from gameplay_tags.abilities.features.removal import Labels, Removes
+from gameplay_tags.abilities.features.stacking import AtMaxStacks, Stacking
+from gameplay_tags.abilities.lifecycle import EffectPlan, Feature
+from gameplay_tags.tag import request_all
 
 # In the order in which they hear of each moment. Grants comes after the others that switch, since
 # a change of tags runs the game's listeners, which may end the effect there and then.

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ...tag import GameplayTag, request_all
-from ..definitions import Effect
-from ..followers import by_id
-from ..holder import Holder
-from ..lifecycle import Application, Feature
+from gameplay_tags.abilities.definitions import Effect
+from gameplay_tags.abilities.followers import by_id
+from gameplay_tags.abilities.holder import Holder
+from gameplay_tags.abilities.lifecycle import Application, Feature
+from gameplay_tags.tag import GameplayTag, request_all
 
 
 class Removes(Feature):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from ..definitions import Effect, Refresh
-from ..lifecycle import Application, Feature, oldest
+from gameplay_tags.abilities.definitions import Effect, Refresh
+from gameplay_tags.abilities.lifecycle import Application, Feature, oldest
 
 
 class Stacking(Feature):

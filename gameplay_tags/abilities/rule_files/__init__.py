@@ -1,9 +1,14 @@
 """Definitions in TOML."""
 
-from .files import RuleReport, inspect_rules, load_rules, parse_rules
-from .reader import Mention
-from .rules import ByName, Rules, rules_of
-from .schema import rule_schema
+from gameplay_tags.abilities.rule_files.files import (
+    RuleReport,
+    inspect_rules,
+    load_rules,
+    parse_rules,
+)
+from gameplay_tags.abilities.rule_files.reader import Mention
+from gameplay_tags.abilities.rule_files.rules import ByName, Rules, rules_of
+from gameplay_tags.abilities.rule_files.schema import rule_schema
 
 __all__ = [
     "ByName",

@@ -6,14 +6,14 @@ import tomllib
 from os import PathLike
 from typing import NamedTuple
 
-from ...errors import Problem, RegistryError
-from ...formats import check_size, decode, has_endless_key, lines_of, read_bytes
-from ...limits import MAX_PROBLEMS
-from ...registry import current_registry
-from ...tag import try_request
-from ..errors import RuleError
-from .reader import Hooks, Mention, RuleReader
-from .rules import Rules
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.rule_files.reader import Hooks, Mention, RuleReader
+from gameplay_tags.abilities.rule_files.rules import Rules
+from gameplay_tags.errors import Problem, RegistryError
+from gameplay_tags.formats import check_size, decode, has_endless_key, lines_of, read_bytes
+from gameplay_tags.limits import MAX_PROBLEMS
+from gameplay_tags.registry import current_registry
+from gameplay_tags.tag import try_request
 
 _SUGGESTIONS = 8
 

@@ -6,11 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from ...errors import GameplayTagError, QueryError, quote
-from ...limits import MAX_SEGMENTS
-from ...queries import TagRequirements, as_query, parse
-from ...tag import did_you_mean
-from ..definitions import (
+from gameplay_tags.abilities.definitions import (
     ENDLESS,
     Ability,
     AbilityGroup,
@@ -27,8 +23,12 @@ from ..definitions import (
     names_in_formula,
     why_not_compared,
 )
-from ..errors import RuleError
-from .rules import ByName, Rules, rules_of
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.rule_files.rules import ByName, Rules, rules_of
+from gameplay_tags.errors import GameplayTagError, QueryError, quote
+from gameplay_tags.limits import MAX_SEGMENTS
+from gameplay_tags.queries import TagRequirements, as_query, parse
+from gameplay_tags.tag import did_you_mean
 
 Hooks: TypeAlias = Mapping[str, Callable[[Any], object]]
 Path: TypeAlias = tuple[str | int, ...]

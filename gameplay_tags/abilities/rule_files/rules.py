@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple, NoReturn
 
-from ...errors import quote
-from ...tag import did_you_mean
-from ..definitions import Ability, Attribute, Effect
-from ..errors import UnknownRuleError
+from gameplay_tags.abilities.definitions import Ability, Attribute, Effect
+from gameplay_tags.abilities.errors import UnknownRuleError
+from gameplay_tags.errors import quote
+from gameplay_tags.tag import did_you_mean
 
 
 class Rules(NamedTuple):

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from ...limits import MAX_STACKS
-from ..definitions import (
+from gameplay_tags.abilities.definitions import (
     Ability,
     AbilityGroup,
     Attribute,
@@ -16,6 +15,7 @@ from ..definitions import (
     Operation,
     Record,
 )
+from gameplay_tags.limits import MAX_STACKS
 
 _Schema = dict[str, Any]
 _TEXT: _Schema = {"type": "string"}

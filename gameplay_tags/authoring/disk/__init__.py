@@ -1,7 +1,7 @@
 """Writing to the disk in turns, and so that a kill loses nothing."""
 
-from .locks import holding_edit_lock, holding_lock
-from .replacing import (
+from gameplay_tags.authoring.disk.locks import holding_edit_lock, holding_lock
+from gameplay_tags.authoring.disk.replacing import (
     Change,
     has_unsettled_edit,
     refuse_unsettled_edit,

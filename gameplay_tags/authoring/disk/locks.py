@@ -7,16 +7,16 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from importlib import import_module
 from pathlib import Path
 
-from ..errors import AuthoringError
+from gameplay_tags.authoring.errors import AuthoringError
 
 
 @contextmanager
 def holding_lock(path: Path, wait: float) -> Iterator[None]:
     """Hold a lock between processes. The system releases it if this one dies."""
-    import filelock
-
+    filelock = import_module("filelock")  # By name, or every frozen game would carry it.
     try:
         lock = filelock.FileLock(path).acquire(timeout=wait)
     except filelock.Timeout:

@@ -17,8 +17,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from ...errors import Problem
-from ..errors import AuthoringError
+from gameplay_tags.authoring.errors import AuthoringError
+from gameplay_tags.errors import Problem
 
 EDIT_JOURNAL: Final = ".gameplay-tags-edit.json"
 _STAGED_JOURNAL = f"{EDIT_JOURNAL}.new"

@@ -1,11 +1,15 @@
 """Changing a project's files: each edit is made in memory, validated, and then written whole."""
 
-from .edits import add_tag, add_tags, describe_tag, init_project
-from .generated import bake_project, generate_constants, generate_schema
-from .importing import import_files
-from .refactoring import find_uses, remove_tag, rename_tag
-from .resolving import resolve_merge
-from .workspace import Workspace
+from gameplay_tags.authoring.editing.edits import add_tag, add_tags, describe_tag, init_project
+from gameplay_tags.authoring.editing.generated import (
+    bake_project,
+    generate_constants,
+    generate_schema,
+)
+from gameplay_tags.authoring.editing.importing import import_files
+from gameplay_tags.authoring.editing.refactoring import find_uses, remove_tag, rename_tag
+from gameplay_tags.authoring.editing.resolving import resolve_merge
+from gameplay_tags.authoring.editing.workspace import Workspace
 
 __all__ = [
     "Workspace",

@@ -6,13 +6,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...errors import place, quote
-from ...formats import decode
-from ...registry import TagSnapshot, details_fault
-from ...tag import GameplayTag, TagDefinition, TagFlags, check_name, lineage
-from ..errors import AuthoringError, StaleEditError
-from ..project import SETTINGS_FILE, TABLE, Project, find_root, has_settings
-from .own_files import (
+from gameplay_tags.authoring.editing.own_files import (
     EMPTY_FILE,
     TagFile,
     chosen_file,
@@ -21,8 +15,14 @@ from .own_files import (
     home_for,
     json_files,
 )
-from .rewriting import keep_constants_current
-from .workspace import Workspace
+from gameplay_tags.authoring.editing.rewriting import keep_constants_current
+from gameplay_tags.authoring.editing.workspace import Workspace
+from gameplay_tags.authoring.errors import AuthoringError, StaleEditError
+from gameplay_tags.authoring.project import SETTINGS_FILE, TABLE, Project, find_root, has_settings
+from gameplay_tags.errors import place, quote
+from gameplay_tags.formats import decode
+from gameplay_tags.registry import TagSnapshot, details_fault
+from gameplay_tags.tag import GameplayTag, TagDefinition, TagFlags, check_name, lineage
 
 
 def init_project(folder: str | os.PathLike[str] = ".") -> Workspace:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ...formats import SIGNATURE
-from ...limits import MAX_BAKED_BYTES
-from ..bake import baked_files
-from ..codegen import is_generated, render_constants
-from ..errors import AuthoringError
-from ..project import Project
-from ..schema import is_generated_schema, render_schema
-from .workspace import Workspace
+from gameplay_tags.authoring.bake import baked_files
+from gameplay_tags.authoring.codegen import is_generated, render_constants
+from gameplay_tags.authoring.editing.workspace import Workspace
+from gameplay_tags.authoring.errors import AuthoringError
+from gameplay_tags.authoring.project import Project
+from gameplay_tags.authoring.schema import is_generated_schema, render_schema
+from gameplay_tags.formats import SIGNATURE
+from gameplay_tags.limits import MAX_BAKED_BYTES
 
 
 def bake_project(project: Project, output: Path | None = None) -> Workspace:

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
-from ..errors import AuthoringError
+from gameplay_tags.authoring.errors import AuthoringError
 
 
 class Repository:

@@ -7,19 +7,25 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from ...errors import Problem, quote
-from ...formats import read_bytes
-from ...registry import TagSnapshot
-from ...tag import TagDefinition, TagRedirect
-from ..check import case_clashes, check_uses
-from ..errors import AuthoringError
-from ..project import Project, size_limit, with_redirect_files
-from ..scanning import Findings, scan_project
-from ..sources import Catalog, merge_and_repair, read_sources
-from .generated import keep_bake_current
-from .own_files import TagFile, change_redirects, chosen_file, default_file, json_files
-from .rewriting import rewrite_sure_uses
-from .workspace import Workspace
+from gameplay_tags.authoring.check import case_clashes, check_uses
+from gameplay_tags.authoring.editing.generated import keep_bake_current
+from gameplay_tags.authoring.editing.own_files import (
+    TagFile,
+    change_redirects,
+    chosen_file,
+    default_file,
+    json_files,
+)
+from gameplay_tags.authoring.editing.rewriting import rewrite_sure_uses
+from gameplay_tags.authoring.editing.workspace import Workspace
+from gameplay_tags.authoring.errors import AuthoringError
+from gameplay_tags.authoring.project import Project, size_limit, with_redirect_files
+from gameplay_tags.authoring.scanning import Findings, scan_project
+from gameplay_tags.authoring.sources import Catalog, merge_and_repair, read_sources
+from gameplay_tags.errors import Problem, quote
+from gameplay_tags.formats import read_bytes
+from gameplay_tags.registry import TagSnapshot
+from gameplay_tags.tag import TagDefinition, TagRedirect
 
 
 def import_files(project: Project, files: Iterable[Path], into: Path | None = None) -> Workspace:

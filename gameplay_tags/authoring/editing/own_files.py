@@ -9,8 +9,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...errors import place, quote
-from ...formats import (
+from gameplay_tags.authoring.editing.workspace import Workspace
+from gameplay_tags.authoring.errors import AuthoringError
+from gameplay_tags.authoring.project import Project
+from gameplay_tags.errors import place, quote
+from gameplay_tags.formats import (
     PROJECT_FILE,
     JsonObject,
     decode,
@@ -20,11 +23,8 @@ from ...formats import (
     read_tag_json,
     write_redirects,
 )
-from ...registry import TagSnapshot, details_fault
-from ...tag import TagDefinition, TagFlags
-from ..errors import AuthoringError
-from ..project import Project
-from .workspace import Workspace
+from gameplay_tags.registry import TagSnapshot, details_fault
+from gameplay_tags.tag import TagDefinition, TagFlags
 
 EMPTY_FILE = b'{\n  "tags": {}\n}\n'
 _SPACE = re.compile(r"[\s,:]*")

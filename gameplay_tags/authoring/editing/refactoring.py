@@ -6,16 +6,22 @@ import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
-from ...errors import Problem, place, quote
-from ...registry import TagSnapshot
-from ...tag import TagDefinition, check_name, is_within, lineage
-from ..errors import AuthoringError, TagInUseError
-from ..project import Project
-from ..scanning import Findings, Progress, Use, scan_project
-from .edits import existing_tag, refuse_other_case
-from .own_files import TagFile, change_redirects, files_defining, json_files, read_only
-from .rewriting import rewrite_uses
-from .workspace import Workspace
+from gameplay_tags.authoring.editing.edits import existing_tag, refuse_other_case
+from gameplay_tags.authoring.editing.own_files import (
+    TagFile,
+    change_redirects,
+    files_defining,
+    json_files,
+    read_only,
+)
+from gameplay_tags.authoring.editing.rewriting import rewrite_uses
+from gameplay_tags.authoring.editing.workspace import Workspace
+from gameplay_tags.authoring.errors import AuthoringError, TagInUseError
+from gameplay_tags.authoring.project import Project
+from gameplay_tags.authoring.scanning import Findings, Progress, Use, scan_project
+from gameplay_tags.errors import Problem, place, quote
+from gameplay_tags.registry import TagSnapshot
+from gameplay_tags.tag import TagDefinition, check_name, is_within, lineage
 
 
 def find_uses(project: Project, name: str, progress: Progress = iter) -> Findings:

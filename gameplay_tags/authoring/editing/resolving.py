@@ -6,20 +6,26 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from ...errors import Problem, RegistryError, quote
-from ...formats import decode, lines_of, read_project_file, read_redirects, redirect_file_beside
-from ...tag import TagDefinition
-from ..check import case_clashes
-from ..errors import AuthoringError
-from ..project import Project
-from ..scanning import MAX_SCANNED_BYTES, Progress, scan_project
-from ..schema import is_generated_schema
-from .generated import keep_bake_current
-from .git import Repository
-from .own_files import EMPTY_FILE, TagFile, change_redirects
-from .rewriting import rewrite_sure_uses
-from .three_way import Entry, Merge, Side, Version, renamed
-from .workspace import Workspace
+from gameplay_tags.authoring.check import case_clashes
+from gameplay_tags.authoring.editing.generated import keep_bake_current
+from gameplay_tags.authoring.editing.git import Repository
+from gameplay_tags.authoring.editing.own_files import EMPTY_FILE, TagFile, change_redirects
+from gameplay_tags.authoring.editing.rewriting import rewrite_sure_uses
+from gameplay_tags.authoring.editing.three_way import Entry, Merge, Side, Version, renamed
+from gameplay_tags.authoring.editing.workspace import Workspace
+from gameplay_tags.authoring.errors import AuthoringError
+from gameplay_tags.authoring.project import Project
+from gameplay_tags.authoring.scanning import MAX_SCANNED_BYTES, Progress, scan_project
+from gameplay_tags.authoring.schema import is_generated_schema
+from gameplay_tags.errors import Problem, RegistryError, quote
+from gameplay_tags.formats import (
+    decode,
+    lines_of,
+    read_project_file,
+    read_redirects,
+    redirect_file_beside,
+)
+from gameplay_tags.tag import TagDefinition
 
 _MARKER = re.compile(rb"(?m)^(?:<{7}|={7}|>{7})")
 

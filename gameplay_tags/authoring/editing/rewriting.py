@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ...errors import quote
-from ..codegen import identifiers, read_constants, render_constants
-from ..scanning import (
+from gameplay_tags.authoring.codegen import identifiers, read_constants, render_constants
+from gameplay_tags.authoring.editing.workspace import Workspace
+from gameplay_tags.authoring.scanning import (
     MAX_SCANNED_BYTES,
     MAX_SCENE_BYTES,
     Findings,
@@ -20,8 +20,8 @@ from ..scanning import (
     scan_project,
     why_unfaithful,
 )
-from ..schema import is_generated_schema, render_schema
-from .workspace import Workspace
+from gameplay_tags.authoring.schema import is_generated_schema, render_schema
+from gameplay_tags.errors import quote
 
 _BARE_KEY = re.compile(r"\w+", re.ASCII)
 

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
-from ...errors import Problem, quote
-from ...limits import MAX_NAME_LENGTH
-from ...tag import TagFlags, lineage
+from gameplay_tags.errors import Problem, quote
+from gameplay_tags.limits import MAX_NAME_LENGTH
+from gameplay_tags.tag import TagFlags, lineage
 
 Side: TypeAlias = Literal["ours", "theirs"]
 _Part = TypeVar("_Part")

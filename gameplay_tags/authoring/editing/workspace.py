@@ -9,14 +9,19 @@ from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from ...errors import Problem
-from ...formats import read_bytes
-from ...limits import MAX_SOURCE_BYTES
-from ...registry import TagRegistry, TagSnapshot
-from ..disk import Change, holding_edit_lock, refuse_unsettled_edit, replace_files
-from ..errors import AuthoringError, StaleEditError
-from ..project import Project
-from ..scanning import MAX_SCENE_BYTES, TextFile
+from gameplay_tags.authoring.disk import (
+    Change,
+    holding_edit_lock,
+    refuse_unsettled_edit,
+    replace_files,
+)
+from gameplay_tags.authoring.errors import AuthoringError, StaleEditError
+from gameplay_tags.authoring.project import Project
+from gameplay_tags.authoring.scanning import MAX_SCENE_BYTES, TextFile
+from gameplay_tags.errors import Problem
+from gameplay_tags.formats import read_bytes
+from gameplay_tags.limits import MAX_SOURCE_BYTES
+from gameplay_tags.registry import TagRegistry, TagSnapshot
 
 
 class Workspace:

@@ -1,11 +1,11 @@
 """Finding the uses of tags in code, data files and scenes."""
 
-from .faithful import why_unfaithful
-from .project_scan import MAX_SCANNED_BYTES, Progress, scan_project
-from .scene_uses import MAX_SCENE_BYTES
-from .text_file import TextFile
-from .uses import Certainty, Findings, Use, looks_like_a_file
-from .walk import constants_modules
+from gameplay_tags.authoring.scanning.faithful import why_unfaithful
+from gameplay_tags.authoring.scanning.project_scan import MAX_SCANNED_BYTES, Progress, scan_project
+from gameplay_tags.authoring.scanning.scene_uses import MAX_SCENE_BYTES
+from gameplay_tags.authoring.scanning.text_file import TextFile
+from gameplay_tags.authoring.scanning.uses import Certainty, Findings, Use, looks_like_a_file
+from gameplay_tags.authoring.scanning.walk import constants_modules
 
 __all__ = [
     "MAX_SCANNED_BYTES",

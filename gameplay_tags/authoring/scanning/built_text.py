@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import count
 
-from ..sources import PythonModule
-from .signatures import last_name
-from .uses import HOLE
+from gameplay_tags.authoring.scanning.signatures import last_name
+from gameplay_tags.authoring.scanning.uses import HOLE
+from gameplay_tags.authoring.sources import PythonModule
 
 _BRACES = re.compile(r"\{(\w*+)[^{}]*+\}")
 _PERCENT = re.compile(r"%(?:\((\w++)\))?\d*+[sd]")

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from ..sources import PythonModule
-from .uses import Certainty, Origin, Use
+from gameplay_tags.authoring.scanning.uses import Certainty, Origin, Use
+from gameplay_tags.authoring.sources import PythonModule
 
 _OWN = Origin("<the file itself>")
 _GENERATED, _UNKNOWN = Origin("<generated>"), Origin("<not scanned>")

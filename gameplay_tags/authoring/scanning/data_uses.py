@@ -6,9 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from ..sources import UNREAL_TAG, is_tag_table, read_sheets
-from .text_file import TextFile
-from .uses import (
+from gameplay_tags.authoring.scanning.text_file import TextFile
+from gameplay_tags.authoring.scanning.uses import (
     HOLE,
     SEARCH_CAVEAT,
     Certainty,
@@ -22,7 +21,7 @@ from .uses import (
     searched_names,
     with_holes,
 )
-from .values import (
+from gameplay_tags.authoring.scanning.values import (
     Value,
     delimited_values,
     ini_values,
@@ -32,6 +31,7 @@ from .values import (
     xml_values,
     yaml_values,
 )
+from gameplay_tags.authoring.sources import UNREAL_TAG, is_tag_table, read_sheets
 
 READERS: dict[str, Callable[[str], Iterator[Value]]] = {
     ".json": json_values,

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any
 from xml.parsers import expat
 
-from ...errors import RegistryError
-from ..sources import PythonModule
-from .data_uses import READERS, is_table
-from .text_file import TextFile, unescaped
-from .values import separator_of, yaml_values
+from gameplay_tags.authoring.scanning.data_uses import READERS, is_table
+from gameplay_tags.authoring.scanning.text_file import TextFile, unescaped
+from gameplay_tags.authoring.scanning.values import separator_of, yaml_values
+from gameplay_tags.authoring.sources import PythonModule
+from gameplay_tags.errors import RegistryError
 
 _WORD = re.compile(r"([\w.]+)")
 _FORMULA_SIDE = re.compile(r"^(?:source|target)\.")

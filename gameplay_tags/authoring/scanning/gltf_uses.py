@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from ...errors import RegistryError, quote
-from ...formats import KEY
-from .values import KeyPath
+from gameplay_tags.authoring.scanning.values import KeyPath
+from gameplay_tags.errors import RegistryError, quote
+from gameplay_tags.formats import KEY
 
 _HOLDERS = {"meshes": "mesh", "materials": "material", "scenes": "scene", "nodes": "object"}
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ...queries import parse
-from ...tag import check_name
-from .signatures import Role
-from .uses import Hit, is_only_names, names_in
+from gameplay_tags.authoring.scanning.signatures import Role
+from gameplay_tags.authoring.scanning.uses import Hit, is_only_names, names_in
+from gameplay_tags.queries import parse
+from gameplay_tags.tag import check_name
 
 _FORMULAS = ("formula", "own formula")
 
@@ -15,7 +15,9 @@ def read_names(text: str, role: Role) -> list[Hit]:
     if role == "query":
         return parse(text).names
     if role in _FORMULAS:
-        from ...abilities import Formula  # Here, so that the other commands start sooner.
+        from gameplay_tags.abilities import (
+            Formula,  # Here, so that the other commands start sooner.
+        )
 
         Formula(text, own=role == "own formula")
         return guess_names(text, role)
@@ -25,7 +27,7 @@ def read_names(text: str, role: Role) -> list[Hit]:
 def guess_names(text: str, role: Role) -> list[Hit]:
     """As ``read_names``, for text that may be something else altogether. It never raises."""
     if role in _FORMULAS:
-        from ...abilities import names_in_formula
+        from gameplay_tags.abilities import names_in_formula
 
         return names_in_formula(text, own=role == "own formula")
     return names_in(text) if is_only_names(text) else []

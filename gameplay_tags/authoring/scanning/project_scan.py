@@ -8,19 +8,19 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from ...errors import RegistryError
-from ...formats import read_bytes
-from ...limits import MAX_SOURCE_BYTES
-from ...tag import lineage
-from ..codegen import former_constants, read_constants
-from ..project import Project
-from .constant_uses import follow_imports, module_name
-from .data_uses import READERS, TABLES, scan_data, scan_workbook
-from .python_uses import scan_python
-from .rule_uses import scan_rules
-from .scene_uses import MAX_SCENE_BYTES, scan_scene
-from .uses import Findings
-from .walk import constants_modules, files_to_scan
+from gameplay_tags.authoring.codegen import former_constants, read_constants
+from gameplay_tags.authoring.project import Project
+from gameplay_tags.authoring.scanning.constant_uses import follow_imports, module_name
+from gameplay_tags.authoring.scanning.data_uses import READERS, TABLES, scan_data, scan_workbook
+from gameplay_tags.authoring.scanning.python_uses import scan_python
+from gameplay_tags.authoring.scanning.rule_uses import scan_rules
+from gameplay_tags.authoring.scanning.scene_uses import MAX_SCENE_BYTES, scan_scene
+from gameplay_tags.authoring.scanning.uses import Findings
+from gameplay_tags.authoring.scanning.walk import constants_modules, files_to_scan
+from gameplay_tags.errors import RegistryError
+from gameplay_tags.formats import read_bytes
+from gameplay_tags.limits import MAX_SOURCE_BYTES
+from gameplay_tags.tag import lineage
 
 Progress: TypeAlias = Callable[[Sequence[Path]], Iterable[Path]]
 """Wraps the list of files, as a progress bar does."""

@@ -8,10 +8,16 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from ...formats import KEY
-from ..sources import PythonModule
-from .signatures import Role, Signature, Slot, last_name, our_library
-from .uses import Certainty, certainty_under
+from gameplay_tags.authoring.scanning.signatures import (
+    Role,
+    Signature,
+    Slot,
+    last_name,
+    our_library,
+)
+from gameplay_tags.authoring.scanning.uses import Certainty, certainty_under
+from gameplay_tags.authoring.sources import PythonModule
+from gameplay_tags.formats import KEY
 
 POSSIBLE, LIKELY, NAMED, CERTAIN = Certainty
 

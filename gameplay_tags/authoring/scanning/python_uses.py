@@ -9,16 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ...errors import GameplayTagError, Problem
-from ...tag import TagDefinition, did_you_mean
-from ..sources import PythonModule
-from .built_text import Prefixes, formatted_pieces
-from .constant_uses import Mention, Mentions
-from .meaning import guess_names, read_names
-from .python_roles import NOT_A_TAG, UNMARKED, Roles
-from .signatures import last_name
-from .text_file import TextFile
-from .uses import (
+from gameplay_tags.authoring.scanning.built_text import Prefixes, formatted_pieces
+from gameplay_tags.authoring.scanning.constant_uses import Mention, Mentions
+from gameplay_tags.authoring.scanning.meaning import guess_names, read_names
+from gameplay_tags.authoring.scanning.python_roles import NOT_A_TAG, UNMARKED, Roles
+from gameplay_tags.authoring.scanning.signatures import last_name
+from gameplay_tags.authoring.scanning.text_file import TextFile
+from gameplay_tags.authoring.scanning.uses import (
     HOLE,
     SEARCH_CAVEAT,
     Certainty,
@@ -30,6 +27,9 @@ from .uses import (
     searched_names,
     with_holes,
 )
+from gameplay_tags.authoring.sources import PythonModule
+from gameplay_tags.errors import GameplayTagError, Problem
+from gameplay_tags.tag import TagDefinition, did_you_mean
 
 _MOST_SUGGESTIONS = 8
 _IDENTIFIER = re.compile(rf"[\w{HOLE}]+")

@@ -6,20 +6,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...errors import Problem, RegistryError
-from ...tag import name_fault
-from .data_uses import located, uses_in_values
-from .text_file import TextFile
-from .uses import Certainty, Findings, Use
-from .values import KeyPath, Value, toml_values
+from gameplay_tags.authoring.scanning.data_uses import located, uses_in_values
+from gameplay_tags.authoring.scanning.text_file import TextFile
+from gameplay_tags.authoring.scanning.uses import Certainty, Findings, Use
+from gameplay_tags.authoring.scanning.values import KeyPath, Value, toml_values
+from gameplay_tags.errors import Problem, RegistryError
+from gameplay_tags.tag import name_fault
 
 if TYPE_CHECKING:
-    from ...abilities import Mention
+    from gameplay_tags.abilities import Mention
 
 
 def scan_rules(data: bytes, path: Path, source: str) -> Findings:
     """What the rules do not explain, such as a ``data`` table, is scanned as any TOML is."""
-    from ...abilities import inspect_rules  # Here, so that the other commands start sooner.
+    from gameplay_tags.abilities import (
+        inspect_rules,  # Here, so that the other commands start sooner.
+    )
 
     file = TextFile(data, source)
     report, values = inspect_rules(file.text, source), list(toml_values(file.text))

@@ -8,13 +8,13 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...errors import Problem, RegistryError, quote
-from ...formats import KEY, split_names
-from .data_uses import located
-from .gltf_uses import Gltf
-from .text_file import TextFile
-from .uses import Certainty, Findings, Hit, Use
-from .values import Value, json_values
+from gameplay_tags.authoring.scanning.data_uses import located
+from gameplay_tags.authoring.scanning.gltf_uses import Gltf
+from gameplay_tags.authoring.scanning.text_file import TextFile
+from gameplay_tags.authoring.scanning.uses import Certainty, Findings, Hit, Use
+from gameplay_tags.authoring.scanning.values import Value, json_values
+from gameplay_tags.errors import Problem, RegistryError, quote
+from gameplay_tags.formats import KEY, split_names
 
 MAX_SCENE_BYTES = 2**30
 

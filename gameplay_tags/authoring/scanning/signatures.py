@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..sources import PACKAGES
+from gameplay_tags.authoring.sources import PACKAGES
 
 Role: TypeAlias = Literal[
     "name", "names", "query", "formula", "own formula", "optional", "definition", "other"

@@ -13,9 +13,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from ...errors import RegistryError
-from ...formats import decode
-from .uses import Hit, Span
+from gameplay_tags.authoring.scanning.uses import Hit, Span
+from gameplay_tags.errors import RegistryError
+from gameplay_tags.formats import decode
 
 _IGNORE_MARK = "gameplay-tags: ignore"
 _WORD = re.compile(r"[\w.]+")

@@ -10,11 +10,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from ...errors import Problem
-from ...formats import KEY
-from ...limits import MAX_NAME_LENGTH
-from ...tag import TagDefinition
-from ..codegen import former_constants
+from gameplay_tags.authoring.codegen import former_constants
+from gameplay_tags.errors import Problem
+from gameplay_tags.formats import KEY
+from gameplay_tags.limits import MAX_NAME_LENGTH
+from gameplay_tags.tag import TagDefinition
 
 Span: TypeAlias = tuple[int, int]
 Hit: TypeAlias = tuple[str, int]

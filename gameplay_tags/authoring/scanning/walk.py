@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...errors import Problem, quote
-from ..codegen import is_generated
-from ..project import SETTINGS_FILE, Project, has_settings
-from ..schema import is_generated_schema
+from gameplay_tags.authoring.codegen import is_generated
+from gameplay_tags.authoring.project import SETTINGS_FILE, Project, has_settings
+from gameplay_tags.authoring.schema import is_generated_schema
+from gameplay_tags.errors import Problem, quote
 
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")
 

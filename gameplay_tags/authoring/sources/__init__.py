@@ -1,11 +1,16 @@
 """Readers for the files in which teams already keep their tags."""
 
-from .adapters import Catalog, check_references, table_catalog, table_references
-from .files import read_sources
-from .python_module import PACKAGES, PythonModule
-from .repair import merge_and_repair
-from .tables import UNREAL_TAG, is_tag_table
-from .workbook import read_sheets
+from gameplay_tags.authoring.sources.adapters import (
+    Catalog,
+    check_references,
+    table_catalog,
+    table_references,
+)
+from gameplay_tags.authoring.sources.files import read_sources
+from gameplay_tags.authoring.sources.python_module import PACKAGES, PythonModule
+from gameplay_tags.authoring.sources.repair import merge_and_repair
+from gameplay_tags.authoring.sources.tables import UNREAL_TAG, is_tag_table
+from gameplay_tags.authoring.sources.workbook import read_sheets
 
 __all__ = [
     "PACKAGES",

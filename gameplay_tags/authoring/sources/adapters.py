@@ -6,11 +6,18 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
 
-from ...errors import Problem, RegistryError, quote
-from ...formats import split_names
-from ...limits import MAX_ATTEMPTS, MAX_PROBLEMS
-from ...registry import current_registry
-from ...tag import GameplayTag, TagDefinition, TagFlags, TagRedirect, TagReference, name_of
+from gameplay_tags.errors import Problem, RegistryError, quote
+from gameplay_tags.formats import split_names
+from gameplay_tags.limits import MAX_ATTEMPTS, MAX_PROBLEMS
+from gameplay_tags.registry import current_registry
+from gameplay_tags.tag import (
+    GameplayTag,
+    TagDefinition,
+    TagFlags,
+    TagRedirect,
+    TagReference,
+    name_of,
+)
 
 Column: TypeAlias = str | int | Callable[[Any], object]
 """A key, an attribute name, a position, or a function of the row."""

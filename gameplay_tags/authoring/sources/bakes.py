@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ...formats import read_baked
-from ...tag import TagDefinition
-from .contents import Contents
+from gameplay_tags.authoring.sources.contents import Contents
+from gameplay_tags.formats import read_baked
+from gameplay_tags.tag import TagDefinition
 
 
 def read_bake(data: bytes, source: str) -> Contents:

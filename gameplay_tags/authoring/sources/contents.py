@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from ...errors import Problem
-from ...tag import TagDefinition, TagRedirect
+from gameplay_tags.errors import Problem
+from gameplay_tags.tag import TagDefinition, TagRedirect
 
 
 @dataclass

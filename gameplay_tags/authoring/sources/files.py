@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from pathlib import PurePath
 
-from ...errors import Problem, RegistryError, quote
-from ...formats import JsonObject, decode, parse_json, read_redirects, read_tag_json
-from ...limits import MAX_PROBLEMS
-from ...tag import TagDefinition
-from ..errors import AuthoringError
-from .bakes import read_bake
-from .contents import Contents
-from .tables import read_delimited, read_json_rows
-from .unreal_cpp import read_unreal_cpp
-from .unreal_ini import read_unreal_ini
-from .workbook import read_workbook
+from gameplay_tags.authoring.errors import AuthoringError
+from gameplay_tags.authoring.sources.bakes import read_bake
+from gameplay_tags.authoring.sources.contents import Contents
+from gameplay_tags.authoring.sources.tables import read_delimited, read_json_rows
+from gameplay_tags.authoring.sources.unreal_cpp import read_unreal_cpp
+from gameplay_tags.authoring.sources.unreal_ini import read_unreal_ini
+from gameplay_tags.authoring.sources.workbook import read_workbook
+from gameplay_tags.errors import Problem, RegistryError, quote
+from gameplay_tags.formats import JsonObject, decode, parse_json, read_redirects, read_tag_json
+from gameplay_tags.limits import MAX_PROBLEMS
+from gameplay_tags.tag import TagDefinition
 
 
 def read_sources(files: Iterable[tuple[str, Callable[[], bytes]]]) -> list[Contents]:

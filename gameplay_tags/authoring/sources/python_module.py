@@ -7,8 +7,8 @@ import warnings
 from functools import cached_property
 from typing import Any
 
-from ...errors import RegistryError
-from ...tag import TagDefinition, TagFlags
+from gameplay_tags.errors import RegistryError
+from gameplay_tags.tag import TagDefinition, TagFlags
 
 PACKAGES = ("gameplay_tags", "panda_integration")
 # By the name of the node's class, because Python 3.11 has no type parameters.

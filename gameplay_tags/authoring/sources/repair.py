@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 
-from ...errors import Problem, RegistryError, quote
-from ...limits import MAX_NAME_LENGTH, MAX_PROBLEMS, MAX_SEGMENTS, MAX_TAGS
-from ...registry import too_many_tags
-from ...tag import TagRedirect, is_name_character, lineage, name_fault
-from .contents import Contents
-from .unreal_redirects import sift_redirects
+from gameplay_tags.authoring.sources.contents import Contents
+from gameplay_tags.authoring.sources.unreal_redirects import sift_redirects
+from gameplay_tags.errors import Problem, RegistryError, quote
+from gameplay_tags.limits import MAX_NAME_LENGTH, MAX_PROBLEMS, MAX_SEGMENTS, MAX_TAGS
+from gameplay_tags.registry import too_many_tags
+from gameplay_tags.tag import TagRedirect, is_name_character, lineage, name_fault
 
 
 def merge_and_repair(

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TypeAlias
 
-from ...errors import Problem, RegistryError, quote
-from ...formats import JsonObject
-from .adapters import define_rows
-from .contents import Contents
+from gameplay_tags.authoring.sources.adapters import define_rows
+from gameplay_tags.authoring.sources.contents import Contents
+from gameplay_tags.errors import Problem, RegistryError, quote
+from gameplay_tags.formats import JsonObject
 
 NumberedRow: TypeAlias = tuple[int, Sequence[object]]
 

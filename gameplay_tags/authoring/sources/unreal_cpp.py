@@ -7,11 +7,11 @@ from bisect import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...errors import Problem, quote
-from ...formats import lines_of
-from ...tag import TagDefinition
-from .contents import Contents
-from .unreal_ini import unescape
+from gameplay_tags.authoring.sources.contents import Contents
+from gameplay_tags.authoring.sources.unreal_ini import unescape
+from gameplay_tags.errors import Problem, quote
+from gameplay_tags.formats import lines_of
+from gameplay_tags.tag import TagDefinition
 
 _COMMENT = r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _LITERAL = r'"(?:[^"\\\n]++|\\.)*+"'

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from ...errors import Problem, RegistryError, quote
-from ...formats import lines_of
-from ...limits import MAX_PROBLEMS
-from ...tag import TagDefinition, TagRedirect
-from .contents import Contents
+from gameplay_tags.authoring.sources.contents import Contents
+from gameplay_tags.errors import Problem, RegistryError, quote
+from gameplay_tags.formats import lines_of
+from gameplay_tags.limits import MAX_PROBLEMS
+from gameplay_tags.tag import TagDefinition, TagRedirect
 
 _ENTRY = re.compile(
     r"([-+.!]?)\s*+(?:Restricted)?GameplayTag(List|Redirects|TableList)\b\s*+(=?)\s*+(.*)",

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable, Mapping
 
-from ...errors import Problem, RegistryError, quote
-from ...limits import MAX_REDIRECTS
-from ...tag import TagRedirect
+from gameplay_tags.errors import Problem, RegistryError, quote
+from gameplay_tags.limits import MAX_REDIRECTS
+from gameplay_tags.tag import TagRedirect
 
 
 def sift_redirects(

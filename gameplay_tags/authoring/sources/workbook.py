@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import io
 import warnings
+from importlib import import_module
 from itertools import islice
 from typing import Any
 
-from ...errors import GameplayTagError, Problem, RegistryError
-from ...limits import MAX_SOURCE_BYTES
-from .contents import Contents
-from .tables import NO_HEADER, NumberedRow, has_a_sure_header, read_table
+from gameplay_tags.authoring.sources.contents import Contents
+from gameplay_tags.authoring.sources.tables import (
+    NO_HEADER,
+    NumberedRow,
+    has_a_sure_header,
+    read_table,
+)
+from gameplay_tags.errors import GameplayTagError, Problem, RegistryError
+from gameplay_tags.limits import MAX_SOURCE_BYTES
 
 MAX_UNPACKED_BYTES = 8 * MAX_SOURCE_BYTES
 _MOST_ROWS = 2**20
@@ -63,13 +69,11 @@ def read_sheets(data: bytes, source: str) -> dict[str, list[NumberedRow]]:
 
 
 def _cells(data: bytes, source: str, *, results: bool) -> dict[str, dict[int, Any]]:
-    import openpyxl
-
+    openpyxl = import_module("openpyxl")  # By name, or every frozen game would carry it.
     sheets: dict[str, dict[int, Any]] = {}
     cells = 0
     with warnings.catch_warnings(action="ignore"):  # About styles and extensions that it drops.
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results)
-        sheet: Any
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # Some programs write a wrong size, which would cut rows off.
             rows = sheets[sheet.title] = {}

@@ -1,5 +1,5 @@
 """Saving edits of persistent tags into the files that levels came from."""
 
-from .levels import Edit, export_branch, save_edits
+from panda_integration.editor.saving.levels import Edit, export_branch, save_edits
 
 __all__ = ["Edit", "export_branch", "save_edits"]

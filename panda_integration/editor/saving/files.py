@@ -14,9 +14,8 @@ from pathlib import Path
 from panda3d.core import PandaNode
 
 import gameplay_tags as gt
-
-from ...filenames import to_filename
-from ...scene import forget_cached, load_afresh
+from panda_integration.filenames import to_filename
+from panda_integration.scene import forget_cached, load_afresh
 
 _PACKERS = {".pz": zlib, ".gz": gzip}
 

@@ -14,8 +14,7 @@ from typing import Final, Protocol
 from panda3d.core import PandaNode
 
 from gameplay_tags.adapter import KEY, split_names
-
-from ...gltf_files import join_gltf, split_gltf
+from panda_integration.gltf_files import join_gltf, split_gltf
 
 
 class LevelBytes(Protocol):

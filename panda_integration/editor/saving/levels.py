@@ -10,11 +10,10 @@ from panda3d.core import PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import KEY, join_names, split_names
-
-from ...filenames import to_filename
-from ...scene import Address, AnyPath, addresses, encode_bam, stored_names
-from .files import LevelFile
-from .formats import FORMATS
+from panda_integration.editor.saving.files import LevelFile
+from panda_integration.editor.saving.formats import FORMATS
+from panda_integration.filenames import to_filename
+from panda_integration.scene import Address, AnyPath, addresses, encode_bam, stored_names
 
 
 class Edit(NamedTuple):

@@ -3,12 +3,16 @@
 These readers forgive what a parser would refuse, so that a file with a slip is still searched.
 """
 
-from .json_text import json_values
-from .lines import ini_values, yaml_values
-from .tables import delimited_values, separator_of, under_titles
-from .toml_text import toml_values
-from .value import KeyPath, Value
-from .xml_text import xml_values
+from gameplay_tags.authoring.scanning.values.json_text import json_values
+from gameplay_tags.authoring.scanning.values.lines import ini_values, yaml_values
+from gameplay_tags.authoring.scanning.values.tables import (
+    delimited_values,
+    separator_of,
+    under_titles,
+)
+from gameplay_tags.authoring.scanning.values.toml_text import toml_values
+from gameplay_tags.authoring.scanning.values.value import KeyPath, Value
+from gameplay_tags.authoring.scanning.values.xml_text import xml_values
 
 __all__ = [
     "KeyPath",

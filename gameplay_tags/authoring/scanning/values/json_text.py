@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .value import DEEPEST, QUOTED, Value, field_of, unquoted
+from gameplay_tags.authoring.scanning.values.value import DEEPEST, QUOTED, Value, field_of, unquoted
 
 _TOKEN = re.compile(
     rf'({QUOTED})(\s*+:)?|\[[-+.\deE,\s]*+\]|[\[\]{{}},]|//.*|/\*(?s:.*?)(?:\*/|\Z)|"[^\r\n]*+'

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .value import QUOTED, Value, unquoted
+from gameplay_tags.authoring.scanning.values.value import QUOTED, Value, unquoted
 
 _LINE = re.compile(r"(?<![^\r\n])([ \t]*+)([^\r\n]++)")
 _DASHES = re.compile(r"(?:-(?:[ \t]++|$))*+")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TypeAlias
 
-from .value import Value
+from gameplay_tags.authoring.scanning.values.value import Value
 
 Row: TypeAlias = dict[int, Value]
 """The cells that are not empty, by column."""

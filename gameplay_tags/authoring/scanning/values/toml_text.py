@@ -7,7 +7,14 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .value import DEEPEST, QUOTED, KeyPath, Value, field_of, unquoted
+from gameplay_tags.authoring.scanning.values.value import (
+    DEEPEST,
+    QUOTED,
+    KeyPath,
+    Value,
+    field_of,
+    unquoted,
+)
 
 _LITERAL = r"'[^'\r\n]*+'"
 _PART = re.compile(rf"[\w-]++|{QUOTED}|{_LITERAL}")

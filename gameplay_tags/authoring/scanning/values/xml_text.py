@@ -6,7 +6,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from .value import Value
+from gameplay_tags.authoring.scanning.values.value import Value
 
 _TOKEN = re.compile(
     r"""(?s)<!--.*?(?:-->|\Z)|<!\[CDATA\[(?P<raw>.*?)(?:\]\]>|\Z)|<[?!][^<>]*+>?|"""
