@@ -137,3 +137,13 @@ def spawn(tmp_path):
 def _environment():
     env = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY")}
     return env | {"PYTHONPATH": str(ROOT), "PYTHONUTF8": "1"}
+
+
+@pytest.fixture
+def loads_in_step(showbase):
+    """Without the loader's thread, a seed gives the same play each time."""
+    chain = showbase.task_mgr.mgr.find_task_chain("loader")
+    threads = chain.get_num_threads()
+    chain.set_num_threads(0)
+    yield
+    chain.set_num_threads(threads)

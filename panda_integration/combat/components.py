@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 from panda3d.core import ClockObject, NodePath
@@ -21,8 +22,15 @@ def ability_system() -> AbilitySystem:
 
         system = scene.ability_system = AbilitySystem(is_polled=_is_pandas_own)
         clock = ClockObject.get_global_clock()
-        scene.each_frame(lambda: system.update(max(0.0, clock.dt)), early=True)
+        scene.each_frame(lambda: system.update(max(0.0, clock.dt) * game_speed()), early=True)
     return scene.ability_system
+
+
+def game_speed() -> float:
+    """How fast the game around the ability system runs: Ursina's time scale, or 0 in its pause."""
+    if (ursina := sys.modules.get("ursina.application")) is None:
+        return 1.0
+    return 0.0 if ursina.paused else max(0.0, float(ursina.time_scale))
 
 
 def abilities_of(node_path: NodeLike, owner: object = None) -> AbilityComponent:

@@ -49,7 +49,7 @@ def show_cue(
 
     def start(cue: Cue) -> None:
         node = node_of(cue.component)
-        copy = template.copy_to(node) if template and node else None
+        copy = NodePath.copy_to(template, node) if template and node else None
         showing[cue] = copy, None
         if audio is not None and len(showing) == 1:
             audio.set_loop(True)
@@ -99,7 +99,7 @@ def show_burst(
             audio.play()
         if not (node := node_of(cue.component)) or not (template or interval):
             return
-        copy, key = template.copy_to(node) if template else NodePath(), object()
+        copy, key = NodePath.copy_to(template, node) if template else NodePath(), object()
         body = interval(copy or node) if interval else Wait(seconds)
         steps: list[Any] = [body, Func(copy.detach_node), Func(playing.pop, key, None)]
         playing[key] = Sequence(*steps)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import gameplay_tags as gt
+from panda_integration.combat.components import game_speed
 from panda_integration.scene import current_scene
 
 if TYPE_CHECKING:
@@ -26,10 +27,11 @@ def play(cast: Cast, interval: Any) -> Wait[None]:
 
     def follow_time_scale() -> None:
         nonlocal rate
-        if system.time_scale == rate or (rate and not interval.isPlaying()):
+        speed = system.time_scale * game_speed()
+        if speed == rate or (rate and not interval.isPlaying()):
             return
         interval.pause()
-        if rate := system.time_scale:
+        if rate := speed:
             interval.setPlayRate(rate)
             interval.resume()
 

@@ -14,7 +14,7 @@ from panda_integration.editor.history import History
 from panda_integration.editor.lettering import BAD, DIM, GOOD, TEXT, WARNING, Colour
 from panda_integration.editor.picker import TagPicker
 from panda_integration.editor.prompt import Prompt
-from panda_integration.editor.report import Line, Timeline, describe, name_of
+from panda_integration.editor.report import Line, Timeline, describe, label_of
 from panda_integration.editor.rows import Look, Message, RowList
 from panda_integration.editor.tab import Tab
 from panda_integration.editor.viewport import Viewport
@@ -27,7 +27,14 @@ from panda_integration.editor.widgets import (
     place_in_a_row,
     with_modifier,
 )
-from panda_integration.scene import AnyPath, TaggedActor, actor_of, current_scene, find_actors
+from panda_integration.scene import (
+    AnyPath,
+    TaggedActor,
+    actor_of,
+    current_scene,
+    find_actors,
+    name_of,
+)
 
 if TYPE_CHECKING:
     from direct.showbase.ShowBase import ShowBase
@@ -152,7 +159,7 @@ class Inspector(Tab):
             status = [(f"{'Matching actors' if self._query else 'Actors'}: {len(paths):,}", DIM)]
             if self._query and selection:
                 why = self._query.explain(selection[0].tags)
-                status.append((f"{name_of(selection[0])}: {why}", GOOD if why else WARNING))
+                status.append((f"{label_of(selection[0])}: {why}", GOOD if why else WARNING))
         except gt.GameplayTagError as error:
             self._query, paths = None, find_actors(gt.all_of())
             status = [(str(error).partition("\n")[0], BAD)]
@@ -180,11 +187,11 @@ class Inspector(Tab):
 
     def _actor_look(self, path: AnyPath) -> Look:
         if (actor := self._by_node.get(path.node())) is None:
-            return Look(path.name, "removed", DIM)
+            return Look(name_of(path.node()), "removed", DIM)
         unsaved = actor in self.history.unsaved
         labels = ", ".join(tag.label for tag in actor.tags)
         return Look(
-            f"{name_of(actor)} *" if unsaved else name_of(actor),
+            f"{label_of(actor)} *" if unsaved else label_of(actor),
             labels,
             WARNING if unsaved else TEXT,
             0,
@@ -272,7 +279,7 @@ class Inspector(Tab):
             if file is None:
                 unsaved.export(unsaved.branch_to_export(), target)
             elif lacking := unsaved.save(file, target):
-                names = ", ".join(actor.node.name for actor in lacking if actor.is_alive)
+                names = ", ".join(name_of(actor.node) for actor in lacking if actor.is_alive)
                 why = f"{file.name} has no such node, or not with those tags"
                 self._notice = f"Not saved: {names or 'a removed actor'}. {why}.", WARNING
                 return
@@ -282,6 +289,6 @@ class Inspector(Tab):
         if file is None:
             branch = unsaved.branch_to_export()
             question = f"{branch} has no file. Save all of it, as it is now, to"
-            self.prompt.ask(question, f"{branch.name}.bam", "Save", save)
+            self.prompt.ask(question, f"{name_of(branch.node())}.bam", "Save", save)
         else:
             self.prompt.ask("Save the edited tags, and nothing else, in", str(file), "Save", save)

@@ -10,12 +10,12 @@ from panda3d.core import NodePath
 
 import gameplay_tags as gt
 from gameplay_tags import authoring
-from gameplay_tags.adapter import KEY, MAX_PROBLEMS, place, quote, split_names
+from gameplay_tags.adapter import MAX_PROBLEMS, place, quote, split_names
 from panda_integration.editor.lettering import BAD, DIM, GOOD, TEXT, WARNING
 from panda_integration.editor.rows import Look, Message, RowList
 from panda_integration.editor.tab import Tab
 from panda_integration.editor.widgets import CONTROL, GAP, ROW, Button, Field
-from panda_integration.scene import AnyPath, tagged_paths
+from panda_integration.scene import AnyPath, name_of, stored_text, tagged_paths
 
 if TYPE_CHECKING:
     from panda_integration.plugin import SourceWatcher
@@ -34,14 +34,14 @@ def check_scene(root: AnyPath) -> Iterator[Entry | None]:
     """The scene's problems, with a None after each node, so that the caller can pause."""
     snapshot, suggestions = gt.current_registry().snapshot, 0
     for path in tagged_paths(root):
-        for name in split_names(path.get_tag(KEY)):
+        for name in split_names(stored_text(path.node())):
             if (tag := snapshot.find(name)) is None:
                 suggestions += 1
                 message = snapshot.why_unknown(name, suggest=suggestions < MAX_PROBLEMS)
-                yield Entry(str(path), message, node=path)
+                yield Entry(name_of(path), message, node=path)
             elif tag.name != name:
                 yield Entry(
-                    str(path), f"{quote(name)} was renamed to {quote(tag.name)}.", node=path
+                    name_of(path), f"{quote(name)} was renamed to {quote(tag.name)}.", node=path
                 )
         yield None
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from panda3d.core import ClockObject
 
 import gameplay_tags as gt
-from gameplay_tags.adapter import KEY, difference, split_names
+from gameplay_tags.adapter import difference, split_names
 from panda_integration.editor.lettering import ACCENT, BAD, DIM, GOOD, TEXT, WARNING
 from panda_integration.editor.rows import Look
-from panda_integration.scene import TaggedActor
+from panda_integration.scene import TaggedActor, name_of, stored_text
 
 
 class Line(NamedTuple):
@@ -55,10 +55,11 @@ def _record(tags: gt.TagCountContainer) -> tuple[gt.Subscription, deque[Look]]:
     return tags.observe(note), changes
 
 
-def name_of(actor: TaggedActor) -> str:
+def label_of(actor: TaggedActor) -> str:
     """An actor by its owner, since many nodes have the name of the model that they came from."""
     owner = _name_of_owner(actor.owner)
-    return f"{owner} ({actor.node.name})" if owner and owner != actor.node.name else actor.node.name
+    name = name_of(actor.node)
+    return f"{owner} ({name})" if owner and owner != name else name
 
 
 def _name_of_owner(owner: object) -> str:
@@ -73,7 +74,7 @@ def describe(selection: Sequence[TaggedActor], timeline: Timeline) -> list[Line]
     if not selection:
         return [Line(Look("Choose an actor from the list, or click it in the scene.", colour=DIM))]
     first = selection[0]
-    title = name_of(first) if len(selection) == 1 else f"{len(selection)} actors"
+    title = label_of(first) if len(selection) == 1 else f"{len(selection)} actors"
     lines = [Line(Look(f"Tags of {title}", colour=ACCENT)), *_tags(selection)]
     sections = {
         "Attributes": list(_attributes(first)),
@@ -83,7 +84,7 @@ def describe(selection: Sequence[TaggedActor], timeline: Timeline) -> list[Line]
     }
     for heading, looks in sections.items():
         if looks:
-            of_whom = f" of {name_of(first)}" if len(selection) > 1 else ""
+            of_whom = f" of {label_of(first)}" if len(selection) > 1 else ""
             lines += map(Line, [Look(heading + of_whom, colour=ACCENT), *looks])
     return lines
 
@@ -94,7 +95,7 @@ def _tags(selection: Sequence[TaggedActor]) -> Iterator[Line]:
     stored: Counter[gt.GameplayTag] = Counter()
     for actor in selection:
         explicit.update(actor.tags)
-        stored.update(set(filter(None, map(gt.try_request, split_names(actor.node.get_tag(KEY))))))
+        stored.update(set(filter(None, map(gt.try_request, split_names(stored_text(actor.node))))))
         for tag in actor.tags.with_parents():
             counts.setdefault(tag, []).append(actor.tags.count(tag))
     grants = selection[0].tags.grants() if len(selection) == 1 else []

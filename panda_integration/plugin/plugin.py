@@ -94,7 +94,7 @@ class Plugin:
         """Whether tag sources and rule files are followed as they are saved."""
         self._undo = ExitStack()
         self._startup = Startup(base, self.registry, self._undo)
-        self.scene = Scene([base.render, base.render2d], self._startup.host.is_loading)
+        self.scene = Scene(base, self._startup.host.is_loading)
         self._collector = PStatCollector("App:Gameplay tags")
         try:
             forward_log(self._undo)
@@ -138,8 +138,7 @@ class Plugin:
     def _develop(self, project: str | PathLike[str] | None, live_reload: bool) -> None:
         self.sources = self._startup.load_sources(project)
         self.scene.records_origins = True
-        homes = [self.base.render, self.base.render2d, self.base.hidden]
-        self.each_frame(StrayFinder(self.scene, homes).poll)
+        self.each_frame(StrayFinder(self.scene, self.base).poll)
         if live_reload:
             self.each_frame(self.sources.poll, early=True)
 
@@ -154,7 +153,7 @@ class Plugin:
         undo.callback(base.task_mgr.add(self._run_frame, _TASK_NAME, sort=_TASK_SORT).remove)
         base.finalExitCallbacks.append(self.uninstall)
         undo.callback(base.finalExitCallbacks.remove, self.uninstall)
-        self.scene.adopt(base.render)
+        self.scene.adopt(self.scene.render)
 
     def _run_frame(self, task: Any) -> Any:
         self._collector.start()

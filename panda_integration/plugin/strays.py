@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from panda3d.core import ClockObject, NodePath
 
 from gameplay_tags.adapter import log
-from panda_integration.scene import AnyPath, Rota, Scene, TaggedActor, below_any
+from panda_integration.scene import RoundRobin, Scene, TaggedActor, below_any, name_of
+
+if TYPE_CHECKING:
+    from direct.showbase.ShowBase import ShowBase
 
 _ACTORS_A_FRAME = 16
 _PATIENCE = 5
@@ -23,24 +26,24 @@ class StrayFinder:
 
     Args:
         scene: The actors.
-        homes: The roots under which an actor is not astray.
+        base: The game. An actor under one of its roots is not astray.
     """
 
-    def __init__(self, scene: Scene, homes: Sequence[AnyPath]) -> None:
-        self._homes = homes
-        self._to_check = Rota(scene.actors.values())
+    def __init__(self, scene: Scene, base: ShowBase) -> None:
+        self._base = base
+        self._to_check = RoundRobin(scene.actors.values())
         self._since: dict[TaggedActor, float] = {}
-        self._suspects = Rota(self._since)
+        self._suspects = RoundRobin(self._since)
         self._reported: set[str] = set()
 
     def poll(self) -> None:
         now, overdue = ClockObject.get_global_clock().frame_time, []
-        is_at_home = below_any(self._homes)
+        is_at_home = below_any([self._base.render, self._base.render2d, self._base.hidden])
         for actor in self._to_check.take(_ACTORS_A_FRAME) + self._suspects.take(_ACTORS_A_FRAME):
             if not actor.is_alive or not actor.belongings() or is_at_home(actor.node):
                 self._since.pop(actor, None)
             elif now - self._since.setdefault(actor, now) > _PATIENCE:
-                overdue.append(str(NodePath.any_path(actor.node)))
+                overdue.append(name_of(NodePath.any_path(actor.node)))
         names = [name for name in dict.fromkeys(overdue) if name not in self._reported]
         if names and len(self._reported) < _MOST_REPORTS:
             self._reported.update(names)

@@ -1,5 +1,14 @@
 """A scene's actors: their table, adoption and lifetime, the engine's hooks, and search."""
 
+from panda_integration.scene.actors import (
+    Address,
+    Origin,
+    RoundRobin,
+    TaggedActor,
+    addresses,
+    stored_text,
+    tagged_paths,
+)
 from panda_integration.scene.bridges import (
     TagInterval,
     added_event,
@@ -8,7 +17,15 @@ from panda_integration.scene.bridges import (
     wait_for,
 )
 from panda_integration.scene.current import current_scene, make_current
-from panda_integration.scene.graph import AnyPath, NodeLike, PathFinder, below_any, path_of
+from panda_integration.scene.graph import (
+    AnyPath,
+    NodeLike,
+    PathFinder,
+    below_any,
+    name_bytes,
+    name_of,
+    path_of,
+)
 from panda_integration.scene.holds import Hold
 from panda_integration.scene.hooks import patch_engine
 from panda_integration.scene.model_files import (
@@ -34,11 +51,8 @@ from panda_integration.scene.nodes import (
     tags_of,
     try_get_tags,
 )
-from panda_integration.scene.origins import Address, Origin, addresses
-from panda_integration.scene.persistent import tagged_paths
 from panda_integration.scene.scene import Scene
 from panda_integration.scene.search import every_place, find_actors
-from panda_integration.scene.table import Rota, TaggedActor
 from panda_integration.scene.watchers import Visit, watch_anywhere
 
 __all__ = [
@@ -48,7 +62,7 @@ __all__ = [
     "NodeLike",
     "Origin",
     "PathFinder",
-    "Rota",
+    "RoundRobin",
     "Scene",
     "TagInterval",
     "TaggedActor",
@@ -67,6 +81,8 @@ __all__ = [
     "is_gltf",
     "load_afresh",
     "make_current",
+    "name_bytes",
+    "name_of",
     "nearest_tagged",
     "on_release",
     "owner_of",
@@ -80,6 +96,7 @@ __all__ = [
     "send_events",
     "set_persistent_tags",
     "stored_names",
+    "stored_text",
     "tagged_paths",
     "tags_of",
     "try_get_tags",

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, KeysView
-from itertools import chain, repeat
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from panda3d.core import NodePath, PandaNode
 
@@ -23,21 +23,54 @@ copy_without_hooks = PandaNode.copy_subgraph
 """Taken before the plugin wraps it: its copies get no actors."""
 
 
+class Stages(Protocol):
+    """A ShowBase's roots. A game may replace them, so ask for them each time."""
+
+    render: AnyPath
+    render2d: AnyPath
+
+
+def render_of(stages: Stages) -> AnyPath:
+    """``render`` or, while the game has removed it, an empty stand-in."""
+    return stages.render or NodePath("render")
+
+
 def path_of(node: NodeLike) -> AnyPath:
-    """The path, or one to a bare node, with a clear error where Panda3D would assert."""
+    """The path, or one to a bare node, with a clear error where Panda3D would assert.
+
+    It is a plain NodePath, because a game's subclass may reuse the names of its methods.
+    """
     if isinstance(node, NodePath):
-        if not node:
+        if NodePath.is_empty(node):
             raise gt.ArgumentValueError(EMPTY_PATH)
-        return node
+        return node if type(node) is NodePath else NodePath(node)
     if not isinstance(node, PandaNode):
         raise gt.ArgumentTypeError(f"Expected a NodePath or a node, not {type(node).__name__}.")
     return NodePath.any_path(node)
 
 
+def is_empty(path: NodeLike) -> bool:
+    return isinstance(path, NodePath) and NodePath.is_empty(path)
+
+
 def node_of(path: NodeLike) -> PandaNode:
     """The node, in a wrapper of our own: the table tells by references who else holds it."""
-    node: PandaNode = path_of(path).node()
+    is_path = isinstance(path, NodePath) and not NodePath.is_empty(path)
+    node: PandaNode = NodePath.node(path if is_path else path_of(path))  # type: ignore[arg-type]
     return node
+
+
+def name_bytes(node: NodeLike) -> bytes:
+    """A node's name, or all the names on a path. Those from files need not be UTF-8."""
+    try:
+        return (NodePath.__repr__(node) if isinstance(node, NodePath) else node.name).encode()
+    except UnicodeDecodeError as error:
+        return error.object
+
+
+def name_of(node: NodeLike) -> str:
+    """The same as text, for showing."""
+    return name_bytes(node).decode(errors="replace")
 
 
 def children_of(node: PandaNode) -> list[PandaNode]:
@@ -48,26 +81,15 @@ def children_of(node: PandaNode) -> list[PandaNode]:
     return children
 
 
-def subtrees(*roots: PandaNode) -> Iterator[PandaNode]:
-    """The roots and all below them, stashed or not, in the order of a file. None comes twice."""
+def subtrees(*roots: PandaNode, stashed: bool = True) -> Iterator[PandaNode]:
+    """The roots and all below them, in the order of a file. None comes twice."""
     stack, seen = list(reversed(roots)), set()
     while stack:
         if (node := stack.pop()) not in seen:
             seen.add(node)
             yield node
             if node.get_num_children() or node.get_num_stashed():
-                stack += reversed(children_of(node))
-
-
-def includes_any(roots: Iterable[PandaNode], wanted: KeysView[PandaNode]) -> bool:
-    """Whether a wanted node is at or below a root. Quicker than ``subtrees``, having no order."""
-    level, seen = set(roots), set[PandaNode]()
-    while level and wanted.isdisjoint(level):
-        seen |= level
-        shown = map(PandaNode.get_children, filter(PandaNode.get_num_children, level))
-        stashed = map(PandaNode.get_stashed, filter(PandaNode.get_num_stashed, level))
-        level = set(chain(*shown, *stashed)) - seen
-    return bool(level)
+                stack += reversed(children_of(node) if stashed else node.get_children())
 
 
 def all_parents(node: PandaNode) -> Iterable[PandaNode]:
@@ -115,7 +137,9 @@ class Climber:
 
 def below_any(roots: Iterable[AnyPath]) -> Callable[[PandaNode], bool]:
     """A test of whether a node is at or below one of the roots. Use it while nothing moves."""
-    return Climber({root.node() for root in roots if root}.__contains__).reaches_goal
+    return Climber(
+        {node_of(root) for root in roots if not is_empty(root)}.__contains__
+    ).reaches_goal
 
 
 class PathFinder:

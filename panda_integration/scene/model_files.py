@@ -30,11 +30,12 @@ import gameplay_tags as gt
 from gameplay_tags.adapter import KEY, split_names
 from panda_integration.config import is_frozen
 from panda_integration.gltf_files import SUFFIXES, names_in_gltf
-from panda_integration.scene.graph import copy_without_hooks
-from panda_integration.scene.persistent import tagged_nodes
+from panda_integration.scene.actors import stored_text, tagged_nodes
+from panda_integration.scene.graph import copy_without_hooks, name_of
 
 _EGG_ENTRY = re.compile(rb'(?i:<Tag>)\s*"?%b"?\s*\{' % KEY.encode())
 _EGG_REFERENCE = re.compile(rb'(?i:<File>)[^<>{}]*\{\s*(?:"([^"]*)"|([^\s{}"]+))')
+_EGG_STRING_OR_COMMENT = re.compile(rb'(?P<string>"[^"]*")|(?<![^\s{}"])(?://.*|(?s:/\*.*?\*/))')
 _load_without_hooks = Loader.load_sync
 
 
@@ -78,7 +79,7 @@ def forget_cached(file: Filename) -> None:
 
 def stored_names(model: PandaNode) -> list[tuple[str, tuple[str, ...]]]:
     """The name of each node that has persistent tags, with their names as they are spelt there."""
-    texts = [(node.name, node.get_tag(KEY)) for node in tagged_nodes(NodePath.any_path(model))]
+    texts = [(name_of(one), stored_text(one)) for one in tagged_nodes(NodePath.any_path(model))]
     return [(node, names) for node, text in texts if (names := tuple(sorted(split_names(text))))]
 
 
@@ -170,7 +171,10 @@ def _names_in_file(file: str, version: object) -> set[str]:
 def _scan_egg(file: str, version: object) -> tuple[int, Counter[str]]:
     """How many groups of this one file are tagged, and how often it includes each other file."""
     data = read_file(Filename(file)) if version else b""
-    entries = len(_EGG_ENTRY.findall(data)) if KEY.encode() in data else 0
+    if KEY.encode() not in data and not _EGG_REFERENCE.search(data):
+        return 0, Counter()
+    data = _EGG_STRING_OR_COMMENT.sub(lambda found: found["string"] or b" ", data)
+    entries = len(_EGG_ENTRY.findall(data))
     names = (quoted or bare for quoted, bare in _EGG_REFERENCE.findall(data))
     return entries, Counter(name.decode(errors="replace") for name in names)
 
@@ -180,7 +184,7 @@ def _count_egg_entries(file: Filename, including: tuple[Filename, ...] = ()) -> 
 
     Args:
         file: The egg file.
-        including: The files through which it was reached. A comment may name one of them.
+        including: The files through which it was reached. It may include one of them again.
     """
     entries, references = _scan_egg(str(file), _version_of(file))
     vfs, including = VirtualFileSystem.get_global_ptr(), (*including, file)

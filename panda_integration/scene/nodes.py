@@ -11,10 +11,9 @@ from panda3d.core import NodePath
 import gameplay_tags as gt
 from gameplay_tags.adapter import KEY, as_query, join_names, request_all
 from panda_integration.scene import current
+from panda_integration.scene.actors import TaggedActor, stored_tags, tagged_nodes, write_stored
 from panda_integration.scene.current import current_scene
-from panda_integration.scene.graph import AnyPath, NodeLike, node_of, path_of, subtrees
-from panda_integration.scene.persistent import stored_tags, tagged_nodes, write_stored
-from panda_integration.scene.table import TaggedActor
+from panda_integration.scene.graph import AnyPath, NodeLike, is_empty, node_of, path_of, subtrees
 
 
 def actor_of(path: NodeLike) -> TaggedActor:
@@ -52,7 +51,7 @@ def try_get_tags(node_path: NodeLike) -> gt.TagCountContainer | None:
     Args:
         node_path: Any path. An empty one gives None.
     """
-    if isinstance(node_path, NodePath) and not node_path:
+    if is_empty(node_path):
         return None
     node = node_of(node_path)
     if current.scene and (actor := current.scene.actors.get(node)):
@@ -97,7 +96,7 @@ def owner_of(node_path: NodeLike) -> Any:
 
 
 def _upwards(start: NodeLike) -> Iterator[AnyPath]:
-    path = start if isinstance(start, NodePath) else path_of(start)
+    path = NodePath() if is_empty(start) else path_of(start)
     while path:
         yield path
         path = path.get_parent()
@@ -178,7 +177,7 @@ def release(node_path: NodeLike) -> None:
     Args:
         node_path: The subtree's root. An empty path is ignored.
     """
-    if isinstance(node_path, NodePath) and not node_path:
+    if is_empty(node_path):
         return
     path = path_of(node_path)
     if (scene := current.scene) is None:

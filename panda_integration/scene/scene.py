@@ -2,34 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from panda3d.core import PandaNode
+from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import Failures, Listeners
-from panda_integration.scene.adoption import Adoption
-from panda_integration.scene.graph import AnyPath
+from panda_integration.scene.actors import (
+    ActorTable,
+    Adoption,
+    Lifetime,
+    Patrol,
+    TaggedActor,
+    has_actors,
+)
+from panda_integration.scene.graph import AnyPath, Stages, is_empty, node_of, render_of
 from panda_integration.scene.holds import Holds
-from panda_integration.scene.lifetime import Lifetime
-from panda_integration.scene.patrol import Patrol
-from panda_integration.scene.table import ActorTable, TaggedActor
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import AbilityComponent, AbilitySystem
+
+_MOST_UNTAGGED = 20_000
 
 
 class Scene:
     """Owns the actors of one game.
 
     Args:
-        stages: The roots that are drawn, ``render`` first.
+        stages: The roots that are drawn.
         is_loading: Says whether the tags are still on their way.
     """
 
-    def __init__(self, stages: Sequence[AnyPath], is_loading: Callable[[], bool]) -> None:
-        self.render = stages[0]
+    def __init__(self, stages: Stages, is_loading: Callable[[], bool]) -> None:
+        self.stages = stages
         self.is_open = True
         self.records_origins = False
         """Whether loaded actors remember their places in their files, for the editor."""
@@ -45,8 +51,12 @@ class Scene:
         self._ability_system: AbilitySystem | None = None
         self.component_homes: dict[AbilityComponent, TaggedActor | AnyPath] = {}
         """The actor of each component or, while it is ending, its node."""
-        self._patrol = Patrol(self.render, self.table, self.adoption)
+        self._patrol = Patrol(self.table, self.adoption)
         self._each_frame = Listeners()
+
+    @property
+    def render(self) -> AnyPath:
+        return render_of(self.stages)
 
     @property
     def ability_system(self) -> AbilitySystem | None:
@@ -63,6 +73,12 @@ class Scene:
         """Call back in each frame: after watchers have reported or, if ``early``, before."""
         return self._each_frame.add(callback, "early" if early else "late")
 
+    def has_actors_in(self, root: object) -> bool:
+        """Whether this is a path or a node with an actor, or persistent tags, at or below it."""
+        if not self.is_open or not isinstance(root, (NodePath, PandaNode)) or is_empty(root):
+            return False
+        return has_actors([node_of(root)], self.actors)
+
     def adopt(self, root: AnyPath) -> None:
         """Make the persistent tags at and below the root searchable, from any thread."""
         if self.is_open:
@@ -78,10 +94,12 @@ class Scene:
     def run_frame(self) -> None:
         """Do one frame's work, whatever its callbacks raise, and then raise their failures."""
         failures, lifetime = Failures(), self.lifetime
+        if self.adoption.merging:
+            self.adoption.drop_merged()
         failures.attempt(self.catch_up)
         failures.attempt(lifetime.end_removed)  # So that no effect ticks on a removed node.
         failures.deliver(self._each_frame.calls(topic="early"))
-        failures.attempt(self._patrol.advance)
+        failures.attempt(self._patrol.advance, self.render)
         failures.attempt(lifetime.end_removed)
         unlinked, self.former_owners = lifetime.take_unlinked()
         loads = self.holds.loads
@@ -95,6 +113,8 @@ class Scene:
         if unlinked:
             failures.attempt(lifetime.forget_dropped, unlinked)
         failures.attempt(lifetime.sweep_a_frame)
+        if len(self.table.untagged_paths) + len(self.table.untagged_instances) > _MOST_UNTAGGED:
+            self.table.forget_untagged()
         try:
             lifetime.check_returns()
         except gt.GameplayTagError as error:

@@ -10,10 +10,10 @@ from panda3d.core import NodePath, NodePathCollection, PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import as_query
+from panda_integration.scene.actors import NOWHERE, TaggedActor
 from panda_integration.scene.current import current_scene
 from panda_integration.scene.graph import AnyPath, Instances, NodeLike, PathFinder, path_of
 from panda_integration.scene.scene import Scene
-from panda_integration.scene.table import NOWHERE, TaggedActor
 
 _BLOCK = 128
 _LARGE_POOL = 1000

@@ -10,11 +10,11 @@ from panda3d.core import NodePath
 import gameplay_tags as gt
 from gameplay_tags.adapter import Call, as_query, notify, request_all
 from panda_integration import config
+from panda_integration.scene.actors import NOWHERE, RoundRobin, TaggedActor
 from panda_integration.scene.current import current_scene
 from panda_integration.scene.graph import AnyPath, NodeLike, path_of
 from panda_integration.scene.scene import Scene
 from panda_integration.scene.search import Locator
-from panda_integration.scene.table import NOWHERE, Rota, TaggedActor
 
 _WATCH_FACTOR = 4
 
@@ -25,7 +25,7 @@ def watch_anywhere(
     """Tell of each actor that matches now, and at the end of each frame who left and entered."""
     scene, query = current_scene(), as_query(query)
     request_all(query.names)
-    watcher = _Watcher(scene, query, scene.render if under is None else path_of(under), tell)
+    watcher = _Watcher(scene, query, None if under is None else NodePath(path_of(under)), tell)
     scene.catch_up()
     scene.table.on_main_thread(watcher.start)
     return watcher.subscription
@@ -58,15 +58,15 @@ class _Watcher:
         self,
         scene: Scene,
         query: gt.TagQuery,
-        under: AnyPath,
+        under: AnyPath | None,
         tell: Callable[[AnyPath, bool], None],
     ) -> None:
-        self._scene, self._query, self._under, self._tell = scene, query, NodePath(under), tell
+        self._scene, self._query, self._under, self._tell = scene, query, under, tell
         self._matching: dict[TaggedActor, Visit | None] = {}
         """Each actor whose tags match, with its visit if it is in the scene."""
         self._new: list[TaggedActor] = []
         self._left: list[Visit] = []
-        self._to_check = Rota(self._matching)
+        self._to_check = RoundRobin(self._matching)
         self._parts: list[gt.Subscription] = []
         self.subscription = gt.Subscription(self._call, self._stop)
 
@@ -103,7 +103,7 @@ class _Watcher:
         due = [actor for actor in (*self._new, *unlinked, *in_turn) if actor in matching]
         left, entered = self._left, []
         self._new, self._left = [], []
-        locator = Locator(self._under)
+        locator = Locator(self._under or self._scene.render)
         for actor, path in zip(due, locator.known_paths(due) or locator.paths(due), strict=True):
             visit = matching[actor]
             if path is None and visit is not None:

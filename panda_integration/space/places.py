@@ -49,7 +49,7 @@ def read_positions(scene: Scene, query: gt.QueryLike, under: AnyPath) -> Positio
 
 def read_place(scene: Scene, place: Place, under: AnyPath) -> tuple[Point, TaggedActor | None]:
     """The point in the space of ``under``, and the actor if the place is one."""
-    if isinstance(place, NodePath) and place:
+    if type(place) is NodePath and place:
         at, actor = place.get_pos(under), scene.actors.get(place.node())
     elif isinstance(place, (NodePath, PandaNode)):
         return read_place(scene, path_of(place), under)

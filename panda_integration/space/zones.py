@@ -36,7 +36,7 @@ class Zone:
         self.scene = scene = current_scene()
         self.query, self.radius = as_query(query), read_radius(within)
         request_all(self.query.names)
-        self.under = NodePath(scene.render if under is None else path_of(under))
+        self._under = None if under is None else NodePath(path_of(under))
         self.point, self.actor = read_place(scene, near, self.under)
         self._began_at = self._measured_at = scene.lifetime.endings
         self._path = NodePath(path_of(near)) if isinstance(near, (NodePath, PandaNode)) else None
@@ -44,6 +44,10 @@ class Zone:
         self.node: PandaNode | None = None if self._path is None else self._path.node()
         self._parts: list[gt.Subscription] = []
         self.subscription = gt.Subscription(self.settle, self._stop)
+
+    @property
+    def under(self) -> AnyPath:
+        return self._under or self.scene.render
 
     def start(self) -> gt.Subscription:
         """Settle now, and at the end of each frame."""

@@ -9,7 +9,9 @@ import pytest
 from direct.actor.Actor import Actor
 from direct.dist.commands import egg2bam
 from panda3d import core
+from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import Filename, NodePath
+from panda3d.physics import ActorNode
 
 import gameplay_tags as gt
 import panda_integration as pgt
@@ -67,8 +69,10 @@ def count_meshes(root):
     return len(root.find_all_matches("**/+GeomNode"))
 
 
-@pytest.mark.parametrize("tagged", ["the panda", "the level", "a bystander", "nothing"])
-@pytest.mark.parametrize("whole_level", [True, False])
+@pytest.mark.parametrize(
+    ("tagged", "whole_level"),
+    [("the panda", False), ("the panda", True), ("the level", True), ("a bystander", True)],
+)
 def test_an_actor_still_animates_after_asynchronous_flattening(
     base, wait, level, tagged, whole_level
 ):
@@ -76,8 +80,7 @@ def test_an_actor_still_animates_after_asynchronous_flattening(
     panda.reparent_to(level)
     panda.expose_joint(None, "modelRoot", "Bone_lf_foot")
     nodes = {"the panda": panda, "the level": level, "a bystander": level.attach_new_node("orc")}
-    if tagged in nodes:
-        nodes[tagged].add_gameplay_tag(STUNNED)
+    nodes[tagged].add_gameplay_tag(STUNNED)
     wait(base.loader.async_flatten_strong(level if whole_level else panda))
 
     def foot_at(frame):
@@ -89,16 +92,13 @@ def test_an_actor_still_animates_after_asynchronous_flattening(
     assert count_meshes(level) - count_meshes(panda) == (1 if whole_level else 5)
 
 
-@pytest.mark.parametrize("case", ["below the root", "the root", "tagged meanwhile"])
+@pytest.mark.parametrize("case", ["below the root", "the root"])
 def test_a_held_hitbox_stays_below_its_actor(base, wait, level, case):
     orc = level.attach_new_node("orc")
     orc.attach_new_node("sword").set_tag(KEY, "Effect")
     hitbox = orc.attach_new_node(core.CollisionNode("hitbox"))
-    if case != "tagged meanwhile":
-        pgt.tags_of(orc, owner="Grom")
-    handle = base.loader.async_flatten_strong(orc if case == "the root" else level)
     pgt.tags_of(orc, owner="Grom")
-    wait(handle)
+    wait(base.loader.async_flatten_strong(orc if case == "the root" else level))
     assert list(base.render.find_all_matches("**/hitbox")) == [hitbox]
     assert pgt.owner_of(hitbox) == "Grom"
 
@@ -106,6 +106,7 @@ def test_a_held_hitbox_stays_below_its_actor(base, wait, level, case):
 def test_an_actor_that_joins_an_untagged_model_while_it_is_flattened_stays(base, wait, level):
     heard = []
     handle = base.loader.async_flatten_strong(level, callback=heard.append)
+    handle.result()
     player = level.attach_new_node("player")
     player.set_x(7)
     pgt.tags_of(player, owner="me").add(STUNNED)
@@ -117,28 +118,45 @@ def test_an_actor_that_joins_an_untagged_model_while_it_is_flattened_stays(base,
 
 @pytest.mark.parametrize("in_place", [True, False])
 @pytest.mark.parametrize("which", ["root", "child"])
-def test_a_node_that_is_tagged_while_its_model_is_flattened_stays(base, wait, in_place, which):
+def test_a_node_cannot_be_tagged_while_another_thread_merges_it(base, wait, in_place, which):
     model = base.render.attach_new_node(core.ModelRoot("model"))
     rocks = [add_card(model, "rock") for _ in range(3)]
     actor = model if which == "root" else rocks[1]
-    actor.set_x(4)
     handle = base.loader.async_flatten_strong(model, in_place)
-    actor.add_gameplay_tag(STUNNED)
+    with pytest.raises(gt.GameplayTagError, match=r"cannot be tagged now.*before that call"):
+        actor.add_gameplay_tag(STUNNED)
     wait(handle)
-    assert (pgt.find_actors(STUNNED), actor.get_x(base.render)) == ([actor], 4)
+    model.add_gameplay_tag(STUNNED)
+    assert pgt.find_actors(STUNNED) == [model]
 
 
-def test_a_flattening_that_had_to_start_again_can_be_cancelled(base, step, level):
-    heard = []
-    handle = base.loader.async_flatten_strong(level, callback=heard.append)
-    level.attach_new_node("player").add_gameplay_tag(STUNNED)
-    (first,) = handle.requests
-    first.wait()
-    base.messenger.send(base.loader.hook, [first])
-    assert not handle.done()
-    handle.cancel()
-    step(seconds=1)
-    assert (heard, count_meshes(level)) == ([], 5)
+@pytest.mark.parametrize("in_place", [True, False])
+@pytest.mark.parametrize("several", [True, False])
+def test_the_flattening_of_actors_can_be_awaited(base, step, level, in_place, several):
+    pgt.set_persistent_tags(level.attach_new_node("orc"), "Team.Enemy")
+    results = []
+
+    async def flatten():
+        flat = await base.loader.async_flatten_strong([level] if several else level, in_place)
+        results.append(flat[0] if several or in_place else flat)  # As on Panda3D alone.
+
+    base.task_mgr.add(flatten())
+    while not results:
+        step()
+    (flat,) = results
+    assert (flat == level, count_meshes(flat)) == (in_place, 1)
+    assert len(pgt.find_actors("Team", under=flat)) == 1
+
+
+def test_flattening_a_level_with_actors_keeps_nodes_that_cannot_be_copied(base, wait, level):
+    level.attach_new_node("orc").add_gameplay_tag(STUNNED)
+    nodes = [core.ShaderTerrainMesh(), BulletRigidBodyNode("crate"), ActorNode("leaf")]
+    for node in nodes:
+        level.attach_new_node(node)
+    with pytest.raises(gt.GameplayTagError, match=r"render/level: .*ShaderTerrainMesh.*in place"):
+        base.loader.async_flatten_strong(level, inPlace=False)
+    wait(base.loader.async_flatten_strong(level))
+    assert set(nodes) < set(level.node().children)
 
 
 def test_an_untagged_model_is_flattened_whole(base, wait, level):
@@ -293,3 +311,10 @@ def test_removing_a_part_leaves_the_tags_of_the_other_parts_and_the_actors_own(r
     assert actor.gameplay_tags.to_dict() == {"Effect": 1, "Team.Enemy": 1}
     actor.remove_part("legs")
     assert actor.gameplay_tags.to_dict() == {"Effect": 1}
+
+
+def test_an_actor_does_not_take_the_tags_of_its_rider(rig):
+    horse = Actor(rig("Team.Enemy"))
+    Actor(rig("Class.Mage Team.Enemy")).reparent_to(horse)
+    horse.remove_part("modelRoot")
+    assert horse.gameplay_tags.to_dict() == {}

@@ -178,13 +178,18 @@ def test_asynchronous_flattening_merges_the_scenery_around_actors(base, step, in
     assert not any(p.python_tags or len(p.get_effects()) for p in flat.find_all_matches("**"))
 
 
-def test_scenery_that_gains_an_actor_while_it_is_flattened_stays(base, step, level):
-    model, done = base.loader.load_model(level), []
-    model.reparent_to(base.render)
-    base.loader.async_flatten_strong(model, callback=done.append)
-    (rock := model.find("**/rock")).add_gameplay_tag(STUNNED)
-    run_until(step, done)
-    assert pgt.find_actors(STUNNED) == [rock]
+def test_an_egg_file_may_have_comments_and_names_that_are_not_utf8(showbase, tmp_path):
+    (tmp_path / "tags").mkdir()
+    (tmp_path / "tags" / "tags.json").write_text('{"tags": {"Team.Enemy": {}}}')
+    pgt.install(showbase, project=tmp_path)
+    tag = f"<Tag> {KEY} {{ Team.Enemy }}"
+    text = f'<Group> "Tür//" {{ {tag} }} // {tag}\n/* {tag}\n{tag} */ <Group> rock {{ }}'
+    (tmp_path / "level.egg").write_text(text, encoding="latin-1")
+    level = showbase.loader.load_model(tmp_path / "level.egg")
+    assert len(pgt.find_actors("Team", under=level)) == 1
+    (tmp_path / "typo.egg").write_text(text.replace("Enemy", "Ennemé"), encoding="latin-1")
+    with pytest.raises(gt.UnknownTagError, match=r"T\ufffdr//: .*Team.Ennem"):
+        showbase.loader.load_model(tmp_path / "typo.egg")
 
 
 def test_the_egg_loader_drops_and_merges_no_tagged_group(base, tmp_path):

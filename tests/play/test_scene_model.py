@@ -237,18 +237,10 @@ class Play:
 MOVES = [name for name in vars(Play) if name.startswith("move_")] + ["move_flatten"] * 3
 
 
-@pytest.fixture(autouse=True)
-def loads_in_step(showbase):
-    """Without the loader's thread, a seed gives the same play each time."""
-    chain = showbase.task_mgr.mgr.find_task_chain("loader")
-    threads = chain.get_num_threads()
-    chain.set_num_threads(0)
-    yield
-    chain.set_num_threads(threads)
-
-
 @pytest.mark.parametrize("seed", range(25))
-def test_searches_and_watchers_equal_a_walk_of_the_scene(plugin, step, tmp_path, seed):
+def test_searches_and_watchers_equal_a_walk_of_the_scene(
+    plugin, step, loads_in_step, tmp_path, seed
+):
     rng = random.Random(seed)
     play = Play(plugin.base, step, tmp_path, rng)
     for _ in range(60):

@@ -1,6 +1,7 @@
 """These download wheels, so they run only on request: ``pytest -m shipping``."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -159,3 +160,30 @@ def test_each_app_of_a_macos_bundle_has_the_tags_where_it_looks(game, build_leve
     assert built.returncode == 0, built.stderr
     folders = {path.parent.name for path in (game.root / "build").rglob("GameplayTags.bytes")}
     assert folders == {"MacOS", "Resources"}
+
+
+def test_a_frozen_game_keeps_its_own_modules_and_libraries(game, build_levels, tmp_path):
+    game.write("requirements.txt", "panda3d\nclick")
+    (game.root / "combat").mkdir()
+    game.write("combat/__init__.py", "")
+    game.write("combat/play.py", "print('played')")
+    game.write(
+        "main.py",
+        """
+        try:
+            import editor
+        except ImportError:
+            pass
+        import panda_integration, click
+        from combat import play
+        """,
+    )
+    missing = missing_modules(build_levels())
+    assert run(game.root / "build" / PLATFORM / "game", cwd=tmp_path).stdout == "played\n"
+    game.write("main.py", "import click, direct.showbase.ShowBase")
+    assert missing - missing_modules(build_levels()) == {"editor"}
+
+
+def missing_modules(built):
+    (line,) = [line for line in built.stdout.splitlines() if "missing modules" in line]
+    return set(re.findall("'(.+?)'", line))

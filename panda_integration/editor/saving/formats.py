@@ -15,6 +15,7 @@ from panda3d.core import PandaNode
 
 from gameplay_tags.adapter import KEY, split_names
 from panda_integration.gltf_files import join_gltf, split_gltf
+from panda_integration.scene import name_bytes, name_of
 
 
 class LevelBytes(Protocol):
@@ -76,7 +77,7 @@ def _bam_head(node: PandaNode) -> bytes:
     masks = node.draw_control_mask, node.draw_show_mask, node.into_collide_mask
     fixed = struct.pack("<IIIB", *(mask.get_word() for mask in masks), node.bounds_type)
     pointers = b".{6,12}?"  # They grow from two bytes to four in a large file.
-    return re.escape(_bam_string(node.name.encode())) + pointers + re.escape(fixed)
+    return re.escape(_bam_string(name_bytes(node))) + pointers + re.escape(fixed)
 
 
 def _bam_records(data: bytes) -> Iterator[tuple[int, int]]:
@@ -108,7 +109,7 @@ _EGG_TOKEN = re.compile(
 class EggBytes:
     def __init__(self, data: bytes, nodes: Sequence[PandaNode]) -> None:
         self._data = data
-        names = {node.name.encode() for node in nodes}
+        names = {name_bytes(node) for node in nodes}
         self._places: list[tuple[int, int]] = []
         """Each group's ``<Tag>`` entry or, as an empty span, where one would go."""
         entries: list[tuple[int, int | None, bool]] = [(0, None, False)]
@@ -140,7 +141,7 @@ class EggBytes:
 class GltfBytes:
     def __init__(self, data: bytes, nodes: Sequence[PandaNode]) -> None:
         self._text, self._rest = split_gltf(data)
-        names = {node.name for node in nodes}
+        names = {name_of(node) for node in nodes}
         self._places = [
             number
             for number, node in enumerate(json.loads(self._text).get("nodes", ()))

@@ -3,27 +3,32 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import KEY, MAX_PROBLEMS, split_names
-from panda_integration.scene.graph import AnyPath, subtrees
+from panda_integration.scene.graph import AnyPath, children_of, name_of, subtrees
 
-_PATTERN = f"**/={KEY};+s"
-_FEW = 6
-"""So many nodes are looked at sooner than Panda3D can start a search."""
+
+def stored_text(node: PandaNode) -> str:
+    """The node's string tag. Bytes that are not UTF-8 give a name that does not exist."""
+    try:
+        return node.get_tag(KEY)
+    except UnicodeDecodeError as error:
+        return error.object.decode(errors="replace")
 
 
 def stored_tags(node: PandaNode) -> list[gt.GameplayTag]:
     """The node's persistent tags, through redirects. An error gives the node's path."""
-    names = split_names(node.get_tag(KEY))
+    names = split_names(stored_text(node))
     try:
         return list(map(gt.request, names))
     except gt.UnknownTagError:
         error = gt.current_registry().snapshot.unknown(n for n in names if not gt.try_request(n))
-        error.args = (re.sub("(?m)^", lambda _: f"{NodePath.any_path(node)}: ", str(error)),)
+        place = name_of(NodePath.any_path(node))
+        error.args = (re.sub("(?m)^", lambda _: f"{place}: ", str(error)),)
         raise error from None
 
 
@@ -33,7 +38,7 @@ def tags_by_text(nodes: Iterable[PandaNode]) -> dict[str, list[gt.GameplayTag]]:
     errors = []
     for node in nodes:
         try:
-            if (text := node.get_tag(KEY)) not in tags:
+            if (text := stored_text(node)) not in tags:
                 tags[text] = stored_tags(node)
         except gt.UnknownTagError as error:
             errors.append(error)
@@ -46,26 +51,29 @@ def tags_by_text(nodes: Iterable[PandaNode]) -> dict[str, list[gt.GameplayTag]]:
     return tags
 
 
-def has_tags_below(root: AnyPath, node: PandaNode) -> bool:
-    """Whether any node below the root, whose node is given too, has persistent tags."""
-    nodes = [node]
-    for one in nodes:
-        count = one.get_num_children()
-        if len(nodes) + count > _FEW or one.get_num_stashed():
-            return not NodePath.find(root, _PATTERN).is_empty()
-        if count:
-            nodes += one.get_children()
-        if one.has_tags() and one is not node and one.has_tag(KEY):
+def has_actors(nodes: list[PandaNode], actors: Container[PandaNode] = ()) -> bool:
+    """Whether a node at or below these has persistent tags, or is among ``actors``.
+
+    Panda3D's own search follows each path to an instance, and this meets each node once. It
+    extends the list that it is given.
+    """
+    opened = set()
+    for node in nodes:
+        if node in actors or (node.has_tags() and node.has_tag(KEY)):
             return True
+        if node.get_num_stashed() and node not in opened:
+            opened.add(node)
+            nodes += children_of(node)
+        elif node.get_num_children() and node not in opened:  # The usual case, without a call.
+            opened.add(node)
+            nodes += node.get_children()
     return False
 
 
 def tagged_nodes(root: AnyPath) -> list[PandaNode]:
     """The root and the nodes below it, stashed or not, that have persistent tags, in file order."""
-    node = root.node()
-    if has_tags_below(root, node):  # Panda3D's own search lists matches in no useful order.
-        return [below for below in subtrees(node) if below.has_tag(KEY)]
-    return [node] if node.has_tag(KEY) else []
+    node = NodePath.node(root)
+    return [one for one in subtrees(node) if one.has_tag(KEY)] if has_actors([node]) else []
 
 
 def tagged_paths(root: AnyPath) -> list[AnyPath]:

@@ -14,15 +14,17 @@ from panda3d.core import NodePath, PandaNode
 import gameplay_tags as gt
 from gameplay_tags.adapter import Failures, Listeners
 from panda_integration import config
+from panda_integration.scene.actors.table import NOWHERE, ActorTable, RoundRobin, TaggedActor
 from panda_integration.scene.graph import (
     AnyPath,
     Climber,
+    Stages,
     below_any,
     children_of,
-    includes_any,
+    name_of,
+    render_of,
     subtrees,
 )
-from panda_integration.scene.table import NOWHERE, ActorTable, Rota, TaggedActor
 
 _SWEEP_BURSTS = 16
 _RETURNS_A_FRAME = 16
@@ -34,14 +36,12 @@ class Lifetime:
 
     Args:
         table: The actors.
-        stages: The roots that are drawn, ``render`` first.
+        stages: The roots that are drawn.
         watchers: Those who report exits. While there are any, owners are kept for them.
     """
 
-    def __init__(self, table: ActorTable, stages: Sequence[AnyPath], watchers: Listeners) -> None:
-        self._table, self._watchers = table, watchers
-        self._in_scene = stages[0].is_ancestor_of
-        self._stages = stages
+    def __init__(self, table: ActorTable, stages: Stages, watchers: Listeners) -> None:
+        self._table, self._stages, self._watchers = table, stages, watchers
         self.losses: dict[TaggedActor, list[str]] = {}
         """What each ended actor had to let go of, while its node lives on."""
         self.endings = 0
@@ -51,20 +51,17 @@ class Lifetime:
         """Subtrees that have lost a link in this frame."""
         self._unlinked: list[TaggedActor] = []
         self._former_owners: dict[PandaNode, object] = {}
-        self._to_sweep = Rota(table.actors.values())
-        self._to_look_for = Rota(self.losses)
+        self._to_sweep = RoundRobin(table.actors.values())
+        self._to_look_for = RoundRobin(self.losses)
 
-    def remove(self, path: AnyPath, remove_node: Callable[[AnyPath], object]) -> None:
+    def remove(self, path: AnyPath, unlink: Callable[[], object]) -> None:
         """Remove a path. Its actor ends now, and those below it at the end of the frame."""
-        node = path.node()
-        is_last_link = node.get_num_parents() <= path.has_parent()
-        if not self._table.is_main_thread():
-            remove_node(path)
+        node = NodePath.node(path)
+        is_last_link = node.get_num_parents() <= NodePath.has_parent(path)
+        self._table.forget_untagged()
+        if not is_last_link or not self._table.is_main_thread():
+            unlink()
             self._table.on_main_thread(partial(self.note_unlinked, node, is_last_link))
-            return
-        if not is_last_link:
-            self.note_unlinked(node, is_last_link)
-            remove_node(path)
             return
         if children := children_of(node):
             self._removed_roots.add(node)
@@ -75,7 +72,7 @@ class Lifetime:
             if actor is not None:
                 self._end([actor])
         finally:
-            remove_node(path)
+            unlink()
             if actor is not None and not self._forget_if_dropped(actor):
                 self._unlinked.append(actor)
 
@@ -90,8 +87,6 @@ class Lifetime:
             return
         roots, self._removed_roots = self._removed_roots, set()
         pending, self._pending_removal = self._pending_removal, []
-        if not includes_any(pending, self._table.actors.keys()):
-            return
         unlinked = self._table.among(subtrees(*pending))
 
         def is_live_top(node: PandaNode) -> bool:
@@ -135,7 +130,7 @@ class Lifetime:
     def check_returns(self) -> None:
         """Raise, once, for an actor that has lost something and has come back unannounced."""
         if self.losses:
-            is_on_stage = below_any(self._stages)
+            is_on_stage = below_any([self._stages.render, self._stages.render2d])
             for actor in self._to_look_for.take(_RETURNS_A_FRAME):
                 if actor in self.losses and is_on_stage(actor.node):
                     error = self._loss_error(actor)
@@ -159,7 +154,7 @@ class Lifetime:
 
     def sweep(self, size: int) -> int:
         """Forget those of the next few actors that only the table holds. Returns how many."""
-        in_scene, dropped = self._in_scene, []
+        in_scene, dropped = render_of(self._stages).is_ancestor_of, []
         for actor in self._to_sweep.take(size):
             if actor.path is NOWHERE or not in_scene(actor.path):
                 actor.path = NOWHERE
@@ -211,7 +206,7 @@ class Lifetime:
 
     def _loss_error(self, actor: TaggedActor) -> gt.GameplayTagError:
         return gt.GameplayTagError(
-            f"{NodePath.any_path(actor.node)} comes back into the scene without its "
+            f"{name_of(NodePath.any_path(actor.node))} comes back into the scene without its "
             f"{' and '.join(self.losses[actor])}, which remove_node() on it or on its level let "
             "go. To keep an actor, detach it before removing the level. To start it afresh, call "
             "panda_integration.release() on it first."

@@ -1,4 +1,4 @@
-"""Hooks that keep every kind of flattening from merging, moving or dropping an actor."""
+"""Hooks that keep flattening from merging, moving or dropping an actor."""
 
 from __future__ import annotations
 
@@ -7,53 +7,60 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
-from panda3d.core import ModelNode, NodePath, PandaNode, SceneGraphReducer
+from panda3d import core
+from panda3d.core import ModelNode, NodePath, PandaNode
 
-from panda_integration.scene.async_flattening import hook_async_flattening
-from panda_integration.scene.flatten_guards import actors_in, guard_all, skeleton, unguard
-from panda_integration.scene.graph import AnyPath
-from panda_integration.scene.patches import Method, Patches
+from gameplay_tags.adapter import KEY
+from panda_integration.scene.graph import AnyPath, subtrees
+from panda_integration.scene.hooks.patches import Method, Patches
 from panda_integration.scene.scene import Scene
+
+_GUARD = "gameplay_tags flatten guard"
 
 
 def hook_flattening(scene: Scene, patches: Patches) -> None:
     for name in ("flatten_light", "flatten_medium", "flatten_strong"):
-        patches.wrap(NodePath, name, partial(_guarding_paths, scene))
+        patches.wrap(NodePath, name, partial(_keeping_actors, scene))
     for name in ("apply_attribs", "flatten"):
-        patches.wrap(SceneGraphReducer, name, partial(_guarding_nodes, scene))
-    hook_async_flattening(scene, patches)
+        patches.wrap(core.SceneGraphReducer, name, partial(_keeping_actors, scene))
 
 
-def _guarding_paths(scene: Scene, flatten: Method) -> Method:
-    def flatten_path(self: AnyPath) -> Any:
-        if not self:
-            return flatten(self)
-        with _actors_guarded(scene, self):
-            return flatten(self)
+def _keeping_actors(scene: Scene, flatten: Method) -> Method:
+    def flatten_around_actors(*args: Any, **kwargs: Any) -> Any:
+        roots = [one for one in (*args, *kwargs.values()) if scene.has_actors_in(one)]
+        with ExitStack() as undo:
+            for root in roots:
+                path = NodePath(root) if isinstance(root, NodePath) else NodePath.any_path(root)
+                _guard_actors(scene, path, undo)
+            return flatten(*args, **kwargs)
 
-    return flatten_path
-
-
-def _guarding_nodes(scene: Scene, flatten: Method) -> Method:
-    def flatten_node(self: SceneGraphReducer, *args: Any, **kwargs: Any) -> Any:
-        root = args[0] if args else kwargs.get("root", kwargs.get("node"))
-        if not isinstance(root, PandaNode):
-            return flatten(self, *args, **kwargs)
-        with _actors_guarded(scene, NodePath.any_path(root)):
-            return flatten(self, *args, **kwargs)
-
-    return flatten_node
+    return flatten_around_actors
 
 
-@contextmanager
-def _actors_guarded(scene: Scene, root: AnyPath) -> Iterator[None]:
-    with ExitStack() as undo:
-        if actors := actors_in(scene, root.node()):
-            holders = set(skeleton(actors, root.node()))
-            for parent, instances in list(_instances_among(holders, root)):
-                undo.enter_context(_kept_out(parent, instances))
-            undo.callback(unguard, guard_all(actors, root.node()))
-        yield
+def _guard_actors(scene: Scene, root: AnyPath, undo: ExitStack) -> None:
+    nodes = list(subtrees(root.node()))
+    actors = {node for node in nodes if node in scene.actors or node.has_tag(KEY)}
+    holders, unvisited = {root.node()}, list(actors)
+    while unvisited:
+        if (node := unvisited.pop()) not in holders:
+            holders.add(node)
+            unvisited += node.get_parents()
+    for parent, instances in list(_instances_among(holders, root)):
+        undo.enter_context(_kept_out(parent, instances))
+    for node in filter(holders.__contains__, nodes):
+        # Flattening passes no transform on to a stashed child, so its parent must keep it.
+        if node in actors or not holders.isdisjoint(node.get_stashed()):
+            _guard(node, undo)
+
+
+def _guard(node: PandaNode, undo: ExitStack) -> None:
+    # Flattening keeps a node with a Python tag, and the transform of one with a compass effect,
+    # which does nothing else if it has no properties.
+    node.set_python_tag(_GUARD, True)
+    undo.callback(node.clear_python_tag, _GUARD)
+    if not node.has_effect(compass := core.CompassEffect.get_class_type()):
+        node.set_effect(core.CompassEffect.make(NodePath(), 0))
+        undo.callback(node.clear_effect, compass)
 
 
 def _instances_among(

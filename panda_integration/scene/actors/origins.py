@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from panda3d.core import PandaNode
 
-from panda_integration.scene.graph import children_of
+from panda_integration.scene.graph import children_of, name_of
 
 Address: TypeAlias = tuple[tuple[str, int, int], ...]
 """Each step down from a model's root: the name, which of its namesakes it is, and of how many."""
@@ -32,8 +32,8 @@ def addresses(root: PandaNode) -> Iterator[tuple[PandaNode, Address]]:
         seen.add(node)
         yield node, address
         if children := children_of(node):
-            namesakes = Counter(child.name for child in children)
+            namesakes = Counter(name_of(child) for child in children)
             left = namesakes.copy()
             for child in reversed(children):
-                left[name := child.name] -= 1
+                left[name := name_of(child)] -= 1
                 stack.append((child, (*address, (name, left[name], namesakes[name]))))

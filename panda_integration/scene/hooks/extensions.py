@@ -7,8 +7,8 @@ from panda3d.core import NodePath
 import gameplay_tags as gt
 from panda_integration.scene import current
 from panda_integration.scene.graph import EMPTY_PATH, AnyPath
+from panda_integration.scene.hooks.patches import Patches
 from panda_integration.scene.nodes import tags_of, try_get_tags
-from panda_integration.scene.patches import Patches
 
 
 class _NoNodeError(gt.ArgumentValueError, AttributeError):
@@ -23,9 +23,9 @@ def extend_node_path(patches: Patches) -> None:
 
 def gameplay_tags(self: AnyPath) -> gt.TagCountContainer:
     """This node's gameplay tags. Only looking at them, as a debugger does, makes it no actor."""
-    if not self:
+    if NodePath.is_empty(self):
         raise _NoNodeError(EMPTY_PATH)
-    scene, node = current.current_scene(), self.node()
+    scene, node = current.current_scene(), NodePath.node(self)
     if actor := scene.actors.get(node):
         return actor.tags
     tags = try_get_tags(self)
@@ -46,6 +46,7 @@ def remove_gameplay_tag(self: AnyPath, tag: gt.TagLike) -> None:
 
 def has_gameplay_tag(self: AnyPath, tag: gt.TagLike) -> bool:
     """Whether this node holds the gameplay tag, or one below it."""
-    if self and current.scene and (actor := current.scene.actors.get(self.node())):
+    scene = None if NodePath.is_empty(self) else current.scene
+    if scene and (actor := scene.actors.get(NodePath.node(self))):
         return actor.tags.has(tag)
     return (try_get_tags(self) or gt.FrozenTagContainer()).has(tag)

@@ -25,7 +25,7 @@ class Patches:
         """Replace a method with what ``wrap`` makes of it, in snake case and in camel case."""
         first, *rest = name.split("_")
         camel_case = first + "".join(map(str.title, rest))
-        for spelling in {name} if name.startswith("__") else {name, camel_case}:
+        for spelling in {name} if name.startswith("_") else {name, camel_case}:
             old = getattr(owner, spelling)
             new = update_wrapper(wrap(old), old)
             is_static = isinstance(vars(owner).get(spelling), staticmethod)

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
 from panda3d.core import Loader, ModelLoadRequest, ModelPool, NodePath, PandaNode
 
+from panda_integration.scene.actors import Origin, addresses, tagged_nodes
+from panda_integration.scene.graph import AnyPath
+from panda_integration.scene.hooks.patches import Method, Patches
 from panda_integration.scene.model_files import as_shipped, file_of, mend
-from panda_integration.scene.origins import Origin, addresses
-from panda_integration.scene.patches import Method, Patches
-from panda_integration.scene.persistent import tagged_nodes
 from panda_integration.scene.scene import Scene
+
+on_tagged_load: ContextVar[Callable[[AnyPath], None] | None] = ContextVar("load", default=None)
+"""Told of each model with tags that this thread loads."""
 
 
 def hook_loading(scene: Scene, patches: Patches) -> None:
@@ -34,6 +39,8 @@ def _welcome(scene: Scene, model: PandaNode | None, asked_for: Any) -> None:
     for node, address in addresses(model) if scene.records_origins else ():
         if (actor := scene.actors.get(node)) and actor.origin is None:
             actor.origin = Origin(str(file), address)
+    if (tell := on_tagged_load.get()) is not None:
+        tell(NodePath.any_path(model))
 
 
 def _adopting_loads(scene: Scene, load: Method) -> Method:

@@ -13,9 +13,9 @@ from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import Failures, Listeners
+from panda_integration.scene.actors.node_tags import NodeTags
+from panda_integration.scene.actors.origins import Origin
 from panda_integration.scene.graph import AnyPath
-from panda_integration.scene.node_tags import NodeTags
-from panda_integration.scene.origins import Origin
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import AbilityComponent
@@ -85,6 +85,10 @@ class ActorTable:
         self.index: gt.TagIndex[TaggedActor] = gt.TagIndex()
         self.handed_over: deque[Callable[[], object]] = deque()
         """What other threads have left for the main one to do."""
+        self.untagged_paths: set[int] = set()
+        """The keys of paths with no actor below them, so that a pool is searched only once."""
+        self.untagged_instances: set[int] = set()
+        """The keys of the instances that were made of those paths."""
         self._main_thread = get_ident()
         self._numbers = count(1)
 
@@ -104,7 +108,13 @@ class ActorTable:
             failures.attempt(self.handed_over.popleft())
         failures.raise_all()
 
+    def forget_untagged(self) -> None:
+        """Have every path searched again, because an actor may have joined it."""
+        self.untagged_paths.clear()
+        self.untagged_instances.clear()
+
     def add(self, node: PandaNode, tags: NodeTags, stored: str) -> TaggedActor:
+        self.forget_untagged()
         actor = TaggedActor(node, tags, next(self._numbers))
         if (first := self.actors.setdefault(actor.node, actor)) is actor:
             if stored:
@@ -140,7 +150,7 @@ class ActorTable:
             self.index.add(actor, actor.tags)
 
 
-class Rota(Generic[Item]):
+class RoundRobin(Generic[Item]):
     """Hands out a changing collection a few at a time, so that each item gets its turn."""
 
     def __init__(self, items: Iterable[Item]) -> None:

@@ -10,12 +10,17 @@ from weakref import ref
 from panda3d.core import PandaNode
 
 import gameplay_tags as gt
-from gameplay_tags.adapter import KEY, split_names
-from panda_integration.scene.graph import AnyPath
-from panda_integration.scene.lifetime import Lifetime
-from panda_integration.scene.node_tags import NodeTags
-from panda_integration.scene.persistent import stored_tags, tagged_nodes, tags_by_text
-from panda_integration.scene.table import ActorTable, TaggedActor
+from gameplay_tags.adapter import split_names
+from panda_integration.scene.actors.lifetime import Lifetime
+from panda_integration.scene.actors.node_tags import NodeTags
+from panda_integration.scene.actors.persistent import (
+    stored_tags,
+    stored_text,
+    tagged_nodes,
+    tags_by_text,
+)
+from panda_integration.scene.actors.table import ActorTable, TaggedActor
+from panda_integration.scene.graph import AnyPath, name_of
 
 _SWEEP_EVERY = 256
 
@@ -51,10 +56,20 @@ class Adoption:
         self.waiting: deque[list[PandaNode]] = deque()
         """Groups of nodes to adopt before the next search or frame, once the tags have loaded."""
         self._lent: dict[PandaNode, _Loan] = {}
+        self.merging: list[tuple[Callable[[], bool], set[PandaNode]]] = []
+        """For each flattening on another thread: whether it is done, and its model's nodes."""
+
+    def drop_merged(self) -> None:
+        self.merging = [(is_done, nodes) for is_done, nodes in self.merging if not is_done()]
 
     def attach(self, node: PandaNode, stored: list[gt.GameplayTag] | None = None) -> TaggedActor:
         """Make an actor of a node that is none. ``stored`` is its persistent tags, if known."""
-        text = node.get_tag(KEY)
+        if self.merging and any(node in nodes and not done() for done, nodes in self.merging):
+            raise gt.GameplayTagError(
+                f"{name_of(node)} cannot be tagged now: async_flatten_strong() may be merging it "
+                "away. Tag it before that call, or find it again in the callback."
+            )
+        text = stored_text(node)
         if stored is None:
             stored = stored_tags(node) if text else []
         if self._lent and (loan := self._lent.pop(node, None)) and (tags := loan.end()) is not None:
@@ -85,7 +100,7 @@ class Adoption:
     def adopt_nodes(self, nodes: Iterable[PandaNode]) -> None:
         """Bring the table up to date with these nodes' persistent tags."""
         table = self._table
-        news = [node for node in nodes if node.get_tag(KEY) != table.stored.get(node, "")]
+        news = [node for node in nodes if stored_text(node) != table.stored.get(node, "")]
         if not news:
             return
         if self.is_loading():
@@ -94,7 +109,7 @@ class Adoption:
         meanings = tags_by_text(news)
         for node in news:
             if (actor := table.actors.get(node)) is None:
-                self.attach(node, meanings[node.get_tag(KEY)])
+                self.attach(node, meanings[stored_text(node)])
             else:
                 table.on_main_thread(partial(gt.defer, partial(self.follow_stored, actor)))
 
@@ -105,7 +120,7 @@ class Adoption:
     def follow_stored(self, actor: TaggedActor) -> None:
         """Let the live counts gain and lose what the node's persistent tags have."""
         node, stored = actor.node, self._table.stored
-        old, new = stored.get(node, ""), node.get_tag(KEY)
+        old, new = stored.get(node, ""), stored_text(node)
         if old == new or not actor.is_alive:
             return
         before = Counter(tag.name for tag in map(gt.try_request, split_names(old)) if tag)
