@@ -106,7 +106,7 @@ def _editor(rng: random.Random) -> None:
     heading("The editor, with 65,535 tags", "Step", "Time")
     with world(rng, tags=65_535, actors=100) as scene:
         start = time.perf_counter()
-        window = pgt.enable_editor(opened=True).window
+        window = pgt.enable_editor(opened=True)._window  # noqa: SLF001
         row("Open it", duration(time.perf_counter() - start))
         assert window is not None
         entry, keys, word = window.manager.picker.search.entry, [], rng.choice(scene.names)[-12:]

@@ -64,7 +64,7 @@ class RegistryError(GameplayTagError):
 
     @classmethod
     def of(cls, problems: Iterable[Problem]) -> RegistryError:
-        """An error that lists each problem on a line of its own."""
+        """An error that lists each of the ``problems`` on a line, as for a catalog to raise."""
         listed = tuple(problems)
         error = cls("\n".join(map(str, listed)))
         error.problems = listed
@@ -72,7 +72,7 @@ class RegistryError(GameplayTagError):
 
     @classmethod
     def at(cls, source: str, line: int, message: str) -> RegistryError:
-        """An error for a single problem."""
+        """An error for one problem: its ``source``, its ``line`` or 0, and its ``message``."""
         return cls.of([Problem(source, line, message)])
 
 

@@ -33,7 +33,9 @@ class BuildApps(commands.build_apps):
     """
 
     command_name = "build_apps"
+    """The name under which setuptools looks up its options."""
     file_handlers: dict[str, Any]
+    """Panda3D's option: the function that converts each file, by its extension."""
 
     def run(self) -> None:
         try:

@@ -48,7 +48,7 @@ def text_of(thing):
 
 def unmentioned(names, text):
     words = re.findall(r"\w+", text.lower())
-    return [name for name in names if name not in (*words, "self", "cls", "_")]
+    return [name for name in names if name.lower() not in (*words, "self", "cls", "_")]
 
 
 def gaps(thing):
@@ -69,7 +69,7 @@ def gaps(thing):
                 yield f"{path} does not mention {name}"
         for name, member in members.items():
             is_field = member.is_attribute and "property" not in member.labels
-            if not is_field or unmentioned([name.lower()], text):
+            if not is_field or unmentioned([name], text):
                 yield from gaps(member)
 
 
@@ -112,6 +112,13 @@ def test_the_reference_shows_inherited_members_and_no_machinery():
     assert {"effect", "stacks", "is_on", "is_active", "dealt"} <= active.keys()
     assert not {"holder", "hold", "plan", "expire", "costs", "stop"} & {*active, *cast}
     assert {"has", "watch"} <= shown_members(api()["gameplay_tags.TagCountContainer"]).keys()
+
+
+def test_the_reference_leaves_overridden_methods_to_panda3ds_manual():
+    server = shown_members(api()["panda_integration.network.Server"])
+    assert {"spawn", "close", "rules"} <= server.keys()
+    assert not {"send", "deleteObject"} & server.keys()
+    assert "privStep" not in shown_members(api()["panda_integration.TagInterval"])
 
 
 @pytest.mark.parametrize("name", ["Ability", "AbilityGroup", "Attribute", "Effect"])

@@ -16,40 +16,16 @@ MACHINERY = {
     "Ability": "noun",
     "Attribute": "noun formula_names",
     "Cast": "costs stop",
-    "Editor": "window",
     "Effect": "noun every_modifier",
     "Grant": "hold",
-    "ObservableTags": "lock_plain_counts",
-    "Plugin": "scene sources",
-    "ReadableTags": "explicit_below",
-    "RegistryError": "at of",
-    "TagIndex": "forget_names",
-    "TagRegistry": "check_loaded",
-    "_TagSet": "exact_counts total_counts",  # ReadableTags describes them.
     "Wait": "finish",
 }
 # These are mostly machinery, so here is what stays.
 ONLY = {
     "Application": "effect stacks is_on dealt",
-    "BuildApps": "",
-    "Client": "on_control controlled on_disconnect error is_ready bytes_sent bytes_received",
     "Definition": "name data",
-    "Panel": "place set_visible destroy",
-    "PendingAnswer": "answer",
-    "Player": "id address actors why_left bytes_sent drop",
-    "Project": "root folders sources modules baked constants schema find catalogs load",
     "Record": "",
-    "ReplicatedAbilities": "abilities replicate_abilities controller is_sent_by_controller request "
-    "request_release request_cancel check_request",
-    "ReplicatedTags": "replicate_tags tags_refused",
-    "Repository": "is_open close",
     "Running": "is_active",
-    "Server": "port players sender bytes_sent on_player spawn despawn",
-    "TagInterval": "",
-    "TagPicker": "selected search select",
-    "Vocabulary": "",
-    "VocabularySource": "",
-    "Workspace": "project notes changed diff",
 }
 # The library makes these and hands them out, so their constructors are not shown.
 MADE_FOR_YOU = (
@@ -75,6 +51,7 @@ class PublicApi(griffe.Extension):
         hidden = set(MACHINERY.get(cls.name, "").split())
         if cls.name in ONLY:
             hidden |= public - set(ONLY[cls.name].split())
+        hidden |= _engine_overrides(cls)
         if cls.name in MADE_FOR_YOU.split():
             hidden.add("__init__")
             cls.docstring.value = ARGUMENTS.sub("", cls.docstring.value)
@@ -88,6 +65,21 @@ class PublicApi(griffe.Extension):
         """Fence the examples, which Markdown would take for quotations."""
         if obj.docstring:
             obj.docstring.value = EXAMPLE.sub("```pycon\n\\g<0>\n```", obj.docstring.value)
+
+
+def _engine_overrides(cls):
+    """The members that only override Panda3D's. Its manual describes them, and it calls them."""
+    if not (cls.path.startswith("panda_integration.") and cls.bases and cls.parent.is_module):
+        return set()
+    kind = getattr(importlib.import_module(cls.module.path), cls.name)
+    theirs = [base for base in kind.__mro__ if base.__module__.startswith(("direct.", "panda3d."))]
+    return {
+        name
+        for name, member in cls.members.items()
+        if not name.startswith("_")
+        and not member.docstring
+        and any(hasattr(base, name) for base in theirs)
+    }
 
 
 def _declared_field(attr):

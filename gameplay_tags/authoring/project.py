@@ -128,7 +128,9 @@ class Project:
         self.modules = [self._module_path(module) for module in settings["modules"]]
         """The files that call ``declare``."""
         self.scan = [self._path(path) for path in settings["scan"]]
+        """The files and folders that are searched for uses of tags."""
         self.exclude = [_pattern(text) for text in settings["exclude"]]
+        """The patterns for what that search leaves out."""
         self.rules = list(map(_pattern, given["rules"])) if "rules" in given else None
         """The patterns for rule files. With None, they are the files named ``rules.toml``."""
         self.schema = self._path(settings["schema"])
@@ -144,25 +146,29 @@ class Project:
         return cls(project_root(start))
 
     def label(self, path: Path) -> str:
-        """What messages call a file: its path from the project's root."""
+        """What messages call a file: its ``path`` from the root, or all of it if it is outside."""
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
 
     def holds(self, path: Path) -> bool:
-        """Whether a file lies inside the project's folder, once every link is followed."""
+        """Whether a ``path`` lies inside the project's folder, once every link is followed."""
         return path.resolve().is_relative_to(self.root)
 
     def is_excluded(self, path: Path) -> bool:
-        """Whether a pattern in ``exclude`` matches. Case counts, on every system."""
+        """Whether a pattern in ``exclude`` matches the ``path``. Case counts, on every system."""
         return any(fnmatchcase(self.label(path), pattern) for pattern in self.exclude)
 
     def is_rule_file(self, path: Path) -> bool:
-        """Whether a pattern in ``rules`` matches a TOML file, or a folder above it."""
+        """Whether the ``path`` is a rule file's.
+
+        It is if a pattern in ``rules`` matches a TOML file, or a folder above it. With no ``rules``
+        setting, it is if the file is named ``rules.toml``.
+        """
         if self.rules is None:
             return path.name.lower() == _RULE_FILE
         return any(self._is_under(path, pattern) for pattern in self.rules)
 
     def unmatched_rules(self, files: Collection[Path]) -> list[str]:
-        """The patterns that the project wrote in ``rules``, and that match none of these."""
+        """The patterns that the project wrote in ``rules``, and that match none of ``files``."""
         written = self.rules or []
         return [one for one in written if not any(self._is_under(path, one) for path in files)]
 
@@ -174,7 +180,14 @@ class Project:
         return is_named or fnmatchcase(label, pattern) or fnmatchcase(label, f"{pattern}/*")
 
     def own_files(self, adding: Collection[Path] = ()) -> list[Path]:
-        """The JSON and redirect files in the tag folders, which edits may change."""
+        """The JSON and redirect files in the tag folders, which edits may change.
+
+        Args:
+            adding: Files that are not written yet, to list too if they would be among them.
+
+        Raises:
+            RegistryError: A tag folder cannot be read.
+        """
         files = []
         for folder in self.folders:
             # Git keeps no empty folder, so the default one may be missing.
@@ -186,7 +199,7 @@ class Project:
         return files
 
     def is_editable(self, source: str | Path) -> bool:
-        """Whether a path, or a definition's source, would be one of the project's own files."""
+        """Whether ``source``, a path or a definition's source, would be one of ``own_files``."""
         path = self.root / source
         return path.parent in self.folders and is_project_file(path)
 
@@ -195,7 +208,7 @@ class Project:
         return self.baked.exists() and self.baked not in self.sources
 
     def watched_paths(self) -> list[Path]:
-        """Everything whose change can change the tags."""
+        """Every file and folder whose change can change the tags."""
         settings = self.root / SETTINGS_FILE
         return [settings, *self.folders, *self.own_files(), *self.sources, *self.modules]
 
@@ -236,7 +249,7 @@ class Project:
         return registry
 
     def read(self, path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes:
-        """A file's bytes. Raises ``RegistryError`` if it is unreadable or over ``limit``."""
+        """The bytes at ``path``. Raises ``RegistryError`` if unreadable, or more than ``limit``."""
         return read_bytes(path, self.label(path), limit)
 
     def _read_own(self, path: Path, read: Reader) -> Iterator[TagDefinition | TagRedirect]:

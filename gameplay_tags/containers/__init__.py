@@ -6,6 +6,7 @@ from gameplay_tags.containers.sets import (
     ReadableTags,
     SetAlgebra,
     TagContainer,
+    explicit_below,
     summed,
 )
 from gameplay_tags.containers.tallies import (
@@ -33,6 +34,7 @@ __all__ = [
     "add_counts",
     "check_count",
     "difference",
+    "explicit_below",
     "read_counts",
     "read_tags_or_counts",
     "summed",

@@ -102,7 +102,7 @@ class ReadableTags:
         >>> TagContainer(["State.Dead", "Team.Enemy"]).filter("State")
         TagContainer(['State.Dead'])
         """
-        return TagContainer._of(self.explicit_below(roots))
+        return TagContainer._of(explicit_below(self, roots))
 
     def snapshot(self) -> FrozenTagContainer:
         """The explicit tags as they are now, each once."""
@@ -121,10 +121,11 @@ class ReadableTags:
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.to_names()!r})"
 
-    def explicit_below(self, roots: TagsLike) -> list[GameplayTag]:
-        """What ``filter`` keeps, as a list in no stated order."""
-        wanted = set(_distinct(roots))
-        return [tag for tag in self.exact_counts if not wanted.isdisjoint(tag.path)]
+
+def explicit_below(tags: ReadableTags, roots: TagsLike) -> list[GameplayTag]:
+    """What ``filter`` keeps, as a list in no stated order."""
+    wanted = set(_distinct(roots))
+    return [tag for tag in tags.exact_counts if not wanted.isdisjoint(tag.path)]
 
 
 class SetAlgebra(ReadableTags, Generic[_Result]):
@@ -158,7 +159,9 @@ class _TagSet(ReadableTags):
 
     def __init__(self, tags: TagsLike = ()) -> None:
         self.exact_counts = dict.fromkeys(_addable(tags), 1)
+        """Each explicit tag, with a count of 1. Read it, never change it."""
         self.total_counts = totals_of(self.exact_counts)
+        """Likewise, for each explicit or implied tag, how many explicit ones are at or below it."""
 
     @classmethod
     def from_names(
@@ -262,7 +265,7 @@ class TagContainer(_TagSet, SetAlgebra["TagContainer"]):
 
     def remove_subtree(self, roots: TagsLike) -> None:
         """Remove the roots and every tag below them."""
-        self._exclude(self.explicit_below(roots))
+        self._exclude(explicit_below(self, roots))
 
     def clear(self) -> None:
         """Remove every tag."""

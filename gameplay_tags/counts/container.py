@@ -14,6 +14,7 @@ from gameplay_tags.containers import (
     add_counts,
     check_count,
     difference,
+    explicit_below,
     read_counts,
     read_tags_or_counts,
     tally,
@@ -156,7 +157,7 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
     def remove_subtree(self, roots: TagsLike) -> None:
         """Zero the plain counts at and below the roots, as one change."""
         self._change(
-            {tag: -n for tag in self.explicit_below(roots) if (n := self._plain_count(tag))}
+            {tag: -n for tag in explicit_below(self, roots) if (n := self._plain_count(tag))}
         )
 
     def set(self, tag: TagLike, on: bool) -> None:

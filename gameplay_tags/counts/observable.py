@@ -98,7 +98,11 @@ class ObservableTags(ReadableTags):
             self._listeners.refuse(is_plain=False)
 
     def lock_plain_counts(self, refuse: Callable[[], object]) -> Subscription:
-        """For replicas: call ``refuse``, which raises, before any change of the plain counts."""
+        """For replicas: forbid changes of the plain counts, until the subscription is cancelled.
+
+        Args:
+            refuse: Called with no arguments before any such change. It raises to stop the change.
+        """
         return self._listening().locks.add(refuse)
 
     def _listening(self) -> CountListeners:

@@ -42,8 +42,7 @@ class TagIndex(Generic[Key]):
         """Recent queries, the most recent last."""
         self._watchers: dict[Subscription, Watcher[Key]] = {}
         self._concerned: dict[GameplayTag, set[Standing[Key]]] = {}
-        self._names_changed = False
-        meanings.follow(self)
+        meanings.follow(self._table)
 
     def add(self, key: Key, counts: TagCountContainer) -> None:
         """Follow a container, and every later change to it. Its key comes last in results.
@@ -183,10 +182,6 @@ class TagIndex(Generic[Key]):
         for row in self._table.rows.values():
             row.close()
 
-    def forget_names(self) -> None:
-        """Called for you when a reload may have changed what the queries' names mean."""
-        self._names_changed = True
-
     def _row(self, key: Key) -> Row[Key]:
         if (row := self._table.rows.get(key)) is None:
             raise _MissingKeyError(f"The index has no key {key!r}.")
@@ -224,13 +219,14 @@ class TagIndex(Generic[Key]):
         dispatcher.finish(failures)
 
     def _catch_up(self) -> None:
-        if self._names_changed:
-            self._names_changed = False
+        table = self._table
+        if table.names_changed:
+            table.names_changed = False
             self._forget_answers()
             for watcher in self._watchers.values():
                 self._untrack(watcher)
-        if self._table.changed:
-            for tag, rows in self._table.catch_up().items():
+        if table.changed:
+            for tag, rows in table.catch_up().items():
                 for standing in self._concerned.get(tag, ()):
                     standing.doubt(rows)
         if self._new:

@@ -39,9 +39,14 @@ class Table(Generic[Key]):
         self.rows: dict[Key, Row[Key]] = {}
         self.changed: set[Row[Key]] = set()
         """The rows that ``catch_up`` has yet to read."""
+        self.names_changed = False
+        """Whether a reload may have changed what names mean, since the index last looked."""
         self._numbers = count()
         self._holders: defaultdict[GameplayTag, set[Row[Key]]] = defaultdict(set)
         self.pack()
+
+    def forget_names(self) -> None:
+        self.names_changed = True
 
     def add(self, key: Key, container: TagCountContainer) -> Row[Key]:
         row = self.rows[key] = Row(container, self.changed)

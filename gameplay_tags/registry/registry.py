@@ -81,7 +81,11 @@ class TagRegistry(VocabularySource):
         return tag
 
     def check_loaded(self, name: str) -> None:
-        """Raise, naming the tag that was wanted, if the host is still waiting for its tags."""
+        """Raise ``UnknownReferenceError`` if the host is still waiting for its tags.
+
+        Args:
+            name: The tag that was wanted, for the message.
+        """
         if self._host is not None and self._host.is_loading():
             raise UnknownReferenceError(
                 f"Cannot look up {quote(name)}: the gameplay tags have not loaded yet. "

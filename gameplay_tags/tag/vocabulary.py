@@ -47,7 +47,7 @@ class Vocabulary:
         )
 
     def unknown(self, names: Iterable[str]) -> UnknownTagError:
-        """The error to raise for names that are not among these tags."""
+        """The error to raise for ``names`` that are not among these tags, with suggestions."""
         listed = tuple(dict.fromkeys(names))
         lines = [self.why_unknown(name, suggest=n < _SUGGESTIONS) for n, name in enumerate(listed)]
         kind = ImpossibleNameError if any(map(name_fault, listed)) else UnknownTagError

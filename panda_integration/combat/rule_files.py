@@ -12,6 +12,7 @@ import gameplay_tags as gt
 from gameplay_tags.adapter import MAX_SOURCE_BYTES, Failures, log
 from panda_integration.filenames import find_file, not_found, on_disk, read_file
 from panda_integration.plugin import current_plugin, is_installed, stamp_of
+from panda_integration.scene import current_scene
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import Rules
@@ -87,7 +88,7 @@ class _RuleWatcher:
             self._failure = str(error)
             return
         self._failure, failures = "", Failures()
-        actors = [actor.abilities for actor in current_plugin().scene.actors.values()]
+        actors = [actor.abilities for actor in current_scene().actors.values()]
         failures.attempt(self.live.replace, rules, filter(None, actors))
         for message in dict.fromkeys(map(str, failures)):
             log(

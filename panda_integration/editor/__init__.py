@@ -8,7 +8,7 @@ from direct.showbase.DirectObject import DirectObject
 from panda3d.core import CS_zup_right, get_default_coordinate_system
 
 import gameplay_tags as gt
-from panda_integration.plugin import current_plugin
+from panda_integration.plugin import current_plugin, sources_of
 
 if TYPE_CHECKING:
     from panda_integration.editor.window import EditorWindow
@@ -24,7 +24,7 @@ class Editor:
                 '(or Ursina) has changed. Run "gameplay-tags edit" beside the game instead.'
             )
         self._plugin, self._key = current_plugin(), key
-        self.window: EditorWindow | None = None
+        self._window: EditorWindow | None = None
         self._events = DirectObject()
         self._events.accept(key, self.toggle)
         self._plugin.on_uninstall(self.destroy)
@@ -32,27 +32,27 @@ class Editor:
     @property
     def is_open(self) -> bool:
         """Whether it is on the screen."""
-        return self.window is not None and self.window.is_open
+        return self._window is not None and self._window.is_open
 
     @property
     def covered(self) -> float:
         """The share of the window's width that it hides, at the left. A game may move over."""
-        if self.window is None or not self.is_open:
+        if self._window is None or not self.is_open:
             return 0.0
-        return min(1.0, self.window.width / self.window.screen[0])
+        return min(1.0, self._window.width / self._window.screen[0])
 
     def open(self) -> None:
         """Show it, building it the first time."""
-        if self.window is None:
+        if self._window is None:
             from panda_integration.editor.window import EditorWindow
 
-            self.window = EditorWindow(self._plugin.base, self._plugin.sources, self._key)
-        self.window.open()
+            self._window = EditorWindow(self._plugin.base, sources_of(self._plugin), self._key)
+        self._window.open()
 
     def close(self) -> None:
         """Hide it, and give the keys back to the game."""
-        if self.window is not None:
-            self.window.close()
+        if self._window is not None:
+            self._window.close()
 
     def toggle(self) -> None:
         """Open or close it, as its key does."""
@@ -64,9 +64,9 @@ class Editor:
     def destroy(self) -> None:
         """Remove it, and stop listening for its key."""
         self._events.ignore_all()
-        if self.window is not None:
-            self.window.destroy()
-            self.window = None
+        if self._window is not None:
+            self._window.destroy()
+            self._window = None
 
 
 def enable_editor(key: str = "f9", *, opened: bool = False) -> Editor:

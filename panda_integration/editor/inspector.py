@@ -113,7 +113,7 @@ class Inspector(Tab):
         self.actors.show(())  # Its paths would keep nodes alive.
         self.viewport.mark((), ())
 
-    def lay_out(self) -> None:
+    def _lay_out(self) -> None:
         width, buttons = self.width, list(self.buttons.values())
         bottom = self.height - 2 * (CONTROL + GAP)
         top, listed = CONTROL + 2 * GAP + 2 * ROW, ROW * max(2, int(self.height // 105))
@@ -235,7 +235,7 @@ class Inspector(Tab):
         if not self.go_back():
             self.picker = TagPicker(self.frame, lambda tag: self._change(tag, adding=True))
             self.bind_keys(self.picker.search)
-            self.lay_out()
+            self._lay_out()
             self.activate()
 
     def _close_picker(self) -> None:

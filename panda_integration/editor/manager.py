@@ -64,7 +64,7 @@ class TagManager(Tab):
             else:
                 self.picker.show_snapshot(files)
 
-    def lay_out(self) -> None:
+    def _lay_out(self) -> None:
         lower = min(6 * ROW + GAP + CONTROL + (ROW + 14), self.height // 2)
         top = self.height - lower
         self.picker.place(0, 0, self.width, top - GAP)

@@ -47,6 +47,7 @@ class TagPicker(Panel):
         self.selected: gt.GameplayTag | None = None
         """The highlighted tag, if any."""
         self.snapshot = gt.current_registry().snapshot
+        """The tags that it offers. ``show_snapshot`` changes them."""
         self._show_hidden = False
         self._hides_any = _hides_any(self.snapshot)
         self._worth_showing: dict[gt.GameplayTag, bool] = {}
@@ -55,8 +56,8 @@ class TagPicker(Panel):
         self._toggled = set() if self._starts_open or self._root is None else {self._root}
         self.search = Field(self.frame, "Search names and descriptions", self._searched)
         """The search field. ``search.focus()`` gives it the keyboard."""
-        self.hidden = Button(self.frame, "Hidden", self._toggle_hidden)
-        self.list = RowList(self.frame, self._look, lambda tag, _: self._pick(tag), self._fold)
+        self._hidden_button = Button(self.frame, "Hidden", self._toggle_hidden)
+        self._list = RowList(self.frame, self._look, lambda tag, _: self._pick(tag), self._fold)
         for key, step in (("arrow_up", -1), ("arrow_down", 1), ("page_up", -10), ("page_down", 10)):
             self.search.on_key(key, lambda _, step=step: self._move(step), repeats=True)  # type: ignore[misc]
         self.search.on_key("arrow_right", lambda _: self._fold_by_key(opening=True))
@@ -67,31 +68,33 @@ class TagPicker(Panel):
         self._refill()
 
     def stop_following(self) -> None:
-        """No longer follow the registry: the caller will call ``show_snapshot`` itself."""
+        """No longer follow the registry, so that only ``show_snapshot`` changes its tags."""
         self._following.cancel()
 
     def show_snapshot(self, snapshot: gt.TagSnapshot) -> None:
+        """Offer the tags of a ``snapshot``. To keep them past a reload, ``stop_following``."""
         if snapshot is not self.snapshot:
             self.snapshot, self._worth_showing, self._hides_any = snapshot, {}, _hides_any(snapshot)
             self._refill()
 
     def select(self, tag: gt.GameplayTag) -> None:
         """Highlight a tag, and do whatever it takes to bring it into view."""
-        if tag not in self.list.items:
+        if tag not in self._list.items:
             self.search.text = ""
             self._toggled ^= {parent for parent in tag.path[:-1] if not self._is_open(parent)}
             if not self._is_visible(tag):
                 self._toggle_hidden()
             self._refill()
-        if tag in self.list.items:
-            self._highlight(self.list.items.index(tag))
+        if tag in self._list.items:
+            self._highlight(self._list.items.index(tag))
 
-    def lay_out(self) -> None:
+    def _lay_out(self) -> None:
         self.search.place(0, 0, self.width - 80 - GAP, CONTROL)
-        self.hidden.place(self.width - 80, 0, 80, CONTROL)
-        self.list.place(0, CONTROL + GAP, self.width, self.height - CONTROL - GAP)
+        self._hidden_button.place(self.width - 80, 0, 80, CONTROL)
+        self._list.place(0, CONTROL + GAP, self.width, self.height - CONTROL - GAP)
 
     def destroy(self) -> None:
+        """Take it off the screen for good, and stop following the registry."""
         self.stop_following()
         super().destroy()
 
@@ -110,7 +113,7 @@ class TagPicker(Panel):
                         stack += reversed(self.snapshot.children(tag))
         if self.selected is not None and self.selected not in tags:
             self.selected = None
-        self.list.show(tags)
+        self._list.show(tags)
         self._on_highlight(self.selected)
 
     def _is_visible(self, tag: gt.GameplayTag) -> bool:
@@ -138,10 +141,10 @@ class TagPicker(Panel):
         )
 
     def _searched(self) -> None:
-        self.selected, self.list.top = None, 0
+        self.selected, self._list.top = None, 0
         self._refill()
         # Start on the first tag that matches for itself, and not only as a parent.
-        tags, words = self.list.items, self.search.text.casefold().split()
+        tags, words = self._list.items, self.search.text.casefold().split()
         for n, tag in enumerate(tags if words else ()):
             if (
                 n + 1 == len(tags)
@@ -152,17 +155,17 @@ class TagPicker(Panel):
                 return
 
     def _highlight(self, position: int) -> None:
-        self.selected = self.list.items[position]
-        self.list.reveal(position)
+        self.selected = self._list.items[position]
+        self._list.reveal(position)
         self._on_highlight(self.selected)
 
     def _move(self, step: int) -> None:
-        if tags := self.list.items:
+        if tags := self._list.items:
             at = -1 if self.selected is None else tags.index(self.selected)
             self._highlight(max(0, min(len(tags) - 1, at + step)))
 
     def _pick(self, tag: gt.GameplayTag) -> None:
-        self._highlight(self.list.items.index(tag))
+        self._highlight(self._list.items.index(tag))
         self.search.focus()
         self._on_pick(tag)
 
@@ -176,10 +179,10 @@ class TagPicker(Panel):
             return
         if self.snapshot.children(tag) and self._is_open(tag) != opening:
             self._fold(tag)
-        elif not opening and tag.parent in self.list.items:
-            self._highlight(self.list.items.index(tag.parent))
+        elif not opening and tag.parent in self._list.items:
+            self._highlight(self._list.items.index(tag.parent))
 
     def _toggle_hidden(self) -> None:
         self._show_hidden = not self._show_hidden
-        self.hidden.set(on=self._show_hidden)
+        self._hidden_button.set(on=self._show_hidden)
         self._refill()

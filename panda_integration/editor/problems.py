@@ -121,7 +121,7 @@ class Problems(Tab):
                 return
         self._scene_check = None
 
-    def lay_out(self) -> None:
+    def _lay_out(self) -> None:
         self.search.place(0, 0, self.width - 2 * (110 + GAP), CONTROL)
         self.unused.place(self.width - 220 - GAP, 0, 110, CONTROL)
         self.again.place(self.width - 110, 0, 110, CONTROL)

@@ -37,7 +37,7 @@ class Prompt(Panel):
         self.ok.set(button, on=True)
         self.message.say()
         self.set_visible(True)
-        self.lay_out()
+        self._lay_out()
         self.field.focus()
 
     def close(self) -> None:
@@ -47,7 +47,7 @@ class Prompt(Panel):
             self.set_visible(False)
             self._on_close()
 
-    def lay_out(self) -> None:
+    def _lay_out(self) -> None:
         self._title.show(self._question, 0, 0, self.width, ACCENT)
         self.field.place(0, ROW + 2, self.width, CONTROL)
         top, bottom = ROW + 2 + CONTROL + GAP, self.height - CONTROL

@@ -135,7 +135,7 @@ class RowList(Panel, Generic[Item]):
             if round(self.bar.getValue() * self._last_top) != self.top:
                 self.bar.setValue(self.top / self._last_top)
 
-    def lay_out(self) -> None:
+    def _lay_out(self) -> None:
         self.bar["frameSize"] = 0, _BAR, -self.height, 0
         self.bar.set_x(self.width - _BAR)
         self.bar.guiItem.remanage()
@@ -173,8 +173,8 @@ class Message(RowList[Look]):
             self._parts, self.top = parts, 0
             self._wrap()
 
-    def lay_out(self) -> None:
-        super().lay_out()
+    def _lay_out(self) -> None:
+        super()._lay_out()
         self._wrap()
 
     def _wrap(self) -> None:

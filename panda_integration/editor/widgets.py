@@ -47,8 +47,10 @@ class Panel:
 
     def __init__(self, parent: NodePath[Any], colour: Colour = BACKGROUND) -> None:
         self.frame: Any = self._make_frame(parent)
+        """The DirectGUI widget that holds its contents."""
         self.frame["frameColor"] = colour
         self.width = self.height = 0.0
+        """Its size in pixels. ``place`` changes it."""
 
     def _make_frame(self, parent: NodePath[Any]) -> Any:
         return DirectFrame(parent, relief=DGG.FLAT, state=DGG.NORMAL)
@@ -59,9 +61,9 @@ class Panel:
         if (width, height) != (self.width, self.height):
             self.width, self.height = width, height
             self.frame["frameSize"] = 0, width, -height, 0
-            self.lay_out()
+            self._lay_out()
 
-    def lay_out(self) -> None:
+    def _lay_out(self) -> None:
         """Place the contents, after the size has changed."""
 
     def set_visible(self, visible: bool) -> None:
@@ -94,9 +96,9 @@ class Button(Panel):
         if self._look != (self.text, enabled, on):
             self._look = self.text, enabled, on
             self.frame["frameColor"] = button_colours(CHOSEN if on else RAISED, enabled)
-            self.lay_out()
+            self._lay_out()
 
-    def lay_out(self) -> None:
+    def _lay_out(self) -> None:
         x = max(2, (self.width - width_of(self.text)) / 2)
         colour = TEXT if self.enabled else _DISABLED
         self._label.show(self.text, x, (self.height - ROW) // 2, max(SIZE, self.width - 2), colour)
@@ -168,7 +170,7 @@ class Field(Panel):
 
         self.entry.bind(DGG.ACCEPT, accept)
 
-    def lay_out(self) -> None:
+    def _lay_out(self) -> None:
         self.entry["width"] = (self.width - 2 * GAP) / SIZE
         self._show_hint()
 

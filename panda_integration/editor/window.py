@@ -85,7 +85,7 @@ class EditorWindow(Panel):
             self.buttons[other].set(on=other == name)
         self.tabs[name].activate()
 
-    def lay_out(self) -> None:
+    def _lay_out(self) -> None:
         inner, top = self.width - 2 * _MARGIN, _MARGIN + CONTROL + 2 * GAP
         place_in_a_row(list(self.buttons.values()), _MARGIN, inner, _MARGIN)
         for tab in self.tabs.values():

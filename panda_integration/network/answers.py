@@ -28,8 +28,7 @@ class PendingAnswer:
             yield
         return self.answer
 
-    def finish(self, answer: Cast | Refusal) -> None:
-        """Called for you when the answer comes."""
+    def _finish(self, answer: Cast | Refusal) -> None:
         self.answer = answer
         try:
             tell(self._listeners.calls(answer))

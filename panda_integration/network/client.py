@@ -72,15 +72,15 @@ class Client(Repository):
         """Why the connection has ended, unless by ``close``."""
         self.controlled: list[Any] = []
         """The ``ReplicatedAbilities`` objects that this client controls."""
-        self.codec = wire.UpdateCodec(self._build)
-        self.server_clock = ServerClock(self.system)
-        self.frame_time = 0.0
+        self._codec = wire.UpdateCodec(self._build)
+        self._server_clock = ServerClock(self.system)
+        self._frame_time = 0.0
         """The server's time in the frame that is being read."""
-        self.request_numbers = count()
+        self._request_numbers = count()
         self._link = Link(connection, protocol.MOST_FRAME_FROM_SERVER)
         self._outbox = [protocol.hello(self.hashVal, self._build.digest)]
         self._frames: deque[list[bytes]] = deque()
-        self._their_build, self._mirrored_catalog = self._build, self.catalog
+        self._their_build, self._mirrored_catalog = self._build, self._catalog
         self._differs_since: float | None = None
         self._goodbye: str | None = None
         self._timeout, self._heard_at = timeout, time.monotonic()
@@ -130,17 +130,17 @@ class Client(Repository):
 
     # For the mixin.
 
-    def note_arrival(self, receiver: Any) -> None:
+    def _note_arrival(self, receiver: Any) -> None:
         """Show an object's state once all that came with it exist, since it may name them."""
         self._arriving[receiver] = None
 
-    def note_control(self, distributed: Any, is_controlled: bool) -> None:
+    def _note_control(self, distributed: Any, is_controlled: bool) -> None:
         """Tell the listeners, if this is news."""
         if is_controlled != (distributed in self.controlled):
             (self.controlled.append if is_controlled else self.controlled.remove)(distributed)
             tell(self._listeners.calls(distributed, is_controlled, topic="control"))
 
-    def fail(self, error: gt.GameplayTagError) -> None:
+    def _fail(self, error: gt.GameplayTagError) -> None:
         """End the connection, and say why."""
         if not self.is_open:
             return
@@ -167,16 +167,16 @@ class Client(Repository):
         self._link.send(b"".join(wire.encode_frame([message]) for message in self._outbox))
         self._outbox.clear()
         if self._link.backlog > protocol.MOST_BACKLOG:
-            self.fail(NetworkError("The host has stopped reading."))
+            self._fail(NetworkError("The host has stopped reading."))
 
     def _hang_up(self) -> None:
         self._link.send(b"".join(wire.encode_frame([message]) for message in self._outbox))
         self._link.close()
         self._frames.clear()
-        self.server_clock.close()
+        self._server_clock.close()
 
     def _receive(self) -> None:
-        if not self.server_clock.may_read():
+        if not self._server_clock.may_read():
             return
         failures, now, before = Failures(), time.monotonic(), self._link.bytes_received
         try:
@@ -188,19 +188,19 @@ class Client(Repository):
             if not self._builds_agree(now):
                 return
         except gt.WireError as error:
-            self.fail(error)
+            self._fail(error)
             return
         newest_clock = self._frames and protocol.CLOCK.unpack(self._frames[-1][0])
-        if newest_clock and (seconds := self.server_clock.follow(*newest_clock)):
-            for receiver in self.ends.values():
+        if newest_clock and (seconds := self._server_clock.follow(*newest_clock)):
+            for receiver in self._ends.values():
                 receiver.mirror.shift(seconds)
         while self._frames:
             self._take_frame(self._frames.popleft(), failures)
         if self._goodbye is not None or not self._link.is_open:
-            failures.attempt(self.fail, NetworkError(self._goodbye or "The connection was lost."))
+            failures.attempt(self._fail, NetworkError(self._goodbye or "The connection was lost."))
         elif now - self._heard_at > self._timeout:
             silence = NetworkError(f"The host has said nothing for {self._timeout:g} seconds.")
-            failures.attempt(self.fail, silence)
+            failures.attempt(self._fail, silence)
         failures.raise_all()
 
     def _look_ahead(self, frame: list[bytes]) -> None:
@@ -226,15 +226,15 @@ class Client(Repository):
                 self._build.check(self._their_build)
             return False
         self._differs_since = None
-        if self._mirrored_catalog is not self.catalog:
-            self._mirrored_catalog = self.catalog
-            for receiver in self.ends.values():
-                receiver.mirror.use_rules(self.catalog)
+        if self._mirrored_catalog is not self._catalog:
+            self._mirrored_catalog = self._catalog
+            for receiver in self._ends.values():
+                receiver.mirror.use_rules(self._catalog)
         return True
 
     def _take_frame(self, frame: list[bytes], failures: Failures) -> None:
         """New objects first, so that the rest can name them."""
-        self.frame_time = protocol.CLOCK.unpack(frame[0])[0]
+        self._frame_time = protocol.CLOCK.unpack(frame[0])[0]
         rest: list[bytes] = []
         for message in frame[1:]:
             is_generate = message.startswith(protocol.GENERATE) and len(message) >= _GENERATE.size
@@ -253,7 +253,7 @@ class Client(Repository):
             arriving, self._arriving = self._arriving, {}
             for receiver in arriving:
                 failures.attempt(receiver.show_whole)
-            for receiver in self.ends.values():
+            for receiver in self._ends.values():
                 receiver.mirror.find_missing_actors()
             for receiver in arriving:
                 failures.attempt(receiver.announce)
@@ -265,7 +265,7 @@ class Client(Repository):
         if not self.is_open or message.startswith(protocol.GOODBYE):
             return
         if message.startswith(protocol.BUILD):
-            self.codec = wire.UpdateCodec(wire.Build.decode(message[2:]))
+            self._codec = wire.UpdateCodec(wire.Build.decode(message[2:]))
         elif message[:2] in (protocol.GENERATE, protocol.FIELD) and message[2:6] != _FROM_AUTHORITY:
             self._dispatch_from_client(message)
         else:

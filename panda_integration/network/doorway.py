@@ -30,7 +30,7 @@ class Doorway:
         self._leaving: list[Player] = []
 
     def arrivals(self) -> Iterator[Player]:
-        """Each new connection that has now said something. That is in its ``inbox``."""
+        """Each new connection that has now said something. That is in its ``_inbox``."""
         for _ in range(_MOST_WAITING):
             try:
                 connection, (address, *_) = self._socket.accept()
@@ -39,32 +39,32 @@ class Doorway:
             self._arriving.append(Player(Link(connection, MOST_FRAME_FROM_CLIENT), address))
         for player in list(self._arriving):
             try:
-                player.inbox.extend(one for frame in player.link.receive() for one in frame)
+                player._inbox.extend(one for frame in player._link.receive() for one in frame)
             except gt.WireError:
-                player.link.close()
-            if player.inbox:
+                player._link.close()
+            if player._inbox:
                 self._arriving.remove(player)
                 yield player
         self._arriving = _still_waiting(self._arriving)
 
     def see_out(self, player: Player) -> None:
         """Keep a connection open until the other end has read why it is ending."""
-        player.waiting_since = time.monotonic()
+        player._waiting_since = time.monotonic()
         self._leaving.append(player)
 
     def drain(self) -> None:
         for player in self._leaving:
-            player.link.drain()
+            player._link.drain()
         self._leaving = _still_waiting(self._leaving)
 
     def close(self) -> None:
         for player in (*self._arriving, *self._leaving):
-            player.link.close()
+            player._link.close()
         self._socket.close()
 
 
 def _still_waiting(players: list[Player]) -> list[Player]:
     for place, player in enumerate(reversed(players)):
-        if place >= _MOST_WAITING or time.monotonic() > player.waiting_since + _SECONDS_TO_WAIT:
-            player.link.close()
-    return [player for player in players if player.link.is_open]
+        if place >= _MOST_WAITING or time.monotonic() > player._waiting_since + _SECONDS_TO_WAIT:
+            player._link.close()
+    return [player for player in players if player._link.is_open]

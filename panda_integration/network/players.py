@@ -24,17 +24,17 @@ class Player:
         """The ``ReplicatedAbilities`` objects that it controls."""
         self.why_left: str | None = None
         """A sentence, once it has left or been dropped."""
-        self.link = link
-        self.inbox: deque[bytes] = deque()
-        self.outbox: list[bytes] = []
-        self.message_limit = wire.RateLimit(_MESSAGES_A_SECOND, 2 * _MESSAGES_A_SECOND)
-        self.request_limit = wire.RateLimit()
-        self.waiting_since = time.monotonic()
+        self._link = link
+        self._inbox: deque[bytes] = deque()
+        self._outbox: list[bytes] = []
+        self._message_limit = wire.RateLimit(_MESSAGES_A_SECOND, 2 * _MESSAGES_A_SECOND)
+        self._request_limit = wire.RateLimit()
+        self._waiting_since = time.monotonic()
 
     @property
     def bytes_sent(self) -> int:
         """How many bytes the server has sent to it, without TCP's own."""
-        return self.link.bytes_sent
+        return self._link.bytes_sent
 
     def drop(self, reason: str = "The host has closed the connection.") -> None:
         """End its connection in this frame. Its ``on_disconnect`` gets the reason. Safe to repeat.

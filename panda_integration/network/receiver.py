@@ -21,7 +21,7 @@ class Receiver:
     def __init__(self, distributed: Any, client: Client, number: int) -> None:
         self._distributed, self._client, self._number = distributed, client, number
         self.component: AbilityComponent = distributed.abilities
-        self.mirror = Mirror(self.component, client.catalog, client.find_actor)
+        self.mirror = Mirror(self.component, client._catalog, client._find_actor)
         self._whole = b"", 0.0
         self._is_open = True
         self._is_announced = self._is_controlled = False
@@ -29,11 +29,11 @@ class Receiver:
         self._ended_casts: dict[int, Cast] = {}
         """While requests are pending, since a cast may end before its answer is read."""
         self._listener = self.component.on_cast(ended=self._note_ended)
-        client.ends[number], client.actor_numbers[self.component] = self, number
+        client._ends[number], client._actor_numbers[self.component] = self, number
 
     def expect_whole(self, packet: bytes, moment: float) -> None:
         self._whole = packet, moment
-        self._client.note_arrival(self)
+        self._client._note_arrival(self)
 
     def show_whole(self) -> None:
         self.apply(*self._whole)
@@ -47,18 +47,18 @@ class Receiver:
     def apply(self, packet: bytes, moment: float) -> None:
         if self._is_open:
             try:
-                update = self._client.codec.decode(packet)
-                self.mirror.apply(update, self._client.server_clock.age_of(moment))
+                update = self._client._codec.decode(packet)
+                self.mirror.apply(update, self._client._server_clock.age_of(moment))
             except gt.GameplayTagError as error:  # Later updates would build on the lost one.
-                self._client.fail(error)
+                self._client._fail(error)
 
     def set_controlled(self, is_controlled: bool) -> None:
         self._is_controlled = is_controlled
         if self._is_open and self._is_announced:
-            self._client.note_control(self._distributed, is_controlled)
+            self._client._note_control(self._distributed, is_controlled)
 
     def ask(self, packet: bytes, pending: PendingAnswer) -> None:
-        number = next(self._client.request_numbers) % 2**32
+        number = next(self._client._request_numbers) % 2**32
         self._pending[number] = pending
         self._client.sendUpdate(self._distributed, "requestAbility", [number, packet])
 
@@ -70,15 +70,15 @@ class Receiver:
         pending = self._pending.pop(number)
         if not self._pending:
             self._ended_casts = {}
-        pending.finish(answer if isinstance(answer, Refusal) else casts.get(answer, GONE))
+        pending._finish(answer if isinstance(answer, Refusal) else casts.get(answer, GONE))
 
     def close(self) -> None:
         self._is_open = False
         self._listener.cancel()
-        if self._client.ends.get(self._number) is self:
-            del self._client.ends[self._number]
-        lose_control = partial(self._client.note_control, self._distributed, False)
-        refusals = [partial(pending.finish, GONE) for pending in self._pending.values()]
+        if self._client._ends.get(self._number) is self:
+            del self._client._ends[self._number]
+        lose_control = partial(self._client._note_control, self._distributed, False)
+        refusals = [partial(pending._finish, GONE) for pending in self._pending.values()]
         run_all([lose_control, *refusals, self.mirror.close])
 
     def _note_ended(self, cast: Cast) -> None:

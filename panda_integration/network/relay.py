@@ -92,7 +92,7 @@ class Relay(ServerRepository):
 
     def send(self, datagram: Datagram, player: Player | None) -> None:
         """What the base class asks of its writer."""
-        (self.to_authority if player is None else player.outbox).append(datagram.get_message())
+        (self.to_authority if player is None else player._outbox).append(datagram.get_message())
 
     def removeConnection(self, player: Player) -> None:
         """The server closes each link itself."""
@@ -113,14 +113,14 @@ class Relay(ServerRepository):
     def sendToZoneExcept(self, zoneId: int, datagram: Datagram, exceptionList: Any) -> None:
         message = datagram.get_message()
         if self.newcomer is not None and message.startswith(protocol.GENERATE):
-            self.newcomer.outbox.append(message)
+            self.newcomer._outbox.append(message)
             return
         is_for_owners = message.startswith(protocol.REQUEST_GENERATES)
         for client in self.zonesToClients.get(zoneId, ()):
             if client in exceptionList or (is_for_owners and zoneId not in client.objectsByZoneId):
                 continue
             player: Any = client.connection
-            (self.to_authority if player is None else player.outbox).append(message)
+            (self.to_authority if player is None else player._outbox).append(message)
 
     def _is_wanted(self, kind: bytes, body: bytes, sender: Any) -> bool:
         """False for what has merely come too late. What is never right raises."""

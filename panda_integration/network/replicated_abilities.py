@@ -42,8 +42,11 @@ class ReplicatedAbilities:
     """
 
     cr: Any
+    """The object's repository, which Panda3D sets."""
     doId: int
+    """The object's ID, which Panda3D sets."""
     dclass: Any
+    """The object's class in the ``.dc`` files, which Panda3D sets."""
     _sender: Sender | None = None
     _receiver: Receiver | None = None
     _controller: Player | None = None
@@ -120,7 +123,7 @@ class ReplicatedAbilities:
             if isinstance(target, ReplicatedAbilities):
                 target = target.abilities
             component = target if isinstance(target, AbilityComponent) else abilities_of(target)
-            if (number := self.cr.actor_numbers.get(component)) is None:
+            if (number := self.cr._actor_numbers.get(component)) is None:
                 raise gt.ArgumentValueError("The target is not a replicated actor.")
         return self._ask(wire.Request("activate", _name(ability), number, values or {}), on_answer)
 
@@ -153,35 +156,41 @@ class ReplicatedAbilities:
     # The fields of the dclass, which Panda3D calls.
 
     def getAbilityState(self) -> list[object]:
+        """Panda3D calls this on the server, to generate the object and for each late joiner."""
         self._check_is_set_up()
         if self._sender is None:
             self._sender = Sender(self, self.cr)
         return self._sender.whole()
 
     def setAbilityState(self, actor: int, moment: float, state: bytes) -> None:
+        """Panda3D calls this on a client, with the actor's number and its state at a moment."""
         self._check_is_set_up()
         if self._receiver is None:
             self._receiver = Receiver(self, self.cr, actor)
         self._receiver.expect_whole(state, moment)
 
     def updateAbilityState(self, update: bytes) -> None:
+        """Panda3D calls this on a client, with each ``update`` that the server sends."""
         if self._receiver is not None:
-            self._receiver.apply(update, self.cr.frame_time)
+            self._receiver.apply(update, self.cr._frame_time)
 
     def getAbilityController(self) -> int:
+        """Panda3D calls this on the server, for the ID of the controller, or 0 if it has none."""
         return self._controller_id
 
     def setAbilityController(self, player: int) -> None:
+        """Panda3D calls this on a client, with the ID of the ``player`` in control, or 0."""
         self._controller_id = player
         if self._receiver is not None:
             self._receiver.set_controlled(player == self.cr.doIdBase)
 
     def requestAbility(self, number: int, request: bytes) -> None:
+        """Panda3D calls this on the server, with a client's ``request`` and its ``number``."""
         server = self.cr
         if self._sender is None or (player := server.sender) is None:
             return
         answer: Cast | Refusal
-        if not player.request_limit.allow(time.monotonic()):
+        if not player._request_limit.allow(time.monotonic()):
             answer = _TOO_MANY
         elif player is not self._controller:
             answer = _NOT_YOURS
@@ -189,21 +198,25 @@ class ReplicatedAbilities:
             answer = self._serve(request)
         fields = [number, wire.encode_answer(answer)]
         message = partial(server.sendUpdateToChannel, self, player.id, "answerAbility", fields)
-        server.after_changes(message)
+        server._call_after_changes(message)
 
     def answerAbility(self, number: int, answer: bytes) -> None:
+        """Panda3D calls this on a client, with the ``answer`` to the request of that ``number``."""
         if self._receiver is not None:
             self._receiver.take_answer(number, answer)
 
     def updateRequiredOtherFields(self, dclass: Any, di: Any) -> None:
+        """Panda3D calls this on a client, to read the fields of the ``dclass`` from ``di``."""
         # The base class would announce the object here, before it has its state.
         dclass.receiveUpdateBroadcastRequired(self, di)
         dclass.receiveUpdateOther(self, di)
 
     def disable(self) -> None:
+        """Panda3D calls this when the object leaves a client's view. Replication stops."""
         run_all([self._stop_replicating, super().disable])  # type: ignore[misc]
 
     def delete(self) -> None:
+        """Panda3D calls this when the object is deleted. Replication stops."""
         run_all([self._stop_replicating, super().delete])  # type: ignore[misc]
 
     def _stop_replicating(self) -> None:
@@ -227,9 +240,9 @@ class ReplicatedAbilities:
         if self._receiver is not None:
             self._receiver.ask(packet, pending)
         elif self._sender is not None:
-            pending.finish(self._serve(packet))
+            pending._finish(self._serve(packet))
         else:
-            pending.finish(GONE)
+            pending._finish(GONE)
         return pending
 
     def _serve(self, packet: bytes) -> Cast | Refusal:
@@ -237,7 +250,7 @@ class ReplicatedAbilities:
             request = wire.Request.decode(packet)
         except gt.WireError as error:
             return Refusal(Reason.BLOCKED, str(error))
-        return wire.serve(request, self.abilities, self.cr.find_actor, self.check_request)
+        return wire.serve(request, self.abilities, self.cr._find_actor, self.check_request)
 
 
 def _name(ability: Ability | str) -> str:

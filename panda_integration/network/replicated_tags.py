@@ -30,7 +30,9 @@ class ReplicatedTags:
     """
 
     cr: Any
+    """The object's repository, which Panda3D sets."""
     doId: int
+    """The object's ID, which Panda3D sets."""
 
     def replicate_tags(self, actor: NodeLike | gt.TagCountContainer) -> None:
         """Choose the actor, a node or a container, whose tags this object sends or receives."""
@@ -55,6 +57,7 @@ class ReplicatedTags:
         return self._sent
 
     def setGameplayTags(self, state: bytes) -> None:
+        """Panda3D calls this with the ``state`` that the owner has sent."""
         if self.cr.isLocalId(self.doId):
             return
         connection = self._connection()
@@ -75,10 +78,12 @@ class ReplicatedTags:
             self.tags_refused(error)
 
     def requestTagManifest(self) -> None:
+        """Panda3D calls this on the owner, when a client with other tags asks for their names."""
         if self._sent is not None:
             self._connection().changed[self, "manifest"] = self._send_manifest
 
     def addTagManifestPart(self, part: bytes, last: int) -> None:
+        """Panda3D calls this with each ``part`` of the owner's manifest, up to the ``last``."""
         if self._manifest_parts is None:
             return
         self._manifest_parts.append(part)
@@ -95,10 +100,12 @@ class ReplicatedTags:
         messenger.send(REFUSED_EVENT, [error])
 
     def disable(self) -> None:
+        """Panda3D calls this when the object leaves a client's view. Replication stops."""
         self._stop_replicating_tags()
         super().disable()  # type: ignore[misc]
 
     def delete(self) -> None:
+        """Panda3D calls this when the object is deleted. Replication stops."""
         self._stop_replicating_tags()  # A DistributedObjectAI is never disabled.
         super().delete()  # type: ignore[misc]
 

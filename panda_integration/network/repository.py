@@ -33,8 +33,11 @@ class Repository(ClientRepository):
     """The base of ``Server`` and ``Client``. As a context manager, it closes on exit."""
 
     hashVal: int
+    """Panda3D's hash of the ``.dc`` files."""
     dclassesByName: dict[str, Any]
+    """Panda3D's table of each dclass by its name."""
     dclassesByNumber: dict[int, Any]
+    """Panda3D's table of each dclass by its number."""
 
     def __init__(
         self, dc_files: DcFiles, suffix: str, rules: Definitions, system: AbilitySystem | None
@@ -53,9 +56,9 @@ class Repository(ClientRepository):
         """The world of its actors."""
         self.is_open = True
         """Whether it has not been closed."""
-        self.ends: dict[int, Any] = {}
+        self._ends: dict[int, Any] = {}
         """The sender or receiver of each replicated actor, by its number in updates."""
-        self.actor_numbers: WeakKeyDictionary[AbilityComponent, int] = WeakKeyDictionary()
+        self._actor_numbers: WeakKeyDictionary[AbilityComponent, int] = WeakKeyDictionary()
         self.rules = rules
         self._listeners = Listeners()
         self._undo = ExitStack()
@@ -73,9 +76,9 @@ class Repository(ClientRepository):
         self._rules = list(rules) if is_used_once else rules  # type: ignore[arg-type]
         self._read_build()
 
-    def find_actor(self, number: int | str) -> AbilityComponent | None:
+    def _find_actor(self, number: int | str) -> AbilityComponent | None:
         """The component that updates know by this number, if it is here."""
-        found = self.ends.get(number)  # type: ignore[arg-type]
+        found = self._ends.get(number)  # type: ignore[arg-type]
         return None if found is None else found.component
 
     def close(self) -> None:
@@ -125,8 +128,8 @@ class Repository(ClientRepository):
 
     def _read_build(self) -> None:
         self._snapshot = gt.current_registry().snapshot
-        self.catalog = Mirror.catalog(self._rules)
-        self._definitions = [*self.catalog.abilities.values(), *self.catalog.effects.values()]
+        self._catalog = Mirror.catalog(self._rules)
+        self._definitions = [*self._catalog.abilities.values(), *self._catalog.effects.values()]
         self._build = wire.Build(self._rules, self._snapshot)
 
     def _follow_reloads(self) -> None:

@@ -168,21 +168,21 @@ class Server(Repository):
 
     # For the mixin.
 
-    def number_of(self, actor: AbilityComponent) -> int:
+    def _number_of(self, actor: AbilityComponent) -> int:
         """The number by which updates know an actor. It has one even before it is spawned."""
-        if actor not in self.actor_numbers:
-            self.actor_numbers[actor] = next(self._unused_numbers)
-        return self.actor_numbers[actor]
+        if actor not in self._actor_numbers:
+            self._actor_numbers[actor] = next(self._unused_numbers)
+        return self._actor_numbers[actor]
 
-    def encode(self, update: Update) -> bytes:
+    def _encode(self, update: Update) -> bytes:
         """The packet for an update."""
         return self._codec.encode(update, self._note_left_out)
 
-    def send_at_frame_end(self, distributed: object, send: Callable[[], object]) -> None:
+    def _send_at_frame_end(self, distributed: object, send: Callable[[], object]) -> None:
         """Call back once at the end of this frame, however often the object asks."""
         self._changed[distributed] = send
 
-    def after_changes(self, action: Callable[[], object]) -> None:
+    def _call_after_changes(self, action: Callable[[], object]) -> None:
         """Call back when this frame's changes have been sent."""
         self._after_changes.append(action)
 
@@ -193,7 +193,7 @@ class Server(Repository):
             self._relay.route(datagram.get_message(), None)
 
     def deallocateChannel(self, doId: int) -> None:
-        """A ``DistributedObjectAI`` asks for this, but ``deleteObject`` frees each ID."""
+        """Panda3D calls this to free a ``doId``. It does nothing: ``deleteObject`` frees each."""
 
     def sendDisconnect(self) -> None:
         self.close()
@@ -231,11 +231,11 @@ class Server(Repository):
         failures.raise_all()
 
     def _admit(self, player: Player) -> None:
-        said, expected = player.inbox.popleft(), protocol.hello(self.hashVal, b"")
+        said, expected = player._inbox.popleft(), protocol.hello(self.hashVal, b"")
         if not said.startswith(expected):
             player.drop("The host has other .dc files, or another release of gameplay tags.")
         elif said != expected + self._build.digest:
-            player.outbox.append(protocol.BUILD + self._build.encode())
+            player._outbox.append(protocol.BUILD + self._build.encode())
             player.drop("The host has other tags or rules.")
         elif len(self._players) >= self._max_players or not self.is_open:
             player.drop("The game is full.")
@@ -249,11 +249,11 @@ class Server(Repository):
 
     def _take_messages(self, player: Player) -> None:
         """As many as its limit allows. The rest wait, and no more are read until they are done."""
-        now, inbox = time.monotonic(), player.inbox
+        now, inbox = time.monotonic(), player._inbox
         try:
             if not inbox:
-                inbox.extend(one for frame in player.link.receive() for one in frame)
-            while inbox and player.why_left is None and player.message_limit.allow(now):
+                inbox.extend(one for frame in player._link.receive() for one in frame)
+            while inbox and player.why_left is None and player._message_limit.allow(now):
                 self._take_message(player, inbox.popleft())
         except gt.WireError as error:
             log(logging.WARNING, "Dropped the client at %s. %s", player.address, error)
@@ -261,19 +261,19 @@ class Server(Repository):
         except Exception as error:
             log(logging.ERROR, "Dropped the client at %s.", player.address, error=error)
             player.drop("The host failed on a message.")
-        if not player.link.is_open and not inbox:
+        if not player._link.is_open and not inbox:
             player.drop("The player has disconnected.")
 
     def _take_message(self, player: Player, message: bytes) -> None:
         if message == protocol.DISCONNECT:
             player.drop("The player has disconnected.")
             return
-        waiting = len(player.outbox)
+        waiting = len(player._outbox)
         self._relay.route(message, player)
         self._take_own_messages(player)
-        player.message_limit.charge(len(message) // _BYTES_A_MESSAGE)
+        player._message_limit.charge(len(message) // _BYTES_A_MESSAGE)
         if message.startswith(protocol.SET_INTEREST):
-            player.message_limit.charge((len(player.outbox) - waiting) / 4)
+            player._message_limit.charge((len(player._outbox) - waiting) / 4)
 
     def _take_own_messages(self, cause: Player | None = None) -> None:
         messages = self._relay.to_authority
@@ -306,12 +306,12 @@ class Server(Repository):
                 actor.controller = None
 
     def _say_goodbye(self, player: Player) -> None:
-        player.outbox.append(protocol.GOODBYE + str(player.why_left).encode(errors="replace"))
+        player._outbox.append(protocol.GOODBYE + str(player.why_left).encode(errors="replace"))
         self._send_frame(player)
         if self.is_open:
             self._doorway.see_out(player)
         else:
-            player.link.close()
+            player._link.close()
 
     def _delete(self, number: int) -> None:
         if number in self.doId2do:
@@ -326,25 +326,25 @@ class Server(Repository):
         if is_clock_due:
             self._last_scale, self._clock_due = scale, now + _SECONDS_BETWEEN_CLOCKS
         for player in self.players:
-            player.link.send()
-            if player.link.backlog > self._max_backlog:
+            player._link.send()
+            if player._link.backlog > self._max_backlog:
                 log(logging.WARNING, "Dropped the client at %s: it is not reading.", player.address)
                 player.drop(f"The player fell over {self._max_backlog:,} bytes behind.")
-                player.link.close()
-            elif player.outbox or is_clock_due:
+                player._link.close()
+            elif player._outbox or is_clock_due:
                 self._send_frame(player)
 
     def _send_frame(self, player: Player) -> None:
         clock = protocol.CLOCK.pack(self.system.time_played, self.system.time_scale)
-        player.link.send(wire.encode_frame([clock, *player.outbox]))
-        player.outbox.clear()
+        player._link.send(wire.encode_frame([clock, *player._outbox]))
+        player._outbox.clear()
 
     def _announce_reloads(self) -> None:
         self._follow_reloads()
         if self._build is not self._announced and self._build.digest != self._announced.digest:
             self._announced, self._codec = self._build, wire.UpdateCodec(self._build)
             for player in self.players:
-                player.outbox.append(protocol.BUILD + self._build.encode())
+                player._outbox.append(protocol.BUILD + self._build.encode())
 
     def _note_left_out(self, noun: str, name: str) -> None:
         if (noun, name) not in self._left_out:

@@ -9,6 +9,7 @@ from panda_integration.plugin.plugin import (
     current_plugin,
     install,
     is_installed,
+    sources_of,
 )
 from panda_integration.plugin.startup import LOADED_EVENT
 
@@ -25,5 +26,6 @@ __all__ = [
     "is_installed",
     "mount_tags",
     "open_project",
+    "sources_of",
     "stamp_of",
 ]

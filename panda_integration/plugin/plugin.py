@@ -74,6 +74,11 @@ def is_installed() -> bool:
     return bool(_installed)
 
 
+def sources_of(plugin: Plugin) -> SourceWatcher | None:
+    """The project's files in development mode, and None on baked data."""
+    return plugin._sources  # noqa: SLF001
+
+
 class Plugin:
     """What ``install`` makes. As a context manager, it uninstalls on exit."""
 
@@ -88,13 +93,12 @@ class Plugin:
         """The ShowBase that it is installed on."""
         self.registry = gt.current_registry()
         """The registry into which it loaded the tags."""
-        self.sources: SourceWatcher | None = None
-        """The project's files in development mode, and None on baked data."""
+        self._sources: SourceWatcher | None = None
         self.reloads_on_save = baked is None and live_reload
         """Whether tag sources and rule files are followed as they are saved."""
         self._undo = ExitStack()
         self._startup = Startup(base, self.registry, self._undo)
-        self.scene = Scene(base, self._startup.host.is_loading)
+        self._scene = Scene(base, self._startup.host.is_loading)
         self._collector = PStatCollector("App:Gameplay tags")
         try:
             forward_log(self._undo)
@@ -119,7 +123,7 @@ class Plugin:
             callback: Takes no arguments.
             early: Run before watchers report, and not after.
         """
-        return self.scene.each_frame(callback, early=early)
+        return self._scene.each_frame(callback, early=early)
 
     def on_uninstall(self, callback: Callable[[], object]) -> None:
         """Call ``callback()`` when the plugin is uninstalled, before its actors end."""
@@ -136,29 +140,29 @@ class Plugin:
         self.uninstall()
 
     def _develop(self, project: str | PathLike[str] | None, live_reload: bool) -> None:
-        self.sources = self._startup.load_sources(project)
-        self.scene.records_origins = True
-        self.each_frame(StrayFinder(self.scene, self.base).poll)
+        self._sources = self._startup.load_sources(project)
+        self._scene.records_origins = True
+        self.each_frame(StrayFinder(self._scene, self.base).poll)
         if live_reload:
-            self.each_frame(self.sources.poll, early=True)
+            self.each_frame(self._sources.poll, early=True)
 
     def _attach(self) -> None:
         base, undo = self.base, self._undo
         _installed.append(self)
         undo.callback(_installed.clear)
-        make_current(self.scene)
+        make_current(self._scene)
         undo.callback(make_current, None)
-        patch_engine(self.scene, undo)
-        undo.callback(self.scene.close)
+        patch_engine(self._scene, undo)
+        undo.callback(self._scene.close)
         undo.callback(base.task_mgr.add(self._run_frame, _TASK_NAME, sort=_TASK_SORT).remove)
         base.finalExitCallbacks.append(self.uninstall)
         undo.callback(base.finalExitCallbacks.remove, self.uninstall)
-        self.scene.adopt(self.scene.render)
+        self._scene.adopt(self._scene.render)
 
     def _run_frame(self, task: Any) -> Any:
         self._collector.start()
         try:
-            self.scene.run_frame()
+            self._scene.run_frame()
         finally:
             self._collector.stop()
         return task.cont

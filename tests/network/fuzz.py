@@ -40,7 +40,7 @@ def messages():
     send_one_of_each(client, client.doId2do[hero.doId])
 
     def check(data):
-        player.outbox.clear()
+        player._outbox.clear()
         server._after_changes.clear()
         for message in data.split(b"\xfe\xfe"):
             server._take_message(player, message)

@@ -173,7 +173,7 @@ def test_panda3ds_own_node_and_ai_classes_can_have_abilities(net, tmp_path):
     assert (type(seen).__name__, seen.get_x(), seen.abilities.tags.has("Team")) == ("Orc", 3, True)
     server.despawn(orc)
     net.until(lambda: not client.doId2do)
-    assert (server.ends, orc.isDeleted(), seen.is_empty()) == ({}, True, True)
+    assert (server._ends, orc.isDeleted(), seen.is_empty()) == ({}, True, True)
 
 
 def test_a_handler_that_raises_for_a_clients_message_is_logged(net, caplog):

@@ -81,7 +81,7 @@ def test_a_stop_gets_the_node_of_an_actor_that_a_hook_removed_and_nothing_is_kep
     component.apply(Effect("doom", on_apply=lambda _: orc.remove_node()))
     step(2)
     gc.collect()
-    assert (nodes, bool(pgt.node_of(component)), len(plugin.scene.actors)) == (["orc"], False, 0)
+    assert (nodes, bool(pgt.node_of(component)), len(plugin._scene.actors)) == (["orc"], False, 0)
     with pytest.raises(gt.ArgumentValueError, match="abilities_of"):
         pgt.node_of(AbilityComponent(pgt.ability_system()))
 

@@ -86,7 +86,7 @@ def test_a_listener_may_remove_its_own_node(render):
     orc = Orc(render)
     orc.tags.subscribe(lambda *_: orc.node.remove_node(), "State")
     orc.tags.add(STUNNED)
-    assert (orc.node.is_empty(), len(pgt.current_plugin().scene.actors)) == (True, 0)
+    assert (orc.node.is_empty(), len(pgt.current_plugin()._scene.actors)) == (True, 0)
 
 
 def test_an_actor_moved_out_of_a_removed_subtree_is_unharmed(render, step):
@@ -168,7 +168,7 @@ def test_spawning_and_dropping_leaves_memory_flat(render, step, ending):
 
     settled = waves(5)
     assert waves(60) < settled + 200
-    assert len(pgt.current_plugin().scene.actors) == 0
+    assert len(pgt.current_plugin()._scene.actors) == 0
 
 
 def test_wrapped_methods_treat_other_nodes_as_before(render):

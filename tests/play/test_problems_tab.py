@@ -10,7 +10,7 @@ import panda_integration as pgt
 def window(game, showbase):
     game.define("Team.Enemy")
     pgt.install(showbase, project=game.root)
-    return pgt.enable_editor(opened=True).window
+    return pgt.enable_editor(opened=True)._window
 
 
 @pytest.fixture

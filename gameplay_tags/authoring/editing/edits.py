@@ -31,17 +31,19 @@ def init_project(folder: str | os.PathLike[str] = ".") -> Workspace:
     outer = find_root(project.root.parent)
     if outer and has_settings(outer) and not (project.root / SETTINGS_FILE).exists():
         raise AuthoringError(f"This folder is already inside the project at {outer}.")
-    with Workspace.editing(project) as workspace:
+    with Workspace._editing(project) as workspace:
         if not has_settings(project.root):
             path = project.root / SETTINGS_FILE
-            old = decode(workspace.read_if_present(path) or b"", SETTINGS_FILE)
+            old = decode(workspace._read_if_present(path) or b"", SETTINGS_FILE)
             newline = "\r\n" if "\r\n" in old else "\n"
             if old and not old.endswith("\n"):
                 old += newline
             gap = newline if old else ""
-            workspace.write(path, f'{old}{gap}{TABLE}{newline}folders = ["tags"]{newline}'.encode())
+            workspace._write(
+                path, f'{old}{gap}{TABLE}{newline}folders = ["tags"]{newline}'.encode()
+            )
         if project.folders and not json_files(workspace):
-            workspace.write(default_file(workspace), EMPTY_FILE)
+            workspace._write(default_file(workspace), EMPTY_FILE)
     return workspace
 
 
@@ -102,7 +104,7 @@ def add_tags(
     names = list(dict.fromkeys(map(check_name, [names] if isinstance(names, str) else names)))
     if names and (fault := details_fault(names[0], description, flags)):
         raise AuthoringError(fault)
-    with Workspace.editing(project) as workspace:
+    with Workspace._editing(project) as workspace:
         snapshot, chosen = workspace.snapshot(), chosen_file(project, file)
         by_file: dict[Path, list[TagDefinition]] = {}
         for name in names:
@@ -140,7 +142,7 @@ def describe_tag(
     """
     if fault := details_fault(name, description, 0):
         raise AuthoringError(fault)
-    with Workspace.editing(project) as workspace:
+    with Workspace._editing(project) as workspace:
         snapshot = workspace.snapshot()
         present = snapshot.description(existing_tag(snapshot, name))
         if expected is not None and present != expected:

@@ -32,8 +32,8 @@ def bake_project(project: Project, output: Path | None = None) -> Workspace:
     if path.resolve() in map(Path.resolve, project.sources):
         message = 'This is one of the "sources". Give "baked" another name in pyproject.toml.'
         raise AuthoringError.at(project.label(path), 0, message)
-    with Workspace.editing(project) as workspace:
-        old = workspace.read_if_present(path, MAX_BAKED_BYTES)
+    with Workspace._editing(project) as workspace:
+        old = workspace._read_if_present(path, MAX_BAKED_BYTES)
         if old and path.suffix != ".bytes" and not old.startswith(SIGNATURE):
             raise _would_overwrite(project, path)
         _write_bake(workspace, path)
@@ -57,10 +57,10 @@ def generate_constants(project: Project, output: Path | None = None) -> Workspac
         RegistryError: The tags are invalid, or the file is not ours to overwrite.
     """
     path = project.constants if output is None else output.absolute()
-    with Workspace.editing(project) as workspace:
+    with Workspace._editing(project) as workspace:
         if path.exists() and path.stat().st_size and not is_generated(path):
             raise _would_overwrite(project, path)
-        workspace.write(path, render_constants(workspace.snapshot()).encode())
+        workspace._write(path, render_constants(workspace.snapshot()).encode())
     return workspace
 
 
@@ -78,16 +78,16 @@ def generate_schema(project: Project, output: Path | None = None) -> Workspace:
     if project.is_editable(path.resolve().with_name(path.name)):
         message = "It would be read as a source. Put it outside the tag folders."
         raise AuthoringError.at(project.label(path), 0, message)
-    with Workspace.editing(project) as workspace:
+    with Workspace._editing(project) as workspace:
         if path.exists() and path.stat().st_size and not is_generated_schema(path):
             raise _would_overwrite(project, path)
-        workspace.write(path, render_schema(workspace.snapshot()))
+        workspace._write(path, render_schema(workspace.snapshot()))
     return workspace
 
 
 def _write_bake(workspace: Workspace, path: Path) -> None:
-    for file, data in baked_files(workspace.registry(), path).items():
-        workspace.write(file, data)
+    for file, data in baked_files(workspace._registry(), path).items():
+        workspace._write(file, data)
 
 
 def _would_overwrite(project: Project, path: Path) -> Exception:

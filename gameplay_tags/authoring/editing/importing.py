@@ -47,8 +47,8 @@ def import_files(project: Project, files: Iterable[Path], into: Path | None = No
     for path, file in zip(paths, contents, strict=True):
         if not file.definitions and path.suffix != ".toml":
             file.notes.append(Problem(str(path), 0, "This file defines no tags."))
-    with Workspace.editing(project) as workspace:
-        registry = workspace.registry()
+    with Workspace._editing(project) as workspace:
+        registry = workspace._registry()
         before = registry.snapshot
         whole = merge_and_repair(contents, {tag.name for tag in before}, before.redirects)
         # Tried on the registry first, so that a refusal names the imported file and its line.
@@ -61,7 +61,7 @@ def import_files(project: Project, files: Iterable[Path], into: Path | None = No
         change_redirects(workspace, redirects)
         _keep_uses_sound(workspace, before, paths)
         keep_bake_current(workspace)
-        workspace.note("", 0, f"New tags: {added}. New redirects: {len(redirects)}.")
+        workspace._note("", 0, f"New tags: {added}. New redirects: {len(redirects)}.")
     return workspace
 
 
@@ -74,7 +74,7 @@ def _refuse_case_clashes(before: TagSnapshot, after: TagSnapshot) -> None:
 def _keep_uses_sound(workspace: Workspace, before: TagSnapshot, paths: list[Path]) -> None:
     """Follow the new redirects, and refuse if ``check`` would then object to a line that passes."""
     after, imported = workspace.snapshot(), set(map(os.path.realpath, paths))
-    found = scan_project(workspace.project, after.redirects, read=workspace.read)
+    found = scan_project(workspace.project, after.redirects, read=workspace._read)
     # An imported file that lies in the project is never rewritten, nor excused.
     inputs = {path for path in {u.path for u in found.uses} if os.path.realpath(path) in imported}
     found.uses = [use for use in found.uses if use.path not in inputs]
@@ -82,7 +82,7 @@ def _keep_uses_sound(workspace: Workspace, before: TagSnapshot, paths: list[Path
     moves = {old: new for old, new in after.redirects.items() if old not in before.redirects}
     rewrite_sure_uses(workspace, found, moves)
     if found.constants_modules or moves or inputs:  # Otherwise the first scan still holds.
-        found = scan_project(workspace.project, after.redirects, read=workspace.read)
+        found = scan_project(workspace.project, after.redirects, read=workspace._read)
     problems = _problems(after, found)
     if new := [problem for problem in problems if (problem.source, problem.line) not in failing]:
         advice = (
@@ -92,7 +92,7 @@ def _keep_uses_sound(workspace: Workspace, before: TagSnapshot, paths: list[Path
         )
         raise AuthoringError.of([*new, Problem("", 0, advice)])
     if problems:
-        workspace.note("", 0, 'Problems from before the import remain. Run "gameplay-tags check".')
+        workspace._note("", 0, 'Problems from before the import remain. Run "gameplay-tags check".')
 
 
 def _problems(snapshot: TagSnapshot, found: Findings) -> list[Problem]:
@@ -115,9 +115,9 @@ def _write_tags(
         kept = after.description(name)
         if description and description != kept:
             advice = 'To change it, run "gameplay-tags describe".'
-            workspace.note(source, line, f"Kept the first description of {quote(name)}. {advice}")
+            workspace._note(source, line, f"Kept the first description of {quote(name)}. {advice}")
         if flags and flags != after.flags(name):
-            workspace.note(source, line, f"Kept the first flags of {quote(name)}.")
+            workspace._note(source, line, f"Kept the first flags of {quote(name)}.")
         homes = [tag.source for tag in before.definitions(name)] if name in before else []
         if not (home := next((editable[one] for one in homes if one in editable), None)):
             new[name] = TagDefinition(name, kept, after.flags(name))
@@ -146,5 +146,5 @@ def _new_redirects(
                 f"Dropped the redirect from {quote(old)} to {quote(new)}: it leads to no tag. "
                 "If another file defines that tag, import both together."
             )
-            workspace.note(source, line, message)
+            workspace._note(source, line, message)
     return kept

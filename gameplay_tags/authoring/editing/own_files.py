@@ -54,7 +54,7 @@ class TagFile:
         """``data`` is another version of the file, which has not been validated."""
         self._workspace, self._path = workspace, path
         label = workspace.project.label(path)
-        text = decode(data or workspace.read_if_present(path) or EMPTY_FILE, label)
+        text = decode(data or workspace._read_if_present(path) or EMPTY_FILE, label)
         if data:
             _validate(text, label)
         self._original = text
@@ -117,7 +117,7 @@ class TagFile:
         return self._text() != self._original
 
     def save(self) -> None:
-        self._workspace.write(self._path, self._text().encode(errors="backslashreplace"))
+        self._workspace._write(self._path, self._text().encode(errors="backslashreplace"))
 
     def _text(self) -> str:
         body = ",".join(member.lead + member.key + member.rest for member in self._members)
@@ -154,7 +154,7 @@ def _value(description: str, flags: int) -> str:
 def json_files(workspace: Workspace) -> dict[str, Path]:
     """The files that edits may change, by the names that definitions give as their source."""
     label = workspace.project.label
-    return {label(path): path for path in workspace.own_files if path.suffix.lower() == ".json"}
+    return {label(path): path for path in workspace._own_files if path.suffix.lower() == ".json"}
 
 
 def files_defining(workspace: Workspace, snapshot: TagSnapshot, names: Iterable[str]) -> list[Path]:
@@ -206,16 +206,16 @@ def change_redirects(
     workspace: Workspace, add: Mapping[str, str], drop: Collection[str] = ()
 ) -> None:
     """Drop the lines for some old names, and append others. Comments stay."""
-    files = [path for path in workspace.own_files if path.suffix.lower() == ".toml"]
+    files = [path for path in workspace._own_files if path.suffix.lower() == ".toml"]
     for n, path in enumerate(files or [_first_folder(workspace) / PROJECT_FILE]):
         label = workspace.project.label(path)
-        text = decode(workspace.read_if_present(path) or b"", label)
+        text = decode(workspace._read_if_present(path) or b"", label)
         gone = {entry.line for entry in read_redirects(text, label) if entry.old in drop}
         if gone or (add and not n):
             kept = [line for number, line in enumerate(lines_of(text), 1) if number not in gone]
             new = "\n".join(kept).rstrip("\n") + "\n" if any(kept) else ""
             new += write_redirects({} if n else add)
-            workspace.write(path, new.replace("\n", "\r\n" if "\r\n" in text else "\n").encode())
+            workspace._write(path, new.replace("\n", "\r\n" if "\r\n" in text else "\n").encode())
 
 
 def _first_folder(workspace: Workspace) -> Path:

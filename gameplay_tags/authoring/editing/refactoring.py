@@ -62,9 +62,9 @@ def remove_tag(
         TagInUseError: It has children, redirects or possible uses, or a file could not be scanned.
         AuthoringError: It is defined in code or in a read-only source.
     """
-    with Workspace.editing(project) as workspace:
+    with Workspace._editing(project) as workspace:
         before = workspace.snapshot()
-        found = scan_project(project, before.redirects, progress, workspace.read)
+        found = scan_project(project, before.redirects, progress, workspace._read)
         names, paths = _subtree(workspace, name, found)
         redirects = [old for old, new in before.redirects.items() if new in names]
         obstacles = [
@@ -124,9 +124,9 @@ def rename_tag(
     """
     check_name(new)
     is_requested = (lambda _: True) if rewrite_all else _at_any_of(project, also)
-    with Workspace.editing(project, dry_run=dry_run) as workspace:
+    with Workspace._editing(project, dry_run=dry_run) as workspace:
         before = workspace.snapshot()
-        found = scan_project(project, before.redirects, progress, workspace.read)
+        found = scan_project(project, before.redirects, progress, workspace._read)
         if before.redirects.get(old) == new:
             moves = {
                 name: to
@@ -176,11 +176,11 @@ def _fold_details(workspace: Workspace, before: TagSnapshot, folded: Mapping[str
             tags.describe({to: description})
             tags.save()
         elif description not in ("", before.description(to)):
-            workspace.note(
+            workspace._note(
                 "", 0, f"Dropped the description of {quote(name)}: {quote(description)}."
             )
         if before.flags(name) != before.flags(to):
-            workspace.note(
+            workspace._note(
                 "", 0, f"{quote(to)} keeps its flags, which {quote(name)} did not share."
             )
 
@@ -259,4 +259,4 @@ def _keep_needed_parent(workspace: Workspace, gone: str, home: Path, found: Find
         tags = TagFile(workspace, home)
         tags.add([TagDefinition(parent)])
         tags.save()
-        workspace.note("", 0, f"Kept the parent {quote(parent)}, which is still used.")
+        workspace._note("", 0, f"Kept the parent {quote(parent)}, which is still used.")

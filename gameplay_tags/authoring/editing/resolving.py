@@ -47,9 +47,9 @@ def resolve_merge(
         AuthoringError: There are true conflicts, which it lists, or git failed.
     """
     repository = Repository(project.root)
-    with Workspace.editing(project) as workspace:
+    with Workspace._editing(project) as workspace:
         contents = {
-            path: _three_versions(workspace, repository, path) for path in workspace.own_files
+            path: _three_versions(workspace, repository, path) for path in workspace._own_files
         }
         versions = [_version(workspace, {p: c[n] for p, c in contents.items()}) for n in range(3)]
 
@@ -69,14 +69,14 @@ def resolve_merge(
             if path in merge.files:
                 _write_tags(workspace, path, ours or theirs or EMPTY_FILE, merge)
             elif repository.is_unmerged(path):
-                workspace.write(path, _joined_lines(workspace, path, base, ours, theirs, merge))
+                workspace._write(path, _joined_lines(workspace, path, base, ours, theirs, merge))
         _write_redirects(workspace, merge.redirects)
         snapshot = workspace.snapshot()
         workspace.notes += [finding.problem for finding in case_clashes(snapshot)]
-        found = scan_project(project, snapshot.redirects, progress, workspace.read)
+        found = scan_project(project, snapshot.redirects, progress, workspace._read)
         workspace.notes += found.unscanned
         for path in found.constants_modules:
-            if _MARKER.search(workspace.read(path, MAX_SCANNED_BYTES)):
+            if _MARKER.search(workspace._read(path, MAX_SCANNED_BYTES)):
                 repository.reopen(path)
         rewrite_sure_uses(workspace, found, snapshot.redirects)
         keep_bake_current(workspace)
@@ -86,19 +86,21 @@ def resolve_merge(
         generated += [project.schema] if is_generated_schema(project.schema) else []
         settled = [
             path
-            for path in (*workspace.own_files, *generated)
+            for path in (*workspace._own_files, *generated)
             if path in workspace.changed
             or (repository.is_unmerged(path) and path not in project.sources)
         ]
         repository.stage(settled, only_tracked=generated)
         if any(path not in settled for path in workspace.changed):
-            workspace.note("", 0, 'Uses of renamed tags were rewritten. Look, then "git add" them.')
+            workspace._note(
+                "", 0, 'Uses of renamed tags were rewritten. Look, then "git add" them.'
+            )
     return workspace
 
 
 def _three_versions(workspace: Workspace, repository: Repository, path: Path) -> list[bytes | None]:
     """A file's base, our and their contents. One that is settled is the same in all three."""
-    present = workspace.read(path)
+    present = workspace._read(path)
     if _MARKER.search(present):
         repository.reopen(path)
     elif not repository.is_unmerged(path):
@@ -117,7 +119,7 @@ def _three_versions(workspace: Workspace, repository: Repository, path: Path) ->
         with suppress(RegistryError):
             label = workspace.project.label(path)
             read_project_file(present, label)
-            workspace.note(label, 0, "This was mended by hand, and is taken as it is.")
+            workspace._note(label, 0, "This was mended by hand, and is taken as it is.")
             return [present] * 3
     return versions
 
@@ -146,7 +148,7 @@ def _write_tags(workspace: Workspace, path: Path, ours: bytes, merge: Merge) -> 
     tags, wanted = TagFile(workspace, path, ours), merge.files[path]
     tags.rename({tag.name: merge.present_name(tag.name) for tag in tags.definitions()})
     tags.set_all([TagDefinition(*entry) for entry in wanted.values()])
-    if tags.is_changed or workspace.read(path) != ours:
+    if tags.is_changed or workspace._read(path) != ours:
         tags.save()
 
 
@@ -173,12 +175,12 @@ def _joined_lines(
         elif waiting.get(redirects[0].old) == redirects[0].new:
             del waiting[redirects[0].old]
             kept.append(line)
-    newline = "\r\n" if b"\r\n" in workspace.read(path) else "\n"
+    newline = "\r\n" if b"\r\n" in workspace._read(path) else "\n"
     return "".join(line + newline for line in kept).encode()
 
 
 def _write_redirects(workspace: Workspace, wanted: dict[str, str]) -> None:
-    files = {p: workspace.read(p) for p in workspace.own_files if p.suffix.lower() == ".toml"}
+    files = {p: workspace._read(p) for p in workspace._own_files if p.suffix.lower() == ".toml"}
     present = _version(workspace, dict(files)).redirects
     missing = {old: new for old, new in wanted.items() if present.get(old) != new}
     change_redirects(

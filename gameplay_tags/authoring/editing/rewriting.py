@@ -33,9 +33,9 @@ def keep_constants_current(workspace: Workspace) -> None:
     if any(
         constants.get(name, identifier) != identifier
         for path in modules
-        for identifier, name in read_constants(workspace.read(path, MAX_SCANNED_BYTES)).items()
+        for identifier, name in read_constants(workspace._read(path, MAX_SCANNED_BYTES)).items()
     ):
-        rewrite_uses(workspace, scan_project(workspace.project, read=workspace.read), {})
+        rewrite_uses(workspace, scan_project(workspace.project, read=workspace._read), {})
     else:
         _write_generated(workspace, modules)
 
@@ -43,16 +43,16 @@ def keep_constants_current(workspace: Workspace) -> None:
 def _write_generated(workspace: Workspace, modules: Iterable[Path]) -> None:
     """Generate some modules, and any schema, from the tags as the edit leaves them."""
     if is_generated_schema(workspace.project.schema):
-        workspace.write(workspace.project.schema, render_schema(workspace.snapshot()))
+        workspace._write(workspace.project.schema, render_schema(workspace.snapshot()))
     for path in modules:
         if path == workspace.project.constants or workspace.project.holds(path):
             text = render_constants(workspace.snapshot())
-            if b"\r\n" in workspace.read(path, MAX_SCANNED_BYTES)[:200]:  # As git checked it out.
+            if b"\r\n" in workspace._read(path, MAX_SCANNED_BYTES)[:200]:  # As git checked it out.
                 text = text.replace("\n", "\r\n")
-            workspace.write(path, text.encode())
+            workspace._write(path, text.encode())
         else:
             message = "This module lies outside the project, so it was not generated again."
-            workspace.note(workspace.project.label(path), 0, message)
+            workspace._note(workspace.project.label(path), 0, message)
 
 
 def rewrite_uses(
@@ -95,7 +95,7 @@ def rewrite_uses(
         advice = (
             "To rewrite what may be no tag, repeat the rename with --also FILE[:LINE] or --all."
         )
-        workspace.note("", 0, advice)
+        workspace._note("", 0, advice)
 
 
 def rewrite_sure_uses(workspace: Workspace, found: Findings, moves: Mapping[str, str]) -> None:
@@ -116,7 +116,7 @@ def _spelling(use: Use, name: str) -> str:
 
 
 def _rewrite_file(workspace: Workspace, path: Path, edits: list[tuple[Use, str]]) -> None:
-    old = workspace.read(path, MAX_SCENE_BYTES)
+    old = workspace._read(path, MAX_SCENE_BYTES)
     file = TextFile(old, workspace.project.label(path))
     spans = {u.span: new for u, new in edits if u.span and file.text[slice(*u.span)] != new}
     if not spans:
@@ -133,7 +133,7 @@ def _rewrite_file(workspace: Workspace, path: Path, edits: list[tuple[Use, str]]
         inside = workspace.project.holds(path)
         fault = why_unfaithful(old, new, path, renames) if inside else "it lies outside the project"
     if fault is None:
-        workspace.write(path, new)
+        workspace._write(path, new)
         return
     for use, _ in edits:
         if use.span in spans:
@@ -141,4 +141,4 @@ def _rewrite_file(workspace: Workspace, path: Path, edits: list[tuple[Use, str]]
 
 
 def _left(workspace: Workspace, use: Use, why: str) -> None:
-    workspace.note(use.source, use.line, f"{quote(use.name)} was not rewritten here. {why}")
+    workspace._note(use.source, use.line, f"{quote(use.name)} was not rewritten here. {why}")

@@ -32,28 +32,28 @@ class Workspace:
         """The project that is edited."""
         self.notes: list[Problem] = []
         """What the user should know about the edit."""
-        self.own_files = project.own_files()
+        self._own_files = project.own_files()
         self._digests: dict[Path, bytes] = {}
         self._changes: dict[Path, Change] = {}
         self._snapshot: TagSnapshot | None = None
 
     @classmethod
     @contextmanager
-    def editing(cls, project: Project, *, dry_run: bool = False) -> Iterator[Workspace]:
+    def _editing(cls, project: Project, *, dry_run: bool = False) -> Iterator[Workspace]:
         """Edits take turns, and are written when the block ends without an error."""
         with holding_edit_lock(project.root):
             refuse_unsettled_edit(project.root)
             workspace = cls(project)
             yield workspace
             if not dry_run:
-                workspace.commit()
+                workspace._commit()
 
     @property
     def changed(self) -> list[Path]:
         """The files whose contents the edit changes."""
         return [path for path, (old, new) in self._changes.items() if old != new]
 
-    def read(self, path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes:
+    def _read(self, path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes:
         """A file as the edit has left it so far."""
         if path in self._changes:
             return self._changes[path].new
@@ -63,33 +63,34 @@ class Workspace:
             raise self._conflict(path)
         return data
 
-    def read_if_present(self, path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes | None:
-        return self.read(path, limit) if path in self._changes or path.exists() else None
+    def _read_if_present(self, path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes | None:
+        return self._read(path, limit) if path in self._changes or path.exists() else None
 
-    def write(self, path: Path, data: bytes) -> None:
+    def _write(self, path: Path, data: bytes) -> None:
         old = (
             self._changes[path].old
             if path in self._changes
-            else self.read_if_present(path, MAX_SCENE_BYTES)
+            else self._read_if_present(path, MAX_SCENE_BYTES)
         )
         self._changes[path] = Change(old, data)
         if path.parent in self.project.folders:
             self._snapshot = None
-            if path not in self.own_files:
-                self.own_files = self.project.own_files(adding=[*self.own_files, path])
+            if path not in self._own_files:
+                self._own_files = self.project.own_files(adding=[*self._own_files, path])
 
-    def note(self, source: str, line: int, message: str) -> None:
+    def _note(self, source: str, line: int, message: str) -> None:
         self.notes.append(Problem(source, line, message))
 
-    def registry(self) -> TagRegistry:
+    def _registry(self) -> TagRegistry:
         """The project's tags as they would be. Raises if the edit has made them invalid."""
         registry = TagRegistry()
-        registry.add_catalog(*self.project.catalogs(self.own_files, self.read))
+        registry.add_catalog(*self.project.catalogs(self._own_files, self._read))
         return registry
 
     def snapshot(self) -> TagSnapshot:
+        """The project's tags as the edit leaves them. After a dry run, as it would leave them."""
         if self._snapshot is None:
-            self._snapshot = self.registry().snapshot
+            self._snapshot = self._registry().snapshot
         return self._snapshot
 
     def diff(self) -> str:
@@ -102,7 +103,7 @@ class Workspace:
             old, new = (
                 TextFile(data or b"", label).text.splitlines() for data in self._changes[path]
             )
-            if len(old) == len(new) and path not in self.own_files:
+            if len(old) == len(new) and path not in self._own_files:
                 lines += f"--- a/{label}", f"+++ b/{label}", *_line_for_line(old, new)
             else:
                 lines += difflib.unified_diff(
@@ -110,7 +111,7 @@ class Workspace:
                 )
         return "\n".join(lines)
 
-    def commit(self) -> None:
+    def _commit(self) -> None:
         """Write every changed file, or none."""
         changes = {path: self._changes[path] for path in self.changed}
         try:

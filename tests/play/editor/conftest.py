@@ -12,7 +12,7 @@ class User:
     def __init__(self, base, step):
         self.base, self.step, self.editor = base, step, pgt.enable_editor()
         base.messenger.send("f9")
-        self.window = self.editor.window
+        self.window = self.editor._window
         self.manager, self.inspector, self.problems = self.window.tabs.values()
 
     def send(self, event, widget, control=False):

@@ -22,8 +22,8 @@ def test_closed_it_runs_no_task_and_holds_no_focus(user, orcs):
 
 def test_the_tree_folds_searches_and_shows_hidden_tags_on_request(user):
     picker = user.manager.picker
-    user.click(user.row(picker.list, "State").fold)
-    assert user.read(picker.list) == [
+    user.click(user.row(picker._list, "State").fold)
+    assert user.read(picker._list) == [
         "Item",
         "Key | Opens doors",
         "State",
@@ -31,13 +31,13 @@ def test_the_tree_folds_searches_and_shows_hidden_tags_on_request(user):
         "Enemy",
         "Player",
     ]
-    user.click(picker.hidden)
-    assert user.read(picker.list)[:2] == ["Debug", "Secret"]
+    user.click(picker._hidden_button)
+    assert user.read(picker._list)[:2] == ["Debug", "Secret"]
     for key in ("arrow_down", "arrow_down", "arrow_left", "arrow_left"):
         user.key(picker.search, key)
-    assert user.read(picker.list)[:2] == ["Debug", "Item"]
+    assert user.read(picker._list)[:2] == ["Debug", "Item"]
     user.choose("DOORS")
-    assert user.read(picker.list) == ["Item", "Key | Opens doors"]
+    assert user.read(picker._list) == ["Item", "Key | Opens doors"]
     assert "items.csv:2\nRead-only" in user.manager.details.text
     assert not user.manager.buttons["Rename"].enabled
 
@@ -67,7 +67,7 @@ def test_add_describe_rename_and_delete(user, game):
     user.click(manager.prompt.ok)
     assert not {"State.Dozing", "State.Asleep"} & {
         *game.defined(),
-        *map(str, manager.picker.list.items),
+        *map(str, manager.picker._list.items),
     }
 
 
@@ -88,7 +88,7 @@ def test_text_that_the_font_lacks_or_would_obey_is_escaped_and_survives_an_edit(
     game("add", "状态", "-d", text)
     user.step(3)
     user.choose("\\u{72B6}")
-    assert user.read(user.manager.picker.list)[0].startswith(r"\u{72B6}\u{6001} | \u{1}red")
+    assert user.read(user.manager.picker._list)[0].startswith(r"\u{72B6}\u{6001} | \u{1}red")
     user.answer(user.manager, "Describe")
     assert game.defined()["状态"] == text
 
@@ -197,7 +197,7 @@ def test_the_query_bar_marks_matches_and_says_why_the_selected_actor_fails(user,
 def test_baked_data_is_read_only_and_a_large_tree_builds_only_visible_rows(showbase, step):
     pgt.install(showbase, baked=bake(*(f"T{n}" for n in range(65_535))))
     user = User(showbase, step)
-    listing = user.manager.picker.list
+    listing = user.manager.picker._list
     user.send("press-wheel_down-", listing.rows[0].button.frame)
     assert (len(listing.items), len(listing.rows) < 30, user.read(listing)[0]) == (
         65_535,
@@ -219,8 +219,8 @@ def test_baked_data_is_read_only_and_a_large_tree_builds_only_visible_rows(showb
 def test_the_picker_works_in_a_users_own_tool_within_a_subtree(user):
     picked = []
     picker = TagPicker(user.base.pixel2d, picked.append, root="Team")
-    assert user.read(picker.list) == ["Team", "Enemy", "Player"]
-    user.click(user.row(picker.list, "Player").button)
+    assert user.read(picker._list) == ["Team", "Enemy", "Player"]
+    user.click(user.row(picker._list, "Player").button)
     user.type(picker.search, "dead")
-    assert (picked, user.read(picker.list)) == ([gt.request("Team.Player")], [])
+    assert (picked, user.read(picker._list)) == ([gt.request("Team.Player")], [])
     picker.destroy()
