@@ -1,4 +1,4 @@
-"""The ability layer beside the loop that games write by hand, and beside release 0.1."""
+"""The ability layer beside the loop that games write by hand, and beside release 0.2."""
 
 from __future__ import annotations
 
@@ -135,17 +135,22 @@ def run(rng: random.Random) -> bool:
 
 
 def _races(rng: random.Random) -> Iterator[Race]:
-    yield Race("A frame of the fight", "The plain loop", _frames(rng), 2.5, 5)
+    yield Race("A frame of the fight", "The plain loop", _frames(rng), 2.8, 10)
     old_tags, old_abilities = load_release()
     old_tags.current_registry().register(NAMES)
     scope = {"ours": _Duel(gt, abilities), "theirs": _Duel(old_tags, old_abilities)}
-    for title, method in (
-        ("Apply a timed effect with a tag, and let it end", "effect"),
-        ("A whole cast, with cooldown and effect", "cast"),
+    for title, method, result in (
+        ("One hit", "hit", -5),
+        ("Apply a timed effect with a tag, and let it end", "effect", (True, False)),
+        ("A whole cast, with cooldown and effect", "cast", (True, False)),
     ):
-        same(getattr(scope["ours"], method)(), getattr(scope["theirs"], method)(), (True, False))
+        same(getattr(scope["ours"], method)(), getattr(scope["theirs"], method)(), result)
         times = in_turns(scope, f"ours.{method}()", f"theirs.{method}()")
-        yield Race(title, "Release 0.1", times, 1.5, 2.5)
+        yield Race(title, "Release 0.2", times, 0.9, 4)
+    scope = {"ours": _Party(abilities), "theirs": _Party(old_abilities)}
+    same(scope["ours"].fork(), scope["theirs"].save_and_load(), (100, 3))
+    times = in_turns(scope, "ours.fork()", "theirs.save_and_load()")
+    yield Race("`fork` of four fighters", "Release 0.2's save and load", times, 4, 20)
     yield _reading()
 
 
@@ -173,6 +178,8 @@ class _Duel:
         self.orc = layer.AbilityComponent(self.world)
         self.stunned = tags.request("State.CrowdControl.Stunned")
         self.stun = layer.Effect("stun", duration=1, grants=self.stunned)
+        self.orc.attributes.define({"Stat.Health": 1e12})
+        self.blow = layer.Effect("blow", changes=layer.add("Stat.Health", -5))
         self.bolt = layer.Ability(
             "bolt",
             required="Class.Mage",
@@ -182,6 +189,9 @@ class _Duel:
             cooldown=layer.cooldown("Cooldown.Bolt", 1),
             target_effects=[self.stun],
         )
+
+    def hit(self) -> float:
+        return float(self.orc.apply(self.blow).dealt("Stat.Health"))
 
     def effect(self) -> tuple[bool, bool]:
         self.orc.apply(self.stun)
@@ -196,6 +206,40 @@ class _Duel:
         came = self.orc.tags.has(self.stunned)
         self.world.update(1)
         return came, self.orc.tags.has(self.stunned)
+
+
+class _Party:
+    """Four fighters with three effects each, copied into a new world in either release's way."""
+
+    def __init__(self, layer: ModuleType) -> None:
+        self.layer = layer
+        self.stats = {"Stat.Health": layer.Attribute(100, min=0, at_min="State.Dead")}
+        self.stats["Stat.Speed"] = layer.Attribute(5)
+        self.effects = [
+            layer.Effect("haste", duration=9, modifiers=layer.percent("Stat.Speed", 20)),
+            layer.Effect("slow", duration=2, grants="State.Slowed"),
+            layer.Effect("burn", duration=4, period=1, changes=layer.add("Stat.Health", -2)),
+        ]
+        self.world, self.actors = self._new_world()
+        for actor in self.actors.values():
+            for effect in self.effects:
+                actor.apply(effect, self.actors["a"])
+
+    def fork(self) -> tuple[float, int]:
+        twin = self.world.fork().twin(self.actors["a"])
+        return twin.attributes["Stat.Health"], len(twin.effects)
+
+    def save_and_load(self) -> tuple[float, int]:
+        world, actors = self._new_world()
+        world.load(self.world.save(self.actors), actors, self.effects)
+        return actors["a"].attributes["Stat.Health"], len(actors["a"].effects)
+
+    def _new_world(self) -> tuple[Any, dict[str, Any]]:
+        world = self.layer.AbilitySystem()
+        actors = {name: self.layer.AbilityComponent(world) for name in "abcd"}
+        for actor in actors.values():
+            actor.attributes.define(self.stats)
+        return world, actors
 
 
 def _reading() -> Race:

@@ -1,4 +1,4 @@
-"""Release 0.1 from this clone's history, importable beside the present code."""
+"""Release 0.2 from this clone's history, importable beside the present code."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import zipfile
 from pathlib import Path
 from types import ModuleType
 
-_COMMIT = "9d46378"
+_COMMIT = "5c79202"
 _PACKAGE = "released_gameplay_tags"
 
 

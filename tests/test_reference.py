@@ -6,6 +6,7 @@ from functools import cache
 
 import pytest
 
+from gameplay_tags import abilities
 from tests.vocabulary import ROOT
 
 griffe = pytest.importorskip("griffe")
@@ -106,11 +107,15 @@ def test_every_exported_name_is_in_the_reference(module):
     assert [name for name in names if module not in shown and f"{module}.{name}" not in shown] == []
 
 
-def test_the_reference_shows_inherited_members_and_no_machinery():
-    abilities = api()["gameplay_tags.abilities"]
-    active, cast = shown_members(abilities["ActiveEffect"]), shown_members(abilities["Cast"])
-    assert {"effect", "stacks", "is_on", "is_active", "dealt"} <= active.keys()
-    assert not {"holder", "hold", "plan", "expire", "costs", "stop"} & {*active, *cast}
+@pytest.mark.usefixtures("registry")
+def test_what_a_game_can_see_of_an_object_is_what_the_reference_shows():
+    world = abilities.AbilitySystem()
+    hero = abilities.AbilityComponent(world)
+    cast = hero.activate(abilities.Ability("beam", cast_time=1))
+    active = hero.apply(abilities.Effect("haste", duration=1))
+    for thing in (world, hero, hero.attributes, cast, cast.wait(1), active, active.effect):
+        shown = shown_members(api()["gameplay_tags.abilities"][type(thing).__name__])
+        assert {name for name in dir(thing) if not name.startswith("_")} == shown.keys()
     assert {"has", "watch"} <= shown_members(api()["gameplay_tags.TagCountContainer"]).keys()
 
 
@@ -123,9 +128,8 @@ def test_the_reference_leaves_overridden_methods_to_panda3ds_manual():
 
 @pytest.mark.parametrize("name", ["Ability", "AbilityGroup", "Attribute", "Effect"])
 def test_the_reference_shows_each_field_of_a_definition_with_its_summary(name):
-    fields = getattr(importlib.import_module("gameplay_tags.abilities"), name).field_table()
+    fields = abilities.field_table(getattr(abilities, name))
     shown = shown_members(api()["gameplay_tags.abilities"][name])
     assert {field: text_of(shown[field]) for field in fields} == {
         field: about.summary for field, about in fields.items()
     }
-    assert "field_table" not in shown

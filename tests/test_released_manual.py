@@ -7,24 +7,16 @@ import pytest
 
 from tests.vocabulary import ROOT
 
-RELEASE = "9d46378"  # 0.1.0
+RELEASE = "5c79202"  # 0.2.0
 PAGES = [
-    "README.md",
-    "docs/abilities.md",
-    "docs/authoring.md",
-    "docs/concepts.md",
-    "docs/editor.md",
-    "docs/formats.md",
-    "docs/panda3d.md",
-    "docs/queries.md",
-    "docs/saves-and-networking.md",
-    "docs/tutorial.md",
+    *("README.md", "docs/abilities.md", "docs/attributes.md", "docs/authoring.md"),
+    *("docs/concepts.md", "docs/cues.md", "docs/editor.md", "docs/effects.md", "docs/embedding.md"),
+    *("docs/formats.md", "docs/from-unreal-or-unity.md", "docs/networking.md", "docs/panda3d.md"),
+    *("docs/queries.md", "docs/recipes.md", "docs/rule-files.md", "docs/saves.md", "docs/space.md"),
+    *("docs/teams.md", "docs/tutorial.md", "docs/tutorial-fight.md"),
 ]
 # For each page, what it said and what a reader must now put. CHANGELOG.md has a step for each.
-UPGRADES = {
-    # What component.save() gives is now version 2. The example printed it, and then loaded it.
-    "docs/saves-and-networking.md": [(">>> saved\n{'version': 1,", ">>> _ = {'version': 1,")],
-}
+UPGRADES = {}
 
 
 def released_text(page):

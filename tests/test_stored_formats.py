@@ -10,7 +10,7 @@ from panda3d.core import Filename
 import gameplay_tags as gt
 import panda_integration as pgt
 from gameplay_tags import authoring, wire
-from gameplay_tags.abilities import AbilityComponent, AbilitySystem, Mirror, load_rules
+from gameplay_tags.abilities import AbilityComponent, AbilitySystem, load_rules
 from gameplay_tags.authoring.journal import Journal
 from tests.vocabulary import DATA
 
@@ -74,7 +74,8 @@ def test_saves_of_version_2_and_their_rules(base, stored):
     alone.load(saves["component"], rules)
     assert (mage.status("bolt").charges, orc.effects[0].payload) == (0, ("aim", [1.5]))
     world.update(20)
-    assert [actor.attributes["Stat.Health"] for actor in (orc, alone)] == [28, 52]
+    # The saved stack ticks five more times for 12. The saved cast adds one that ticks four for 6.
+    assert [actor.attributes["Stat.Health"] for actor in (orc, alone)] == [88 - 60 - 24, 52]
 
 
 @pytest.mark.parametrize("stored", [SECOND])
@@ -84,9 +85,8 @@ def test_packets_of_abilities(base, stored):
     }
     rules, build = load_rules(stored / "rules.toml"), wire.Build.decode(packets["build"])
     wire.Build(rules).check(build)
-    orc = AbilityComponent(AbilitySystem())
-    Mirror(orc, rules, lambda _: None).apply(wire.UpdateCodec(build).decode(packets["update"]))
-    assert (orc.attributes["Stat.Power"], orc.time_left("Effect")) == (3, 2.25)
+    with pytest.raises(gt.WireError, match="another release"):
+        wire.UpdateCodec(build).decode(packets["update"])
     assert wire.Request.decode(packets["request"]) == wire.Request(
         "activate", "bolt", 7, {"charge": 2}
     )

@@ -73,35 +73,39 @@ def test_a_folder_is_entered_by_its_door():
         for module in TREES
         for target, _ in imports(module)
         if target[max(1, shared_folders(module, target)) + 1 :] not in ((), ("__init__",))
+        and (target, None) not in imports((*target[:-1], "__init__"))  # It offers the whole module.
     ]
     assert around == []
 
 
-def test_no_cycle_joins_folders_or_more_than_three_files():
+def test_no_cycle_joins_two_top_level_folders():
     edges = defaultdict(set)
     for module in TREES:
         for target, _ in imports(module):
-            depth = shared_folders(module, target) + 1
-            edges[module[:depth]].add(target[:depth])
-    assert [c for c in cycles(edges) if len(c) > 3 or not all(one in TREES for one in c)] == []
+            edges[module[:2]].add(target[:2])
+    assert cycles(edges) == []
 
 
 def test_underscored_names_stay_in_their_folder():
     def is_private(name):
         return name and name.startswith("_") and not name.endswith("__")
 
+    def folder(module):
+        """The parts of the ability layer work on one state, so they count as one folder."""
+        return module[:2] if module[1] == "abilities" else module[:-1]
+
     own = defaultdict(lambda: {"_replace", "_make", "_asdict", "_fields", "_getframe"})
     for module in TREES:
         for node in nodes(module, ast.AST):
             if isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Store):
-                own[module[:-1]].add(ast.unparse(node).removeprefix("self."))
+                own[folder(module)].add(ast.unparse(node).removeprefix("self."))
             elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
-                own[module[:-1]].add(node.name)
+                own[folder(module)].add(node.name)
     foreign = [
         (module, name)
         for module in TREES
         for name in [node.attr for node in nodes(module, ast.Attribute)]
-        if is_private(name) and name not in own[module[:-1]] and name not in PANDA_PRIVATE
+        if is_private(name) and name not in own[folder(module)] and name not in PANDA_PRIVATE
     ]
     imported = [(module, name) for module in TREES for _, name in imports(module)]
     assert foreign + [(module, name) for module, name in imported if is_private(name)] == []

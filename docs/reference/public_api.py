@@ -9,27 +9,11 @@ from dataclasses import is_dataclass
 
 import griffe
 
-# Python has no "internal to the package", so these members have public names, for our own use.
-MACHINERY = {
-    "AbilityComponent": "holder",
-    "AbilityGroup": "noun title",
-    "Ability": "noun",
-    "Attribute": "noun formula_names",
-    "Cast": "costs stop",
-    "Effect": "noun every_modifier",
-    "Grant": "hold",
-    "Wait": "finish",
-}
-# These are mostly machinery, so here is what stays.
-ONLY = {
-    "Application": "effect stacks is_on dealt",
-    "Definition": "name data",
-    "Record": "",
-    "Running": "is_active",
-}
+from gameplay_tags.abilities import field_table
+
 # The library makes these and hands them out, so their constructors are not shown.
 MADE_FOR_YOU = (
-    "Application Attributes Cast CompactCodec Editor Explanation GameplayTag Grant PendingAnswer "
+    "ActiveEffect Attributes Cast CompactCodec Editor Explanation GameplayTag Grant PendingAnswer "
     "Located Player Plugin TagPack TagQuery TagSnapshot Wait Workspace"
 )
 
@@ -47,11 +31,7 @@ class PublicApi(griffe.Extension):
                 attr.annotation = attr.annotation.slice.elements[0]
 
     def on_class_members(self, *, cls, **_):
-        public = {name for name in cls.members if not name.startswith("_")}
-        hidden = set(MACHINERY.get(cls.name, "").split())
-        if cls.name in ONLY:
-            hidden |= public - set(ONLY[cls.name].split())
-        hidden |= _engine_overrides(cls)
+        hidden = _engine_overrides(cls)
         if cls.name in MADE_FOR_YOU.split():
             hidden.add("__init__")
             cls.docstring.value = ARGUMENTS.sub("", cls.docstring.value)
@@ -86,8 +66,7 @@ def _declared_field(attr):
     if not (attr.parent.is_class and ".abilities.definitions." in attr.path):
         return None
     owner = getattr(importlib.import_module(attr.module.path), attr.parent.name)
-    is_definition = is_dataclass(owner) and hasattr(owner, "field_table")
-    return owner.field_table().get(attr.name) if is_definition else None
+    return field_table(owner).get(attr.name) if is_dataclass(owner) else None
 
 
 def _default_of(field):

@@ -1,12 +1,12 @@
 """Attributes, effects, abilities and cues, ruled by tags. No engine: the game passes in time."""
 
-from gameplay_tags.abilities.attributes import Attributes, HeldModifier
-from gameplay_tags.abilities.casts import Cast
-from gameplay_tags.abilities.catalog import Definitions
+from gameplay_tags.abilities.auras import AuraStacks
+from gameplay_tags.abilities.casts import Cast, GameplayEvent, Status, Wait
 from gameplay_tags.abilities.component import AbilityComponent
-from gameplay_tags.abilities.cues import Cue
 from gameplay_tags.abilities.definitions import (
     ENDLESS,
+    HOOKS,
+    LINKS,
     Ability,
     AbilityGroup,
     Amount,
@@ -20,10 +20,13 @@ from gameplay_tags.abilities.definitions import (
     absorb,
     add,
     cooldown,
+    field_table,
+    fields_in_use,
     multiply,
     names_in_formula,
     override,
     percent,
+    title_of,
 )
 from gameplay_tags.abilities.effects import ActiveEffect
 from gameplay_tags.abilities.errors import (
@@ -32,12 +35,12 @@ from gameplay_tags.abilities.errors import (
     RuleError,
     RuleLoopError,
 )
-from gameplay_tags.abilities.events import GameplayEvent
-from gameplay_tags.abilities.mirror import Mirror
-from gameplay_tags.abilities.recording import Recorder
+from gameplay_tags.abilities.numbers import AttributeChange, Attributes, HeldModifier
+from gameplay_tags.abilities.records import shapes
 from gameplay_tags.abilities.refusals import Reason, Refusal
 from gameplay_tags.abilities.reloading import LiveRules
 from gameplay_tags.abilities.rule_files import (
+    Hooks,
     Mention,
     RuleReport,
     Rules,
@@ -46,11 +49,9 @@ from gameplay_tags.abilities.rule_files import (
     parse_rules,
     rule_schema,
 )
-from gameplay_tags.abilities.sheet import AttributeChange
-from gameplay_tags.abilities.status import Status
+from gameplay_tags.abilities.state import UPDATE_SHAPE, Definitions, Mirror, Recorder, Update
 from gameplay_tags.abilities.system import AbilitySystem
-from gameplay_tags.abilities.updates import Update
-from gameplay_tags.abilities.waits import Wait
+from gameplay_tags.abilities.world import TICKS_A_SECOND, Cue
 
 __all__ = [
     "ENDLESS",
@@ -63,6 +64,7 @@ __all__ = [
     "Attribute",
     "AttributeChange",
     "Attributes",
+    "AuraStacks",
     "Cast",
     "Cooldown",
     "Cue",
@@ -71,6 +73,7 @@ __all__ = [
     "Formula",
     "GameplayEvent",
     "HeldModifier",
+    "Hooks",
     "LiveRules",
     "Mention",
     "Mirror",

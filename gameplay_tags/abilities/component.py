@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
-from gameplay_tags.abilities.activation import AbilityPlan, check_values, plan_of_ability
-from gameplay_tags.abilities.attributes import Attributes
-from gameplay_tags.abilities.casts import Cast
-from gameplay_tags.abilities.catalog import Definitions
+from gameplay_tags.abilities.casts import (
+    AbilityPlan,
+    Cast,
+    CastState,
+    GameplayEvent,
+    Status,
+    activate_all,
+    check_values,
+    deliver_event,
+    longest_granting,
+    new_cast,
+    plan_of_ability,
+    ready_now,
+    status_of,
+    watch_status,
+)
 from gameplay_tags.abilities.definitions import Ability, Amount, Effect
-from gameplay_tags.abilities.effects import ActiveEffect
-from gameplay_tags.abilities.endings import close_actor, expire_all, reset_actor
-from gameplay_tags.abilities.errors import RuleError
-from gameplay_tags.abilities.evaluation import NO_VALUES, read_values
-from gameplay_tags.abilities.events import GameplayEvent, activate_all, deliver_event, ready_now
+from gameplay_tags.abilities.effects import ActiveEffect, EffectState, Stack, apply_effect
+from gameplay_tags.abilities.errors import RuleError, refuse_copy
 from gameplay_tags.abilities.features import (
     Labels,
     cancel_casts,
@@ -23,17 +32,17 @@ from gameplay_tags.abilities.features import (
     find_ability,
     plan_of,
 )
-from gameplay_tags.abilities.holder import Holder
-from gameplay_tags.abilities.lifecycle import EffectPlan
-from gameplay_tags.abilities.loading import load_actor_alone
-from gameplay_tags.abilities.refusals import ENDED, Reason, Refusal
-from gameplay_tags.abilities.saving import save_actor_alone
-from gameplay_tags.abilities.status import Status, longest_granting, status_of, watch_status
-from gameplay_tags.abilities.system import AbilitySystem
+from gameplay_tags.abilities.numbers import NO_VALUES, Attributes, read_values
+from gameplay_tags.abilities.refusals import Reason, Refusal
+from gameplay_tags.abilities.world import Actor, World
 from gameplay_tags.callbacks import Subscription, check_callable
 from gameplay_tags.counts import TagCountContainer
 from gameplay_tags.errors import ArgumentTypeError, quote
 from gameplay_tags.tag import TagLike, TagsLike, did_you_mean, handle_of, request, request_all
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.state import Definitions, OnUnknown
+    from gameplay_tags.abilities.system import AbilitySystem
 
 _Expected = TypeVar("_Expected")
 
@@ -55,58 +64,61 @@ class AbilityComponent:
         owner: The game's own object, for hooks.
     """
 
-    __slots__ = ("__dict__", "__weakref__", "attributes", "holder", "owner", "system", "tags")
+    __slots__ = ("__dict__", "__weakref__", "_actor", "attributes", "owner", "system", "tags")
 
     def __init__(
         self, system: AbilitySystem, tags: TagCountContainer | None = None, owner: Any = None
     ) -> None:
-        self.system = _expect(AbilitySystem, system)
+        if not isinstance(world := getattr(system, "_world", None), World):
+            raise ArgumentTypeError(f"Expected an AbilitySystem, not {type(system).__name__}.")
+        self.system = system
         """Its world."""
         self.tags = TagCountContainer() if tags is None else tags
         """Its count container."""
         self.owner = owner
         """The game's own object. None once it has closed."""
-        self.holder = Holder(self.tags, system._clock, system._cues)
-        self.attributes: Attributes = Attributes(self.holder)
+        self._actor = Actor(world, self.tags)
+        self.attributes: Attributes = Attributes(self._actor)
         """Its numbers, such as health and speed."""
+        world.actors[self._actor.key] = self
 
     @property
     def abilities(self) -> list[Ability]:
         """What it has been given, in that order, and then what its effects give."""
-        return every_ability(self.holder)
+        return every_ability(self._actor)
 
     @property
     def casts(self) -> list[Cast]:
         """The abilities that are active, oldest first."""
-        return list(self.holder.casts.values())
+        return [cast.handle() for cast in self._actor.casts.values()]
 
     @property
     def effects(self) -> list[ActiveEffect]:
         """The effects that have not ended, oldest first."""
-        return list(self.holder.effects.values())
+        return [active.handle() for active in self._actor.effects.values()]
 
     @property
     def is_closed(self) -> bool:
         """Whether the actor has ended."""
-        return self.holder.is_closed
+        return self._actor.is_closed
 
     def give(self, *abilities: Ability) -> None:
         """Let the actor activate abilities by name, by tag and by event, in place of namesakes."""
-        self.holder.check_is_authority()
+        self._actor.check_is_authority()
         for ability in abilities:
             plan_of_ability(_expect(Ability, ability))
-        self.holder.given.update((ability.name, ability) for ability in abilities)
-        if self.holder.listeners:
-            self.holder.steps.run(self.holder.note_change)
+        self._actor.given = {**self._actor.given, **{one.name: one for one in abilities}}
+        if self._actor.listeners:
+            self._actor.steps.run(self._actor.note_change)
 
     def take(self, ability: Ability | str) -> None:
         """Take an ability away, and cancel it if it is active, unless an effect gives it too."""
-        self.holder.check_is_authority()
+        self._actor.check_is_authority()
         name = self._plan(ability).ability.name
-        self.holder.given.pop(name, None)
-        if name in self.holder.casts:
-            cancel_if_taken(self.holder.casts[name])
-        self.holder.steps.run(self.holder.note_change)
+        self._actor.given = {key: one for key, one in self._actor.given.items() if key != name}
+        if name in self._actor.casts:
+            self._actor.steps.run(cancel_if_taken, self._actor.casts[name])
+        self._actor.steps.run(self._actor.note_change)
 
     def activate(
         self,
@@ -129,9 +141,9 @@ class AbilityComponent:
         Raises:
             RuleError: The name is unknown, or a formula cannot be worked out. Nothing changes.
         """
-        if self.holder.is_replica:
-            self.holder.check_is_authority()
-        return self._new_cast(ability, target, source, payload, values)._activate()
+        if self._actor.is_replica:
+            self._actor.check_is_authority()
+        return self._new_cast(ability, target, source, payload, values).activate()
 
     def status(
         self,
@@ -148,7 +160,7 @@ class AbilityComponent:
         target or values, it does not ask for them.
         """
         cast = self._new_cast(ability, target, source, payload, values)
-        return status_of(cast, cast._plan)
+        return status_of(cast)
 
     def watch_status(
         self, ability: Ability | str, callback: Callable[[Status], object]
@@ -157,20 +169,20 @@ class AbilityComponent:
         name = self._plan(ability).ability.name
 
         def present() -> Status:
-            if isinstance(ability, str) and find_ability(self.holder, name) is None:
+            if isinstance(ability, str) and find_ability(self._actor, name) is None:
                 return Status(Refusal(Reason.MISSING, f"Does not have {name}."), charges=0)
             return self.status(ability)
 
-        return watch_status(self.holder, present, callback)
+        return watch_status(self._actor, present, callback)
 
     def release(self, ability: Ability | str) -> bool:
         """Answer the ``cast.released()`` of an ability. Returns whether that was active."""
-        self.holder.check_is_authority()
-        casts = self.holder.casts
+        self._actor.check_is_authority()
+        casts = self._actor.casts
         is_active_name = isinstance(ability, str) and ability in casts
         cast = casts.get(str(ability) if is_active_name else self._plan(ability).ability.name)
         if cast is not None:
-            cast._release()
+            cast.release()
         return cast is not None
 
     def activate_by_tag(
@@ -186,16 +198,18 @@ class AbilityComponent:
         One that only another of them makes ready is refused, so one press is one step of a combo.
         ``target``, ``payload`` and ``values`` are as for ``activate``.
         """
-        self.holder.check_is_authority()
+        self._actor.check_is_authority()
         wanted = request_all(tags)
         chosen = [ability for ability in self.abilities if ability.tags.has_any(wanted)]
-        return activate_all(ready_now(self, chosen, target, None, payload, values))
+        return activate_all(
+            ready_now(self._new_cast(a, target, None, payload, values) for a in chosen)
+        )
 
     def cancel(self, tags: TagsLike | None = None) -> None:
         """Cancel every cast, or those whose identity is at or below any of the tags."""
-        self.holder.check_is_authority()
-        self.holder.steps.run(
-            cancel_casts, self.holder, None if tags is None else request_all(tags)
+        self._actor.check_is_authority()
+        self._actor.steps.run(
+            cancel_casts, self._actor, None if tags is None else request_all(tags)
         )
 
     def apply(
@@ -219,26 +233,27 @@ class AbilityComponent:
         Raises:
             RuleError: A formula lacks an input or is not finite. Nothing changes.
         """
-        holder = self.holder
         if not isinstance(effect, Effect):
             _expect(Effect, effect)
         if source is not None and not isinstance(source, AbilityComponent):
             _expect(AbilityComponent, source)
-        if holder.refuses_all or holder.is_replica:
-            holder.check_is_authority()
-            return ENDED
-        plan, numbers = effect.plan or plan_of(effect), read_values(values) if values else NO_VALUES
-        return ActiveEffect(self, holder, plan, source, payload, numbers)._apply(duration)
+        stack = Stack(source, payload, read_values(values) if values else NO_VALUES)
+        result = apply_effect(self, effect._plan or plan_of(effect), stack, duration)
+        if not isinstance(result, EffectState):
+            return result
+        if result.is_active or result.weak_handle or self._actor.steps.depth:
+            return result.kept_handle or result.handle()
+        return ActiveEffect(result)  # It is over, so nothing else will ask for a handle.
 
     def remove_effects(self, tags: TagsLike) -> None:
         """End every effect whose identity or granted tags are at or below any of these."""
-        self.holder.check_is_authority()
-        self.holder.steps.run(expire_all, Labels.effects_within(self.holder, request_all(tags)))
+        self._actor.check_is_authority()
+        self._actor.steps.run(_expire_all, Labels.effects_within(self._actor, request_all(tags)))
 
     def time_left(self, tag: TagLike) -> float:
         """The longest time left of the effects that grant the tag, or one below it. Else 0."""
-        longest = longest_granting(self.holder, [handle_of(tag)])
-        return 0.0 if longest is None else longest.seconds_left
+        longest = longest_granting(self._actor, [handle_of(tag)])
+        return 0.0 if longest is None else longest.seconds_left()
 
     def send_event(
         self,
@@ -258,24 +273,24 @@ class AbilityComponent:
             target: The target of the abilities that it triggers.
             values: Numbers for their formulas.
         """
-        self.holder.check_is_authority()
-        numbers, steps = read_values(values) if values else NO_VALUES, self.holder.steps
+        self._actor.check_is_authority()
+        numbers, steps = read_values(values) if values else NO_VALUES, self._actor.steps
         event = GameplayEvent(request(tag), payload, source, target, numbers)
         if steps.depth:
-            steps.count_start(self.holder, event.tag)
+            steps.count_start(self._actor, event.tag)
         return steps.run(deliver_event, self, event)
 
     def on_event(self, tag: TagLike, callback: Callable[[GameplayEvent], object]) -> Subscription:
         """Give ``callback`` each event with this tag, or one below it."""
         wanted = request(tag)
         check_callable(callback)
-        return self.holder.listen(
+        return self._actor.listen(
             "event", lambda event: wanted in event.tag.path and callback(event)
         )
 
     def on_immune(self, callback: Callable[[Effect, ActiveEffect], object]) -> Subscription:
         """Hear ``callback(refused_effect, protecting_effect)``."""
-        return self.holder.listen("immune", callback)
+        return self._actor.listen("immune", callback)
 
     def on_effect(
         self,
@@ -287,7 +302,7 @@ class AbilityComponent:
 
         It changes when it stacks, switches on or off, absorbs something or is given more time.
         """
-        return self.holder.listen_to_several(added=added, changed=changed, removed=removed)
+        return self._actor.listen_to_several(added=added, changed=changed, removed=removed)
 
     def on_cast(
         self,
@@ -296,53 +311,81 @@ class AbilityComponent:
         executed: Callable[[Cast], object] | None = None,
     ) -> Subscription:
         """Hear when a cast has ``started``, ``executed`` if it gets that far, and ``ended``."""
-        return self.holder.listen_to_several(started=started, ended=ended, executed=executed)
+        return self._actor.listen_to_several(started=started, ended=ended, executed=executed)
 
     def on_change(self, callback: Callable[[], object]) -> Subscription:
         """Run ``callback`` after each step that changed its tags, numbers, effects or abilities."""
-        return self.holder.observe(callback)
+        return self._actor.observe(callback)
 
     def on_close(self, callback: Callable[[], object]) -> Subscription:
         """Run ``callback`` when the actor has ended, after its cues have stopped."""
-        return self.holder.listen("closed", callback)
+        return self._actor.listen("closed", callback)
 
     def save(self) -> dict[str, Any]:
-        """All of its state that needs no other actor, as a value that is ready for JSON."""
-        return save_actor_alone(self)
+        """Its state, as a value that is ready for JSON."""
+        return self.system._save_actor(self)
 
     def load(
         self,
         saved: Mapping[str, Any],
         effects: Definitions = (),
         *,
-        on_unknown: Callable[[dict[str, Any]], object] | None = None,
+        on_unknown: OnUnknown = None,
     ) -> None:
         """Put ``saved``, which ``save`` gave, in place of its state. See ``AbilitySystem.load``.
 
         ``effects`` is a ``Rules``, or effects and abilities. ``on_unknown`` gets this actor's part.
         """
-        load_actor_alone(self, saved, effects, on_unknown)
-        self.system._announce_load()
+        self.system._load_actor(self, saved, effects, on_unknown)
 
     def reset(self) -> None:
         """For pools: end its casts and effects, and start its attributes afresh."""
-        self.holder.check_is_authority()
-        if not self.holder.is_closed:
-            self.holder.steps.run(reset_actor, self.holder)
+        self._actor.check_is_authority()
+        if not self._actor.is_closed:
+            self._actor.steps.run(self._reset)
 
     def close(self) -> None:
         """End everything, for good. From now on, abilities and effects are refused."""
-        self.holder.mark_closed()
-        self.holder.steps.run(close_actor, self)
+        self._actor.mark_closed()
+        self._actor.steps.run(self._close)
 
     def __repr__(self) -> str:
         return (
             "<AbilityComponent>" if self.owner is None else f"<AbilityComponent of {self.owner!r}>"
         )
 
+    def __reduce__(self) -> NoReturn:
+        refuse_copy("An actor")
+
+    def _reset(self) -> None:
+        with self._actor.emptying():
+            self._end_everything()
+        self._actor.attributes.restart()
+
+    def _close(self) -> None:
+        def let_go() -> None:
+            actor.drop_listeners()
+            actor.world.kept_actors.pop(actor.key, None)
+            self.owner = None
+
+        actor = self._actor
+        self._end_everything()
+        actor.attributes.close()
+        actor.announce("closed")
+        actor.steps.tell(let_go)  # Last, so that cues can still ask for the owner as they stop.
+
+    def _end_everything(self) -> None:
+        for running in self._actor.all_running() if self._actor.is_replica else ():
+            running.discard()
+        cancel_casts(self._actor, None)
+        _expire_all(list(self._actor.effects.values()))
+
+    def _apply(self, effect: Effect, stack: Stack) -> EffectState | Refusal:
+        return apply_effect(self, plan_of(effect), stack)
+
     def _plan(self, ability: Ability | str) -> AbilityPlan:
         if isinstance(ability, str):
-            if (found := find_ability(self.holder, ability)) is None:
+            if (found := find_ability(self._actor, ability)) is None:
                 hint = did_you_mean(ability, [one.name for one in self.abilities])
                 hint = hint or " Call give() first."
                 raise RuleError(f"The actor has no ability {quote(ability)}.{hint}")
@@ -351,7 +394,7 @@ class AbilityComponent:
             raise ArgumentTypeError(
                 f"Expected an Ability or its name, not {type(ability).__name__}."
             )
-        return ability.plan or plan_of_ability(ability)
+        return ability._plan or plan_of_ability(ability)
 
     def _new_cast(
         self,
@@ -360,26 +403,21 @@ class AbilityComponent:
         source: AbilityComponent | None,
         payload: object,
         values: Mapping[str, float] | None,
-    ) -> Cast:
+    ) -> CastState:
         if target is not None and not isinstance(target, AbilityComponent):
             _expect(AbilityComponent, target)
         if source is not None:
             _expect(AbilityComponent, source)
-        plan = self._plan(ability)
-        numbers = read_values(values) if values else {}
-        if numbers:
-            check_values(plan.ability, numbers)
-        return Cast(self, plan, target, source, payload, numbers)
+        cast = new_cast(self, self._plan(ability), target, source, payload)
+        if values:
+            cast.values = read_values(values)
+            check_values(cast.plan.ability, cast.values)
+        return cast
 
-    def _new_effect(self, plan: EffectPlan, *arguments: Any) -> ActiveEffect:
-        return ActiveEffect(self, self.holder, plan, *arguments)
 
-    def _new_stand_in(self, attributes: Mapping[str, float]) -> AbilityComponent:
-        """An actor that has ended, to stand for a source or target that a save does not have."""
-        stand_in = AbilityComponent(self.system)
-        stand_in.attributes.define(attributes)
-        stand_in.holder.mark_closed()
-        return stand_in
+def _expire_all(effects: list[EffectState]) -> None:
+    for active in effects:
+        active.expire()
 
 
 def _expect(kind: type[_Expected], value: object) -> _Expected:

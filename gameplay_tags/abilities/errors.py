@@ -1,6 +1,8 @@
 """What the ability layer raises. An ability that may not be used is a ``Refusal``, not an error."""
 
-from gameplay_tags.errors import GameplayTagError, ReentrancyError
+from typing import NoReturn
+
+from gameplay_tags.errors import ArgumentTypeError, GameplayTagError, ReentrancyError
 
 
 class RuleError(GameplayTagError, ValueError):
@@ -25,3 +27,9 @@ class RuleLoopError(ReentrancyError):
 
 class ReplicaError(GameplayTagError, RuntimeError):
     """A replica was asked to change. Only its authority can."""
+
+
+def refuse_copy(what: str) -> NoReturn:
+    raise ArgumentTypeError(
+        f"{what} cannot be copied or pickled. Use world.fork() for a copy, or save() for data."
+    )

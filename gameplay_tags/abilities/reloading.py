@@ -7,11 +7,11 @@ from types import MappingProxyType
 from typing import Any
 
 from gameplay_tags.abilities.component import AbilityComponent
-from gameplay_tags.abilities.definitions import Attribute, Record
-from gameplay_tags.abilities.effects import ActiveEffect
+from gameplay_tags.abilities.definitions import Attribute, Record, supersede
+from gameplay_tags.abilities.effects import EffectState, work_out_amount, work_out_duration
 from gameplay_tags.abilities.features import plan_of
-from gameplay_tags.abilities.holder import Holder
 from gameplay_tags.abilities.rule_files import ByName, Rules, rules_of
+from gameplay_tags.abilities.world import Actor, after
 from gameplay_tags.callbacks import Failures
 from gameplay_tags.tag import meanings, request
 
@@ -50,61 +50,68 @@ class LiveRules:
             _supersede(self._sheets[name], sheet)
         meanings.changed()  # Each plan is worked out again, for the newest definition.
         failures = Failures()
-        for actor in actors:
-            holder = actor.holder
-            slots = holder.sheet.slots.values() if holder.sheet else ()
-            used = dict.fromkeys(sheet_of[s.definition] for s in slots if s.definition in sheet_of)
+        for actor in [component._actor for component in actors]:
+            states, run = actor.attributes.states.values(), actor.steps.run
+            used = dict.fromkeys(sheet_of[s.definition] for s in states if s.definition in sheet_of)
             for name in used:
-                failures.attempt(
-                    holder.steps.run, _redefine, holder, newer.attributes.get(name, {})
-                )
-            for active in () if holder.is_replica else actor.effects:
-                failures.attempt(holder.steps.run, _renew, active)
-            failures.attempt(holder.steps.run, holder.note_change)
+                failures.attempt(run, _redefine, actor, newer.attributes.get(name, {}))
+            for active in [] if actor.is_replica else list(actor.effects.values()):
+                failures.attempt(run, _renew, active)
+            failures.attempt(run, actor.note_change)
         failures.raise_all()
 
 
 def _supersede(present: dict[str, Any], newer: Mapping[str, Record]) -> None:
     for name, definition in newer.items():
         if name in present:
-            present[name].replace_with(definition)
+            supersede(present[name], definition)
         present[name] = definition
 
 
-def _redefine(holder: Holder, definitions: Mapping[str, Attribute]) -> None:
+def _redefine(actor: Actor, definitions: Mapping[str, Attribute]) -> None:
     """A base stays as play has left it, unless its starting value was edited."""
-    sheet = holder.ensure_sheet()
+    attributes = actor.attributes
     by_tag = {request(name): definition for name, definition in definitions.items()}
-    order = sheet.plan(
+    order = attributes.plan(
         {
             tag: definition
             for tag, definition in by_tag.items()
-            if tag not in sheet.slots or sheet.slots[tag].definition.newest is definition
+            if tag not in attributes.states
+            or attributes.states[tag].definition.newest is definition
         }
     )
-    for slot in order:
-        old = sheet.slots.get(slot.tag)
-        if old is not None and old.definition.base == slot.definition.base:
-            slot.base = old.base
-    sheet.install(order)
+    for state in order:
+        old = attributes.states.get(state.tag)
+        if old is not None and old.definition.base == state.definition.base:
+            state.base = old.base
+    attributes.install(order)
 
 
-def _renew(active: ActiveEffect) -> None:
-    if not active.is_active or (effect := active.effect.newest) is active.effect:
+def _renew(active: EffectState) -> None:
+    """Only what was edited is worked out again, so a shield keeps what it has left."""
+    old = active.plan
+    if not active.is_active or (effect := old.effect.newest) is old.effect:
         return
     if not effect.duration:
         active.expire()
         return
-    newer = active.component._new_effect(
-        plan_of(effect), active.source, active.payload, active.values
-    )
-    newer.applied_as, newer.cast_id, newer.duration = (
-        active.applied_as,
-        active.cast_id,
-        active.duration,
-    )
-    newer.work_out_amounts()
-    seconds_left = None
-    if effect.duration != active.effect.duration and not active.is_held:
-        seconds_left = newer.duration = newer._work_out_duration(None)
-    active.take_over(newer, min(active.stacks, effect.max_stacks or 1), seconds_left)
+    newer = EffectState(active.component, active.actor)
+    newer.plan, newer.stacks = plan_of(effect), active.stacks
+    unedited = {(term.field, term.modifier): term for term in old.own_terms}
+    amounts = [
+        tuple(
+            [
+                work_out_amount(newer, stack, term)
+                if (same := unedited.get((term.field, term.modifier))) is None
+                else same.amount_in(stack)
+                for term in newer.plan.own_terms
+            ]
+        )
+        for stack in active.stacks
+    ]
+    if effect.duration != old.effect.duration and not all(s.is_from_aura for s in active.stacks):
+        active.duration = work_out_duration(newer)
+        active.ends = after(active.own_time(), active.duration)
+    for stack, its_amounts in zip(active.stacks, amounts, strict=True):
+        stack.amounts = its_amounts
+    active.redefine(newer.plan, list(active.stacks))

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
-from typing import Any
+from random import Random
+from typing import Any, NoReturn
 
-from gameplay_tags.abilities.catalog import Definitions
-from gameplay_tags.abilities.clock import Clock
-from gameplay_tags.abilities.cues import CueBoard, CueHandler
-from gameplay_tags.abilities.errors import RuleError, RuleLoopError
-from gameplay_tags.abilities.loading import load_world
-from gameplay_tags.abilities.saving import Saveable, save_world
-from gameplay_tags.abilities.steps import Steps
-from gameplay_tags.callbacks import Listeners, Subscription, notify, this_thread
+from gameplay_tags.abilities.component import AbilityComponent
+from gameplay_tags.abilities.errors import RuleLoopError, refuse_copy
+from gameplay_tags.abilities.state import (
+    Definitions,
+    OnUnknown,
+    fork_world,
+    load_actor_alone,
+    load_world,
+    restore_world,
+    save_actor_alone,
+    save_world,
+    twin_in,
+)
+from gameplay_tags.abilities.world import TICKS_A_SECOND, CueHandler, World
+from gameplay_tags.callbacks import Subscription, notify, this_thread
 from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError
 from gameplay_tags.tag import TagLike, request
 
@@ -23,28 +30,39 @@ class AbilitySystem:
     """The world that components share. An update costs what is due, not what exists.
 
     Args:
+        seed: For its dice. With one, the same moves give the same fight.
         is_polled: For an engine's adapter. Whether something that a ``run`` awaits is one of the
             engine's own, which yields None until it is done. It is then asked at each update.
     """
 
-    def __init__(self, *, is_polled: Callable[[object], bool] | None = None) -> None:
+    def __init__(
+        self, *, seed: int | None = None, is_polled: Callable[[object], bool] | None = None
+    ) -> None:
+        if seed is not None and type(seed) is not int:
+            raise ArgumentTypeError(f"A seed is a whole number, not {seed!r}.")
         self.time_scale: float = 1.0
         """Multiplies each ``update``. 0 pauses."""
-        self._steps = Steps()
-        self._clock = Clock(self._steps)
-        self._clock.is_polled = is_polled
-        self._cues = CueBoard(self._steps)
-        self._listeners = Listeners()
+        self._world = World(seed, is_polled)
 
     @property
     def time(self) -> float:
         """Seconds of play so far. A load sets it to the time of the save."""
-        return self._clock.now
+        return self._world.clock.now / TICKS_A_SECOND
 
     @property
     def time_played(self) -> float:
         """The seconds that this world has run. Unlike ``time``, a load does not set it back."""
-        return self._clock.now - self._clock.jumped
+        return (self._world.clock.now - self._world.clock.jumped) / TICKS_A_SECOND
+
+    @property
+    def random(self) -> Random:
+        """Its dice. They are saved, forked and restored with it, so roll these in your hooks."""
+        return self._world.dice.random
+
+    @property
+    def is_loading(self) -> bool:
+        """Whether listeners are hearing of a load, a restore or a replica's update."""
+        return self._world.loads > 0
 
     def update(self, seconds: float) -> None:
         """Advance time. Ticks and endings happen in order, each at its exact moment.
@@ -54,23 +72,26 @@ class AbilitySystem:
             RuleLoopError: It was called from a hook or a listener.
             ExceptionGroup: Hooks or listeners failed. The whole update was made all the same.
         """
-        if not isinstance(seconds, (float, int, Real)):
+        if type(seconds) is not float and not isinstance(seconds, (int, Real)):
             raise ArgumentTypeError(f"Expected seconds as a number, not {seconds!r}.")
         seconds *= self.time_scale
-        if not 0 <= seconds < math.inf:
-            raise ArgumentValueError(f"Time moves on by a finite number of seconds, not {seconds}.")
-        if self._steps.depth or this_thread.dispatcher.depth:
+        if not 0 <= seconds <= 1e12:
+            raise ArgumentValueError(
+                f"Time moves on by a finite number of seconds, up to 1e12, not {seconds}."
+            )
+        world = self._world
+        if world.steps.depth or this_thread.dispatcher.depth:
             raise RuleLoopError("update() cannot be called from a hook or a tag callback.")
         try:
-            self._clock.advance(seconds)
+            world.clock.advance(seconds)
         except (ExceptionGroup, RuleLoopError) as error:
-            if "failure" not in self._listeners:
+            if "failure" not in self._world.listeners:
                 raise
-            notify(self._listeners.calls(error, topic="failure"))
+            notify(self._world.listeners.calls(error, topic="failure"))
 
     def on_failure(self, callback: Callable[[Exception], object]) -> Subscription:
         """Give ``callback`` what hooks raise during an ``update``, which then does not raise it."""
-        return self._listeners.add(callback, "failure")
+        return self._world.listeners.add(callback, "failure")
 
     def on_cue(
         self,
@@ -87,14 +108,14 @@ class AbilitySystem:
             stop: Gets it when it goes off, or this subscription is cancelled: once for each start.
             burst: Gets one for an instant effect, a tick, or an ability's execution.
         """
-        return self._cues.add_handlers(request(tag), start, stop, burst)
+        return self._world.cues.add_handlers(request(tag), start, stop, burst)
 
     @property
     def can_save(self) -> bool:
         """Whether a save now would lose nothing. False while an ability's ``run`` is under way."""
-        return not self._steps.depth and not any(cast._runner for cast in self._clock.casts)
+        return not self._world.steps.depth and not self._world.coroutines
 
-    def save(self, actors: Mapping[str, Saveable]) -> dict[str, Any]:
+    def save(self, actors: Mapping[str, AbilityComponent]) -> dict[str, Any]:
         """Everything that these actors need to go on, as a value that is ready for JSON.
 
         A cast whose ``run`` is under way is saved as cancelled. A source or target that is not
@@ -106,16 +127,16 @@ class AbilitySystem:
         Raises:
             RuleError: A payload is not plain data, or this was called from a hook.
         """
-        self._check_is_between_steps("save", actors)
-        return save_world(self._clock.now, actors)
+        self._check_actors("save", actors)
+        return save_world(self._world, actors)
 
     def load(
         self,
         saved: Mapping[str, Any],
-        actors: Mapping[str, Saveable],
+        actors: Mapping[str, AbilityComponent],
         rules: Definitions = (),
         *,
-        on_unknown: Callable[[dict[str, Any]], object] | None = None,
+        on_unknown: OnUnknown = None,
     ) -> None:
         """Put a save in place of these actors' state. No hook runs; listeners and cues follow.
 
@@ -131,23 +152,85 @@ class AbilitySystem:
             RuleError: The save is damaged, or names something unknown. Nothing changes.
             UnknownTagError: It has unknown tags. Nothing changes.
         """
-        self._check_is_between_steps("load", actors)
-        load_world(self._clock, saved, actors, rules, on_unknown)
+        self._check_actors("load", actors)
+        load_world(self, saved, actors, rules, on_unknown)
         self._announce_load()
 
+    def fork(
+        self,
+        actors: Iterable[AbilityComponent] | None = None,
+        *,
+        copy_owner: Callable[[Any], object] | None = None,
+    ) -> AbilitySystem:
+        """A world that goes on exactly as this one would, and from which nothing reaches this one.
+
+        It has no listeners or cues. A cast whose ``run`` is under way is cancelled in it.
+
+        Args:
+            actors: Those to copy, by default all. The rest become actors that have ended.
+            copy_owner: Gives the fork's ``owner`` for an actor's own. By default, that is None.
+
+        Raises:
+            RuleError: This was called from a hook or a listener.
+        """
+        self._world.check_is_between_steps("fork")
+        chosen = list(self._world.actors.values() if actors is None else actors)
+        if not all(isinstance(one, AbilityComponent) and one.system is self for one in chosen):
+            raise ArgumentValueError("Only the components of this world can be in its fork.")
+        fork = AbilitySystem(seed=0, is_polled=self._world.is_polled)
+        fork.time_scale = self.time_scale
+        fork._world.lineage = self._world.lineage
+        fork_world(self._world, fork, chosen, copy_owner)
+        return fork
+
+    def twin(self, actor: AbilityComponent) -> AbilityComponent:
+        """This world's component for an ``actor`` of its original, or of one of its forks."""
+        self._check_is_related(getattr(actor, "system", None))
+        return twin_in(self, actor)
+
+    def restore(self, fork: AbilitySystem) -> None:
+        """Take on the state of a ``fork``, which stays as it is. With an earlier one, this is undo.
+
+        No hook runs; listeners and cues follow. Components stay valid, and so do handles to the
+        effects that the fork has. An actor that the fork lacks is left as it is.
+
+        Raises:
+            RuleError: An actor that lives in the fork has been closed here. Nothing changes.
+        """
+        self._check_is_related(fork)
+        for world in (self._world, fork._world):
+            world.check_is_between_steps("restore")
+        if fork is not self:
+            restore_world(self, fork._world)
+            self._announce_load()
+
     def on_load(self, callback: Callable[[], object]) -> Subscription:
-        """Run ``callback`` after each ``load``, whether the world's or one component's."""
-        return self._listeners.add(callback, "load")
+        """Run ``callback`` after each ``restore`` and ``load``, the world's or one component's."""
+        return self._world.listeners.add(callback, "load")
 
     def _announce_load(self) -> None:
-        notify(self._listeners.calls(topic="load"))
+        notify(self._world.listeners.calls(topic="load"))
 
-    def _check_is_between_steps(self, verb: str, actors: Mapping[str, Saveable]) -> None:
-        if self._steps.depth:
-            raise RuleError(
-                f"Cannot {verb} in the middle of a step. From a hook or a listener, use "
-                f"gameplay_tags.defer(lambda: world.{verb}(...))."
+    def __reduce__(self) -> NoReturn:
+        refuse_copy("A world")
+
+    def _save_actor(self, component: AbilityComponent) -> dict[str, Any]:
+        return save_actor_alone(component)
+
+    def _load_actor(
+        self, component: AbilityComponent, saved: object, rules: Definitions, on_unknown: OnUnknown
+    ) -> None:
+        load_actor_alone(component, saved, rules, on_unknown)
+        self._announce_load()
+
+    def _check_is_related(self, other: object) -> None:
+        if not isinstance(other, AbilitySystem) or other._world.lineage is not self._world.lineage:
+            raise ArgumentValueError(
+                "Expected one of this world, its forks or what it is a fork of."
             )
+
+    def _check_actors(self, verb: str, actors: Mapping[str, AbilityComponent]) -> None:
+        self._world.check_is_between_steps(verb)
         if not isinstance(actors, Mapping):
             raise ArgumentTypeError('Expected actors by name, such as {"hero": hero}.')
         for name, actor in actors.items():

@@ -3,7 +3,7 @@
 from gameplay_tags.counts.change import Change
 from gameplay_tags.counts.change_log import ChangeLog
 from gameplay_tags.counts.container import TagCountContainer
-from gameplay_tags.counts.grants import Grant
+from gameplay_tags.counts.grants import Grant, hold_counts
 from gameplay_tags.counts.listeners import TagEvent
 
 __all__ = [
@@ -12,4 +12,5 @@ __all__ = [
     "Grant",
     "TagCountContainer",
     "TagEvent",
+    "hold_counts",
 ]

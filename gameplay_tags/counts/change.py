@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from gameplay_tags.containers import Tally, difference, totals_of
+from gameplay_tags.limits import MAX_COUNT
 from gameplay_tags.tag import GameplayTag, by_name
 
 
 class Change:
     """Deltas of exact counts. One that is used many times does its arithmetic once."""
 
-    __slots__ = ("_in_order", "_inverse", "exact", "rising_roots", "totals")
+    __slots__ = ("_in_order", "_inverse", "exact", "room_in_roots", "totals")
 
     def __init__(self, exact: Tally) -> None:
         self.exact = exact
         self.totals = totals_of(exact)
-        self.rising_roots = [
-            t for t, delta in self.totals.items() if delta > 0 and t.parent is None
+        self.room_in_roots = [
+            (tag, MAX_COUNT - n) for tag, n in self.totals.items() if n > 0 and tag.parent is None
         ]
-        """A root has the largest total, so only these can pass the limit."""
+        """The most that each root may hold beforehand. Only a root's total can pass the limit."""
         self._inverse: Change | None = None
         self._in_order: list[GameplayTag] | None = None
 

@@ -211,7 +211,7 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
         counts = Change(read_tags_or_counts(tags))
         grant = Grant(self, source, loose)
         try:
-            grant.hold(counts)
+            grant._hold(counts)
         except BaseException as error:
             grant._undo(error)
         return grant
@@ -277,8 +277,8 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
         if (listeners := self._listeners) is not None and (listeners.running or listeners.locks):
             listeners.refuse(is_plain=not is_granted)
         totals = self.total_counts
-        for root in change.rising_roots:
-            if totals.get(root, 0) + change.totals[root] > MAX_COUNT:
+        for root, room in change.room_in_roots:
+            if room < 0 or (root in totals and totals[root] > room):
                 _refuse_overflow(root)
         if not is_granted:
             for tag, delta in change.exact.items():

@@ -54,9 +54,9 @@ class Grant:
 
     def replace(self, tags: TagsLike | Counts) -> None:
         """Hold these tags instead, as one change. Raises ``TagCountError`` once it is released."""
-        self.hold(Change(read_tags_or_counts(tags)))
+        self._hold(Change(read_tags_or_counts(tags)))
 
-    def hold(self, counts: Change, clearing_plain: bool = False) -> None:
+    def _hold(self, counts: Change, clearing_plain: bool = False) -> None:
         """``replace`` for counts that are worked out already, as the layers above have them.
 
         With ``clearing_plain``, the same change takes away the container's plain counts.
@@ -111,7 +111,7 @@ class Grant:
         """Give the tags back at once, even in another container's callback, and raise."""
         failures = Failures()
         if self._held.exact:
-            failures.attempt(self.hold, NO_CHANGE)
+            failures.attempt(self._hold, NO_CHANGE)
         if (container := self._container) is not None:
             self._forget(container)
         if failures and isinstance(error, Exception):
@@ -120,3 +120,7 @@ class Grant:
                 both.add(one)
             both.raise_all()
         raise error
+
+
+hold_counts = Grant._hold
+"""For the layers above, which work their counts out once."""

@@ -9,7 +9,20 @@ from collections.abc import Iterator, Mapping, Set
 from functools import cached_property
 from typing import Any, Final, Self, TypeAlias
 
-from gameplay_tags.abilities import Ability, Definitions, Effect, Formula, Mirror, Modifier, Rules
+from gameplay_tags.abilities import (
+    HOOKS,
+    LINKS,
+    Ability,
+    Definitions,
+    Effect,
+    Formula,
+    Mirror,
+    Modifier,
+    Rules,
+    field_table,
+    fields_in_use,
+    title_of,
+)
 from gameplay_tags.errors import WireError, printable, quote
 from gameplay_tags.queries import TagQuery
 from gameplay_tags.registry import TagSnapshot, current_registry
@@ -19,7 +32,6 @@ from gameplay_tags.wire.packets import checked, manifest_lines, mismatch
 _BUILD: Final = b"\x07"
 _MOST_BYTES: Final = 32 * 2**20
 _LISTS = ("tags", "redirects", "abilities", "effects", "values")
-_LINKS = ("effects", "cooldowns", "abilities")
 _Entries: TypeAlias = dict[str, dict[str, str]]
 """The fields of each definition as text, under what messages call it."""
 
@@ -40,15 +52,20 @@ class Build:
         for table, attributes in rules.attributes.items() if isinstance(rules, Rules) else ():
             for name, attribute in attributes.items():
                 entries[f"attribute {quote(name)} of {quote(table)}"] = _fields(attribute.newest)
+        every = [one for found in catalog.namesakes.values() for one in found]
         lines = manifest_lines(snapshot)
         self._contents: dict[str, Any] = {
             "tags": [line for line in lines if " -> " not in line],
             "redirects": [line for line in lines if " -> " in line],
             "abilities": sorted(catalog.abilities),
             "effects": sorted(catalog.effects),
-            "values": sorted({name for one in catalog.abilities.values() for name in one.values}),
+            "values": sorted(
+                {name for one in every if isinstance(one, Ability) for name in one.values}
+            ),
             "rules": entries,
         }
+        if shared := {name for (_, name), found in catalog.namesakes.items() if len(found) > 1}:
+            self._contents["namesakes"] = sorted(shared)
 
     @classmethod
     def decode(cls, data: bytes) -> Self:
@@ -79,8 +96,8 @@ class Build:
         return hashlib.blake2b(self._text, digest_size=16).digest()
 
     def names(self, kind: str) -> list[str]:
-        """One ``kind`` in packet order: "tags", "redirects", "abilities", "effects" or "values"."""
-        return list(self._contents[kind])
+        """One ``kind``: "tags", "redirects", "abilities", "effects", "values" or "namesakes"."""
+        return list(self._contents.get(kind, ()))
 
     def check(self, theirs: Build) -> None:
         """Make sure that ``theirs``, the other end's build, is the same.
@@ -111,9 +128,11 @@ def _is_build(contents: Any) -> bool:
 
     return (
         type(contents) is dict
-        and contents.keys() == {*_LISTS, "rules"}
-        and all(type(contents[kind]) is list for kind in _LISTS)
-        and all(type(name) is str for kind in _LISTS for name in contents[kind])
+        and contents.keys() - {"namesakes"} == {*_LISTS, "rules"}
+        and all(type(contents[kind]) is list for kind in contents.keys() - {"rules"})
+        and all(
+            type(name) is str for kind in contents.keys() - {"rules"} for name in contents[kind]
+        )
         and type(contents["rules"]) is dict
         and all(map(is_table, contents["rules"].values()))
     )
@@ -132,21 +151,21 @@ def _differences(here: _Entries, there: _Entries) -> Iterator[str]:
 
 
 def _entries(named: list[Ability | Effect]) -> Iterator[tuple[str, dict[str, str]]]:
-    by_title = {one.title: _fields(one) for one in named}
+    by_title = {title_of(one): _fields(one) for one in named}
     yield from by_title.items()
     for owner in named:
         # Two abilities can each have a cooldown of one name, and of different lengths.
         for linked in owner.linked:
-            if (fields := _fields(linked.newest)) != by_title.get(linked.title):
-                yield f"{linked.title} of {owner.title}", fields
+            if (fields := _fields(linked.newest)) != by_title.get(title_of(linked)):
+                yield f"{title_of(linked)} of {title_of(owner)}", fields
 
 
 def _fields(record: Any) -> dict[str, str]:
-    table = record.field_table()
+    table = field_table(type(record))
     return {
         name: text
-        for name, kind, value in record.fields_in_use()
-        if kind not in ("hook", "coroutine")
+        for name, kind, value in fields_in_use(record)
+        if kind not in HOOKS
         and (text := _field_text(kind, value)) != _field_text(kind, table[name].default)
     }
 
@@ -154,7 +173,7 @@ def _fields(record: Any) -> dict[str, str]:
 def _field_text(kind: str, value: Any) -> str:
     if kind == "tags":
         return _text(sorted(value.names))
-    return _text([one.name for one in value] if kind in _LINKS else value)
+    return _text([one.name for one in value] if kind in LINKS else value)
 
 
 def _text(value: object) -> str:

@@ -21,8 +21,8 @@ _PAST_VARINTS = 2**35
 class Writer:
     """Builds one packet, which starts with the byte of its kind."""
 
-    def __init__(self, kind: bytes) -> None:
-        self.data = bytearray(kind)
+    def __init__(self, kind: bytes, time: int = 0) -> None:
+        self.data, self.time = bytearray(kind), time
         self._last_double: float | None = None
 
     def count(self, number: int) -> None:
@@ -32,9 +32,6 @@ class Writer:
             self.data += varint(number)
         else:
             raise WireError(f"A packet holds whole numbers from 0 to 2**35, not {number}.")
-
-    def flags(self, *flags: object) -> None:
-        self.count(sum(1 << place for place, flag in enumerate(flags) if flag))
 
     def number(self, number: float | None) -> None:
         """Exactly. Whole numbers and thousandths are short, and so is a repeat."""
@@ -95,11 +92,6 @@ class Reader:
         """The places of a list. Each entry takes a byte, so the packet's size limits it."""
         return range(self.count())
 
-    def flags(self, how_many: int) -> list[bool]:
-        if (bits := self.count()) >> how_many:
-            raise WireError("The packet has a flag that this release does not know.")
-        return [bool(bits >> place & 1) for place in range(how_many)]
-
     def number(self) -> float | None:
         code = self.count()
         if code >= _SHORT_NUMBERS:
@@ -136,7 +128,7 @@ def reading(data: bytes, kind: bytes, noun: str, limit: int) -> Iterator[Reader]
     """A reader that must reach the packet's end exactly. Each fault becomes a ``WireError``."""
     reader = Reader(checked(data, limit))
     if not reader.data.startswith(kind):
-        raise WireError(f"This is not {noun}, or a later release wrote it.")
+        raise WireError(f"This is not {noun}, or another release wrote it.")
     try:
         yield reader
     except (IndexError, struct.error):

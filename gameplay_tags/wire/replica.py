@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gameplay_tags.containers import read_counts
-from gameplay_tags.counts import Change, TagCountContainer
+from gameplay_tags.counts import Change, TagCountContainer, hold_counts
 from gameplay_tags.errors import GameplayTagError, ReentrancyError, WireError
 from gameplay_tags.wire.packets import CompactCodec, decode
 
@@ -32,7 +32,7 @@ class Replica:
         """Take on a packet's state, as one change. A bad packet changes nothing."""
         counts = self._decode(packet)
         try:
-            self._grant.hold(Change(read_counts(counts)), clearing_plain=self._replace_plain)
+            hold_counts(self._grant, Change(read_counts(counts)), self._replace_plain)
         except ReentrancyError:
             raise
         except GameplayTagError as error:

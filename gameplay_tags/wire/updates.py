@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final
+from typing import Any, Final, TypeAlias
 
-from gameplay_tags.abilities import Operation, Update
+from gameplay_tags.abilities import TICKS_A_SECOND, UPDATE_SHAPE, Update, shapes
 from gameplay_tags.errors import WireError, quote
 from gameplay_tags.limits import MAX_PACKET_BYTES
 from gameplay_tags.wire.builds import Build
 from gameplay_tags.wire.parts import Reader, Writer, reading
 
-_UPDATE: Final = b"\x04"
-_FLAGS = ("whole", "closed")
-_SECTIONS = ("tags", "attributes", "abilities", "effects", "casts", "bursts")
-_FIXED_WORDS = ("modifiers", "changes", "outgoing", "incoming", *map(str, Operation))
+_UPDATE: Final = b"\x08"
+_Coder: TypeAlias = tuple[Callable[[Writer, Any], object], Callable[[Reader], Any]]
 
 
 class UpdateCodec:
@@ -28,18 +26,25 @@ class UpdateCodec:
     """
 
     def __init__(self, build: Build) -> None:
-        self._tags = build.names("tags")
-        abilities, effects = build.names("abilities"), build.names("effects")
-        self._words = [*_FIXED_WORDS, *build.names("values"), *abilities, *effects]
-        self._tag_positions = {name: place for place, name in enumerate(self._tags, 1)}
-        self._word_positions = {name: place for place, name in enumerate(self._words, 1)}
+        tags, abilities, effects = map(build.names, ("tags", "abilities", "effects"))
         redirects = dict(line.partition(" -> ")[::2] for line in build.names("redirects"))
         # cooldown() names an effect after its tag, so that name follows the tag's redirect.
         self._known = {
-            "tag": {*self._tags, *redirects},
+            "tag": {*tags, *redirects},
             "ability": set(abilities),
             "effect": {*effects} | {old for old, new in redirects.items() if new in effects},
         }
+        self._namesakes = set(build.names("namesakes"))
+        self._scalars: dict[str, _Coder] = {
+            "flag": (lambda out, flag: out.count(int(flag)), lambda read: bool(read.count())),
+            "count": (Writer.count, Reader.count),
+            "number": (Writer.number, Reader.number),
+            "moment": (_write_moment, lambda read: round((read.number() or 0) * TICKS_A_SECOND)),
+            "actor": (Writer.actor, Reader.actor),
+            "tag": _names(tags),
+            "word": _names([*build.names("values"), *abilities, *effects]),
+        }
+        self._write, self._read = self._coder(UPDATE_SHAPE)
 
     def encode(
         self, update: Update, on_unknown: Callable[[str, str], object] | None = None
@@ -63,44 +68,30 @@ class UpdateCodec:
             on_unknown(noun, name)
             return False
 
-        out, tags, time = Writer(_UPDATE), self._tag_positions, update["time"]
-        out.flags(*(key in update for key in _SECTIONS), *map(update.get, _FLAGS))
+        def short(entry: Any) -> Any:
+            """A variant is long, and only a name that two definitions share needs one."""
+            if entry is not None and entry["name"] not in self._namesakes:
+                (entry := dict(entry)).pop("variant", None)
+            if entry is not None and "interrupted_by" in entry:
+                entry = entry | {
+                    "interrupted_by": [n for n in entry["interrupted_by"] if is_known("tag", n)]
+                }
+            return entry
 
-        def listed(items: list[Any]) -> list[Any]:
-            out.count(len(items))
-            return items
-
-        def table(key: str, is_kept: Callable[[Any, Any], bool]) -> list[Any]:
-            if key not in update:
-                return []
-            return listed([(k, v) for k, v in update[key].items() if v is None or is_kept(k, v)])
-
-        for name, count in table("tags", lambda name, _: is_known("tag", name)):
-            out.name(name, tags)
-            out.count(count or 0)
-        for name, numbers in table("attributes", lambda name, _: is_known("tag", name)):
-            out.name(name, tags)
-            for number in numbers or [None]:
-                out.number(number)
-        if "abilities" in update:
-            for name in listed([one for one in update["abilities"] if is_known("ability", one)]):
-                out.name(name, self._word_positions)
-        for number, effect in table("effects", lambda _, one: is_known("effect", one["name"])):
-            out.count(number)
-            self._write_effect(out, effect, time)
-        for number, cast in table("casts", lambda _, one: is_known("ability", one["name"])):
-            out.count(number)
-            self._write_cast(out, cast, time)
-            if cast is not None:
-                for name in listed([one for one in cast["interrupted_by"] if is_known("tag", one)]):
-                    out.name(name, tags)
-        if "bursts" in update:
-            bursts = [burst for burst in update["bursts"] if is_known("tag", burst[0])]
-            for name, amount, source, target in listed(bursts):
-                out.name(name, tags)
-                out.number(amount)
-                out.actor(source)
-                out.actor(target)
+        known = dict(update)
+        for key, part in update.items():
+            if key in ("tags", "attributes"):
+                known[key] = {k: v for k, v in part.items() if v is None or is_known("tag", k)}
+            elif key in ("effects", "casts"):
+                noun = "effect" if key == "effects" else "ability"
+                known[key] = {
+                    k: short(v) for k, v in part.items() if not v or is_known(noun, v["name"])
+                }
+            elif key == "abilities":
+                known[key] = [short(one) for one in part if is_known("ability", one["name"])]
+            elif key == "bursts":
+                known[key] = [one for one in part if is_known("tag", one["tag"])]
+        self._write(out := Writer(_UPDATE, update["time"]), known)
         return out.finish("update", MAX_PACKET_BYTES)
 
     def decode(self, data: bytes) -> Update:
@@ -109,108 +100,87 @@ class UpdateCodec:
         Raises:
             WireError: The packet is malformed, or over 1 MiB.
         """
-        update: Update = {"time": 0.0}
-        tags = self._tags
         with reading(data, _UPDATE, "an update", MAX_PACKET_BYTES) as read:
-            keys = (*_SECTIONS, *_FLAGS)
-            has = dict(zip(keys, read.flags(len(keys)), strict=True))
-            if has["tags"]:
-                update["tags"] = {read.name(tags): read.count() or None for _ in read.each()}
-            if has["attributes"]:
-                update["attributes"] = {read.name(tags): _read_numbers(read) for _ in read.each()}
-            if has["abilities"]:
-                update["abilities"] = [read.name(self._words) for _ in read.each()]
-            if has["effects"]:
-                update["effects"] = dict(self._read_effect(read) for _ in read.each())
-            if has["casts"]:
-                update["casts"] = dict(self._read_cast(read) for _ in read.each())
-            if has["bursts"]:
-                update["bursts"] = [
-                    [read.name(tags), read.number(), read.actor(), read.actor()]
-                    for _ in read.each()
-                ]
-        return update | {flag: True for flag in _FLAGS if has[flag]}
+            return {"time": 0, **self._read(read)}
 
-    def _write_running(self, out: Writer, entry: dict[str, Any], time: float) -> None:
-        out.name(entry["name"], self._word_positions)
-        out.number(entry["duration"])
-        out.number(_from(time, entry["ends"]))
-        out.actor(entry["source"])
-        out.count(len(entry["values"]))
-        for name, value in entry["values"].items():
-            out.name(name, self._word_positions)
-            out.number(value)
+    def _coder(self, shape: shapes.Shape) -> _Coder:
+        if isinstance(shape, shapes.Scalar):
+            return self._scalars[shape.form]
+        if isinstance(shape, shapes.ListOf):
+            return _list_of(self._coder(shape.item))
+        if isinstance(shape, shapes.TableOf):
+            return _table_of(self._coder(shape.key), self._coder(shape.value), shape.may_go)
+        assert isinstance(shape, shapes.Entry)
+        sent = [key for key in shape.fields if key not in shape.unsent]
+        return _entry_of({key: self._coder(shape.fields[key]) for key in sent})
 
-    def _read_running(self, read: Reader, number: int) -> dict[str, Any]:
+
+def _write_moment(out: Writer, moment: int) -> None:
+    out.number(round((moment - out.time) / TICKS_A_SECOND, 3))
+
+
+def _names(names: list[str]) -> _Coder:
+    positions = {name: place for place, name in enumerate(names, 1)}
+    return lambda out, name: out.name(name, positions), lambda read: read.name(names)
+
+
+def _list_of(item: _Coder) -> _Coder:
+    write_item, read_item = item
+
+    def write(out: Writer, items: list[Any]) -> None:
+        out.count(len(items))
+        for one in items:
+            write_item(out, one)
+
+    return write, lambda read: [read_item(read) for _ in read.each()]
+
+
+def _table_of(key: _Coder, value: _Coder, may_go: bool) -> _Coder:
+    """The entries that are there and then, if any may go, the keys of those that have."""
+    (write_key, read_key), (write_value, read_value) = key, value
+
+    def write(out: Writer, table: dict[Any, Any]) -> None:
+        gone = [name for name, one in table.items() if one is None] if may_go else []
+        out.count(2 * (len(table) - len(gone)) + bool(gone))
+        for name, one in table.items():
+            if one is not None:
+                write_key(out, name)
+                write_value(out, one)
+        if gone:
+            _list_of(key)[0](out, gone)
+
+    def read_table(read: Reader) -> dict[Any, Any]:
+        size, has_gone = divmod(read.count(), 2)
+        table = {read_key(read): read_value(read) for _ in range(size)}
+        return table | {read_key(read): None for _ in read.each()} if has_gone else table
+
+    return write, read_table
+
+
+def _entry_of(fields: dict[str, _Coder]) -> _Coder:
+    """Flags that say which fields are there, and then each of those."""
+    rows = [(1 << place, key, *coder) for place, (key, coder) in enumerate(fields.items())]
+    bits = {key: bit for bit, key, _, _ in rows}
+    present: dict[int, list[Any]] = {}
+
+    def rows_of(flags: int) -> list[Any]:
+        if flags >> len(rows):
+            raise WireError("The packet has a flag that this release does not know.")
+        found = [row[1:] for row in rows if row[0] & flags]
+        return present.setdefault(flags, found) if len(present) < 256 else found
+
+    def write(out: Writer, entry: dict[str, Any]) -> None:
+        flags = 0
+        for key in entry:
+            flags |= bits.get(key, 0)
+        out.count(flags)
+        for key, write_field, _ in present.get(flags) or rows_of(flags):
+            write_field(out, entry[key])
+
+    def read_entry(read: Reader) -> dict[str, Any]:
+        flags = read.count()
         return {
-            "id": number,
-            "name": read.name(self._words),
-            "duration": read.number(),
-            "ends": read.number(),
-            "source": read.actor(),
-            "values": {read.name(self._words): read.number() for _ in read.each()},
+            key: read_field(read) for key, _, read_field in present.get(flags) or rows_of(flags)
         }
 
-    def _write_effect(self, out: Writer, effect: dict[str, Any] | None, time: float) -> None:
-        out.flags(effect, effect and effect["on"])
-        if effect is None:
-            return
-        self._write_running(out, effect, time)
-        out.number(_from(time, effect["paused_at"]))
-        for key in ("stacks", "applied_as", "cast"):
-            out.count(effect[key])
-        out.count(len(effect["amounts"]))
-        for field, attribute, operation, amount in effect["amounts"]:
-            out.name(field, self._word_positions)
-            out.name(attribute, self._tag_positions)
-            out.name(operation, self._word_positions)
-            out.number(amount)
-
-    def _read_effect(self, read: Reader) -> tuple[int, dict[str, Any] | None]:
-        number, (is_there, is_on), words = read.count(), read.flags(2), self._words
-        if not is_there:
-            return number, None
-        return number, self._read_running(read, number) | {
-            "on": is_on,
-            "paused_at": read.number(),
-            "stacks": read.count(),
-            "applied_as": read.count(),
-            "cast": read.count(),
-            "amounts": [
-                [read.name(words), read.name(self._tags), read.name(words), read.number()]
-                for _ in read.each()
-            ],
-        }
-
-    def _write_cast(self, out: Writer, cast: dict[str, Any] | None, time: float) -> None:
-        if cast is None:
-            out.flags(False)
-            return
-        out.flags(True, cast["executed"], cast["ended"], cast["cancelled"])
-        self._write_running(out, cast, time)
-        out.actor(cast["target"])
-        out.number(_from(time, cast["started"]))
-        out.number(cast["channel_time"])
-
-    def _read_cast(self, read: Reader) -> tuple[int, dict[str, Any] | None]:
-        number, (is_there, executed, ended, cancelled) = read.count(), read.flags(4)
-        if not is_there:
-            return number, None
-        return number, self._read_running(read, number) | {
-            "executed": executed,
-            "ended": ended,
-            "cancelled": cancelled,
-            "target": read.actor(),
-            "started": read.number(),
-            "channel_time": read.number(),
-            "interrupted_by": [read.name(self._tags) for _ in read.each()],
-        }
-
-
-def _from(time: float, moment: float | None) -> float | None:
-    return None if moment is None else round(moment - time, 3)
-
-
-def _read_numbers(read: Reader) -> list[float | None] | None:
-    base = read.number()
-    return None if base is None else [base, read.number(), read.number(), read.number()]
+    return write, read_entry

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import MAX_SOURCE_BYTES, Failures, log
@@ -15,7 +15,7 @@ from panda_integration.plugin import current_plugin, is_installed, stamp_of
 from panda_integration.scene import current_scene
 
 if TYPE_CHECKING:
-    from gameplay_tags.abilities import Rules
+    from gameplay_tags.abilities import Hooks, Rules
 
 _FRAMES_BETWEEN_LOOKS = 10
 _FRAMES_BETWEEN_RETRIES = 60
@@ -23,7 +23,7 @@ _FRAMES_BETWEEN_RETRIES = 60
 
 def load_rules(
     path: str | PathLike[str],
-    hooks: Mapping[str, Callable[[Any], object]] | None = None,
+    hooks: Hooks | None = None,
     *,
     check_tags: bool = True,
 ) -> Rules:

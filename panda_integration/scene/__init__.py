@@ -26,7 +26,6 @@ from panda_integration.scene.graph import (
     name_of,
     path_of,
 )
-from panda_integration.scene.holds import Hold
 from panda_integration.scene.hooks import patch_engine
 from panda_integration.scene.model_files import (
     encode_bam,
@@ -58,7 +57,6 @@ from panda_integration.scene.watchers import Visit, watch_anywhere
 __all__ = [
     "Address",
     "AnyPath",
-    "Hold",
     "NodeLike",
     "Origin",
     "PathFinder",

@@ -18,7 +18,6 @@ from panda_integration.scene.actors import (
     has_actors,
 )
 from panda_integration.scene.graph import AnyPath, Stages, is_empty, node_of, render_of
-from panda_integration.scene.holds import Holds
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import AbilityComponent, AbilitySystem
@@ -47,8 +46,8 @@ class Scene:
         self.actors = self.table.actors
         self.lifetime = Lifetime(self.table, stages, self.watchers)
         self.adoption = Adoption(self.table, self.lifetime, is_loading)
-        self.holds = Holds()
-        self._ability_system: AbilitySystem | None = None
+        self.ability_system: AbilitySystem | None = None
+        """The world of its actors' abilities, once a game has asked for one."""
         self.component_homes: dict[AbilityComponent, TaggedActor | AnyPath] = {}
         """The actor of each component or, while it is ending, its node."""
         self._patrol = Patrol(self.table, self.adoption)
@@ -57,17 +56,6 @@ class Scene:
     @property
     def render(self) -> AnyPath:
         return render_of(self.stages)
-
-    @property
-    def ability_system(self) -> AbilitySystem | None:
-        """The world of its actors' abilities, once a game has asked for one."""
-        return self._ability_system
-
-    @ability_system.setter
-    def ability_system(self, system: AbilitySystem | None) -> None:
-        self._ability_system = system
-        if system is not None:  # Even with no aura, for a save may have had some.
-            system.on_load(self.holds.note_load)
 
     def each_frame(self, callback: Callable[[], object], *, early: bool = False) -> gt.Subscription:
         """Call back in each frame: after watchers have reported or, if ``early``, before."""
@@ -102,13 +90,10 @@ class Scene:
         failures.attempt(self._patrol.advance, self.render)
         failures.attempt(lifetime.end_removed)
         unlinked, self.former_owners = lifetime.take_unlinked()
-        loads = self.holds.loads
         if self.watchers:
             failures.attempt(self.table.index.flush)
             failures.deliver(self.watchers.calls(unlinked))
         self.former_owners = {}
-        if self.holds.settled_loads < loads == self.holds.loads:  # Each aura has seen the last.
-            failures.attempt(self.holds.drop_unclaimed, list(self.component_homes))
         failures.deliver(self._each_frame.calls(topic="late"))
         if unlinked:
             failures.attempt(lifetime.forget_dropped, unlinked)

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
 from typing import TYPE_CHECKING
 
 import gameplay_tags as gt
-from gameplay_tags.adapter import Failures, quote, run_all
+from gameplay_tags.adapter import quote
 from panda_integration.combat import abilities_of
-from panda_integration.scene import AnyPath, Hold, NodeLike, TaggedActor, on_release, path_of
+from panda_integration.scene import AnyPath, NodeLike, on_release, path_of
 from panda_integration.space.snapshots import Neighbours
 from panda_integration.space.zones import Zone
 
 if TYPE_CHECKING:
-    from gameplay_tags.abilities import AbilityComponent, Effect
+    from gameplay_tags.abilities import Effect
 
 
 def aura(
@@ -65,34 +64,18 @@ class _Aura(Zone):
         under: NodeLike | None,
         values: Mapping[str, float],
     ) -> None:
+        from gameplay_tags.abilities import AuraStacks
+
         super().__init__(query, centre, within, under)
-        self._effect, self._source, self._values = effect, abilities_of(centre), values
-        self._holds: dict[TaggedActor, Hold] = {}
+        self._stacks = AuraStacks(abilities_of(centre), effect, values)
         self._ending = on_release(centre, self.subscription.cancel)
 
     def settle(self, inside: Neighbours) -> None:
-        holds, failures = self._holds, Failures()
-        for actor in [actor for actor in holds if actor not in inside]:
-            # After every aura has given, so that a step from one into another leaves no gap.
-            gt.defer(holds.pop(actor).release)
-        for actor, path in inside.items():
-            hold = holds.get(actor)
-            if hold is not None and hold.is_settled():
-                continue
-            if self.subscription.active and not self.has_ended(actor):
-                failures.attempt(self._give, actor, abilities_of(path))
-        failures.raise_all()
+        present = [(actor, path) for actor, path in inside.items() if not self.has_ended(actor)]
+        self._stacks.update(
+            {actor.abilities or abilities_of(path): None for actor, path in present}
+        )
 
     def close(self) -> None:
         self._ending.cancel()
-        holds, self._holds = self._holds, {}
-        gt.defer(partial(run_all, [hold.release for hold in holds.values()]))
-
-    def _give(self, actor: TaggedActor, component: AbilityComponent) -> None:
-        hold = self._holds.get(actor)
-        if hold is None or hold.component is not component:
-            if hold is not None:  # The actor has ended, and its node has begun a new life.
-                hold.release()
-            hold = Hold(self.scene.holds, component, self._effect, self._source, self._values)
-            self._holds[actor] = hold
-        hold.take()
+        self._stacks.close()

@@ -121,13 +121,18 @@ RULES = [*EFFECTS, *ABILITIES]
 class Fight:
     """Three actors, and a log of all that their listeners hear."""
 
-    def __init__(self):
-        self.world, self.log = AbilitySystem(), []
-        self.actors = {name: AbilityComponent(self.world, owner=name) for name in "abc"}
+    def __init__(self, world=None, actors=None):
+        self.world, self.log = world or AbilitySystem(seed=1), []
+        self.actors = actors or {name: AbilityComponent(self.world, owner=name) for name in "abc"}
         for actor in self.actors.values():
-            actor.attributes.define(STATS)
+            if actors is None:
+                actor.attributes.define(STATS)
             self.listen(actor)
         self.world.on_cue("Cue", **{k: self.noter(k, self.cue) for k in ("start", "stop", "burst")})
+
+    def fork(self):
+        world = self.world.fork(copy_owner=str)
+        return Fight(world, {name: world.twin(actor) for name, actor in self.actors.items()})
 
     def noter(self, what, describe):
         return lambda *heard: self.log.append((self.world.time, what, describe(*heard)))

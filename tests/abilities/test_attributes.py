@@ -1,4 +1,3 @@
-import cProfile
 import math
 import sys
 
@@ -20,6 +19,7 @@ from gameplay_tags.abilities import (
     percent,
 )
 from tests.abilities.fights import HEALTH, MANA, MAX_HEALTH, SPEED, STATS, VITALITY
+from tests.counting import calls_in
 
 
 def holding(*modifiers, name="buff", **fields):
@@ -275,9 +275,7 @@ def test_a_modifier_takes_no_more_calls_among_many_than_among_few(hero, modifier
     for _ in range(2):
         for n in range(200):
             hero.apply(effect, values={"n": len(hero.effects) + n})
-        with cProfile.Profile() as profile:
-            hero.apply(effect, values={"n": 1e6}).remove()
-        calls.append(sum(entry.callcount for entry in profile.getstats()))
+        calls.append(calls_in(lambda: hero.apply(effect, values={"n": 1e6}).remove()))
     assert calls[0] == calls[1]
 
 

@@ -1,5 +1,4 @@
 import contextlib
-import cProfile
 import dataclasses
 
 import pytest
@@ -19,6 +18,7 @@ from gameplay_tags.abilities import (
     add,
     cooldown,
 )
+from tests.counting import calls_in
 from tests.vocabulary import ROOTED, STUNNED
 
 STUN = Effect("stun", duration=2, grants=STUNNED)
@@ -159,7 +159,7 @@ def test_hooks_that_apply_each_other_for_ever_end_in_a_clear_error(orc):
 def test_cancelled_timers_do_not_pile_up(system, orc):
     for n in range(1000):
         orc.apply(STUN, duration=1 + n).remove()
-    assert len(system._clock._timers) < 200
+    assert len(system._world.clock._timers) < 200
 
 
 def test_the_newer_definition_of_a_stack_takes_over_with_no_gap_in_its_tags(system, orc):
@@ -290,9 +290,7 @@ def test_applying_an_effect_takes_no_more_calls_among_many_than_among_few(orc, f
     for _ in range(2):
         for _ in range(200):
             orc.apply(effect)
-        with cProfile.Profile() as profile:
-            orc.apply(effect)
-        calls.append(sum(entry.callcount for entry in profile.getstats()))
+        calls.append(calls_in(lambda: orc.apply(effect)))
     assert calls[0] == calls[1]
 
 

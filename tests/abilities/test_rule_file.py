@@ -8,6 +8,7 @@ from gameplay_tags.abilities import (
     Ability,
     Effect,
     RuleError,
+    field_table,
     inspect_rules,
     load_rules,
     parse_rules,
@@ -154,8 +155,8 @@ HOOKS = {"one": lambda _: 1, "wait": lambda cast: cast.wait(2)}
 
 def test_every_field_works_from_a_file(system, mage, orc):
     document, rules = tomllib.loads(EVERYTHING), parse_rules(EVERYTHING, HOOKS)
-    assert document["ability"]["bolt"].keys() == Ability.field_kinds().keys()
-    assert document["effect"]["burn"].keys() == Effect.field_kinds().keys()
+    assert document["ability"]["bolt"].keys() == field_table(Ability).keys()
+    assert document["effect"]["burn"].keys() == field_table(Effect).keys()
     for actor in (mage, orc):
         actor.attributes.define(rules.attributes["hero"])
     mage.activate(rules.abilities["bolt"], orc, values={"charge": 2})

@@ -98,7 +98,7 @@ def test_any_end_runs_finally_and_leaves_no_tag_timer_or_listener(system, mage, 
         "load": lambda: mage.load(saved),
     }.get(end, cast.cancel)()
     assert (said, cast.was_cancelled, mage.tags.to_names()) == (["finally"], True, ["Class.Mage"])
-    assert not any(system._clock._timers.values())
+    assert not any(system._world.clock._timers.values())
     assert not mage.tags._listeners
 
 

@@ -116,8 +116,8 @@ def test_a_bad_save_of_a_fight_changes_nothing():
     good = orc.save()
     for bad, message in [
         ({}, "no version"),
-        (good | {"version": 3}, "version 3"),
-        (good | {"effects": [good["effects"][0] | {"stacks": -1}]}, 'no valid "stacks"'),
+        (good | {"version": 4}, "version 4"),
+        (good | {"effects": [good["effects"][0] | {"stacks": -1}]}, 'number 1 "stacks"'),
         (
             good | {"effects": [good["effects"][0] | {"name": "modded"}]},
             'unknown effects: "modded"',

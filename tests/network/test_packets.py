@@ -17,12 +17,16 @@ pytestmark = pytest.mark.usefixtures("tags")
 
 
 def sorted_leaves(update):
-    def sort(value):
-        if isinstance(value, dict):
-            return {key: sort(value[key]) for key in sorted(value)}
-        return value
+    """With each moment as seconds from the update's time, and no variants."""
 
-    return leaves(sort({key: value for key, value in update.items() if value is not False}))
+    def plain(key, value):
+        if key in ("time", "ends", "started", "paused_at"):
+            return (value - update["time"]) / 705_600_000
+        if isinstance(value, dict):
+            return {key: plain(key, value[key]) for key in sorted(value) if key != "variant"}
+        return [plain("", one) for one in value] if isinstance(value, list) else value
+
+    return leaves(plain("", update))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -31,11 +35,7 @@ def test_an_update_comes_back_with_its_moments_counted_from_its_time(seed):
     far_codec = wire.UpdateCodec(wire.Build.decode(wire.Build(RULES[::-1] + RULES).encode()))
     for update in recorded_updates(seed, 100):
         decoded = far_codec.decode(codec.encode(update))
-        for table in ("effects", "casts"):
-            for entry in filter(None, decoded.get(table, {}).values()):
-                for key in entry.keys() & {"ends", "started", "paused_at"}:
-                    entry[key] = None if entry[key] is None else entry[key] + update["time"]
-        assert sorted_leaves(decoded | {"time": update["time"]}) == about(sorted_leaves(update))
+        assert sorted_leaves(decoded) == about(sorted_leaves(update))
         assert decoded.get("attributes") == update.get("attributes")
 
 
@@ -51,8 +51,8 @@ def test_the_layout_is_the_documented_one():
     with gt.use_registry(gt.TagRegistry()) as registry:
         registry.register(["A", "B"])
         codec = wire.UpdateCodec(wire.Build())
-    update = {"time": 9.0, "tags": {"B": 2}, "attributes": {"A": [1.5, 1.5, -1.0, None]}}
-    assert codec.encode(update).hex(" ") == "04 03 01 02 02 01 01 f4 2e f4 2e 05 00"
+    update = {"time": 9, "tags": {"B": 2}, "attributes": {"A": {"base": 1.5, "min": -1.0}}}
+    assert codec.encode(update).hex(" ") == "08 03 02 02 02 02 01 05 f4 2e 05"
     assert (
         wire.Request("cancel", "x", 1, {"y": 1}).encode().hex(" ") == "05 02 01 78 03 01 01 79 07"
     )
@@ -60,19 +60,23 @@ def test_the_layout_is_the_documented_one():
 
 def test_what_the_build_lacks_raises_or_is_left_out():
     codec, lacked = wire.UpdateCodec(wire.Build([BOLT])), []
-    update = {"time": 0.0, "abilities": ["bolt", "dash"], "tags": {"Gone": None, "New": 1}}
+    update = {"time": 0, "tags": {"Gone": None, "New": 1}}
+    update["abilities"] = [{"name": "bolt"}, {"name": "dash"}]
     with pytest.raises(gt.WireError, match='the tag "New"'):
         codec.encode(update)
     packet = codec.encode(update, lambda *what: lacked.append(what))
-    assert codec.decode(packet) == {"time": 0.0, "abilities": ["bolt"], "tags": {"Gone": None}}
+    assert codec.decode(packet) == update | {
+        "abilities": [{"name": "bolt"}],
+        "tags": {"Gone": None},
+    }
     assert lacked == [("tag", "New"), ("ability", "dash")]
 
 
 def test_packets_past_their_limits_are_refused():
     codec = wire.UpdateCodec(wire.Build())
     for too_large in (
-        lambda: codec.encode({"time": 0.0, "bursts": [["Cue", 1.0, None, None]] * 300_000}),
-        lambda: codec.decode(b"\4" * (2**20 + 1)),
+        lambda: codec.encode({"time": 0, "bursts": [{"tag": "Cue", "amount": 1.5}] * 300_000}),
+        lambda: codec.decode(b"\x08" * (2**20 + 1)),
         lambda: wire.Request.decode(b"\5" * 1025),
         lambda: wire.Build.decode(b"\7" + zlib.compress(b" " * 2**25 + b"{}", 1)),
         lambda: wire.Build.decode(b"\7" + zlib.compress(b"[" * 10**6)),

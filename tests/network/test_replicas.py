@@ -9,6 +9,7 @@ import gameplay_tags as gt
 import panda_integration as pgt
 from gameplay_tags import wire
 from gameplay_tags.abilities import ENDLESS, Effect, ReplicaError
+from gameplay_tags.abilities.definitions import supersede
 from tests.abilities.fights import BURN, DASH, HEALTH, HIT, STATS, STUN, readings
 from tests.network.game import BOLT, RULES, TAGS, Fighter, about, fighters, leaves
 from tests.vocabulary import STUNNED, bake
@@ -200,13 +201,13 @@ def test_a_client_waits_for_its_own_reload_of_the_rules_and_is_refused_without_o
     reloads.seconds_to_reload, never_reloads.seconds_to_reload = 60, 0.05
     orc = server.spawn(net.fighter("orc"))
     net.settle(reloads)
-    theirs.replace_with(replace(LONG, duration=200, cues="Cue.Hit"))
+    supersede(theirs, replace(LONG, duration=200, cues="Cue.Hit"))
     orc.abilities.apply(theirs)
     error = net.until(lambda: never_reloads.error)
     assert isinstance(error, wire.ManifestMismatchError)
     assert 'effect "long", field "duration", is 100 here and 200 there' in error.rules
     net.settle(reloads)
     assert fighters(reloads)["orc"].abilities.effects == []
-    ours.replace_with(replace(theirs.newest))
+    supersede(ours, replace(theirs.newest))
     (seen,) = net.until(lambda: fighters(reloads)["orc"].abilities.effects)
     assert (seen.effect, seen.duration) == (ours.newest, 200)

@@ -5,6 +5,7 @@ import pytest
 import gameplay_tags as gt
 from gameplay_tags import wire
 from gameplay_tags.abilities import Ability, AbilityComponent, AbilitySystem, Cast, Reason, Refusal
+from gameplay_tags.abilities.definitions import supersede
 from tests.abilities.fights import DASH, MANA
 from tests.network.game import BOLT, RULES, fighters
 
@@ -182,6 +183,6 @@ def test_control_can_pass_to_another_player_and_guards_the_games_own_fields(duel
 def test_the_ranges_of_a_reloaded_ability_are_the_ones_checked(tags):
     actor, old = AbilityComponent(AbilitySystem()), Ability("jump", values={"height": (0, 9)})
     actor.give(old)
-    old.replace_with(replace(old, values={"height": (0, 1)}))
+    supersede(old, replace(old, values={"height": (0, 1)}))
     request = wire.Request("activate", "jump", values={"height": 5})
     assert "from 0 to 1" in str(wire.serve(request, actor, {}.get))

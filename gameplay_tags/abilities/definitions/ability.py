@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from gameplay_tags.abilities.definitions.amounts import Amount, StoredAmount
-from gameplay_tags.abilities.definitions.base import Definition, Record
-from gameplay_tags.abilities.definitions.effect import Effect, Hook
+from gameplay_tags.abilities.definitions.base import Definition, Record, field_table, fields_in_use
+from gameplay_tags.abilities.definitions.effect import Effect
 from gameplay_tags.abilities.definitions.fields import Stored, declare_field, field_for
 from gameplay_tags.containers import NamedTags
 from gameplay_tags.errors import quote
 from gameplay_tags.queries import QueryLike, TagQuery, TagRequirements
 from gameplay_tags.registry import current_registry
 from gameplay_tags.tag import TagLike, TagsLike, is_within, name_of
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.casts import AbilityPlan, Cast
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,7 +33,8 @@ class Ability(Definition):
         RuleError: A field is malformed, or makes no sense with the others.
     """
 
-    noun: ClassVar[str] = "ability"
+    _noun: ClassVar[str] = "ability"
+    _plan: ClassVar[AbilityPlan | None] = None
 
     tags: Stored[TagsLike, NamedTags] = declare_field(
         "tags", "Its identity: what other rules match it by.", ()
@@ -89,20 +93,28 @@ class Ability(Definition):
     )
     cues: Stored[TagsLike, NamedTags] = declare_field("tags", "They burst when it executes.", ())
     active_cues: Stored[TagsLike, NamedTags] = declare_field("tags", "On while it is active.", ())
-    run: Callable[[Any], Awaitable[object]] | None = declare_field(
+    run: Callable[[Cast], Awaitable[object]] | None = declare_field(
         "coroutine", "An async function that starts at execution. The cast ends when it returns."
     )
-    can_pay: Hook | None = declare_field("hook", "Whether a cost of the game's own can be paid.")
-    pay: Hook | None = declare_field("hook", "Pays a cost of the game's own.")
-    on_start: Hook | None = declare_field("hook", "Runs when it has started.")
-    on_execute: Hook | None = declare_field("hook", "Runs when it executes, before its effects.")
-    on_tick: Hook | None = declare_field("hook", "Runs at each tick while it channels.")
-    on_end: Hook | None = declare_field("hook", "Runs when it has ended, cancelled or not.")
+    can_pay: Callable[[Cast], object] | None = declare_field(
+        "hook", "Whether a cost of the game's own can be paid."
+    )
+    pay: Callable[[Cast], object] | None = declare_field("hook", "Pays a cost of the game's own.")
+    on_start: Callable[[Cast], object] | None = declare_field("hook", "Runs when it has started.")
+    on_execute: Callable[[Cast], object] | None = declare_field(
+        "hook", "Runs when it executes, before its effects."
+    )
+    on_tick: Callable[[Cast], object] | None = declare_field(
+        "hook", "Runs at each tick while it channels."
+    )
+    on_end: Callable[[Cast], object] | None = declare_field(
+        "hook", "Runs when it has ended, cancelled or not."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.on_tick and not (self.period and self.channel_time):
-            raise self.fault("on_tick", "This needs a period and a channel_time.")
+            raise self._fault("on_tick", "This needs a period and a channel_time.")
 
     @cached_property
     def owner_query(self) -> TagQuery:
@@ -112,7 +124,7 @@ class Ability(Definition):
 
 
 def _as_on_ability(name: str) -> Any:
-    return field_for(Ability.field_table()[name])
+    return field_for(field_table(Ability)[name])
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +139,7 @@ class AbilityGroup(Record):
         RuleError: A field is malformed.
     """
 
-    noun: ClassVar[str] = "group"
+    _noun: ClassVar[str] = "group"
 
     identity: TagLike
     _: KW_ONLY
@@ -139,9 +151,7 @@ class AbilityGroup(Record):
     source: Stored[QueryLike | None, TagQuery | None] = _as_on_ability("source")
     target: Stored[QueryLike | None, TagQuery | None] = _as_on_ability("target")
 
-    @property
-    def title(self) -> str:
-        """What messages call it."""
+    def _title(self) -> str:
         return f"group {quote(name_of(self.identity))}"
 
     def extend(self, ability: Ability) -> Ability:
@@ -151,7 +161,7 @@ class AbilityGroup(Record):
         if not any(is_within(name, root) for name in names):
             return ability
         merged: dict[str, Any] = {}
-        for name, kind, value in self.fields_in_use():
+        for name, kind, value in fields_in_use(self):
             own = getattr(ability, name)
             if kind == "tags":
                 merged[name] = dict.fromkeys((*value.names, *own.names))

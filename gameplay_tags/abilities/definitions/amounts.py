@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Final, TypeAlias
+from typing import TYPE_CHECKING, Any, Final, TypeAlias
 
 from gameplay_tags.abilities.definitions.formulas import Formula
 from gameplay_tags.abilities.errors import RuleError
@@ -18,21 +18,26 @@ from gameplay_tags.errors import ArgumentTypeError, quote
 from gameplay_tags.queries import QueryLike, TagQuery, as_query
 from gameplay_tags.tag import TagLike, check_name, name_of
 
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.casts import Cast
+    from gameplay_tags.abilities.effects import ActiveEffect
+
 ENDLESS: Final = math.inf
 """The duration of an effect that lasts until it is removed."""
 SHORTEST: Final = 0.001
 _LARGEST = sys.float_info.max
 
-Amount: TypeAlias = float | str | Formula | Callable[[Any], float]
+Function: TypeAlias = Callable[["ActiveEffect"], float] | Callable[["Cast"], float]
+Amount: TypeAlias = float | str | Formula | Function
 """A number, a formula, or a function of the effect or cast."""
-StoredAmount: TypeAlias = float | Formula | Callable[[Any], float]
+StoredAmount: TypeAlias = float | Formula | Function
 
 
-def as_number(value: object, what: str = "a number") -> float:
+def as_number(value: Any, what: str = "a number") -> float:
     """A finite number as a float."""
-    if isinstance(value, bool) or not isinstance(value, (float, int, Real)):
+    if type(value) not in (float, int) and (isinstance(value, bool) or not isinstance(value, Real)):
         raise ArgumentTypeError(f"Expected {what}, not {reprlib.repr(value)}.")
-    if not abs(value) <= _LARGEST:  # type: ignore[operator]
+    if not abs(value) <= _LARGEST:
         raise RuleError(f"Expected {what} that is finite, not {reprlib.repr(value)}.")
     return float(value)
 

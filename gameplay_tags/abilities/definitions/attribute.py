@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from graphlib import CycleError, TopologicalSorter
-from typing import ClassVar, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, ClassVar, TypeAlias, TypeVar
 
 from gameplay_tags.abilities.definitions.base import Record
 from gameplay_tags.abilities.definitions.fields import Stored, declare_field
@@ -13,6 +13,9 @@ from gameplay_tags.abilities.definitions.formulas import Formula
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.containers import NamedTags
 from gameplay_tags.tag import TagLike, TagsLike
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.numbers import AttributePlan
 
 OwnAmount: TypeAlias = float | TagLike | Formula
 """A number, or a formula of the same actor's other attributes."""
@@ -30,7 +33,8 @@ class Attribute(Record):
         RuleError: A field is malformed, or makes no sense with the others.
     """
 
-    noun: ClassVar[str] = "attribute"
+    _noun: ClassVar[str] = "attribute"
+    _plan: ClassVar[AttributePlan | None] = None
 
     base: Stored[OwnAmount | None, float | Formula | None] = declare_field(
         "level", "Its starting value, or a formula that it follows. By default its max, or else 0."
@@ -49,15 +53,9 @@ class Attribute(Record):
         super().__post_init__()
         for bound in ("min", "max"):
             if getattr(self, f"at_{bound}") and getattr(self, bound) is None:
-                raise self.fault(f"at_{bound}", f"This needs a {bound}.")
+                raise self._fault(f"at_{bound}", f"This needs a {bound}.")
         if isinstance(self.min, float) and isinstance(self.max, float) and self.min > self.max:
-            raise self.fault("min", "This is above the max.")
-
-    @property
-    def formula_names(self) -> list[str]:
-        """The attributes that its formulas read."""
-        levels = (self.base, self.min, self.max)
-        return [name for level in levels if isinstance(level, Formula) for name in level.names]
+            raise self._fault("min", "This is above the max.")
 
 
 def in_order_of_need(needs: Mapping[_Name, Iterable[_Name]]) -> list[_Name]:

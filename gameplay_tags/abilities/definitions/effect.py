@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from gameplay_tags.abilities.definitions.amounts import Amount, Modifier, Operation, StoredAmount
 from gameplay_tags.abilities.definitions.base import Definition
@@ -18,9 +18,7 @@ from gameplay_tags.tag import TagLike, TagsLike, name_of
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.definitions.ability import Ability
-
-Hook: TypeAlias = Callable[[Any], object]
-"""A function of the ``ActiveEffect`` or the ``Cast``."""
+    from gameplay_tags.abilities.effects import ActiveEffect, EffectPlan
 
 _FOR_LASTING_EFFECTS = (
     *("period", "grants", "ongoing", "ends_when", "immunity", "max_stacks", "on_remove"),
@@ -51,7 +49,8 @@ class Effect(Definition):
         RuleError: A field is malformed, or makes no sense with the others.
     """
 
-    noun: ClassVar[str] = "effect"
+    _noun: ClassVar[str] = "effect"
+    _plan: ClassVar[EffectPlan | None] = None
 
     tags: Stored[TagsLike, NamedTags] = declare_field(
         "tags", "Its identity: what other rules match it by.", ()
@@ -121,15 +120,21 @@ class Effect(Definition):
     at_max_stacks: Stored[Effect | Iterable[Effect], tuple[Effect, ...]] = declare_field(
         "effects", "Applied when the limit of stacks is reached.", ()
     )
-    on_apply: Hook | None = declare_field("hook", "Runs at each application.")
-    on_tick: Hook | None = declare_field("hook", "Runs at each tick while it is on.")
-    on_remove: Hook | None = declare_field("hook", "Runs when it has ended.")
+    on_apply: Callable[[ActiveEffect], object] | None = declare_field(
+        "hook", "Runs at each application."
+    )
+    on_tick: Callable[[ActiveEffect], object] | None = declare_field(
+        "hook", "Runs at each tick while it is on."
+    )
+    on_remove: Callable[[ActiveEffect], object] | None = declare_field(
+        "hook", "Runs when it has ended."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         for name in _FOR_LASTING_EFFECTS if not self.duration else ():
             if getattr(self, name):
-                raise self.fault(name, "An instant effect cannot have this. Give it a duration.")
+                raise self._fault(name, "An instant effect cannot have this. Give it a duration.")
         for name, is_used, needs in (
             ("on_tick", self.on_tick, "period"),
             ("at_max_stacks", self.at_max_stacks, "max_stacks"),
@@ -138,21 +143,22 @@ class Effect(Definition):
             ("pause_when_off", self.pause_when_off, "ongoing"),
         ):
             if is_used and not getattr(self, needs):
-                raise self.fault(name, f"This needs {'a period' if needs == 'period' else needs}.")
+                raise self._fault(name, f"This needs {'a period' if needs == 'period' else needs}.")
         if self.live and not (self.outgoing or self.incoming):
-            raise self.fault("live", "This needs outgoing or incoming.")
-        for name, modifier in self.every_modifier():
+            raise self._fault("live", "This needs outgoing or incoming.")
+        for name, modifier in every_modifier(self):
             if modifier.against is not None and name not in ("outgoing", "incoming"):
-                raise self.fault(name, '"against" is only for outgoing and incoming.')
+                raise self._fault(name, '"against" is only for outgoing and incoming.')
             if modifier.operation is Operation.ABSORB and name != "incoming":
-                raise self.fault(name, '"absorb" is only for incoming.')
+                raise self._fault(name, '"absorb" is only for incoming.')
             if modifier.strongest_of is not None and name == "changes":
-                raise self.fault(name, 'A change is for good, so it cannot have "strongest_of".')
+                raise self._fault(name, 'A change is for good, so it cannot have "strongest_of".')
 
-    def every_modifier(self) -> list[tuple[str, Modifier]]:
-        """Each modifier with the name of its field, in the order of ``ActiveEffect.amounts``."""
-        fields = ("modifiers", "changes", "outgoing", "incoming")
-        return [(name, modifier) for name in fields for modifier in getattr(self, name)]
+
+def every_modifier(effect: Effect) -> list[tuple[str, Modifier]]:
+    """Each modifier with the name of its field."""
+    fields = ("modifiers", "changes", "outgoing", "incoming")
+    return [(name, modifier) for name in fields for modifier in getattr(effect, name)]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -116,7 +116,7 @@ def _several(given: object, is_right: Callable[[Any], bool], expected: str) -> t
 
 def _definitions(noun: str, given: object) -> tuple[Any, ...]:
     return _several(
-        given, lambda one: getattr(one, "noun", "") == noun, f"{noun.title()} definitions"
+        given, lambda one: getattr(one, "_noun", "") == noun, f"{noun.title()} definitions"
     )
 
 

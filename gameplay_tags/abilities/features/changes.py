@@ -4,11 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gameplay_tags.abilities.arithmetic import Parts, finite, part_of
-from gameplay_tags.abilities.definitions import Effect, Modifier, Operation
-from gameplay_tags.abilities.holder import Holder
-from gameplay_tags.abilities.lifecycle import Application, Feature, modifiers_in
-from gameplay_tags.abilities.sheet import check_is_not_derived
+from gameplay_tags.abilities.definitions import Operation
+from gameplay_tags.abilities.effects import (
+    EffectPlan,
+    EffectState,
+    Feature,
+    Stack,
+    Term,
+    work_out_amount,
+)
+from gameplay_tags.abilities.features.modifiers import part_of_stacks
+from gameplay_tags.abilities.numbers import Parts, finite, part_of, total_of
+from gameplay_tags.abilities.world import NEVER, Actor
 from gameplay_tags.tag import GameplayTag
 
 _ADD = Operation.ADD
@@ -17,66 +24,74 @@ _ADD = Operation.ADD
 class Changes(Feature):
     fields = ("changes",)
 
-    def __init__(self, effect: Effect) -> None:
-        self.changes = modifiers_in(effect, "changes")
+    def __init__(self, plan: EffectPlan) -> None:
+        self.terms = plan.terms_of("changes")
+        self.is_periodic = plan.period != NEVER
 
-    def refusal(self, active: Application) -> None:
-        if (sheet := active.holder.sheet) is not None and sheet.has_derived:
-            for _, tag, _ in self.changes:
-                if tag in sheet.slots:
-                    check_is_not_derived(sheet.slots[tag])
+    def refusal(self, active: EffectState) -> None:
+        if (attributes := active.actor.attributes).has_derived:
+            for term in self.terms:
+                if term.tag in attributes.states:
+                    attributes.states[term.tag].check_is_not_derived()
 
-    def applied(self, active: Application) -> None:
-        if not (plan := active.plan).is_lasting or (not plan.period and active.is_on):
-            self.ticked(active)
-
-    def ticked(self, active: Application) -> None:
-        holder, source = active.holder, active.source
-        stacks = active.stacks if active.plan.period else 1
-        if (sheet := holder.sheet) is None:
+    def applied(self, active: EffectState, stack: Stack, count: int = 0) -> None:
+        """Make the changes of one application or, at a tick, of ``count`` stacks."""
+        if not count and active.plan.is_lasting and (self.is_periodic or not active.is_on):
             return
-        is_adjusted = holder.rosters or (source is not None and source.holder.rosters)
-        deltas: tuple[float, ...] = ()
-        for place, tag, change in self.changes:
-            slot, amount = sheet.slots.get(tag), active.amounts[place]
+        actor, attributes, source = active.actor, active.actor.attributes, stack.source
+        dealt: tuple[float, ...] = ()
+        for term in self.terms:
+            state, change = attributes.states.get(term.tag), term.modifier
+            amount = stack.amounts[term.place] if term.fixed is None else term.fixed
             if (
-                slot is None
+                state is None
                 or amount is None
-                or (change.when and not change.when.matches(holder.tags))
+                or (change.when and not change.when.matches(actor.tags))
             ):
-                deltas += (0.0,)
+                dealt += (0.0,)
                 continue
-            if sheet.stale:
-                sheet.refresh()
-            old = slot.base
+            if attributes.stale:
+                attributes.refresh()
+            old = state.base
             if change.operation is not _ADD:
-                base = Parts([part_of(change, amount, stacks)]).combine(old)
+                total = total_of(change.operation, None, amount, count or 1)
+                base = Parts([part_of(change, total)]).combine(old)
+            elif actor.listings or (source is not None and source._actor.listings):
+                base = old + _dealt(amount, count or 1, term.tag, active, stack)
             else:
-                base = old + (
-                    _dealt(amount, stacks, tag, active) if is_adjusted else amount * stacks
-                )
-            sheet.set_base(slot, base, active)
-            deltas += (slot.base - old,)
-        active.deltas = deltas
+                base = old + amount * (count or 1)
+            attributes.set_base(state, base, active)
+            dealt += (state.base - old,)
+        active.dealt = dealt
+
+    def ticked(self, active: EffectState) -> None:
+        earlier: tuple[float, ...] = ()
+        for stack in active.stacks:
+            if stack.count:
+                self.applied(active, stack, stack.count)
+                if earlier:
+                    active.dealt = tuple(
+                        [a + b for a, b in zip(earlier, active.dealt, strict=True)]
+                    )
+                earlier = active.dealt
 
 
 class Outgoing(Feature):
     fields = ("outgoing",)
-    absorbs = False
 
-    def __init__(self, effect: Effect) -> None:
-        self.by_attribute: dict[GameplayTag, list[tuple[int, Modifier]]] = {}
-        for place, tag, modifier in modifiers_in(effect, *self.fields):
-            if (modifier.operation is Operation.ABSORB) == self.absorbs:
-                self.by_attribute.setdefault(tag, []).append((place, modifier))
+    def __init__(self, plan: EffectPlan) -> None:
+        self.by_attribute: dict[GameplayTag, list[Term]] = {}
+        for term in plan.terms_of(self.fields[0]):
+            if (term.modifier.operation is Operation.ABSORB) == isinstance(self, Absorbing):
+                self.by_attribute.setdefault(term.tag, []).append(term)
 
-    def switched_on(self, active: Application) -> None:
-        for tag, modifiers in self.by_attribute.items():
-            active.holder.roster(type(self)).enter_by_age(tag, active, modifiers)
+    def switched_on(self, active: EffectState) -> None:
+        for tag, terms in self.by_attribute.items():
+            active.actor.listing(type(self)).enter_by_age(tag, active, terms)
 
-    def switched_off(self, active: Application) -> None:
+    def switched_off(self, active: EffectState) -> None:
         for tag in self.by_attribute:
-            active.holder.roster(type(self)).leave(tag, active)
+            active.actor.listing(type(self)).leave(tag, active)
 
 
 class Incoming(Outgoing):
@@ -86,56 +101,47 @@ class Incoming(Outgoing):
 class Absorbing(Incoming):
     """What a shield has left is its amount, which is saved like any other."""
 
-    absorbs = True
 
-    def applied(self, active: Application) -> None:
-        for modifiers in self.by_attribute.values():
-            for place, _ in modifiers:
-                if amount := active.amounts[place]:
-                    active.amounts[place] = finite(amount * active.stacks)
-
-
-def _dealt(amount: float, stacks: int, tag: GameplayTag, dealing: Application) -> float:
+def _dealt(
+    amount: float, count: int, tag: GameplayTag, dealing: EffectState, stack: Stack
+) -> float:
     """What the source's ``outgoing`` and then the holder's ``incoming`` make of an amount."""
-    holder, source = dealing.holder, dealing.source
-    if source is not None and Outgoing in source.holder.rosters:
-        amount = _adjusted(amount, source.holder, Outgoing, tag, dealing)
-    if Incoming in holder.rosters:
-        amount = _adjusted(amount, holder, Incoming, tag, dealing)
-    amount = finite(amount * stacks)
-    return _absorbed(amount, tag, dealing) if Absorbing in holder.rosters else amount
+    actor, source = dealing.actor, stack.source
+    if source is not None and Outgoing in source._actor.listings:
+        amount = _adjusted(amount, source._actor, Outgoing, tag, dealing)
+    if Incoming in actor.listings:
+        amount = _adjusted(amount, actor, Incoming, tag, dealing)
+    amount = finite(amount * count)
+    return _absorbed(amount, tag, dealing) if Absorbing in actor.listings else amount
 
 
 def _adjusters(
-    holder: Holder, side: type, tag: GameplayTag, dealing: Application
-) -> Iterator[tuple[Application, int, Modifier, float]]:
-    """Each adjustment that concerns a change: its effect, its place, itself and its amount."""
-    listed = holder.roster(side).get(tag, {}).items()
+    actor: Actor, side: type, tag: GameplayTag, dealing: EffectState
+) -> Iterator[tuple[EffectState, Term]]:
+    """Each adjustment that concerns a change."""
+    listed = actor.listing(side).get(tag, {}).items()
     # A live amount may be a function, which may end effects. Shields stop early, so copy nothing.
-    for active, modifiers in listed if side is Absorbing else list(listed):
-        for place, modifier in modifiers:
-            if (
-                active.amounts[place] is not None
-                and (modifier.against is None or modifier.against.matches(dealing.plan.identity))
-                and (modifier.when is None or modifier.when.matches(holder.tags))
+    for active, terms in listed if side is Absorbing else list(listed):
+        for term in terms:
+            against, when = term.modifier.against, term.modifier.when
+            if (against is None or against.matches(dealing.plan.identity)) and (
+                when is None or when.matches(actor.tags)
             ):
-                if active.effect.live and side is not Absorbing:
-                    holder.steps.guard(_work_out_again, active, place)
-                yield active, place, modifier, active.amounts[place] or 0.0
+                if active.plan.effect.live and side is not Absorbing and term.fixed is None:
+                    actor.steps.guard(_work_out_again, active, term)
+                yield active, term
 
 
-def _work_out_again(active: Application, place: int) -> None:
-    if active.plan.fixed_amounts[place] is None:
-        active.amounts[place] = active.work_out_amount(place)
+def _work_out_again(active: EffectState, term: Term) -> None:
+    for stack in active.stacks:
+        term.set_amount_in(stack, work_out_amount(active, stack, term))
 
 
 def _adjusted(
-    amount: float, holder: Holder, side: type, tag: GameplayTag, dealing: Application
+    amount: float, actor: Actor, side: type, tag: GameplayTag, dealing: EffectState
 ) -> float:
-    parts = Parts(
-        part_of(modifier, its_amount, active.stacks, (active.applied_as, place))
-        for active, place, modifier, its_amount in _adjusters(holder, side, tag, dealing)
-    )
+    found = [part_of_stacks(*one) for one in _adjusters(actor, side, tag, dealing)]
+    parts = Parts(filter(None, found))
     # Armour of 5 stops a blow of 3, and a resistance past 100% stops it too. Neither heals, and
     # nor do both together.
     if not amount or (parts.override is None and parts.added(amount) * amount <= 0):
@@ -144,15 +150,18 @@ def _adjusted(
     return 0.0 if adjusted * amount < 0 else adjusted
 
 
-def _absorbed(amount: float, tag: GameplayTag, dealing: Application) -> float:
+def _absorbed(amount: float, tag: GameplayTag, dealing: EffectState) -> float:
     """What is left of a loss when the shields have taken their share, the oldest first."""
-    for active, place, _, left in _adjusters(dealing.holder, Absorbing, tag, dealing):
+    for active, term in _adjusters(dealing.actor, Absorbing, tag, dealing):
         if amount >= 0:
             break
-        taken = min(-amount, max(0.0, left))
-        amount, active.amounts[place] = amount + taken, left - taken
-        if taken >= left:
-            dealing.holder.steps.rules[active.expire] = None
-        elif taken:
-            dealing.holder.announce("changed", active)
+        for stack in [stack for stack in active.stacks if stack.count]:
+            left = max(0.0, term.amount_in(stack) or 0.0) * stack.count
+            taken = min(-amount, left)
+            amount += taken
+            term.set_amount_in(stack, (left - taken) / stack.count)
+        if any(term.amount_in(stack) for stack in active.stacks):
+            active.announce_change()
+        else:
+            dealing.actor.steps.rules[active.expire] = None
     return amount

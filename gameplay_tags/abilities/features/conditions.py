@@ -1,37 +1,36 @@
-"""``requires``, ``ongoing``, ``ends_when`` and ``pause_when_off``: conditions on the holder."""
+"""``requires``, ``ongoing``, ``ends_when`` and ``pause_when_off``: conditions on the actor."""
 
 from __future__ import annotations
 
-from gameplay_tags.abilities.definitions import Effect
-from gameplay_tags.abilities.followers import Condition
-from gameplay_tags.abilities.lifecycle import Application, Feature
+from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature
 from gameplay_tags.abilities.refusals import Refusal, refusal_by
+from gameplay_tags.abilities.world import Condition
 
 
 class Requires(Feature):
     fields = ("requires",)
 
-    def refusal(self, active: Application) -> Refusal | None:
-        query, tags = self.effect.requires, active.holder.tags
+    def refusal(self, active: EffectState) -> Refusal | None:
+        query, tags = self.effect.requires, active.actor.tags
         return None if query is None or query.matches(tags) else refusal_by(query, tags, "target")
 
 
 class _Following(Feature):
-    def __init__(self, effect: Effect) -> None:
-        self.condition = Condition(getattr(effect, self.fields[0]))
+    def __init__(self, plan: EffectPlan) -> None:
+        self.condition = Condition(getattr(plan.effect, self.fields[0]))
 
-    def begun(self, active: Application) -> None:
-        active.holder.followers.follow(active, self.condition)
+    def begun(self, active: EffectState) -> None:
+        active.actor.watchers().follow(active, self.condition)
 
-    def ended(self, active: Application) -> None:
-        active.holder.followers.unfollow(active, self.condition)
+    def ended(self, active: EffectState) -> None:
+        active.actor.watchers().unfollow(active, self.condition)
 
 
 class EndsWhen(_Following):
     fields = ("ends_when",)
 
-    def reacted(self, active: Application) -> bool:
-        if ends := self.condition.query.matches(active.holder.tags):
+    def reacted(self, active: EffectState) -> bool:
+        if ends := self.condition.query.matches(active.actor.tags):
             active.expire()
         return ends
 
@@ -39,10 +38,10 @@ class EndsWhen(_Following):
 class Ongoing(_Following):
     fields = ("ongoing",)
 
-    def may_be_on(self, active: Application) -> bool:
-        return self.condition.query.matches(active.holder.tags)
+    def may_be_on(self, active: EffectState) -> bool:
+        return self.condition.query.matches(active.actor.tags)
 
-    def reacted(self, active: Application) -> bool:
+    def reacted(self, active: EffectState) -> bool:
         if flips := active.is_on != active.may_be_on():
             active.switch(not active.is_on)
         return flips
@@ -51,10 +50,11 @@ class Ongoing(_Following):
 class PauseWhenOff(Feature):
     fields = ("pause_when_off",)
 
-    def switched_on(self, active: Application) -> None:
+    def switched_on(self, active: EffectState) -> None:
         active.resume()
 
-    def switched_off(self, active: Application) -> None:
+    def switched_off(self, active: EffectState) -> None:
         active.pause()
 
-    begun = switched_off
+    def begun(self, active: EffectState) -> None:
+        active.pause()

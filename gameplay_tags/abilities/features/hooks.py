@@ -2,33 +2,36 @@
 
 from __future__ import annotations
 
-from gameplay_tags.abilities.definitions import Effect
-from gameplay_tags.abilities.lifecycle import Application, Feature
+from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, Stack
 
 
 class _Hook(Feature):
-    def __init__(self, effect: Effect) -> None:
-        self.hook = getattr(effect, self.fields[0])
+    def __init__(self, plan: EffectPlan) -> None:
+        self.hook = getattr(plan.effect, self.fields[0])
 
-    def call(self, active: Application) -> None:
-        steps = active.holder.steps
-        active.holder.settle_bound_tags()
+    def call(self, active: EffectState) -> None:
+        steps = active.actor.steps
+        active.actor.settle_bound_tags()
         steps.nest(steps.call_hook, self.hook, active)
 
 
 class OnApply(_Hook):
     fields = ("on_apply",)
 
-    def applied(self, active: Application) -> None:
+    def applied(self, active: EffectState, stack: Stack) -> None:
         if active.is_active or not active.plan.is_lasting:
             self.call(active)
 
 
 class OnTick(_Hook):
     fields = ("on_tick",)
-    ticked = _Hook.call
+
+    def ticked(self, active: EffectState) -> None:
+        self.call(active)
 
 
 class OnRemove(_Hook):
     fields = ("on_remove",)
-    removed = _Hook.call
+
+    def removed(self, active: EffectState) -> None:
+        self.call(active)

@@ -2,25 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from gameplay_tags.abilities.holder import Holder
-from gameplay_tags.abilities.lifecycle import Application, EffectPlan, Feature, oldest
+from gameplay_tags.abilities.effects import EffectPlan, Feature
+from gameplay_tags.abilities.refusals import Reason, Refusal
+from gameplay_tags.abilities.world import Running
 
 
 class Immunity(Feature):
     fields = ("immunity",)
 
-    def switched_on(self, active: Application) -> None:
-        active.holder.roster(Immunity).enter_by_age(self.effect.immunity, active)
-
-    def switched_off(self, active: Application) -> None:
-        active.holder.roster(Immunity).leave(self.effect.immunity, active)
-
-    @staticmethod
-    def protector(holder: Holder, plan: EffectPlan) -> Application | None:
-        """The oldest effect that makes the holder immune to another."""
-        roster = holder.roster(Immunity)
-        queries: list[Any] = list(roster)
-        shields = [roster.first(query) for query in queries if query.matches(plan.labels)]
-        return oldest(shields) if shields else None
+    def refuses_effect(self, own: Running, other: EffectPlan) -> Refusal | None:
+        if self.effect.immunity is None or not self.effect.immunity.matches(other.labels):
+            return None
+        own.actor.steps.run(own.actor.announce, "immune", other.effect, own.handle())
+        return Refusal(Reason.IMMUNE, f"Immune, through {own}.", (*other.labels,), "target")

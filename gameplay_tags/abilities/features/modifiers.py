@@ -2,64 +2,68 @@
 
 from __future__ import annotations
 
-from gameplay_tags.abilities.arithmetic import Part, part_of
-from gameplay_tags.abilities.definitions import Effect, Operation
-from gameplay_tags.abilities.followers import Condition
-from gameplay_tags.abilities.lifecycle import Application, Feature, modifiers_in
+from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, Term
+from gameplay_tags.abilities.numbers import Part, part_of, total_of
+from gameplay_tags.abilities.world import Condition
 from gameplay_tags.tag import GameplayTag
 
 
 class Modifiers(Feature):
     fields = ("modifiers",)
+    is_on_replicas = True
 
-    def __init__(self, effect: Effect) -> None:
-        self.modifiers = modifiers_in(effect, "modifiers")
-        self.conditions = [Condition(one.when) for *_, one in self.modifiers if one.when]
-        self.single_stack = None
+    def __init__(self, plan: EffectPlan) -> None:
+        self.terms = plan.terms_of("modifiers")
+        self.conditions = [Condition(one.modifier.when) for one in self.terms if one.modifier.when]
+        fixed = [(term.tag, term.part) for term in self.terms if term.part is not None]
+        self.single_stack = fixed if len(fixed) == len(self.terms) and not self.conditions else None
         """The parts of one stack, if they are the same on every actor."""
-        fixed = [
-            (tag, part_of(one, one.amount, 1))
-            for _, tag, one in self.modifiers
-            if isinstance(one.amount, float) and one.operation is not Operation.OVERRIDE
-        ]
-        if len(fixed) == len(self.modifiers) and not self.conditions:
-            self.single_stack = fixed
 
-    def begun(self, active: Application) -> None:
+    def begun(self, active: EffectState) -> None:
         for condition in self.conditions:
-            active.holder.followers.follow(active, condition)
+            active.actor.watchers().follow(active, condition)
 
-    def ended(self, active: Application) -> None:
+    def ended(self, active: EffectState) -> None:
         for condition in self.conditions:
-            active.holder.followers.unfollow(active, condition)
+            active.actor.watchers().unfollow(active, condition)
 
-    def switched_on(self, active: Application) -> None:
-        if self.single_stack and active.stacks == 1:
-            _swap(active, self.single_stack)
-        else:
-            _swap(active, self._parts(active))
+    def switched_on(self, active: EffectState) -> None:
+        is_usual = active.count == 1 and self.single_stack
+        _swap(active, is_usual or self._parts(active))
 
-    changed = switched_on
+    def changed(self, active: EffectState) -> None:
+        self.switched_on(active)
 
-    def switched_off(self, active: Application) -> None:
+    def switched_off(self, active: EffectState) -> None:
         _swap(active, [])
 
-    def reacted(self, active: Application) -> bool:
+    def reacted(self, active: EffectState) -> bool:
         parts = self._parts(active) if active.is_on else []
         if flips := parts != list(active.parts):
             _swap(active, parts)
         return flips
 
-    def _parts(self, active: Application) -> list[tuple[GameplayTag, Part]]:
+    def _parts(self, active: EffectState) -> list[tuple[GameplayTag, Part]]:
         return [
-            (tag, part_of(modifier, amount, active.stacks, (active.applied_as, place)))
-            for place, tag, modifier in self.modifiers
-            if (amount := active.amounts[place]) is not None
-            and (modifier.when is None or modifier.when.matches(active.holder.tags))
+            (term.tag, part)
+            for term in self.terms
+            if (term.modifier.when is None or term.modifier.when.matches(active.actor.tags))
+            and (part := part_of_stacks(active, term)) is not None
         ]
 
 
-def _swap(active: Application, parts: list[tuple[GameplayTag, Part]]) -> None:
-    sheet = active.holder.sheet or active.holder.ensure_sheet()
-    sheet.swap_parts(active.parts, parts, active)
+def part_of_stacks(active: EffectState, term: Term) -> Part | None:
+    """What one modifier of an effect comes to, with all of its stacks."""
+    if active.count == 1 and term.part is not None:
+        return term.part
+    total, age = None, 0
+    for stack in active.stacks:
+        if stack.count and (amount := term.amount_in(stack)) is not None:
+            total = total_of(term.modifier.operation, total, amount, stack.count)
+            age = stack.applied_as
+    return None if total is None else part_of(term.modifier, total, (age, term.number))
+
+
+def _swap(active: EffectState, parts: list[tuple[GameplayTag, Part]]) -> None:
+    active.actor.attributes.swap_parts(active.parts, parts, active)
     active.parts = parts

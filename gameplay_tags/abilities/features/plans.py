@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gameplay_tags.abilities.definitions import Effect
+from gameplay_tags.abilities.definitions import Effect, keep_plan
+from gameplay_tags.abilities.effects import EffectPlan, Feature
 from gameplay_tags.abilities.features.abilities import Blocks, Cancels, GivesAbilities
 from gameplay_tags.abilities.features.changes import Absorbing, Changes, Incoming, Outgoing
 from gameplay_tags.abilities.features.comparisons import Comparisons
@@ -16,7 +17,6 @@ from gameplay_tags.abilities.features.immunity import Immunity
 from gameplay_tags.abilities.features.modifiers import Modifiers
 from gameplay_tags.abilities.features.removal import Labels, Removes
 from gameplay_tags.abilities.features.stacking import AtMaxStacks, Stacking
-from gameplay_tags.abilities.lifecycle import EffectPlan, Feature
 from gameplay_tags.tag import request_all
 
 # In the order in which they hear of each moment. Grants comes after the others that switch, since
@@ -48,15 +48,13 @@ FEATURES: Sequence[type[Feature]] = (
 )
 
 
-def plan_effect(effect: Effect, kinds: Sequence[type[Feature]] = FEATURES) -> EffectPlan:
-    """Work out a definition's plan. Raises if it, or anything that it links to, has a bad tag."""
-    effect = effect.newest
-    request_all(effect.tag_names)
-    return EffectPlan(effect, [kind(effect) for kind in kinds if kind.is_in(effect)])
-
-
 def plan_of(effect: Effect) -> EffectPlan:
-    """The plan, which the definition keeps."""
-    if effect.plan is None:
-        effect.keep_plan(plan_effect(effect))
-    return effect.plan  # type: ignore[no-any-return]
+    """The plan, which the definition keeps. Raises if it, or what it links to, has a bad tag."""
+    if (plan := effect._plan) is None:
+        request_all(effect.newest.tag_names)
+        keep_plan(effect, plan := EffectPlan(effect.newest, FEATURES))
+    return plan
+
+
+def replica_plan_of(effect: Effect) -> EffectPlan:
+    return EffectPlan(plan_of(effect).effect, [kind for kind in FEATURES if kind.is_on_replicas])

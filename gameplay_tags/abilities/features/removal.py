@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from gameplay_tags.abilities.definitions import Effect
-from gameplay_tags.abilities.followers import by_id
-from gameplay_tags.abilities.holder import Holder
-from gameplay_tags.abilities.lifecycle import Application, Feature
+from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, Stack
+from gameplay_tags.abilities.world import Actor, by_id
 from gameplay_tags.tag import GameplayTag, request_all
 
 
 class Removes(Feature):
     fields = ("removes",)
 
-    def __init__(self, effect: Effect) -> None:
-        self.tags = request_all(effect.removes.names)
+    def __init__(self, plan: EffectPlan) -> None:
+        self.tags = request_all(plan.effect.removes.names)
 
-    def applied(self, active: Application) -> None:
-        for victim in Labels.effects_within(active.holder, self.tags):
+    def applied(self, active: EffectState, stack: Stack) -> None:
+        for victim in Labels.effects_within(active.actor, self.tags):
             if victim is not active:
                 victim.expire()
 
@@ -27,27 +25,28 @@ class Labels(Feature):
     """Lists an actor's effects by their tags, from the first time that anything looks for one."""
 
     fields = ("tags", "grants")
+    is_on_replicas = True
 
-    def begun(self, active: Application) -> None:
-        if Labels in active.holder.rosters:
+    def begun(self, active: EffectState) -> None:
+        if Labels in active.actor.listings:
             self._enter(active)
 
-    def ended(self, active: Application) -> None:
-        if Labels in active.holder.rosters:
+    def ended(self, active: EffectState) -> None:
+        if Labels in active.actor.listings:
             for tag in active.plan.labels.total_counts:
-                active.holder.roster(Labels).leave(tag, active)
+                active.actor.listing(Labels).leave(tag, active)
 
     @staticmethod
-    def effects_within(holder: Holder, tags: Iterable[GameplayTag]) -> list[Application]:
+    def effects_within(actor: Actor, tags: Iterable[GameplayTag]) -> list[EffectState]:
         """Those whose identity or granted tags are at or below any of these, oldest first."""
-        if Labels not in holder.rosters:
-            holder.roster(Labels)
-            for active in holder.effects.values():
+        if Labels not in actor.listings:
+            actor.listing(Labels)
+            for active in actor.effects.values():
                 Labels._enter(active)
-        roster = holder.roster(Labels)
-        return sorted({active for tag in tags for active in roster.get(tag, ())}, key=by_id)
+        listing = actor.listing(Labels)
+        return sorted({active for tag in tags for active in listing.get(tag, ())}, key=by_id)
 
     @staticmethod
-    def _enter(active: Application) -> None:
+    def _enter(active: EffectState) -> None:
         for tag in active.plan.labels.total_counts:
-            active.holder.roster(Labels).enter(tag, active)
+            active.actor.listing(Labels).enter(tag, active)

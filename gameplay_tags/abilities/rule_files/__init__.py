@@ -6,18 +6,6 @@ from gameplay_tags.abilities.rule_files.files import (
     load_rules,
     parse_rules,
 )
-from gameplay_tags.abilities.rule_files.reader import Mention
+from gameplay_tags.abilities.rule_files.reader import Hooks, Mention
 from gameplay_tags.abilities.rule_files.rules import ByName, Rules, rules_of
 from gameplay_tags.abilities.rule_files.schema import rule_schema
-
-__all__ = [
-    "ByName",
-    "Mention",
-    "RuleReport",
-    "Rules",
-    "inspect_rules",
-    "load_rules",
-    "parse_rules",
-    "rule_schema",
-    "rules_of",
-]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from gameplay_tags.abilities.definitions import (
     ENDLESS,
@@ -13,11 +13,13 @@ from gameplay_tags.abilities.definitions import (
     Attribute,
     Effect,
     FieldError,
+    Formula,
     Modifier,
     Operation,
     Record,
     compared_in,
     cooldown,
+    field_table,
     in_order_of_need,
     modifier,
     names_in_formula,
@@ -30,7 +32,12 @@ from gameplay_tags.limits import MAX_SEGMENTS
 from gameplay_tags.queries import TagRequirements, as_query, parse
 from gameplay_tags.tag import did_you_mean
 
-Hooks: TypeAlias = Mapping[str, Callable[[Any], object]]
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.casts import Cast
+    from gameplay_tags.abilities.effects import ActiveEffect
+
+Hooks: TypeAlias = Mapping[str, Callable[["ActiveEffect"], object] | Callable[["Cast"], object]]
+"""The functions that a rule file may name."""
 Path: TypeAlias = tuple[str | int, ...]
 
 SECTIONS = ("ability", "effect", "group", "attributes")
@@ -127,7 +134,11 @@ class RuleReader:
                 sheet[tag] = self._build(Attribute, (), title, at, given)
             else:
                 sheet[tag] = self._build(Attribute, (), title, at, {"base": given}, is_bare=True)
-        needs = {tag: one.formula_names for tag, one in sheet.items() if one}
+        levels = {tag: (one.base, one.min, one.max) for tag, one in sheet.items() if one}
+        needs = {
+            t: [n for f in some if isinstance(f, Formula) for n in f.names]
+            for t, some in levels.items()
+        }
         try:
             in_order_of_need(needs)
         except RuleError as error:
@@ -166,7 +177,7 @@ class RuleReader:
         if not isinstance(table, dict):
             self.mistakes.append(Mistake(path, f"{title}: Expected a table of fields."))
             return None
-        fields, values = kind.field_table(), {}
+        fields, values = field_table(kind), {}
         for key, value in table.items():
             place, at = f"{title}, field {quote(key)}", path if is_bare else (*path, key)
             try:
@@ -278,7 +289,7 @@ def _by_tag(
     path: Path, table: dict[str, Any], kind: type[Record] | None, above: str = ""
 ) -> Iterator[tuple[Path, str, Any]]:
     """A table whose keys are tags. Without quotes, ``Stat.Health`` is a table inside a table."""
-    fields = kind.field_table() if kind else ["hook"]
+    fields = field_table(kind) if kind else ["hook"]
     for key, value in table.items():
         at, name = (*path, key), above + key
         if not isinstance(value, dict) or not value or name.count(".") >= MAX_SEGMENTS:

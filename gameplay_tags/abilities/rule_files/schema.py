@@ -14,6 +14,7 @@ from gameplay_tags.abilities.definitions import (
     Field,
     Operation,
     Record,
+    field_table,
 )
 from gameplay_tags.limits import MAX_STACKS
 
@@ -80,7 +81,7 @@ def rule_schema(tag_names: Iterable[str]) -> dict[str, Any]:
     modifier = {"attribute": _ref("tag"), "when": condition, "against": condition}
     modifier |= {"strongest_of": _ref("tag")} | {str(one): amount for one in Operation}
     cooldown = {"tag": _ref("tag"), "seconds": _KINDS["duration"], "charges": _KINDS["count"]}
-    cooldown["starts"] = _field(Cooldown.field_table()["starts"])
+    cooldown["starts"] = _field(field_table(Cooldown)["starts"])
     group = _entry(AbilityGroup)
     definitions = {
         "tag": {"enum": names},
@@ -108,7 +109,7 @@ def rule_schema(tag_names: Iterable[str]) -> dict[str, Any]:
 
 
 def _entry(kind: type[Record]) -> _Schema:
-    return _table({name: _field(about) for name, about in kind.field_table().items()})
+    return _table({name: _field(about) for name, about in field_table(kind).items()})
 
 
 def _field(about: Field) -> _Schema:

@@ -1,0 +1,206 @@
+"""Whether an ability may start."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from gameplay_tags.abilities.definitions import (
+    Ability,
+    Cooldown,
+    Formula,
+    compared_names,
+    every_modifier,
+    keep_plan,
+)
+from gameplay_tags.abilities.effects import CAST_GUARDS, EffectPlan, oldest_guards
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.features import Blocks, check_compares_no_attribute, plan_of
+from gameplay_tags.abilities.numbers import AttributeState, evaluate, has_inputs
+from gameplay_tags.abilities.refusals import ENDED, Reason, Refusal, Subject, refusal_by
+from gameplay_tags.abilities.world import NEVER, to_ticks
+from gameplay_tags.counts import Change
+from gameplay_tags.errors import GameplayTagError, quote
+from gameplay_tags.queries import TagQuery, all_of
+from gameplay_tags.tag import GameplayTag, request, request_all
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.casts.lifecycle import CastState
+    from gameplay_tags.abilities.component import AbilityComponent
+
+_COST_TOLERANCE = 1e-9  # Ten gains of 0.1 must pay for a cost of 1.
+
+
+class CooldownPlan(NamedTuple):
+    plan: EffectPlan
+    tags: list[GameplayTag]
+    charges: int
+    starts: str
+
+
+class AbilityPlan:
+    """What is worked out once for an ability."""
+
+    def __init__(self, ability: Ability) -> None:
+        request_all(ability.tag_names)
+        self.ability = ability
+        self.identity = ability.tags.snapshot()
+        self.owner_query = None if ability.owner_query == all_of() else ability.owner_query
+        self.owned = Change(dict(Counter(request_all(ability.owned.names))))
+        self.cancels = request_all(ability.cancels.names)
+        self.triggers = frozenset(request_all(ability.triggers.names))
+        self.blocks = Blocks(self) if ability.blocks else None
+        self.period = to_ticks(ability.period) or NEVER
+        self.cues = list(ability.cues)
+        self.active_cues = list(ability.active_cues)
+        self.costs = [(request(name), amount) for name, amount in ability.cost.items()]
+        self.cooldowns = [
+            CooldownPlan(
+                plan_of(effect),
+                list(effect.grants),
+                effect.charges if isinstance(effect, Cooldown) else 1,
+                effect.starts if isinstance(effect, Cooldown) else "start",
+            )
+            for effect in ability.cooldown
+        ]
+        self.main_cooldown = max(self.cooldowns, key=lambda one: one.charges, default=None)
+        self.first_cooldowns = [one for one in self.cooldowns if one.starts == "start"]
+        self.has_late_cooldowns = len(self.first_cooldowns) < len(self.cooldowns)
+        self.compared = request_all(compared_names(ability))
+        self.needs_target = bool(ability.target or ability.target_effects)
+        self.lasts = bool(ability.cast_time or ability.channel_time or ability.run)
+        self.followed = frozenset(request_all(ability.owner_query.names if self.lasts else ()))
+        """The tags whose changes can interrupt it."""
+        cooling = {tag for one in self.cooldowns for tag in one.plan.labels.total_counts}
+        is_eventful = ability.pay or ability.cancels or ability.cost or cooling & self.followed
+        is_usual = all(type(effect) is Cooldown for effect in ability.cooldown)
+        self.may_block_itself = bool(self.followed and (is_eventful or not is_usual))
+        """Whether its own start can change the tags that it follows."""
+        # Unless a hook can still add to the values, what is missing later is missing now.
+        effects = [] if ability.pay or ability.on_start or ability.on_execute else ability.linked
+        later = [one.duration for one in ability.cooldown if one in effects]
+        for effect in (*ability.self_effects, *ability.target_effects) if effects else ():
+            later += [effect.duration, *(one.amount for _, one in every_modifier(effect))]
+        self.later_formulas = [amount for amount in later if isinstance(amount, Formula)]
+
+
+def plan_of_ability(ability: Ability) -> AbilityPlan:
+    if (plan := ability._plan) is None:
+        keep_plan(ability, plan := AbilityPlan(ability.newest))
+    return plan
+
+
+def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
+    """The first thing in the way: the owner's tags, other abilities, cooldown, others, cost.
+
+    One who is only asking need not give a target or values. The cast is given its costs.
+    """
+    actor, plan = cast.actor, cast.plan
+    ability, tags = plan.ability, actor.tags
+    if actor.refuses_all:
+        return ENDED
+    if plan.compared:
+        target = cast.target or cast.component
+        check_compares_no_attribute(ability, plan.compared, actor, target._actor)
+    if (query := plan.owner_query) is not None and not query.matches(tags):
+        return refusal_by(query, tags)
+    if ability.name in actor.casts:
+        return Refusal(Reason.BLOCKED, "Already active.", tuple(plan.identity))
+    if CAST_GUARDS in actor.listings:
+        for feature, own in oldest_guards(actor, CAST_GUARDS):
+            if (refusal := feature.refuses_cast(own, plan)) is not None:
+                return refusal
+    held = tags.total_counts
+    for _, cooling, charges, _ in plan.cooldowns:
+        for tag in cooling:
+            if tag in held and held[tag] >= charges:
+                spent = [tag for cooldown in plan.cooldowns for tag in spent_tags(cooldown, held)]
+                return Refusal(Reason.COOLDOWN, "On cooldown.", tuple(spent))
+    if (ability.source or plan.needs_target) and (
+        refusal := _refusal_of_others(cast, is_asking)
+    ) is not None:
+        return refusal
+    if plan.costs and (refusal := _refusal_of_costs(cast, is_asking)) is not None:
+        return refusal
+    if ability.can_pay is not None and not actor.is_replica:
+        try:
+            if not ability.can_pay(cast.handle()):
+                return Refusal(Reason.COST, "Cannot pay the cost.")
+        except (AttributeError, KeyError) as error:
+            if not (is_asking and _is_for_want_of_arguments(cast, error)):
+                raise
+    return None
+
+
+def refusal_of_actor(
+    actor: AbilityComponent | None, query: TagQuery | None, subject: Subject
+) -> Refusal | None:
+    if actor is None or actor._actor.is_closed:
+        return Refusal(Reason.MISSING, f"Needs a {subject}.", (), subject)
+    if query is None or query.matches(actor.tags):
+        return None
+    return refusal_by(query, actor.tags, subject)
+
+
+def check_values(ability: Ability, values: Mapping[str, float]) -> None:
+    for name, (low, high) in ability.values.items():
+        if not low <= values.get(name, low) <= high:
+            raise RuleError(
+                f"The value {quote(name)} of {quote(ability.name)} must be from {low:g} to "
+                f"{high:g}, not {values[name]:g}."
+            )
+
+
+def spent_tags(cooldown: CooldownPlan, held: Mapping[GameplayTag, int]) -> list[GameplayTag]:
+    return [tag for tag in cooldown.tags if held.get(tag, 0) >= cooldown.charges]
+
+
+def _refusal_of_others(cast: CastState, is_asking: bool) -> Refusal | None:
+    plan, ability, source = cast.plan, cast.plan.ability, cast.source or cast.component
+    if ability.source is not None or source._actor.is_closed:
+        refusal = refusal_of_actor(source, ability.source, "source")
+        if refusal is not None:
+            return refusal
+    if plan.needs_target and not (is_asking and cast.target is None):
+        return refusal_of_actor(cast.target, ability.target, "target")
+    return None
+
+
+def _refusal_of_costs(cast: CastState, is_asking: bool) -> Refusal | None:
+    attributes, costs = cast.actor.attributes, {}
+    for tag, amount in cast.plan.costs:
+        if is_asking and not has_inputs(amount, cast.target, cast.values):
+            continue
+        try:
+            needed = evaluate(amount, cast, cast.component, cast.target, cast.values)
+        except (AttributeError, KeyError) as error:
+            if is_asking and _is_for_want_of_arguments(cast, error):
+                continue
+            raise
+        available = 0.0
+        if tag in attributes.states:
+            (state := attributes.get(tag)).check_is_not_derived()
+            available, costs[tag] = _spendable(state), needed
+        if needed > 0 and needed > available + _COST_TOLERANCE:
+            message = f"Needs {needed:g} {tag}, but has {available:g}."
+            return Refusal(Reason.COST, message, (tag,), "owner", needed, available)
+    cast.costs = costs
+    return None
+
+
+def _spendable(state: AttributeState) -> float:
+    """A cost comes off the base, so a modifier counts only as far as that would lower it."""
+    has_minimum = math.isfinite(state.low)
+    floor = state.low if has_minimum else 0.0
+    if state.parts.override is not None:
+        return state.value - floor
+    return min(state.value, state.base if has_minimum else state.parts.added(state.base)) - floor
+
+
+def _is_for_want_of_arguments(cast: CastState, error: Exception) -> bool:
+    """Whether the game's function may have failed only because it got no target, or no values."""
+    if isinstance(error, GameplayTagError):
+        return False
+    return cast.target is None if isinstance(error, AttributeError) else not cast.values

@@ -1,0 +1,346 @@
+"""The record of one use of an ability, from its start to its end."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from types import CoroutineType
+from typing import TYPE_CHECKING, Any, Final
+from weakref import ref
+
+from gameplay_tags.abilities.casts.activation import (
+    AbilityPlan,
+    CooldownPlan,
+    refusal_of,
+    refusal_of_actor,
+)
+from gameplay_tags.abilities.casts.cast import Cast
+from gameplay_tags.abilities.casts.waits import Runner, Wait
+from gameplay_tags.abilities.definitions import Effect, StoredAmount
+from gameplay_tags.abilities.effects import (
+    CAST_GUARDS,
+    ActiveEffect,
+    EffectState,
+    Stack,
+    apply_effect,
+    start_effect,
+    work_out_amounts,
+)
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.features import cancel_casts, plan_of
+from gameplay_tags.abilities.numbers import NO_VALUES, check_inputs, evaluate, read_values
+from gameplay_tags.abilities.records import Layout, kept, kinds
+from gameplay_tags.abilities.refusals import ENDED, Refusal
+from gameplay_tags.abilities.world import NEVER, Cue, Running, after
+from gameplay_tags.callbacks import Subscription, this_thread
+from gameplay_tags.containers import summed
+from gameplay_tags.errors import quote
+from gameplay_tags.tag import GameplayTag
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.component import AbilityComponent
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class CastState(Running):
+    """One use of an ability. Games see it as a ``Cast``."""
+
+    source: AbilityComponent | None = kept(kinds.ACTOR, None)
+    target: AbilityComponent | None = kept(kinds.ACTOR, None)
+    payload: object = kept(kinds.PAYLOAD, None, is_sent=False)
+    values: dict[str, float] = kept(kinds.VALUES, {})
+    started: int | None = kept(kinds.MOMENT, None)
+    channel_time: float = kept(kinds.SECONDS, 0.0)
+    executed: bool = kept(kinds.FLAG, False)
+    is_released: bool = kept(kinds.FLAG, False, "released", is_sent=False)
+    was_cancelled: bool = kept(kinds.FLAG, False, "cancelled")
+    interrupted_by: tuple[GameplayTag, ...] = kept(kinds.TAGS, ())
+    plan: AbilityPlan = field(init=False)
+    final_age: int = 0
+    costs: dict[GameplayTag, float] | None = None
+    runner: Runner | None = None
+    waiting_for: tuple[GameplayTag | None, Wait[Any]] | None = None
+    """The event that its coroutine awaits, or None for a release, and the wait."""
+    weak_handle: ref[Cast] | None = None
+    kept_handle: Cast | None = None
+
+    def layout(self) -> Layout:
+        return CAST
+
+    def handle(self) -> Cast:
+        if (handle := self.kept_handle) is None:
+            handle = (self.weak_handle and self.weak_handle()) or Cast(self)
+            if self.is_active:
+                self.kept_handle = handle
+            else:
+                self.weak_handle = ref(handle)
+        return handle
+
+    def activate(self) -> Cast | Refusal:
+        """Test it and work it out, which may raise, and only then change anything."""
+        actor, plan, ability = self.actor, self.plan, self.plan.ability
+        if (refusal := refusal_of(self)) is not None:
+            return refusal
+        if this_thread.dispatcher.depth:
+            actor.tags.check_can_change()
+            if self.target is not None and ability.target_effects and not ability.cast_time:
+                self.target.tags.check_can_change()
+        if actor.steps.depth:
+            actor.steps.count_start(actor, ability.name)
+        for formula in plan.later_formulas:
+            check_inputs(formula, self, self.values)
+        if plan.lasts:
+            self.duration = self.seconds_of(ability.cast_time)
+            if ability.channel_time:
+                self.channel_time = self.seconds_of(ability.channel_time)
+        cooldowns = list(map(self._cooldown, plan.first_cooldowns))
+        if actor.refuses_all:  # One of the game's functions has just ended the actor.
+            return ENDED
+        actor.steps.run(self._begin, cooldowns)
+        return self.kept_handle or self.handle()
+
+    def apply(
+        self, effect: Effect, to: AbilityComponent, more: Mapping[str, float] = NO_VALUES
+    ) -> EffectState | Refusal:
+        values = read_values({**self.values, **more}) if self.values or more else NO_VALUES
+        stack = Stack(self.component, self.payload, values, self.plan.ability)
+        return apply_effect(to, effect._plan or plan_of(effect), stack)
+
+    def seconds_of(self, amount: StoredAmount) -> float:
+        if type(amount) is float:
+            return amount
+        return max(0.0, evaluate(amount, self, self.component, self.target, self.values, True))
+
+    def join(self) -> None:
+        """Take its place on the actor."""
+        actor, plan = self.actor, self.plan
+        self.is_active = True
+        actor.casts[plan.ability.name] = self
+        if actor.listeners:
+            actor.announce("started", self.handle())
+        if plan.blocks is not None:
+            actor.listing(CAST_GUARDS).enter_by_age(plan.blocks, self)
+        if plan.active_cues:
+            actor.world.cues.turn_on(self._cues(plan.active_cues))
+
+    def resume(self) -> None:
+        """Go on from where a save or a fork has it."""
+        self.join()
+        if self.plan.owned.exact:
+            self.grant_tags(self.plan.owned)
+        if self.plan.followed and self.is_active:
+            self.actor.watchers().follow_cast(self, self.plan.followed, True)
+
+    def leave(self) -> None:
+        actor, plan = self.actor, self.plan
+        self.is_active, self.final_age = False, actor.clock.now - (self.started or 0)
+        del actor.casts[plan.ability.name]
+        if self.timer is not None:
+            self.stop_timer()
+        if actor.listeners:
+            actor.announce("ended", self.handle())
+        if plan.blocks is not None:
+            actor.listing(CAST_GUARDS).leave(plan.blocks, self)
+        if plan.active_cues:
+            actor.world.cues.turn_off(plan.active_cues, self.component)
+        if plan.followed:
+            actor.watchers().unfollow_cast(self)
+        self.release_tags()
+        if (runner := self.runner) is not None:
+            self.runner = None
+            actor.world.coroutines -= 1
+            runner.stop()
+        if self.kept_handle is not None:
+            self.weak_handle, self.kept_handle = ref(self.kept_handle), None
+
+    def stop(self, was_cancelled: bool) -> None:
+        """``cancel`` or ``end``, inside a step."""
+        if self.is_active:
+            steps, on_end = self.actor.steps, self.plan.ability.on_end
+            self.was_cancelled = was_cancelled
+            self.leave()
+            if self.plan.has_late_cooldowns:
+                self.start_cooldowns("end")
+            if on_end is not None:
+                steps.nest(steps.call_hook, on_end, self)
+
+    def discard(self) -> None:
+        if self.is_active:
+            self.was_cancelled = True
+            self.leave()
+
+    def start_cooldowns(self, moment: str) -> None:
+        for cooldown in self.plan.cooldowns:
+            if cooldown.starts == moment and not self.actor.refuses_all:
+                self.actor.steps.guard(lambda one: start_effect(self._cooldown(one)), cooldown)
+
+    def wait_for(self, event: GameplayTag | None, wait: Wait[Any]) -> Subscription:
+        self.waiting_for = event, wait
+        return Subscription(tuple, lambda _: setattr(self, "waiting_for", None))
+
+    def release(self) -> None:
+        if self.waiting_for is not None and self.waiting_for[0] is None:
+            self.waiting_for[1].finish(True)
+        else:
+            self.is_released = True
+
+    def tick(self) -> None:
+        self.next_tick += self.plan.period
+        self._call(self.plan.ability.on_tick)
+
+    def run_out(self) -> None:
+        target = self.target
+        if self.executed or not self.is_active:
+            self.stop(False)
+        elif target is None or refusal_of_actor(target, self.plan.ability.target, "target") is None:
+            self._execute()
+        else:
+            self.stop(True)
+
+    def react(self) -> bool:
+        """Stop if a blocking tag has arrived, or ``ongoing`` has failed. Returns whether it did."""
+        ability, tags = self.plan.ability, self.actor.tags
+        query, ongoing = ability.owner_query, ability.ongoing
+        if query.matches(tags):
+            return False
+        # Its own tags do not count: an ability that owns State.Casting may be blocked by it.
+        own = [grant.counts for grant in tags.grants() if self._is_own(grant.source)]
+        others = summed([tags], less=own)
+        self.interrupted_by = query.explain(others).blocking
+        has_failed = ongoing is not None and not (ongoing.matches(tags) or ongoing.matches(others))
+        if stops := has_failed or bool(self.interrupted_by):
+            self.stop(True)
+        return stops
+
+    def __str__(self) -> str:
+        return self.plan.ability.name
+
+    def _is_own(self, holder: object) -> bool:
+        if isinstance(holder, ActiveEffect):
+            return holder._state.stacks[-1].cast_id == self.id
+        return isinstance(holder, Cast) and holder._state is self
+
+    def _cues(self, tags: list[GameplayTag]) -> list[Cue]:
+        owner = self.component
+        return [Cue(tag, owner, self.source or owner, 0.0, self.target) for tag in tags]
+
+    def _cooldown(self, cooldown: CooldownPlan) -> EffectState:
+        plan, values = cooldown.plan, self.values.copy() if self.values else NO_VALUES
+        stack = Stack(self.component, None, values, self.plan.ability)
+        active = EffectState(self.component, self.actor)
+        active.plan, active.stacks, stack.cast_id = plan, (stack,), self.id
+        active.duration = plan.seconds or self.seconds_of(plan.effect.duration)
+        if plan.own_terms:
+            work_out_amounts(active, stack)
+        return active
+
+    def _begin(self, cooldowns: list[EffectState]) -> None:
+        actor, plan, ability = self.actor, self.plan, self.plan.ability
+        actor.last_id = self.id = actor.last_id + 1
+        self.started = actor.clock.now
+        self.join()
+        for tag, cost in self.costs.items() if self.costs else ():
+            state = actor.attributes.get(tag)
+            actor.attributes.set_base(state, state.base - cost, None)
+        if ability.pay is not None:
+            self._call(ability.pay)
+        for cooldown in cooldowns:
+            if self.is_active:
+                cooldown.stacks[0].cast_id = self.id
+                start_effect(cooldown)
+        if plan.cancels and self.is_active:
+            cancel_casts(actor, plan.cancels, self.id)
+        if not self.is_active:
+            return
+        # Its own tags cannot interrupt it, so only what has happened so far needs a second look.
+        is_due = plan.may_block_itself and not ability.owner_query.matches(actor.tags)
+        if plan.owned.exact:
+            self.grant_tags(plan.owned)
+        if plan.followed and self.is_active:
+            actor.watchers().follow_cast(self, plan.followed, is_due)
+        if plan.owned.exact and actor.steps.rules:
+            actor.react_now()
+        self._start_phase(self.duration, NEVER)
+        if ability.on_start is not None or not self.duration:
+            actor.steps.nest(self._go_on)
+
+    def _go_on(self) -> None:
+        if self.plan.ability.on_start is not None:
+            self._call(self.plan.ability.on_start)
+        if not self.duration:
+            self.run_out()
+
+    def _start_phase(self, seconds: float, period: int) -> None:
+        self.duration, self.ends = seconds, NEVER
+        if seconds and self.is_active:
+            now = self.actor.clock.now
+            self.ends = after(now, seconds)
+            self.next_tick = NEVER if period == NEVER else now + period
+            self.reschedule()
+
+    def _call(self, hook: Callable[[Cast], object] | None) -> None:
+        """Run a hook. One that fails cancels the cast, so that its tags cannot stick."""
+        self.actor.settle_bound_tags()
+        if hook is not None and self.is_active and not self.actor.steps.call_hook(hook, self):
+            self.stop(True)
+
+    def _execute(self) -> None:
+        actor, plan, ability = self.actor, self.plan, self.plan.ability
+        self.executed = True
+        self._start_phase(self.channel_time, plan.period)
+        if actor.listeners:
+            actor.announce("executed", self.handle())
+        if plan.has_late_cooldowns:
+            self.start_cooldowns("execute")
+        if ability.on_execute is not None:
+            self._call(ability.on_execute)
+        if ability.self_effects:
+            self._apply_all(ability.self_effects, self.component)
+        if ability.target_effects and self.target is not None:
+            self._apply_all(ability.target_effects, self.target)
+        for cue in self._cues(plan.cues) if plan.cues and not self.was_cancelled else ():
+            actor.burst(cue)
+        if ability.run is not None:
+            self._call(self._start_coroutine)
+        if not (self.runner or self.channel_time):
+            self.stop(False)
+
+    def _apply_all(self, effects: Iterable[Effect], to: AbilityComponent) -> None:
+        steps = self.actor.steps
+        outer, steps.acting = steps.acting, self
+        for effect in effects:
+            try:
+                if not self.was_cancelled:
+                    self.apply(effect, to)
+            except Exception as error:
+                steps.failures.add(error)
+        steps.acting = outer
+
+    def _start_coroutine(self, cast: Cast) -> None:
+        run = self.plan.ability.run
+        awaitable: object = None if run is None else run(cast)
+        if not isinstance(awaitable, (CoroutineType, Awaitable)):
+            raise RuleError(f'The "run" of {quote(str(self))} must be an async function.')
+        runner = Runner(self, awaitable)
+        if self.is_active:
+            self.runner = runner
+            self.actor.world.coroutines += 1
+            runner.resume()
+        else:
+            runner.stop()
+
+
+CAST: Final = Layout(CastState)
+
+
+def new_cast(
+    component: AbilityComponent,
+    plan: AbilityPlan,
+    target: AbilityComponent | None = None,
+    source: AbilityComponent | None = None,
+    payload: object = None,
+) -> CastState:
+    """A record that is not yet on the actor."""
+    cast = CastState(component, component._actor)
+    cast.plan, cast.target, cast.source, cast.payload = plan, target, source, payload
+    return cast

@@ -1,0 +1,91 @@
+"""How an ability stands: whether it is ready, its cooldown and its charges."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gameplay_tags.abilities.casts.activation import refusal_of, spent_tags
+from gameplay_tags.abilities.casts.lifecycle import CastState
+from gameplay_tags.abilities.effects import EffectState
+from gameplay_tags.abilities.features import Labels
+from gameplay_tags.abilities.numbers import has_inputs
+from gameplay_tags.abilities.refusals import Refusal
+from gameplay_tags.abilities.world import TICKS_A_SECOND, Actor
+from gameplay_tags.callbacks import Subscription, check_callable
+from gameplay_tags.tag import GameplayTag
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """How an ability stands, for a bar or an AI. It is true when the ability is ready."""
+
+    refusal: Refusal | None
+    """Why ``activate`` would refuse, or None."""
+    time_left: float = 0.0
+    """Seconds until its cooldown lets it start or, if that already does, until the next charge."""
+    duration: float = 0.0
+    """The whole length of that cooldown, or of its main one if none is running."""
+    charges: int = 1
+    """The uses that its main cooldown has left: the one with the most charges."""
+    max_charges: int = 1
+    """The uses that it has when it is full."""
+
+    def __bool__(self) -> bool:
+        return self.refusal is None
+
+    def __str__(self) -> str:
+        return "Ready." if self.refusal is None else str(self.refusal)
+
+
+def status_of(cast: CastState) -> Status:
+    actor, plan, refusal = cast.actor, cast.plan, refusal_of(cast, is_asking=True)
+    if (main := plan.main_cooldown) is None:
+        return Status(refusal)
+    held = actor.tags.total_counts
+    charges = max(0, main.charges - max([held.get(tag, 0) for tag in main.tags]))
+    waited_for = [
+        tag for cooldown in plan.cooldowns for tag in spent_tags(cooldown, held)
+    ] or main.tags
+    if (longest := longest_granting(actor, waited_for)) is not None:
+        left = longest.seconds_left()
+        return Status(refusal, left, max(left, longest.duration), charges, main.charges)
+    seconds = main.plan.effect.duration
+    is_known = not callable(seconds) and has_inputs(seconds, cast.target, cast.values)
+    duration = cast.seconds_of(seconds) if is_known else 0.0
+    return Status(refusal, 0.0, duration, charges, main.charges)
+
+
+def longest_granting(actor: Actor, tags: list[GameplayTag]) -> EffectState | None:
+    """Of the effects that hold any of the tags, or one below them, the one that lasts longest."""
+    if actor.tags.total_counts.keys().isdisjoint(tags):
+        return None
+    effects = Labels.effects_within(actor, tags)
+    granting = [one for one in effects if one.is_on and one.plan.effect.grants.has_any(tags)]
+    return max(granting, key=lambda one: one.seconds_left(), default=None)
+
+
+def watch_status(
+    actor: Actor, present: Callable[[], Status], callback: Callable[[Status], object]
+) -> Subscription:
+    """Call back now, and when the status differs by more than the time that has passed."""
+    check_callable(callback)
+    last: object = None
+
+    def check() -> None:
+        nonlocal last
+        status = present()
+        ready_at = status.time_left and round(
+            actor.clock.now / TICKS_A_SECOND + status.time_left, 6
+        )
+        if (summary := (status.refusal, ready_at, status.duration, status.charges)) != last:
+            last = summary
+            callback(status)
+
+    subscription = actor.observe(check)
+    try:
+        check()
+    except BaseException:
+        subscription.cancel()
+        raise
+    return subscription

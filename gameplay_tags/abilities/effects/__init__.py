@@ -1,0 +1,19 @@
+"""Effects on actors: their records, their lifecycle, and how they are applied."""
+
+from gameplay_tags.abilities.effects.active_effect import ActiveEffect
+from gameplay_tags.abilities.effects.applying import (
+    apply_effect,
+    start_effect,
+    work_out_amount,
+    work_out_amounts,
+    work_out_duration,
+)
+from gameplay_tags.abilities.effects.feature import (
+    CAST_GUARDS,
+    EffectPlan,
+    Feature,
+    Term,
+    oldest_guards,
+)
+from gameplay_tags.abilities.effects.lifecycle import EFFECT, EffectState
+from gameplay_tags.abilities.effects.stacks import Stack, within_limit, without_oldest

@@ -1,0 +1,143 @@
+"""An effect on an actor, as games see it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from gameplay_tags.abilities.definitions import ENDLESS, Effect, Operation, as_number
+from gameplay_tags.abilities.effects.stacks import without_oldest
+from gameplay_tags.abilities.world import after
+from gameplay_tags.errors import ArgumentValueError
+from gameplay_tags.tag import TagLike, handle_of
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.component import AbilityComponent
+    from gameplay_tags.abilities.effects.lifecycle import EffectState
+
+
+class ActiveEffect:
+    """One application of an effect, or all of its stacks. ``apply`` gives it, and hooks get it."""
+
+    __slots__ = ("__weakref__", "_state")
+
+    def __init__(self, state: EffectState) -> None:
+        self._state = state
+
+    @property
+    def effect(self) -> Effect:
+        """Its definition. When stacks of two definitions meet, it is the newer."""
+        return self._state.plan.effect
+
+    @property
+    def name(self) -> str:
+        """The name of its definition."""
+        return self._state.plan.effect.name
+
+    @property
+    def id(self) -> int:
+        """Unique among the actor's effects and casts, and the same after a load. 0 if instant."""
+        return self._state.id
+
+    @property
+    def component(self) -> AbilityComponent:
+        """The actor that it is on."""
+        return self._state.component
+
+    @property
+    def source(self) -> AbilityComponent | None:
+        """The actor that applied its newest stack."""
+        return self._state.newest_stack().source
+
+    @property
+    def payload(self) -> Any:
+        """Whatever was passed to ``apply`` for its newest stack."""
+        return self._state.newest_stack().payload
+
+    @property
+    def values(self) -> Mapping[str, float]:
+        """The numbers that were passed for the formulas of its newest stack."""
+        return self._state.newest_stack().values
+
+    @property
+    def stacks(self) -> int:
+        """How many applications it stands for."""
+        return self._state.count
+
+    @property
+    def is_active(self) -> bool:
+        """Whether it has begun and not yet ended."""
+        return self._state.is_active
+
+    @property
+    def is_on(self) -> bool:
+        """False while its ``ongoing`` condition fails, and after it has ended."""
+        return self._state.is_on
+
+    @property
+    def is_held(self) -> bool:
+        """Whether an aura keeps a stack of it on the actor."""
+        return any(stack.is_from_aura for stack in self._state.stacks)
+
+    @property
+    def duration(self) -> float:
+        """The seconds that it was last given, as they were worked out."""
+        return self._state.duration
+
+    @property
+    def time_left(self) -> float:
+        """Seconds until it ends or loses a stack. It can be set, and 0 or less runs it out now."""
+        return self._state.seconds_left()
+
+    @time_left.setter
+    def time_left(self, seconds: float) -> None:
+        seconds = ENDLESS if seconds == ENDLESS else as_number(seconds, "seconds as a number")
+        self._state.actor.check_can_change()
+        self._state.actor.steps.run(self._set_time_left, seconds)
+
+    def dealt(self, attribute: TagLike) -> float:
+        """How far its ``changes`` last moved an attribute's base: below 0 for damage."""
+        tag, state = handle_of(attribute), self._state
+        moves = zip(state.plan.terms_of("changes"), state.dealt, strict=False)
+        return sum([amount for term, amount in moves if term.tag is tag], 0.0)
+
+    def absorb_left(self, attribute: TagLike) -> float:
+        """How much more loss of an attribute it can absorb."""
+        tag, state = handle_of(attribute), self._state
+        shields = [
+            one for one in state.plan.own_terms if one.modifier.operation is Operation.ABSORB
+        ]
+        return sum(
+            (term.amount_in(stack) or 0.0) * stack.count
+            for term in shields
+            for stack in state.stacks
+            if state.is_active and term.tag is tag
+        )
+
+    def remove(self, stacks: int | None = None) -> None:
+        """End it or, given a number, take that many stacks off, oldest first. Safe to repeat."""
+        state = self._state
+        state.actor.check_is_authority()
+        if stacks is not None and (type(stacks) is not int or stacks < 1):
+            raise ArgumentValueError(f"Expected a number of stacks from 1 up, not {stacks!r}.")
+        if stacks is None or stacks >= state.count:
+            state.actor.steps.run(state.expire)
+        elif state.is_active:
+            state.actor.check_can_change()
+            state.actor.steps.run(state.set_stacks, without_oldest(state.stacks, stacks))
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __repr__(self) -> str:
+        return f"<ActiveEffect {self.name!r} x{self.stacks}, {self.time_left:.2f} s left>"
+
+    def _set_time_left(self, seconds: float) -> None:
+        state = self._state
+        if state.is_active:
+            now, state.has_own_duration = state.own_time(), True
+            state.ends = after(now, seconds) if seconds > 0 else 2 * now - after(now, -seconds)
+            if seconds > 0:
+                state.set_stacks(list(state.stacks))
+            while state.is_active and state.ends <= now:  # What is over comes off the next stack.
+                state.run_out()

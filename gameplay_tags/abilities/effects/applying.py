@@ -1,0 +1,117 @@
+"""Applying an effect: test it and work it out, which may raise, and only then change anything."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gameplay_tags.abilities.definitions import Amount, Formula, as_duration
+from gameplay_tags.abilities.effects.feature import EFFECT_GUARDS, EffectPlan, Term, oldest_guards
+from gameplay_tags.abilities.effects.lifecycle import EffectState
+from gameplay_tags.abilities.effects.stacks import Stack, join_stack
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.numbers import evaluate
+from gameplay_tags.abilities.refusals import ENDED, Refusal
+from gameplay_tags.abilities.world import NEVER, after
+from gameplay_tags.callbacks import this_thread
+from gameplay_tags.errors import quote
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.component import AbilityComponent
+
+
+def apply_effect(
+    component: AbilityComponent, plan: EffectPlan, stack: Stack, duration: Amount | None = None
+) -> EffectState | Refusal:
+    actor = component._actor
+    if actor.refuses_all or actor.is_replica:
+        actor.check_is_authority()
+        return ENDED
+    active, steps = EffectState(component, actor), actor.steps
+    active.plan, active.stacks = plan, (stack,)
+    for refusal_of in plan.refusal:
+        if (refusal := refusal_of(active)) is not None:
+            return refusal
+    if this_thread.dispatcher.depth:
+        actor.tags.check_can_change()
+    if steps.depth:
+        steps.count_start(actor, plan.effect.name)
+    if EFFECT_GUARDS in actor.listings:
+        for feature, own in oldest_guards(actor, EFFECT_GUARDS):
+            if (refusal := feature.refuses_effect(own, plan)) is not None:
+                return refusal
+    if plan.own_terms:
+        work_out_amounts(active, stack)
+    if duration is None and plan.seconds is not None:
+        active.duration = plan.seconds
+    else:
+        active.duration = work_out_duration(active, duration)
+        active.has_own_duration = duration is not None
+    if actor.refuses_all:
+        return ENDED
+    if plan.is_only_a_hit:
+        steps.run(plan.applied[0], active, stack)
+        return active
+    return steps.run(start_effect, active)
+
+
+def start_effect(active: EffectState) -> EffectState:
+    """Inside a step. Returns the record that the application has become, or has joined."""
+    actor, plan, stack = active.actor, active.plan, active.stacks[0]
+    if (
+        (acting := actor.steps.acting) is not None
+        and not stack.cast_id
+        and acting in actor.casts.values()
+    ):
+        stack.cast_id = acting.id
+    if not plan.is_lasting:
+        for applied in plan.applied:
+            applied(active, stack)
+        return active
+    actor.last_id = active.id = stack.applied_as = actor.last_id + 1
+    earlier = None
+    for joined in plan.joined:
+        earlier = joined(active) or earlier
+    if earlier is None:
+        now = actor.clock.now
+        is_usual = active.duration == plan.seconds and plan.ticks != NEVER
+        active.ends = now + plan.ticks if is_usual else after(now, active.duration)
+        if plan.period != NEVER:
+            active.next_tick = now + plan.period
+        active.begin()
+    elif join_stack(earlier, active):
+        earlier.has_own_duration = earlier.has_own_duration or active.has_own_duration
+        active = earlier
+    else:
+        return earlier
+    for applied in plan.applied:
+        applied(active, stack)
+    if not active.duration and not active.seconds_left():
+        active.run_out()
+    return active
+
+
+def work_out_amounts(active: EffectState, stack: Stack) -> None:
+    stack.amounts = tuple([work_out_amount(active, stack, term) for term in active.plan.own_terms])
+
+
+def work_out_amount(active: EffectState, stack: Stack, term: Term) -> float | None:
+    """It may fail only for an attribute that the holder has, so that a fireball can hit a crate."""
+    amount, attributes = term.modifier.amount, active.actor.attributes
+    is_needed = term.field == "outgoing" or term.tag in attributes.states
+    if not is_needed and not isinstance(amount, (float, Formula)):
+        return None
+    try:
+        return evaluate(amount, active, stack.source, active.component, stack.values)
+    except RuleError:
+        if is_needed:
+            raise
+        return None
+
+
+def work_out_duration(active: EffectState, given: Amount | None = None) -> float:
+    if not active.plan.is_lasting:
+        raise RuleError(f"The effect {quote(str(active))} is instant, so it takes no duration.")
+    amount, stack = active.plan.effect.duration, active.newest_stack()
+    if given is not None:
+        amount = as_duration(given)
+    return max(0.0, evaluate(amount, active, stack.source, active.component, stack.values, True))

@@ -1,0 +1,178 @@
+"""The moments of an effect's life, and the features that take part in them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, Final
+
+from gameplay_tags.abilities.definitions import Effect, Modifier, Operation, every_modifier
+from gameplay_tags.abilities.numbers import part_of
+from gameplay_tags.abilities.refusals import Refusal
+from gameplay_tags.abilities.world import NEVER, Actor, Running, to_ticks
+from gameplay_tags.tag import request
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.casts import AbilityPlan
+    from gameplay_tags.abilities.effects.lifecycle import EffectState
+    from gameplay_tags.abilities.effects.stacks import Stack
+
+EFFECT_GUARDS: Final = "refuses_effect"
+CAST_GUARDS: Final = "refuses_cast"
+
+
+class Term:
+    """One modifier of a definition, and where each stack has its amount."""
+
+    __slots__ = ("field", "fixed", "modifier", "number", "part", "place", "tag")
+
+    def __init__(self, field: str, modifier: Modifier, number: int, place: int) -> None:
+        self.field, self.modifier, self.tag = field, modifier, request(modifier.attribute)
+        self.number = number
+        """Its place among all the modifiers of its definition."""
+        self.fixed: float | None = None
+        """Its amount, if that is the same for every stack."""
+        self.place = place
+        """Otherwise, its place in ``Stack.amounts``."""
+        if isinstance(modifier.amount, float) and modifier.operation is not Operation.ABSORB:
+            self.fixed = modifier.amount
+        is_same = self.fixed is not None and modifier.operation is not Operation.OVERRIDE
+        self.part = part_of(modifier, self.fixed or 0.0) if is_same else None
+        """What one stack of it comes to, if that is the same on every actor."""
+
+    def amount_in(self, stack: Stack) -> float | None:
+        """None if it is for an attribute that the holder lacks, and could not be worked out."""
+        return stack.amounts[self.place] if self.fixed is None else self.fixed
+
+    def set_amount_in(self, stack: Stack, amount: float | None) -> None:
+        stack.amounts = (*stack.amounts[: self.place], amount, *stack.amounts[self.place + 1 :])
+
+
+class Feature:
+    """One thing that an effect can do. It overrides the moments of the life that concern it.
+
+    One is made for each definition that sets any of its ``fields``, so what follows from the
+    definition is worked out once. Only the moments from ``applied`` on may run the game's code.
+    """
+
+    fields: ClassVar[tuple[str, ...]] = ()
+    is_on_replicas: ClassVar[bool] = False
+    """Whether a replica needs it too, to answer as its authority does."""
+
+    @classmethod
+    def is_in(cls, effect: Effect) -> bool:
+        return any(getattr(effect, field) for field in cls.fields)
+
+    def __init__(self, plan: EffectPlan) -> None:
+        self.effect = plan.effect
+
+    def refusal(self, active: EffectState) -> Refusal | None:
+        """May it apply? Nothing has changed yet, and nothing may change here."""
+        return None
+
+    def joined(self, active: EffectState) -> EffectState | None:
+        """The earlier application that this one is to become part of, if any."""
+        return None
+
+    def may_be_on(self, active: EffectState) -> bool:
+        return True
+
+    def begun(self, active: EffectState) -> None:
+        """It is on the actor, and is about to be switched on if it may be."""
+
+    def switched_on(self, active: EffectState) -> None:
+        """It is on: in play, or by a load, a fork or a replica's update."""
+
+    def changed(self, active: EffectState) -> None:
+        """Its stacks changed while it was on."""
+
+    def switched_off(self, active: EffectState) -> None:
+        """Undo what ``switched_on`` did."""
+
+    def ended(self, active: EffectState) -> None:
+        """It has left the actor, and is about to be switched off if it was on."""
+
+    def refuses_effect(self, own: Running, other: EffectPlan) -> Refusal | None:
+        """Another effect is about to reach the holder, while this one is on."""
+        return None
+
+    def refuses_cast(self, own: Running, other: AbilityPlan) -> Refusal | None:
+        """The holder asks to start an ability, while this effect is on. Nothing may change."""
+        return None
+
+    def applied(self, active: EffectState, stack: Stack) -> None:
+        """It was applied: at once, for the first time, or as another stack."""
+
+    def ticked(self, active: EffectState) -> None:
+        """A period passed while it was on."""
+
+    def reacted(self, active: EffectState) -> bool:
+        """A condition that it follows has flipped. Returns whether that changed anything."""
+        return False
+
+    def came_back_on(self, active: EffectState) -> None:
+        """A condition has switched it on in play, and every feature has heard ``switched_on``."""
+
+    def removed(self, active: EffectState) -> None:
+        """It has ended in play, and not by a load."""
+
+
+class EffectPlan:
+    """What is worked out once for an effect: its tags, and who takes part in each moment."""
+
+    def __init__(self, effect: Effect, kinds: Sequence[type[Feature]]) -> None:
+        self.effect = effect
+        self.is_lasting = bool(effect.duration)
+        self.limit = effect.max_stacks or 1
+        self.seconds = effect.duration if isinstance(effect.duration, float) else None
+        """Its duration, unless that must be worked out."""
+        self.ticks = to_ticks(self.seconds or 0.0)
+        self.period = to_ticks(effect.period) or NEVER
+        self.identity = effect.tags.snapshot()
+        self.labels = self.identity | effect.grants
+        """The identity and granted tags, by which immunity and removal match it."""
+        self.terms: list[Term] = []
+        self.own_terms: list[Term] = []
+        """Those for which each stack has an amount of its own."""
+        for field, modifier in every_modifier(effect):
+            self.terms.append(term := Term(field, modifier, len(self.terms), len(self.own_terms)))
+            if term.fixed is None:
+                self.own_terms.append(term)
+        self.features = [kind(self) for kind in kinds if kind.is_in(effect)]
+        self.refusal: list[Callable[[EffectState], Refusal | None]] = self._moment("refusal")
+        self.joined: list[Callable[[EffectState], EffectState | None]] = self._moment("joined")
+        self.may_be_on, self.begun = self._moment("may_be_on"), self._moment("begun")
+        self.switched_on, self.changed = self._moment("switched_on"), self._moment("changed")
+        self.switched_off, self.ended = self._moment("switched_off"), self._moment("ended")
+        self.applied, self.ticked = self._moment("applied"), self._moment("ticked")
+        self.reacted, self.removed = self._moment("reacted"), self._moment("removed")
+        self.came_back_on = self._moment("came_back_on")
+        self.is_only_a_hit = bool(effect.changes) and not self.is_lasting and len(self.applied) == 1
+        for moment in (EFFECT_GUARDS, CAST_GUARDS):
+            for feature in self._concerned_with(moment):
+                self.switched_on.insert(0, partial(_stand_guard, moment, feature))
+                self.switched_off.insert(0, partial(_leave_guard, moment, feature))
+
+    def terms_of(self, field: str) -> list[Term]:
+        return [term for term in self.terms if term.field == field]
+
+    def _concerned_with(self, moment: str) -> list[Feature]:
+        idle = getattr(Feature, moment)
+        return [one for one in self.features if getattr(type(one), moment) is not idle]
+
+    def _moment(self, moment: str) -> list[Callable[..., Any]]:
+        return [getattr(feature, moment) for feature in self._concerned_with(moment)]
+
+
+def _stand_guard(moment: str, feature: Feature, active: EffectState) -> None:
+    active.actor.listing(moment).enter_by_age(feature, active)
+
+
+def _leave_guard(moment: str, feature: Feature, active: EffectState) -> None:
+    active.actor.listing(moment).leave(feature, active)
+
+
+def oldest_guards(actor: Actor, moment: str) -> list[tuple[Feature, Running]]:
+    """Each feature that may refuse something, with the oldest effect or cast that has it."""
+    guards = [(feature, next(iter(own))) for feature, own in actor.listings[moment].items()]
+    return sorted(guards, key=lambda guard: guard[1].id)

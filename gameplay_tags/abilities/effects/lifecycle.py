@@ -1,0 +1,196 @@
+"""The record of an effect on an actor, and the moments of its life."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Final
+from weakref import ref
+
+from gameplay_tags.abilities.effects.active_effect import ActiveEffect
+from gameplay_tags.abilities.effects.feature import EffectPlan
+from gameplay_tags.abilities.effects.stacks import Stack, within_limit, without_oldest
+from gameplay_tags.abilities.numbers import Part
+from gameplay_tags.abilities.records import Layout, kept, kinds
+from gameplay_tags.abilities.world import NEVER, Running, after
+from gameplay_tags.tag import GameplayTag
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class EffectState(Running):
+    """An effect on an actor, with all of its stacks. Games see it as an ``ActiveEffect``."""
+
+    stacks: tuple[Stack, ...] = kept(kinds.records_of(Stack), (), is_required=True)
+    """Oldest first."""
+    is_on: bool = kept(kinds.FLAG, False, "on")
+    has_own_duration: bool = kept(kinds.FLAG, False, "own_duration", is_sent=False)
+    """Whether the game has set its time, which then does not follow a patched definition."""
+    dealt: tuple[float, ...] = kept(kinds.AMOUNTS, (), is_sent=False)
+    """How far each of its ``changes`` last moved a base."""
+    plan: EffectPlan = field(init=False)
+    count: int = 1
+    """How many of its stacks count."""
+    parts: Sequence[tuple[GameplayTag, Part]] = ()
+    token: object = None
+    """What it shares with its copies in forks, from the first fork on."""
+    weak_handle: ref[ActiveEffect] | None = None
+    kept_handle: ActiveEffect | None = None
+    """Only while it is active, so that an effect which has ended is freed at once."""
+
+    def layout(self) -> Layout:
+        return EFFECT
+
+    def handle(self) -> ActiveEffect:
+        if (handle := self.kept_handle) is None:
+            handle = (self.weak_handle and self.weak_handle()) or ActiveEffect(self)
+            if self.is_active:
+                self.kept_handle = handle
+            else:
+                self.weak_handle = ref(handle)
+        return handle
+
+    def newest_stack(self) -> Stack:
+        """The newest of those that count."""
+        last = self.stacks[-1]
+        return last if last.count else next((s for s in self.stacks[::-1] if s.count), last)
+
+    def begin(self, is_on: bool | None = None) -> None:
+        """Put it on the actor, or back on it. By default, its features say whether it is on."""
+        actor, plan, is_new = self.actor, self.plan, not self.is_active
+        self.is_active, self.is_on = True, False
+        actor.effects[self.id] = self
+        self.reschedule()
+        if actor.listeners:
+            actor.announce("added" if is_new else "changed", self.handle())
+        for begun in plan.begun:
+            begun(self)
+        if is_on or (is_on is None and (not plan.may_be_on or self.may_be_on())):
+            self.is_on = True
+            for switched_on in plan.switched_on:
+                switched_on(self)
+        if not is_new and not (self.is_on and plan.effect.grants):
+            self.release_tags()
+
+    def may_be_on(self) -> bool:
+        return all(may_be_on(self) for may_be_on in self.plan.may_be_on)
+
+    def switch(self, on: bool) -> None:
+        """Switch it on or off in play."""
+        self.is_on = on
+        self.announce_change()
+        for switched in self.plan.switched_on if on else self.plan.switched_off:
+            switched(self)
+        for came_back_on in self.plan.came_back_on if self.is_on else ():
+            came_back_on(self)
+
+    def announce_change(self) -> None:
+        if self.actor.listeners:
+            self.actor.announce("changed", self.handle())
+
+    def set_stacks(self, stacks: list[Stack]) -> None:
+        """Go on with these stacks, and the time in ``ends``. With none, it ends."""
+        if not stacks:
+            self.expire()
+            return
+        self._take_stacks(stacks)
+        self.reschedule()
+        self.announce_change()
+        for changed in self.plan.changed if self.is_on else ():
+            changed(self)
+
+    def redefine(self, plan: EffectPlan, stacks: list[Stack]) -> None:
+        """Go on under another definition, with stacks whose amounts fit that."""
+        period = self.plan.period
+        self._leave_for_a_moment()
+        self.plan = plan
+        self._take_stacks(stacks)
+        self.resume()
+        if plan.period != period:
+            self.next_tick = NEVER if plan.period == NEVER else self.actor.clock.now + plan.period
+        self.begin()
+
+    def take_state_of(self, other: EffectState) -> None:
+        """Become what another record says, as in a restore or on a replica. That one is used up."""
+        if self.is_active:
+            self._leave_for_a_moment()
+        EFFECT.copy(other, self)
+        self.plan, self.count = other.plan, other.count
+        self.begin(other.is_on)
+
+    def pause(self) -> None:
+        if self.paused_at is None:
+            self.paused_at = self.actor.clock.now
+            self.stop_timer()
+
+    def resume(self) -> None:
+        if (paused_at := self.paused_at) is not None:
+            self.paused_at = None
+            self.shift(self.actor.clock.now - paused_at)
+            self.reschedule()
+
+    def expire(self) -> None:
+        """End it in play."""
+        self.discard(True)
+
+    def discard(self, is_in_play: bool = False) -> None:
+        if self.is_active:
+            actor = self.actor
+            self.is_active = False
+            del actor.effects[self.id]
+            if self.timer is not None:
+                self.stop_timer()
+            if actor.listeners:
+                actor.announce("removed", self.handle())
+            if self.token is not None:
+                actor.world.ended_effects[self.token] = self.handle()
+            if self.kept_handle is not None:
+                self.weak_handle, self.kept_handle = ref(self.kept_handle), None
+            self._leave()
+            for removed in self.plan.removed if is_in_play else ():
+                removed(self)
+
+    def react(self) -> bool:
+        results = [self.is_active and reacted(self) for reacted in self.plan.reacted]
+        return any(results)
+
+    def tick(self) -> None:
+        self.next_tick += self.plan.period
+        for ticked in self.plan.ticked:
+            if self.is_on:
+                ticked(self)
+
+    def run_out(self) -> None:
+        stacks = self.stacks
+        if self.count == 1 and len(stacks) == 1 and not stacks[0].is_from_aura:
+            self.discard(True)
+        elif self.plan.effect.expire == "one" and not all(one.is_from_aura for one in stacks):
+            self.ends = after(self.ends, self.duration)
+            self.set_stacks(without_oldest(stacks, 1))
+        else:
+            self.set_stacks([stack for stack in stacks if stack.is_from_aura])
+
+    def __str__(self) -> str:
+        return self.plan.effect.name
+
+    def _take_stacks(self, stacks: list[Stack]) -> None:
+        self.stacks, self.count = tuple(within_limit(self.plan, stacks)), 0
+        for stack in self.stacks:
+            self.count += stack.count
+        if stacks[0].is_from_aura and all(stack.is_from_aura for stack in stacks):
+            self.ends = NEVER
+
+    def _leave(self) -> None:
+        for ended in self.plan.ended:
+            ended(self)
+        if self.is_on:
+            self.is_on = False
+            for switched_off in self.plan.switched_off:
+                switched_off(self)
+
+    def _leave_for_a_moment(self) -> None:
+        grant, self.grant = self.grant, None  # Kept, so that a tag which it goes on granting stays.
+        self._leave()
+        self.grant = grant
+
+
+EFFECT: Final = Layout(EffectState)

@@ -1,0 +1,120 @@
+"""The stacks of an effect. Each keeps the source, values and amounts that it came with."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from gameplay_tags.abilities.definitions import Ability, Operation, Refresh
+from gameplay_tags.abilities.numbers import NO_VALUES
+from gameplay_tags.abilities.records import kept, kinds
+from gameplay_tags.abilities.world import NEVER, after
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.component import AbilityComponent
+    from gameplay_tags.abilities.effects.feature import EffectPlan
+    from gameplay_tags.abilities.effects.lifecycle import EffectState
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Stack:
+    """One application of an effect, or several in a row that are alike."""
+
+    source: AbilityComponent | None = kept(kinds.ACTOR, None)
+    payload: object = kept(kinds.PAYLOAD, None, is_sent=False)
+    values: Mapping[str, float] = kept(kinds.VALUES, NO_VALUES)
+    ability: Ability | None = kept(kinds.ABILITY, None, is_sent=False)
+    amounts: tuple[float | None, ...] = kept(kinds.AMOUNTS, ())
+    """For each of the plan's ``own_terms``. That of a shield is what it has left."""
+    count: int = kept(kinds.COUNT, 1)
+    spare: int = kept(kinds.COUNT, 0)
+    """How many more it stands for, past the limit. They count when an aura's stack makes room."""
+    is_from_aura: bool = kept(kinds.FLAG, False, "aura")
+    """Whether it lasts until an aura takes it back, and not for the effect's time."""
+    applied_as: int = kept(kinds.SERIAL, 0)
+    """Its place among all that has begun on the actor."""
+    cast_id: int = kept(kinds.SERIAL, 0, "cast")
+    """The holder's own cast that applied it, which it never interrupts."""
+    is_claimed: bool = False
+    """Whether an aura knows of it. A loaded one waits for its aura to find it again."""
+
+
+def join_stack(active: EffectState, newer: EffectState) -> bool:
+    """Add a new application to the effect. False if it is too weak to replace any stack."""
+    plan, (stack,) = newer.plan, newer.stacks
+    if plan is not active.plan:  # The newer definition takes over, and so do its amounts.
+        for old in active.stacks:
+            old.amounts = stack.amounts
+    stacks, last = list(active.stacks), active.stacks[-1]
+    has_time = active.ends != NEVER or not all(one.is_from_aura for one in stacks)
+    if _is_alike(plan, last, stack):
+        last.count += stack.count
+        last.applied_as, last.cast_id, kept_stack = stack.applied_as, stack.cast_id, last
+    else:
+        stacks.append(kept_stack := stack)
+    if kept_stack not in (stacks := within_limit(plan, stacks)):
+        return False
+    if not stack.is_from_aura:
+        _refresh(active, newer.duration, plan.effect.refresh if has_time else None)
+    if plan is active.plan:
+        active.set_stacks(stacks)
+    else:
+        active.redefine(plan, stacks)
+    return True
+
+
+def within_limit(plan: EffectPlan, stacks: list[Stack]) -> list[Stack]:
+    """The strongest and then the newest count. The rest go, unless they wait behind an aura's."""
+    if len(stacks) == 1:
+        stacks[0].count, stacks[0].spare = min(stacks[0].count + stacks[0].spare, plan.limit), 0
+        return stacks
+    room = timed_room = plan.limit
+    for stack in sorted(stacks, key=lambda one: (_strength(plan, one), one.applied_as))[::-1]:
+        count = stack.count + stack.spare
+        if not stack.is_from_aura:
+            count = min(count, timed_room)
+            timed_room -= count
+        stack.count = min(count, room)
+        stack.spare = count - stack.count
+        room -= stack.count
+    return [stack for stack in stacks if stack.count or stack.spare]
+
+
+def without_oldest(stacks: Sequence[Stack], count: int) -> list[Stack]:
+    """What is left when so many go: the oldest first, and those of auras last."""
+    for stack in sorted(stacks, key=lambda one: one.is_from_aura):
+        taken = min(count, stack.count + stack.spare)
+        stack.count, stack.spare, count = stack.count + stack.spare - taken, 0, count - taken
+    return [stack for stack in stacks if stack.count]
+
+
+def _refresh(active: EffectState, seconds: float, refresh: Refresh | None) -> None:
+    if refresh is Refresh.EXTEND and active.ends != NEVER:
+        active.ends = after(active.ends, seconds)
+    elif refresh is None or refresh is Refresh.RESET:
+        ends = after(active.own_time(), seconds)
+        if refresh is not None and ends < active.ends:
+            return  # A short stun does not cut a long one.
+        active.ends = ends
+    active.duration = seconds
+
+
+def _is_alike(plan: EffectPlan, old: Stack, new: Stack) -> bool:
+    return (
+        old.source is new.source
+        and old.amounts == new.amounts
+        and old.values == new.values
+        and old.payload is new.payload
+        and old.ability is new.ability
+        and not (old.is_from_aura or new.is_from_aura)
+        and not any(term.modifier.operation is Operation.ABSORB for term in plan.own_terms)
+    )
+
+
+def _strength(plan: EffectPlan, stack: Stack) -> float:
+    strength = 0.0
+    for term in plan.own_terms:
+        if term.modifier.strongest_of and (amount := stack.amounts[term.place]) is not None:
+            strength += abs(amount - 1 if term.modifier.operation is Operation.MULTIPLY else amount)
+    return strength

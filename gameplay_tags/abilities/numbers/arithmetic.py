@@ -1,0 +1,141 @@
+"""How modifiers combine: (base + adds) x (1 + percents / 100) x factors, or the newest override."""
+
+from __future__ import annotations
+
+import math
+import sys
+from bisect import bisect_left, insort
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gameplay_tags.abilities.definitions import Modifier, Operation
+from gameplay_tags.tag import request
+
+LARGEST = sys.float_info.max
+# Reading a member from its enum would be the slowest thing here.
+_ADD, _PERCENT = Operation.ADD, Operation.PERCENT
+_MULTIPLY, _OVERRIDE = Operation.MULTIPLY, Operation.OVERRIDE
+# Sums are kept as whole numbers of this fraction. They then lose nothing, so neither the order of
+# the modifiers nor those that have come and gone can show in the last digit.
+_ONE = 2**128
+
+
+class Part(NamedTuple):
+    """A modifier whose amount is worked out, with all of its stacks."""
+
+    rank: tuple[float, float]
+    """Among its rivals, the greatest counts."""
+    operation: Operation
+    amount: float
+    whole: int
+    """The amount, as it goes into a sum."""
+    rivalry: object
+    """What it shares with its rivals, or None if it always counts."""
+
+
+def part_of(modifier: Modifier, amount: float, age: tuple[int, int] = (0, 0)) -> Part:
+    """``age`` is when its effect was applied, and its place there."""
+    operation = modifier.operation
+    if operation is _OVERRIDE:
+        return Part(age, operation, amount, 0, _OVERRIDE)
+    strength = abs(amount - 1) if operation is _MULTIPLY else abs(amount)
+    rivalry = modifier.strongest_of and (request(modifier.strongest_of), operation)
+    numerator, denominator = amount.as_integer_ratio()
+    return Part((strength, amount), operation, amount, numerator * _ONE // denominator, rivalry)
+
+
+def total_of(operation: Operation, so_far: float | None, amount: float, count: int) -> float:
+    """One modifier's amount over several stacks, with ``count`` more of them."""
+    if operation is _OVERRIDE:
+        return amount
+    if operation is _MULTIPLY:
+        return finite((1.0 if so_far is None else so_far) * _power(amount, count))
+    return finite((so_far or 0.0) + amount * count)
+
+
+def finite(number: float) -> float:
+    """A number that has overflowed stops at the largest float."""
+    return LARGEST if number > LARGEST else max(number, -LARGEST)
+
+
+class Parts:
+    """The modifiers on one number. Adding or removing one takes the same time among many."""
+
+    __slots__ = ("_adds", "_factors", "_percents", "_rivals", "count")
+
+    def __init__(self, parts: Iterable[Part] = ()) -> None:
+        self.count = self._adds = self._percents = 0
+        self._factors: dict[float, int] | None = None
+        self._rivals: dict[object, list[Part]] | None = None
+        for part in parts:
+            self.shift(part, 1)
+
+    def shift(self, part: Part, step: int) -> None:
+        """Add a part with a step of 1, or take it off with -1."""
+        self.count += step
+        if part.rivalry is None:
+            self._count(part, step)
+            return
+        if self._rivals is None:
+            self._rivals = {}
+        rivals = self._rivals.setdefault(part.rivalry, [])
+        if rivals:
+            self._count(rivals[-1], -1)
+        if step > 0:
+            insort(rivals, part)
+        else:
+            del rivals[bisect_left(rivals, part)]
+        if rivals:
+            self._count(rivals[-1], 1)
+
+    @property
+    def override(self) -> Part | None:
+        """The one that replaces the value, if there is any."""
+        overrides = self._rivals and self._rivals.get(_OVERRIDE)
+        return overrides[-1] if overrides else None
+
+    def has_a_say(self, part: Part) -> bool:
+        """Whether a part that is here counts, or one that is equal to it does."""
+        if self.override is not None:
+            return part == self.override
+        return part.rivalry is None or (self._rivals or {})[part.rivalry][-1] == part
+
+    def added(self, base: float) -> float:
+        """The base with only the ``add`` modifiers."""
+        return finite(base + _as_float(self._adds)) if self._adds else base
+
+    def combine(self, base: float) -> float:
+        """The value. With no parts, it is exactly the base."""
+        if self._rivals and (override := self.override) is not None:
+            return override.amount
+        value = self.added(base)
+        if self._percents:
+            value = finite(value * (1 + _as_float(self._percents) / 100))
+        for factor, times in sorted(self._factors.items()) if self._factors else ():
+            value = finite(value * _power(factor, times))
+        return value
+
+    def _count(self, part: Part, step: int) -> None:
+        if (operation := part.operation) is _PERCENT:
+            self._percents += part.whole * step
+        elif operation is _ADD:
+            self._adds += part.whole * step
+        elif operation is _MULTIPLY:
+            if self._factors is None:
+                self._factors = {}
+            if times := self._factors.pop(part.amount, 0) + step:
+                self._factors[part.amount] = times
+
+
+def _as_float(whole: int) -> float:
+    try:
+        return whole / _ONE
+    except OverflowError:
+        return LARGEST if whole > 0 else -LARGEST
+
+
+def _power(factor: float, times: int) -> float:
+    try:
+        return factor**times
+    except OverflowError:
+        return math.copysign(LARGEST, factor if times % 2 else 1)

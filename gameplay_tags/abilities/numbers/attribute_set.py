@@ -1,0 +1,287 @@
+"""One actor's attributes, and how a change reaches those that follow it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from gameplay_tags.abilities.definitions import Attribute, in_order_of_need
+from gameplay_tags.abilities.errors import MissingAttributeError, RuleError
+from gameplay_tags.abilities.numbers.arithmetic import Part, Parts
+from gameplay_tags.abilities.numbers.attribute_state import AttributeState, Numbers
+from gameplay_tags.callbacks import Call, Listeners
+from gameplay_tags.counts import Grant, TagCountContainer
+from gameplay_tags.errors import quote
+from gameplay_tags.tag import GameplayTag, TagLike, did_you_mean, handle_of, resolved
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.effects import ActiveEffect, EffectState
+    from gameplay_tags.abilities.world import Steps
+
+
+class AttributeChange(NamedTuple):
+    """What ``attributes.on_change`` hears, once for a step."""
+
+    attribute: GameplayTag
+    """Which one."""
+    old: float
+    """Its value before the step."""
+    new: float
+    """Its value now."""
+    effect: ActiveEffect | None
+    """The effect that last changed it, or None for a cost or ``set_base``."""
+
+
+class AttributeSet:
+    """The machinery behind ``Attributes``. Values are brought up to date when read, or at rest."""
+
+    __slots__ = (
+        *("bound_grant", "_news", "stale", "_steps", "_tags", "has_derived"),
+        *("listeners", "on_any_change", "parts", "read", "states"),
+    )
+
+    def __init__(self, tags: TagCountContainer, steps: Steps) -> None:
+        self.states: dict[GameplayTag, AttributeState] = {}
+        self.parts: dict[GameplayTag, Parts] = {}
+        """The modifiers on each attribute, even one that the actor does not have yet."""
+        self.has_derived = False
+        self.listeners: Listeners | None = None
+        self.on_any_change: Callable[[], object] | None = None
+        self.read: dict[object, float] | None = None
+        """The values that have been read since the last change, by whatever they were asked for."""
+        self._tags: TagCountContainer | None = tags
+        self._steps = steps
+        self.stale: dict[AttributeState, EffectState | None] | None = None
+        """Each attribute to work out again, with the effect that is the cause."""
+        self._news: dict[GameplayTag, tuple[float, EffectState | None]] | None = None
+        self.bound_grant: Grant | None = None
+
+    def get(self, attribute: TagLike) -> AttributeState:
+        """An attribute that is up to date."""
+        tag = resolved[attribute] if attribute in resolved else handle_of(attribute)
+        if (state := self.states.get(tag)) is None:
+            hint = did_you_mean(tag.name, [one.name for one in self.states])
+            hint = hint or " Define it with attributes.define()."
+            raise MissingAttributeError(f"The actor has no attribute {quote(tag.name)}.{hint}")
+        if self.stale:
+            self.refresh()
+        if state.awaits_reading:
+            state.awaits_reading = False
+            self.set_base(state, state.base, None)
+        return state
+
+    def read_all(self) -> None:
+        """Bring every value up to date, before something starts to follow it."""
+        for tag, state in self.states.items():
+            if self.stale or state.awaits_reading:
+                self.get(tag)
+
+    def plan(self, definitions: Mapping[GameplayTag, Attribute]) -> list[AttributeState]:
+        """Every attribute as it would be with these, each after those it reads. Raises if bad."""
+        self.read_all()
+        states = self.states | {tag: AttributeState(tag, one) for tag, one in definitions.items()}
+        order = [
+            states[tag] for tag in _order_of(tuple([(t, s.inputs) for t, s in states.items()]))
+        ]
+        if any(state.formulas for state in order):
+            self.try_out(order, {}, self.parts)
+        return order
+
+    def try_out(
+        self,
+        order: Iterable[AttributeState],
+        bases: Mapping[GameplayTag, float],
+        parts: Mapping[GameplayTag, Parts],
+    ) -> None:
+        """Raise if an attribute could not be worked out with these bases."""
+        trials: dict[GameplayTag, Numbers] = {}
+        for state in order:
+            base = bases.get(state.tag, state.base)
+            trials[state.tag] = Numbers(*state.work_out(base, trials, parts.get(state.tag)))
+
+    def install(self, order: list[AttributeState]) -> None:
+        """Take on what ``plan`` gave."""
+        self.refresh()  # No state that is replaced may stay stale.
+        dependents: dict[GameplayTag, dict[AttributeState, None]] = {}
+        for rank, state in enumerate(order):
+            state.rank = rank
+            for tag in state.inputs:
+                dependents.setdefault(tag, {})[state] = None
+            if (old := self.states.get(state.tag)) is not state:
+                self.states[state.tag] = state
+                state.parts = self.parts.setdefault(state.tag, state.parts)
+                state.is_plain = not (state.parts.count or state.formulas or state.told)
+                state.value = math.nan if old is None else old.value
+                self.touch(state, None)
+                if old is not None and old.has_bound_tags:
+                    self._steps.numbers[self.hold_bound_tags] = None
+        for state in order:
+            state.dependents = tuple(dependents.get(state.tag, ()))
+        self.has_derived = any(state.is_derived for state in order)
+
+    def define_like(self, other: AttributeSet) -> None:
+        """Have the same attributes as a twin. The numbers of new ones are still to be set."""
+        order, states = other.in_order(), self.states
+        same = {
+            t
+            for t, s in other.states.items()
+            if t in states and states[t].definition is s.definition
+        }
+        if not len(same) == len(states) == len(order):
+            self.install(
+                [
+                    states[s.tag] if s.tag in same else AttributeState(s.tag, s.definition)
+                    for s in order
+                ]
+            )
+            self.drop([tag for tag in states if tag not in other.states])
+
+    def drop(self, tags: list[GameplayTag]) -> None:
+        """Forget attributes that no others read."""
+        if not tags:
+            return
+        self.refresh()
+        for tag in tags:
+            self.states.pop(tag, None)
+        if self.read:
+            self.read.clear()
+        if self.bound_grant is not None:
+            self._steps.numbers[self.hold_bound_tags] = None
+
+    def restart(self) -> None:
+        """Put each base back to its starting value."""
+        for state in self.states.values():
+            state.base = state.starting_base
+            self.touch(state, None)
+
+    def in_order(self) -> list[AttributeState]:
+        return sorted(self.states.values(), key=lambda state: state.rank)
+
+    def swap_parts(
+        self,
+        old: Sequence[tuple[GameplayTag, Part]],
+        new: Sequence[tuple[GameplayTag, Part]],
+        cause: EffectState | None,
+    ) -> None:
+        """Take an effect's old modifiers off, and put its new ones on."""
+        states = self.states
+        for tag, part in old:
+            (states[tag].parts if tag in states else self.parts[tag]).shift(part, -1)
+        for tag, part in new:
+            parts = states[tag].parts if tag in states else self.parts.setdefault(tag, Parts())
+            parts.shift(part, 1)
+        if self.read:
+            self.read.clear()
+        for tag, _ in (*old, *new) if old and new else old or new:
+            if tag in states:
+                state = states[tag]
+                state.is_plain = not (state.parts.count or state.formulas or state.told)
+                is_followed = self.listeners or self.on_any_change or state.dependents
+                if is_followed or state.has_bound_tags or state.formulas or state.told:
+                    self.touch(state, cause)
+                else:
+                    state.awaits_reading = True
+
+    def touch(self, state: AttributeState, cause: EffectState | None) -> None:
+        """Note that an attribute must be worked out again."""
+        if self.stale is None:
+            self.stale = {}
+            if self.read:
+                self.read.clear()
+            self._steps.numbers[self.refresh] = None
+        self.stale[state] = cause
+
+    def refresh(self) -> None:
+        """Work out what is stale, each attribute after those that it reads."""
+        while stale := self.stale:
+            if len(stale) == 1:
+                state, cause = stale.popitem()
+                self.set_base(state, state.base, cause)
+                continue
+            for state in self.in_order():
+                if state in stale:
+                    self.set_base(state, state.base, stale.pop(state))
+        self.stale = None
+
+    def set_base(self, state: AttributeState, base: float, cause: EffectState | None) -> None:
+        """Give an attribute whose inputs are up to date a base. On a failure, it is unchanged."""
+        old = state.value
+        if not state.is_plain or not state.low < base < state.high:
+            try:
+                state.base, value, state.low, state.high = state.work_out(
+                    base, self.states, state.parts
+                )
+            except RuleError as error:
+                self._steps.failures.append(error)
+                return
+        else:
+            state.base = value = base
+        if value != old:
+            state.value = value
+            if self.read:
+                self.read.clear()
+            for dependent in state.dependents:
+                self.touch(dependent, cause)
+            if self.listeners and not math.isnan(old):
+                self._note(state.tag, old, cause)
+        if state.has_bound_tags and (
+            state.holds_min_tags != (value <= state.low and state.has_min_tags)
+            or state.holds_max_tags != (value >= state.high and state.has_max_tags)
+        ):
+            self._steps.numbers[self.hold_bound_tags] = None
+        if self.on_any_change is not None:
+            self.on_any_change()
+
+    def hold_bound_tags(self) -> None:
+        """Make the actor's ``at_min`` and ``at_max`` tags agree with the values."""
+        self.refresh()
+        for state in self.states.values():
+            state.holds_min_tags = state.has_min_tags and state.value <= state.low
+            state.holds_max_tags = state.has_max_tags and state.value >= state.high
+        self.grant_bound_tags()
+
+    def grant_bound_tags(self) -> None:
+        names: list[str] = []
+        for state in self.states.values():
+            names += state.definition.at_min.names if state.holds_min_tags else ()
+            names += state.definition.at_max.names if state.holds_max_tags else ()
+        if self.bound_grant is None and names and self._tags is not None:
+            self.bound_grant = Grant(self._tags, "attributes")
+        if self.bound_grant is not None:
+            self.bound_grant.replace(names)
+
+    def close(self) -> None:
+        """Give the bound tags back for good. The values can still be read."""
+        grant, self.bound_grant, self._tags = self.bound_grant, None, None
+        if grant is not None:
+            self._steps.guard(grant.release)
+
+    def _note(self, tag: GameplayTag, old: float, cause: EffectState | None) -> None:
+        if self._news is None:
+            self._news = {}
+            self._steps.tell(self._tell)
+        self._news[tag] = (self._news[tag][0] if tag in self._news else old), cause
+
+    def _tell(self) -> None:
+        news, self._news = self._news or {}, None
+        calls: list[Call] = []
+        for tag, (old, cause) in sorted(news.items()):
+            if self.listeners and tag in self.states and (new := self.states[tag].value) != old:
+                change = AttributeChange(tag, old, new, None if cause is None else cause.handle())
+                calls += self.listeners.calls(new, topic=tag) + self.listeners.calls(change)
+        self._steps.deliver(calls)
+
+
+@lru_cache(maxsize=256)  # Actors of one kind have the same attributes.
+def _order_of(needs: tuple[tuple[GameplayTag, tuple[GameplayTag, ...]], ...]) -> list[GameplayTag]:
+    inputs_of = dict(needs)
+    for tag, inputs in needs:
+        for needed in inputs:
+            if needed not in inputs_of:
+                raise MissingAttributeError(
+                    f"Attribute {quote(tag.name)} reads {quote(needed.name)}, which the actor does "
+                    "not have. Define that too."
+                )
+    return in_order_of_need(inputs_of)

@@ -1,0 +1,100 @@
+"""Copies of a world, and taking a copy's state back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from gameplay_tags.abilities.component import AbilityComponent
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.state.snapshots import Snapshot, install
+from gameplay_tags.abilities.world import World
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.system import AbilitySystem
+
+
+def fork_world(
+    world: World,
+    fork: AbilitySystem,
+    components: Iterable[AbilityComponent],
+    copy_owner: Callable[[Any], object] | None,
+) -> None:
+    originals = [Snapshot.of(one) for one in dict.fromkeys(components) if not one.is_closed]
+    originals.sort(key=lambda original: original.actor.key)
+    for original in originals:
+        twin, owner = new_twin(fork, original.component), original.component.owner
+        twin.owner = None if copy_owner is None or owner is None else copy_owner(owner)
+        fork._world.originals.append(original.component)
+        own = {id(running.grant) for running in original.actor.all_running()}
+        for grant in original.actor.tags.grants():  # Those of the game, such as an item's.
+            if id(grant) not in own and grant is not original.actor.attributes.bound_grant:
+                twin.tags.grant(grant.counts, grant.source, loose=grant.loose)
+    _take_on(fork, world, originals)
+
+
+def restore_world(system: AbilitySystem, fork: World) -> None:
+    world = system._world
+    copies = [Snapshot.of(one) for one in fork.actors.values() if not one._actor.is_stand_in]
+    for copy in copies:
+        present = world.actors.get(copy.actor.key)
+        if present is not None and present.is_closed and not copy.is_closed:
+            raise RuleError(f"{present!r} has ended for good, so this fork cannot be restored.")
+        if present is not None:
+            present._actor.check_can_change()
+    for copy in copies:
+        if copy.actor.key not in world.actors:
+            new_twin(system, copy.component).owner = copy.component.owner
+    _take_on(system, fork, [one for one in copies if not world.actors[one.actor.key].is_closed])
+
+
+def twin_in(system: AbilitySystem, other: AbilityComponent) -> AbilityComponent:
+    """The component that stands for another world's. If there is none, it is one that has ended."""
+    if (twin := system._world.actors.get(other._actor.key)) is None:
+        numbers = {tag.name: other.attributes[tag] for tag in other.attributes}
+        twin = new_stand_in(system, numbers, other.tags.exact_counts, other._actor.key)
+    return twin
+
+
+def new_twin(system: AbilitySystem, original: AbilityComponent) -> AbilityComponent:
+    """An actor with the same key and attributes, and nothing else yet."""
+    twin = _new_actor(system, original._actor.key)
+    system._world.kept_actors[twin._actor.key] = twin
+    twin._actor.attributes.define_like(original._actor.attributes)
+    return twin
+
+
+def new_stand_in(
+    system: AbilitySystem, numbers: Any, tags: Any, key: int | None = None
+) -> AbilityComponent:
+    """An actor that has ended, in place of one that a save or a fork leaves out."""
+    stand_in = _new_actor(system, key)
+    stand_in.attributes.define(numbers)
+    stand_in.tags.restore(tags)
+    stand_in._actor.mark_closed()
+    stand_in._actor.is_stand_in = True
+    return stand_in
+
+
+def _new_actor(system: AbilitySystem, key: int | None) -> AbilityComponent:
+    component, actors = AbilityComponent(system), system._world.actors
+    if key is not None:
+        actors[key] = actors.pop(component._actor.key)
+        component._actor.key = key
+    return component
+
+
+def _take_on(system: AbilitySystem, other: World, originals: list[Snapshot]) -> None:
+    def twins(component: AbilityComponent) -> AbilityComponent:
+        return twin_in(system, component)
+
+    def commit() -> None:
+        for original, copy in zip(originals, copies, strict=True):
+            copy.actor.attributes.define_like(original.actor.attributes)
+        install(world, copies, other.clock.now)
+        world.clock.fraction = other.clock.fraction
+        world.dice.set_state(other.dice.get_state())
+
+    world = system._world
+    copies = [one.copy_for(twins(one.component), twins) for one in originals]
+    world.run_load(commit)

@@ -1,0 +1,307 @@
+"""A replica: a component that shows what its authority has, and runs no rules or hooks."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, TypeAlias
+
+from gameplay_tags.abilities.casts import CAST, CastState, new_cast, plan_of_ability
+from gameplay_tags.abilities.component import AbilityComponent
+from gameplay_tags.abilities.definitions import Ability, Attribute, Effect
+from gameplay_tags.abilities.effects import EffectPlan, EffectState
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.features import replica_plan_of
+from gameplay_tags.abilities.numbers import NUMBERS, AttributeState, Numbers
+from gameplay_tags.abilities.records import Reader
+from gameplay_tags.abilities.state.catalog import Catalog, Definitions
+from gameplay_tags.abilities.state.recording import UPDATE_SHAPE, Update
+from gameplay_tags.abilities.state.snapshots import ACTOR, discard_everything
+from gameplay_tags.abilities.state.versions import Entry
+from gameplay_tags.abilities.world import TICKS_A_SECOND, ActorFields, Cue, Running, by_id
+from gameplay_tags.counts import Change, Grant, hold_counts
+from gameplay_tags.errors import quote
+from gameplay_tags.limits import MAX_COUNT
+from gameplay_tags.tag import GameplayTag, request
+
+_Actions: TypeAlias = list[Callable[[], object]]
+_PLAIN = Attribute()
+
+
+class Mirror:
+    """Makes a component a replica, until ``close``. It then has only what ``apply`` gives it.
+
+    Its read methods, listeners and cues work as the authority's do. Whatever would change it raises
+    ``ReplicaError``, except a grant on its tags, which stays local.
+
+    Args:
+        component: The actor. Its own effects, casts, attributes and plain counts are dropped.
+        rules: The abilities and effects that updates may name, or what ``catalog`` made of them.
+        find_actor: Gives the component that the ``Recorder`` named, or None.
+    """
+
+    def __init__(
+        self,
+        component: AbilityComponent,
+        rules: Definitions | Catalog,
+        find_actor: Callable[[int | str], AbilityComponent | None],
+    ) -> None:
+        actor = self._actor = component._actor
+        actor.check_is_authority()
+        self._component, self._find_named = component, find_actor
+        self._plans: dict[Effect, EffectPlan] = {}
+        self.use_rules(rules)
+        self._counts: dict[str, int] = {}
+        self._tags: dict[str, GameplayTag] = {}
+        """What each name meant when it came. A reload may since have renamed or removed it."""
+        self._unfound: dict[int, Entry] = {}
+        """By ID, each effect or cast that names an actor which ``find_actor`` did not know."""
+        self._has_missed_actor = False
+        self._grant = Grant(actor.tags, "server")
+        actor.steps.run(self._empty)
+        actor.tags.clear()
+        actor.is_replica = True
+        self._lock = actor.tags.lock_plain_counts(actor.check_is_authority)
+
+    @staticmethod
+    def catalog(rules: Definitions) -> Catalog:
+        """The newest ``abilities`` and ``effects`` of some rules by name, for mirrors to share."""
+        return Catalog(rules)
+
+    def use_rules(self, rules: Definitions | Catalog) -> None:
+        """Read later updates with these rules, as after a reload."""
+        self._catalog = rules if isinstance(rules, Catalog) else Catalog(rules)
+        self._plans.clear()
+
+    def apply(self, update: Update, age: float = 0.0) -> None:
+        """Take on what ``Recorder.whole`` or ``Recorder.changes`` gave, as one step.
+
+        Args:
+            update: What the recorder gave.
+            age: The seconds that the authority has run since. Its timers have that much less left.
+
+        Raises:
+            RuleError: It is malformed, or names an unknown ability or effect. Nothing changes.
+            UnknownTagError: It has a tag that this build lacks. Nothing changes.
+        """
+        if (fault := UPDATE_SHAPE.fault(update)) is not None:
+            raise RuleError(f"The update is damaged: it has no valid{fault or ' shape'}.")
+        actor = self._actor
+        if actor.is_closed or not self._grant.active:
+            return
+        actor.tags.check_can_change()
+        reader = self._reader(actor.clock.now - update["time"] - round(age * TICKS_A_SECOND))
+        fields = ActorFields()
+        if not update.get("whole"):
+            ACTOR.copy(actor, fields)
+        ACTOR.read(update, fields, reader)
+        actions = [
+            *self._read_attributes(update, reader),
+            partial(ACTOR.copy, fields, actor),
+            *self._read_effects(update, reader),
+            *self._read_casts(update, reader),
+            *[
+                partial(actor.world.cues.burst, self._read_cue(one))
+                for one in update.get("bursts", ())
+            ],
+            *self._read_tags(update),
+        ]
+        actor.world.run_load(self._commit, actions, update.get("closed", False))
+
+    def shift(self, seconds: float) -> None:
+        """Give every timer this many seconds more, because the local clock has run ahead."""
+        for running in self._actor.all_running():
+            running.shift(round(seconds * TICKS_A_SECOND))
+
+    def find_missing_actors(self) -> None:
+        """Ask ``find_actor`` again for the sources and targets that it did not know."""
+        for running in self._actor.all_running() if self._unfound else ():
+            entry = self._unfound.get(running.id, {})
+            actors = {key: entry[key] for key in ("stacks", "source", "target") if key in entry}
+            running.layout().read(actors, running, self._reader(0))
+            if isinstance(running, EffectState):
+                _fit_amounts(running)
+
+    def close(self) -> None:
+        """Give the component back to itself, with nothing left but its attributes' last values."""
+        if self._grant.active:
+            self._actor.steps.run(self._close)
+
+    def _close(self) -> None:
+        self._lock.cancel()
+        self._end_all()
+        for state in self._actor.attributes.states.values():  # A health bar may still read them.
+            state.base, state.told = state.value, None
+        self._actor.is_replica = False
+        self._grant.release()
+
+    def _empty(self) -> None:
+        self._end_all()
+        self._actor.attributes.drop(list(self._actor.attributes.states))
+
+    def _end_all(self) -> None:
+        discard_everything([self._actor])
+        ACTOR.copy(ActorFields(), self._actor)
+        self._actor.note_change()
+
+    def _commit(self, actions: _Actions, is_closed: bool) -> None:
+        actor = self._actor
+        for action in actions:
+            action()
+        actor.effects = dict(sorted(actor.effects.items()))
+        actor.casts = {str(cast): cast for cast in sorted(actor.casts.values(), key=by_id)}
+        actor.note_change()
+        if self._unfound:
+            present = {running.id for running in actor.all_running()}
+            self._unfound = {key: one for key, one in self._unfound.items() if key in present}
+        if is_closed:
+            self._component.close()
+
+    def _reader(self, shift: int) -> Reader:
+        return Reader(self._find_actor, request, lambda entry, _: self._ability(entry), shift)
+
+    def _find_actor(self, name: int | str | None) -> AbilityComponent | None:
+        found = None if name is None else self._find_named(name)
+        self._has_missed_actor |= found is None and name is not None
+        return found
+
+    def _tag(self, name: str) -> GameplayTag:
+        if name not in self._tags:
+            self._tags[name] = request(name)
+        return self._tags[name]
+
+    def _read_tags(self, update: Update) -> _Actions:
+        if "tags" not in update and not update.get("whole"):
+            return []
+        every = ({} if update.get("whole") else self._counts) | update.get("tags", {})
+        counts = {name: count for name, count in every.items() if count}
+        summed: Counter[GameplayTag] = Counter()
+        for name, count in counts.items():
+            summed[self._tag(name)] += count
+        change = Change(dict(summed))
+        if any(room < 0 for _, room in change.room_in_roots):
+            raise RuleError(f"The update's counts add up to more than {MAX_COUNT:,} for one tag.")
+
+        def take_on() -> None:
+            self._counts = counts
+            self._actor.steps.guard(hold_counts, self._grant, change)
+
+        return [take_on]
+
+    def _read_attributes(self, update: Update, reader: Reader) -> _Actions:
+        attributes = self._actor.attributes
+        told: dict[GameplayTag, Numbers] = {}
+        gone = list(attributes.states) if update.get("whole") else []
+        for name, entry in update.get("attributes", {}).items():
+            if entry is not None:
+                NUMBERS.read(entry, told.setdefault(self._tag(name), Numbers()), reader)
+            elif name in self._tags:
+                gone.append(self._tags[name])
+
+        def take_on() -> None:
+            attributes.drop([tag for tag in gone if tag not in told])
+            if new := [AttributeState(tag, _PLAIN) for tag in told if tag not in attributes.states]:
+                attributes.install([*attributes.states.values(), *new])
+            for tag, numbers in told.items():
+                state = attributes.states[tag]
+                state.told, state.is_plain = numbers, False
+                attributes.touch(state, None)
+
+        return [take_on] if told or gone else []
+
+    def _read_effects(self, update: Update, reader: Reader) -> _Actions:
+        actions: _Actions = []
+        for number, entry in _with_absent(update, "effects", self._actor.effects).items():
+            newer = None
+            if entry is not None:
+                newer = EffectState(self._component, self._actor)
+                newer.plan = self._effect(entry)
+                actions.append(self._read_running(number, entry, newer, reader))
+                _fit_amounts(newer)
+            actions.append(partial(self._show_effect, number, newer))
+        return actions
+
+    def _read_running(
+        self, number: int, entry: Entry, newer: Running, reader: Reader
+    ) -> Callable[[], object]:
+        if entry["id"] != number:
+            raise RuleError('The update is damaged: it has no valid "id".')
+        self._has_missed_actor = False
+        newer.layout().read(entry, newer, reader)
+        if self._has_missed_actor:
+            return partial(self._unfound.__setitem__, number, entry)
+        return partial(self._unfound.pop, number, None)
+
+    def _show_effect(self, number: int, newer: EffectState | None) -> None:
+        active = self._actor.effects.get(number)
+        if active is not None and newer is not None and str(newer) == str(active):
+            active.take_state_of(newer)
+            return
+        if active is not None:
+            active.discard()
+        if newer is not None:
+            newer.begin(newer.is_on)
+
+    def _read_casts(self, update: Update, reader: Reader) -> _Actions:
+        present = {cast.id: cast for cast in self._actor.casts.values()}
+        actions: _Actions = []
+        entries = _with_absent(update, "casts", present)
+        # Those that have ended come first, to make way for another of the same ability.
+        active = {number for number, entry in entries.items() if entry and not entry.get("ended")}
+        for number in sorted(entries, key=lambda number: (number in active, number)):
+            entry = entries[number]
+            if number in present and (entry is None or entry["name"] != str(present[number])):
+                actions.append(present[number].discard)
+            if entry is not None:
+                newer = new_cast(self._component, plan_of_ability(self._ability(entry)))
+                actions.append(self._read_running(number, entry, newer, reader))
+                actions.append(partial(self._show_cast, newer, number not in active))
+        return actions
+
+    def _show_cast(self, newer: CastState, has_ended: bool) -> None:
+        cast, was_executed = self._actor.casts.get(str(newer)), False
+        if cast is not None and cast.id == newer.id:
+            was_executed = cast.executed
+            CAST.copy(newer, cast)
+        else:
+            if cast is not None:
+                cast.discard()
+            (cast := newer).join()
+        if cast.executed and not was_executed:
+            self._actor.announce("executed", cast.handle())
+        if has_ended:
+            cast.leave()
+
+    def _read_cue(self, burst: Entry) -> Cue:
+        source, target = self._find_actor(burst["source"]), self._find_actor(burst["target"])
+        return Cue(request(burst["tag"]), self._component, source, float(burst["amount"]), target)
+
+    def _ability(self, entry: Entry) -> Ability:
+        if (ability := self._catalog.find(Ability, entry)) is None:
+            raise RuleError(
+                f"The update has the ability {quote(entry['name'])}, which these rules lack."
+            )
+        return plan_of_ability(ability).ability
+
+    def _effect(self, entry: Entry) -> EffectPlan:
+        if (effect := self._catalog.find(Effect, entry)) is None:
+            raise RuleError(
+                f"The update has the effect {quote(entry['name'])}, which these rules lack."
+            )
+        if effect.newest not in self._plans:
+            self._plans[effect.newest] = replica_plan_of(effect)
+        return self._plans[effect.newest]
+
+
+def _fit_amounts(active: EffectState) -> None:
+    """Just after a reload, the authority's definition may still have other modifiers."""
+    size, active.count = len(active.plan.own_terms), sum(stack.count for stack in active.stacks)
+    for stack in active.stacks:
+        stack.amounts = (*stack.amounts, *[None] * size)[:size]
+
+
+def _with_absent(update: Update, table: str, present: Mapping[int, object]) -> dict[int, Any]:
+    """The table's entries. In a whole state, whatever is not listed has gone."""
+    absent = dict.fromkeys(present) if update.get("whole") else {}
+    return absent | dict(update.get(table, {}))

@@ -1,0 +1,132 @@
+"""What an authority tells the replicas of one actor: its whole state, and then what changed."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, Final, TypeAlias
+
+from gameplay_tags.abilities.casts import CAST, Cast
+from gameplay_tags.abilities.component import AbilityComponent
+from gameplay_tags.abilities.effects import EFFECT
+from gameplay_tags.abilities.numbers import NUMBERS
+from gameplay_tags.abilities.records import (
+    FLAG,
+    NAMED,
+    SERIAL,
+    TAG,
+    Entry,
+    ListOf,
+    TableOf,
+    Writer,
+    shapes,
+)
+from gameplay_tags.abilities.state.saving import entry_of
+from gameplay_tags.abilities.state.snapshots import ACTOR
+from gameplay_tags.abilities.world import Cue
+
+Update: TypeAlias = dict[str, Any]
+"""Plain data for ``Mirror.apply``. docs/networking.md gives its shape."""
+
+_BURST = {"tag": TAG, "amount": shapes.NUMBER, "source": shapes.ACTOR, "target": shapes.ACTOR}
+_TABLES = {
+    "tags": TableOf(TAG, SERIAL, True),
+    "attributes": TableOf(TAG, NUMBERS.shape, True),
+    "effects": TableOf(SERIAL, EFFECT.shape.plus(NAMED.fields, ["name"]), True),
+    "casts": TableOf(SERIAL, CAST.shape.plus(NAMED.fields | {"ended": FLAG}, ["name"]), True),
+}
+_BURSTS = ListOf(Entry(_BURST, _BURST))
+_REST = {"bursts": _BURSTS, "whole": FLAG, "closed": FLAG, "time": shapes.MOMENT}
+UPDATE_SHAPE: Final = Entry(
+    _TABLES | _REST | ACTOR.shape.fields, ["time"], [*ACTOR.shape.unsent, "time"]
+)
+_MOST_BURSTS = 1000
+
+
+class Recorder:
+    """Follows an authority's component, and makes the updates for its replicas.
+
+    Args:
+        component: The actor.
+        name_actor: Gives the number or text by which replicas know a source or a target, or None.
+        on_change: Called when ``changes`` may have something to give.
+    """
+
+    def __init__(
+        self,
+        component: AbilityComponent,
+        name_actor: Callable[[AbilityComponent], int | str | None],
+        on_change: Callable[[], object] = tuple,
+    ) -> None:
+        self._actor = actor = component._actor
+        self._name_actor, self._on_change = name_actor, on_change
+        self._writer = Writer(name_actor, True)
+        self._ended_casts: list[dict[str, Any]] = []
+        self._bursts: list[dict[str, Any]] = []
+        self._has_news = False
+        self._sent, self._jumped = self._state(), actor.clock.jumped
+        self._subscriptions = [
+            actor.observe(self._note),
+            actor.listen("ended", self._note_ended),
+            actor.listen("burst", self._note_burst),
+        ]
+
+    def whole(self) -> Update:
+        """The state as of the last ``changes``, for a replica that joins. Later changes fit it."""
+        clock = self._actor.clock
+        return {"time": clock.now - (clock.jumped - self._jumped), "whole": True, **self._sent}
+
+    def changes(self) -> Update | None:
+        """What has changed since the last call, or None. Time passing is no change."""
+        if not self._has_news:
+            return None
+        old, new, clock = self._sent, self._state(), self._actor.clock
+        update = {key: value for key, value in new.items() if value != old.get(key)}
+        for table in _TABLES.keys() & update.keys():
+            before, now = old[table], new[table]
+            update[table] = {key: None for key in before if key not in now}
+            update[table] |= {key: one for key, one in now.items() if one != before.get(key)}
+        # After a load every moment means another, and only a whole state can leave a field out.
+        if self._jumped != clock.jumped or not old.keys() <= new.keys():
+            self._jumped, update = clock.jumped, new | {"whole": True, "casts": dict(new["casts"])}
+        # Even a cast that began and ended since the last update is heard of.
+        for cast in self._ended_casts:
+            if cast["id"] not in new["casts"]:
+                update.setdefault("casts", {})[cast["id"]] = cast
+        if self._bursts:
+            update["bursts"] = self._bursts
+        self._sent, self._ended_casts, self._bursts, self._has_news = new, [], [], False
+        return {"time": clock.now, **update} if update else None
+
+    def close(self) -> None:
+        """Stop following the component."""
+        for subscription in self._subscriptions:
+            subscription.cancel()
+
+    def _note(self) -> None:
+        self._has_news = True
+        self._on_change()
+
+    def _note_ended(self, cast: Cast) -> None:
+        self._ended_casts.append(entry_of(cast._state, self._writer) | {"ended": True})
+
+    def _note_burst(self, cue: Cue) -> None:
+        if len(self._bursts) < _MOST_BURSTS:
+            actors = [one and self._name_actor(one) for one in (cue.source, cue.target)]
+            self._bursts.append(dict(zip(_BURST, [cue.tag.name, cue.amount, *actors], strict=True)))
+
+    def _state(self) -> Update:
+        actor, writer, tags = self._actor, self._writer, self._actor.tags.exact_counts
+        for grant in actor.tags.grants():
+            if grant.loose:
+                tags = Counter(tags) - Counter(grant.counts)
+        actor.attributes.read_all()
+        return ACTOR.write(actor, writer) | {
+            "tags": {tag.name: count for tag, count in tags.items()},
+            "attributes": {
+                t.name: NUMBERS.write(s, writer) for t, s in actor.attributes.states.items()
+            },
+            "effects": {one.id: entry_of(one, writer) for one in actor.effects.values()},
+            "casts": {one.id: entry_of(one, writer) for one in actor.casts.values()},
+            "closed": actor.is_closed,
+        }

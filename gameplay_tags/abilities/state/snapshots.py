@@ -1,0 +1,135 @@
+"""An actor's state apart from the actor. Loads, forks and restores all put one in place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Final
+
+from gameplay_tags.abilities.casts import CAST, CastState, new_cast
+from gameplay_tags.abilities.effects import EFFECT, EffectState
+from gameplay_tags.abilities.numbers import Numbers
+from gameplay_tags.abilities.records import Layout, Twins
+from gameplay_tags.abilities.world import Actor, ActorFields, World
+from gameplay_tags.containers import Tally, read_counts
+from gameplay_tags.tag import GameplayTag
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.component import AbilityComponent
+
+ACTOR: Final = Layout(ActorFields)
+SAVED_NUMBERS: Final = Layout(Numbers, only_saved=True)
+
+
+class Snapshot:
+    """What one component is to become. Its effects and casts are that actor's, and not yet on."""
+
+    def __init__(self, component: AbilityComponent) -> None:
+        self.component, self.actor = component, component._actor
+        self.fields = ActorFields()
+        self.plain_tags: Tally = {}
+        self.attributes: Mapping[GameplayTag, Numbers] = {}
+        self.effects: list[EffectState] = []
+        self.casts: list[CastState] = []
+        self.is_closed = False
+
+    @staticmethod
+    def of(component: AbilityComponent) -> Snapshot:
+        """The actor as it is now, in its own records. It is for reading and for ``copy_for``."""
+        snapshot, actor = Snapshot(component), component._actor
+        actor.check_is_authority()
+        actor.attributes.read_all()
+        snapshot.fields, snapshot.attributes = actor, actor.attributes.states
+        snapshot.plain_tags, snapshot.is_closed = read_counts(actor.tags.to_dict()), actor.is_closed
+        snapshot.effects, snapshot.casts = [*actor.effects.values()], [*actor.casts.values()]
+        return snapshot
+
+    def copy_for(self, twin: AbilityComponent, twins: Twins) -> Snapshot:
+        copy = Snapshot(twin)
+        ACTOR.copy(self.fields, copy.fields, twins)
+        copy.plain_tags, copy.attributes = self.plain_tags, self.attributes
+        copy.is_closed = self.is_closed
+        for active in self.effects:
+            copy.effects.append(its_copy := EffectState(twin, copy.actor))
+            EFFECT.copy(active, its_copy, twins)
+            active.token = active.token or object()
+            its_copy.plan, its_copy.count, its_copy.token = active.plan, active.count, active.token
+        for cast in self.casts:
+            copy.casts.append(other := new_cast(twin, cast.plan))
+            CAST.copy(cast, other, twins)
+            other.was_cancelled = cast.was_cancelled or cast.runner is not None
+        return copy
+
+
+def install(world: World, snapshots: Sequence[Snapshot], moment: int) -> None:
+    """Inside a step, put snapshots in place of their actors' state. They are of that moment."""
+    tokens = {active.token for one in snapshots for active in one.effects}
+    discard_everything([one.actor for one in snapshots], tokens - {None})
+    world.jump_to(moment)
+    timers = [pair for snapshot in snapshots for pair in _install(snapshot)]
+    for _, running in sorted(timers, key=lambda pair: pair[0]):
+        if running.is_active:
+            running.reschedule()
+    for snapshot in snapshots:
+        for cast in snapshot.casts:
+            if cast.was_cancelled and not cast.weak_handle:
+                cast.start_cooldowns("end")
+    for snapshot in snapshots:
+        if snapshot.is_closed:
+            snapshot.component.close()
+
+
+def discard_everything(actors: Iterable[Actor], but: set[object] | None = None) -> None:
+    """End casts and effects with no hook, but for some tokens. A ``finally`` can start nothing."""
+    busy = [actor for actor in actors if actor.casts or actor.effects]
+    with ExitStack() as stack:
+        for actor in busy:
+            stack.enter_context(actor.emptying())
+        for cast in [cast for actor in busy for cast in actor.casts.values()]:
+            cast.discard()
+        for active in [active for actor in busy for active in actor.effects.values()]:
+            if not but or active.token not in but:
+                active.discard()
+
+
+def _install(snapshot: Snapshot) -> list[tuple[int, EffectState | CastState]]:
+    """Returns each effect and cast, with its place in the order of timers."""
+    actor, attributes = snapshot.actor, snapshot.actor.attributes
+    ACTOR.copy(snapshot.fields, actor)
+    if snapshot.plain_tags or actor.tags.exact_counts:
+        actor.steps.guard(actor.tags.restore, snapshot.plain_tags)
+    timers: list[tuple[int, EffectState | CastState]] = []
+    present = {active.token: active for active in actor.effects.values()}
+    actor.effects = {active.id: active for active in present.values()}
+    for newer in snapshot.effects:
+        order, active = newer.timer_order, present.get(newer.token) or _ended(newer)
+        if active is None:
+            (active := newer).begin(newer.is_on)
+        else:
+            active.take_state_of(newer)
+        timers.append((order, active))
+    if present:
+        actor.effects = dict(sorted(actor.effects.items()))
+    for cast in snapshot.casts:
+        if not cast.was_cancelled:
+            timers.append((cast.timer_order, cast))
+            cast.resume()
+    # The bases come last. Until every modifier is back, a bound could cut them short.
+    loaded = [(attributes.states[tag], numbers) for tag, numbers in snapshot.attributes.items()]
+    for state, numbers in loaded:
+        state.holds_min_tags, state.holds_max_tags = numbers.holds_min_tags, numbers.holds_max_tags
+    if attributes.bound_grant or any(n.holds_min_tags or n.holds_max_tags for _, n in loaded):
+        actor.steps.guard(attributes.grant_bound_tags)
+    actor.react_now()
+    for state, numbers in loaded:
+        SAVED_NUMBERS.copy(numbers, state)
+        attributes.touch(state, None)
+    actor.note_change()
+    return timers
+
+
+def _ended(newer: EffectState) -> EffectState | None:
+    """The record behind the game's handle to this effect, if that has ended since the fork."""
+    ended = newer.actor.world.ended_effects
+    handle = ended.pop(newer.token, None) if newer.token is not None and ended else None
+    return None if handle is None or handle._state.actor is not newer.actor else handle._state

@@ -1,0 +1,171 @@
+"""The record of one actor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from typing import TYPE_CHECKING, Final
+
+from gameplay_tags.abilities.definitions import Ability
+from gameplay_tags.abilities.errors import ReplicaError
+from gameplay_tags.abilities.numbers import AttributeSet
+from gameplay_tags.abilities.records import kept, kinds
+from gameplay_tags.abilities.world.conditions import Listing, Watchers
+from gameplay_tags.abilities.world.cues import Cue
+from gameplay_tags.abilities.world.running import Running
+from gameplay_tags.abilities.world.world import World
+from gameplay_tags.callbacks import Listeners, Subscription, check_callable, run_all, this_thread
+from gameplay_tags.counts import TagCountContainer
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.casts import CastState
+    from gameplay_tags.abilities.effects import EffectState
+
+_keys: Final = count()
+_NO_LISTINGS: Final[dict[object, Listing]] = {}
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class ActorFields:
+    """What an actor has besides its tags, attributes, effects and casts."""
+
+    given: Mapping[str, Ability] = kept(kinds.ABILITIES_BY_NAME, {}, "abilities", is_required=True)
+    """Replaced at each change, so that forks can share it."""
+    last_id: int = kept(kinds.SERIAL, 0, is_sent=False)
+
+
+class Actor(ActorFields):
+    """What stands behind an ``AbilityComponent``. Its rarer parts are made on first use."""
+
+    __slots__ = (
+        *("_is_telling", "_observer", "_watchers", "attributes", "casts", "clock", "effects"),
+        *("is_closed", "is_replica", "key", "listeners", "listings", "refuses_all", "steps"),
+        *("is_stand_in", "tags", "world"),
+    )
+
+    def __init__(self, world: World, tags: TagCountContainer) -> None:
+        ActorFields.__init__(self)
+        self.world, self.clock, self.steps = world, world.clock, world.steps
+        self.key = next(_keys)
+        """What it shares with its twins in forks."""
+        self.tags = tags
+        self.attributes = AttributeSet(tags, world.steps)
+        self.casts: dict[str, CastState] = {}
+        """By the name of the ability, oldest first."""
+        self.effects: dict[int, EffectState] = {}
+        """By ID, oldest first."""
+        self.listings = _NO_LISTINGS
+        """Each feature's own table of the effects that have it."""
+        self.listeners: Listeners | None = None
+        self.is_closed = self.is_replica = self.is_stand_in = False
+        self.refuses_all = False
+        """Whether it is closed, or being emptied, so that no hook may start anything on it."""
+        self._watchers: Watchers | None = None
+        self._observer: Subscription | None = None
+        self._is_telling = False
+
+    def listing(self, owner: object) -> Listing:
+        if owner not in self.listings:
+            self.listings = {**self.listings, owner: Listing()}
+        return self.listings[owner]
+
+    def all_running(self) -> list[Running]:
+        return [*self.casts.values(), *self.effects.values()]
+
+    def watchers(self) -> Watchers:
+        if self._watchers is None:
+            self._watchers = Watchers(self.tags, self.steps)
+        return self._watchers
+
+    def react_now(self) -> None:
+        """Let the rules see the present tags, which may be gone again when the step settles."""
+        if self._watchers is not None:
+            self._watchers.settle()
+
+    def settle_bound_tags(self) -> None:
+        """Before a hook runs: an actor whose health reads 0 must hold its ``at_min`` tags."""
+        if self.steps.numbers and not this_thread.dispatcher.depth:
+            self.steps.guard(self.attributes.hold_bound_tags)
+
+    def mark_closed(self) -> None:
+        self.is_closed = self.refuses_all = True
+
+    @contextmanager
+    def emptying(self) -> Iterator[None]:
+        self.refuses_all = True
+        try:
+            yield
+        finally:
+            self.refuses_all = self.is_closed
+
+    def check_can_change(self) -> None:
+        self.check_is_authority()
+        self.tags.check_can_change()
+
+    def check_is_authority(self) -> None:
+        if self.is_replica:
+            raise ReplicaError(
+                "This actor is a replica, so only its authority can change it. "
+                "To use an ability, send the authority a request."
+            )
+
+    def listen(self, topic: Hashable, callback: Callable[..., object]) -> Subscription:
+        if self.listeners is None:
+            self.listeners = Listeners()
+        return self.listeners.add(callback, topic)
+
+    def listen_to_several(self, **callbacks: Callable[..., object] | None) -> Subscription:
+        """One subscription for the topics whose callback is not None."""
+        wanted = {topic: one for topic, one in callbacks.items() if one is not None}
+        for callback in wanted.values():
+            check_callable(callback)
+        parts = [self.listen(topic, callback) for topic, callback in wanted.items()]
+        return Subscription(tuple, lambda _: run_all(part.cancel for part in parts))
+
+    def announce(self, topic: Hashable, *arguments: object) -> None:
+        """Tell a topic's present listeners, when the step has settled."""
+        if listeners := self.listeners:
+            if topic in listeners:
+                self.steps.tell(self.steps.deliver, listeners.calls(*arguments, topic=topic))
+            self.note_change()
+
+    def burst(self, cue: Cue) -> None:
+        self.world.cues.burst(cue)
+        self.announce("burst", cue)
+
+    def observe(self, callback: Callable[[], object]) -> Subscription:
+        """Call back once after each step in which anything about the actor changed."""
+        subscription = self.listen("anything", callback)
+        if self._observer is None:
+            self._observer = self.tags.observe(self._note_tags)
+            self.attributes.on_any_change = self.note_change
+        return subscription
+
+    def note_change(self) -> None:
+        if self._observer is not None and not self._is_telling:
+            self._is_telling = True
+            self.steps.tell(self._tell_observers)
+
+    def drop_listeners(self) -> None:
+        for listeners in (self.listeners, self.attributes.listeners):
+            if listeners:
+                listeners.cancel_all()
+        self._stop_observing()
+
+    def _note_tags(self, _: object) -> None:
+        self.note_change()
+        self.steps.settle_soon()
+
+    def _tell_observers(self) -> None:
+        self._is_telling = False
+        if self.listeners and "anything" in self.listeners:
+            self.steps.deliver(self.listeners.calls(topic="anything"))
+        else:
+            self._stop_observing()
+
+    def _stop_observing(self) -> None:
+        if self._observer is not None:
+            self._observer.cancel()
+        self._observer = self.attributes.on_any_change = None

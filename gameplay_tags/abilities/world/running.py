@@ -1,0 +1,118 @@
+"""What an effect and a cast share while they last: an ID, a grant, an end and ticks."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Final
+
+from gameplay_tags.abilities.records import Layout, kept, kinds
+from gameplay_tags.abilities.world.clock import NEVER, TICKS_A_SECOND, Timer
+from gameplay_tags.counts import Change, Grant, hold_counts
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.casts import Cast
+    from gameplay_tags.abilities.component import AbilityComponent
+    from gameplay_tags.abilities.effects import ActiveEffect
+    from gameplay_tags.abilities.world.actor import Actor
+
+_ROUNDING: Final = 70
+"""Eleven periods of 1/11 s must fit in a second, although each is rounded to whole ticks."""
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Running:
+    """The base of ``EffectState`` and ``CastState``."""
+
+    component: AbilityComponent
+    actor: Actor
+    id: int = kept(kinds.SERIAL, 0, is_required=True)
+    duration: float = kept(kinds.SECONDS, 0.0)
+    ends: int = kept(kinds.MOMENT, NEVER)
+    next_tick: int = kept(kinds.MOMENT, NEVER, is_sent=False)
+    paused_at: int | None = kept(kinds.MOMENT, None)
+    timer_order: int = kept(kinds.SERIAL, 0, "timer", is_sent=False)
+    is_active: bool = False
+    grant: Grant | None = None
+    timer: Timer | None = None
+
+    def layout(self) -> Layout:
+        raise NotImplementedError
+
+    def handle(self) -> ActiveEffect | Cast:
+        """What the game sees of it. It is the same object for as long as anything can tell."""
+        raise NotImplementedError
+
+    def tick(self) -> None:
+        """Set the moment of the next tick, and run this one."""
+        raise NotImplementedError
+
+    def run_out(self) -> None:
+        raise NotImplementedError
+
+    def react(self) -> bool:
+        """Follow the actor's tags. Returns whether anything changed."""
+        raise NotImplementedError
+
+    def discard(self) -> None:
+        """End with no hook."""
+        raise NotImplementedError
+
+    def own_time(self) -> int:
+        return self.actor.clock.now if self.paused_at is None else self.paused_at
+
+    def seconds_left(self) -> float:
+        if not self.is_active or self.ends == NEVER:
+            return math.inf if self.is_active else 0.0
+        return max(0, self.ends - self.own_time()) / TICKS_A_SECOND
+
+    def grant_tags(self, tags: Change) -> None:
+        """Hold these tags and no others. A failing listener undoes nothing."""
+        if (grant := self.grant) is None:
+            grant = self.grant = Grant(self.actor.tags, self.handle())
+        try:
+            hold_counts(grant, tags)
+        except Exception as error:
+            self.actor.steps.failures.add(error)
+
+    def release_tags(self) -> None:
+        if (grant := self.grant) is not None:
+            self.grant = None
+            try:
+                grant.release()
+            except Exception as error:
+                self.actor.steps.failures.add(error)
+
+    def reschedule(self) -> None:
+        clock = self.actor.clock
+        if self.timer is not None:
+            self.stop_timer()
+        if self.paused_at is None and not self.actor.is_replica:
+            ends, tick = self.ends, self.next_tick
+            self.timer = clock.schedule(ends if ends < tick else tick, self)  # noqa: FURB136
+
+    def stop_timer(self) -> None:
+        self.actor.clock.cancel(self.timer, self)
+        self.timer = None
+
+    def fire(self) -> None:
+        self.timer, self.timer_order = None, 0
+        now = self.actor.clock.now
+        # A tick on the last moment still happens.
+        if self.next_tick != NEVER and self.next_tick <= now + _ROUNDING:
+            self.tick()
+            if not self.is_active:
+                return
+        if self.ends <= now:
+            self.run_out()
+        else:
+            self.reschedule()
+
+    def shift(self, ticks: int) -> None:
+        """Move every moment that it remembers."""
+        for one in self.layout().fields:
+            if one.kind is kinds.MOMENT and (moment := getattr(self, one.name)) not in (
+                None,
+                NEVER,
+            ):
+                setattr(self, one.name, moment + ticks)

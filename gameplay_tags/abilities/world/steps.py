@@ -1,0 +1,220 @@
+"""The guard around each step that the ability layer takes.
+
+A step is one call from the game, or one timer. When it is over, the rules react to the tags that
+changed, the attributes settle, the listeners hear, and only then is any failure raised.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from types import CoroutineType
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
+
+from gameplay_tags.abilities.errors import RuleError, RuleLoopError
+from gameplay_tags.callbacks import Call, Failures, defer, this_thread
+from gameplay_tags.errors import quote
+from gameplay_tags.limits import MAX_DEFERRED
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.world.running import Running
+
+_Result = TypeVar("_Result")
+_Due: TypeAlias = tuple[int, Callable[..., object], tuple[Any, ...]]
+"""The length of the chain of causes that led to an action, the action, and its arguments."""
+
+_DEEPEST = 32
+_SUSPECT_CHAIN = 4
+_MOST_REPEATS = 1000
+
+
+class Timed(Protocol):
+    """What a timer wakes."""
+
+    timer_order: int
+
+    def fire(self) -> None: ...
+
+
+class Steps:
+    """Runs the steps of one world."""
+
+    def __init__(self) -> None:
+        self.depth = 0
+        """How many steps are running, one inside another."""
+        self.acting: Running | None = None
+        """The cast or effect whose own code is running."""
+        self.rules: dict[Callable[[], object], None] = {}
+        """Reactions that are due. They may change tags."""
+        self.numbers: dict[Callable[[], object], None] = {}
+        """Attributes to settle once the rules have, so that no bound dips in passing."""
+        self.flips: dict[Running, int] = {}
+        """How often each cast or effect has reacted since the rules last came to rest."""
+        self.failures = Failures()
+        self._postponed: deque[_Due] = deque()
+        self._news: deque[_Due] = deque()
+        self._earlier_causes = 0
+        self._is_settling = False
+        self._deep_starts: dict[object, None] = {}
+        self._deep_start_count = 0
+        self._runaway: RuleLoopError | None = None
+
+    def run(self, step: Callable[..., _Result], *arguments: Any) -> _Result:
+        """Take a step."""
+        if self.depth:
+            self.depth += 1
+            try:
+                result = step(*arguments)
+                if (self.rules or self.numbers) and not this_thread.dispatcher.depth:
+                    self._settle_rules()
+            finally:
+                self.depth -= 1
+            return result
+        dispatcher = this_thread.dispatcher
+        was_holding = dispatcher.holding
+        dispatcher.holding = True  # Watchers of tags wait for the step, too.
+        self.depth = 1
+        try:
+            return step(*arguments)
+        finally:
+            try:
+                if self.rules or self.numbers or self._news or self._postponed:
+                    self._settle()
+            finally:
+                dispatcher.holding = was_holding
+                self.depth = 0
+            if self.failures or dispatcher.queue or self._deep_starts:
+                self._finish()
+
+    def fire_while_quiet(self, due: list[Timed], timer: dict[Timed, None]) -> None:
+        """Inside a step, fire timers from the end of a list until one leaves something to settle.
+
+        Most leave nothing, so they can share a step and no one can tell.
+        """
+        while due:
+            if (timed := due.pop()) in timer:
+                del timer[timed]
+                timed.fire()
+                if not due or self.rules or self.numbers or self._news or self._postponed:
+                    return
+                if self.failures or self._deep_starts or this_thread.dispatcher.queue:
+                    return
+
+    def guard(self, action: Callable[..., object], *arguments: object) -> bool:
+        """Call something that may fail. Returns whether it succeeded."""
+        return self.failures.attempt(action, *arguments)
+
+    def call_hook(self, hook: Callable[..., object], running: Running) -> bool:
+        """Call a hook of a cast or effect. Returns whether it succeeded."""
+        outer, self.acting = self.acting, running
+        try:
+            if isinstance(result := hook(running.handle()), CoroutineType):
+                result.close()
+                raise RuleError(
+                    f"A hook of {quote(str(running))} gave a coroutine, which nothing awaits. "
+                    'To wait, give the async function to an ability\'s "run".'
+                )
+        except Exception as error:
+            self.failures.add(error)
+            return False
+        finally:
+            self.acting = outer
+        return True
+
+    def nest(self, action: Callable[..., object], *arguments: object) -> None:
+        """Run the game's code now or, deep in a chain reaction, when the stack has unwound."""
+        if self.depth < _DEEPEST and not self._postponed:
+            action(*arguments)
+        else:
+            self._postponed.append((self._earlier_causes + self.depth, action, arguments))
+
+    def tell(self, action: Callable[..., object], *arguments: object) -> None:
+        """Run something that calls listeners, when the step has settled."""
+        self._news.append((self._earlier_causes + self.depth, action, arguments))
+
+    def deliver(self, calls: list[Call]) -> None:
+        """Call listeners now."""
+        outer, self.acting = self.acting, None
+        try:
+            self.failures.deliver(calls)
+        finally:
+            self.acting = outer
+
+    def settle_soon(self) -> None:
+        """Make sure that what is due runs, even if it came from outside any step."""
+        if not self.depth:
+            defer(self._take_empty_step)
+
+    def count_start(self, actor: object, name: object) -> None:
+        """Refuse to start something inside a step, if hooks are going round in a circle.
+
+        A long chain is no circle: only starting the same few things over and over is.
+        """
+        chain = self._earlier_causes + self.depth
+        if chain < _SUSPECT_CHAIN and self._runaway is None:
+            return
+        self._deep_starts[actor, name] = None
+        self._deep_start_count += 1
+        if self._deep_start_count > _MOST_REPEATS * len(self._deep_starts) or chain > MAX_DEFERRED:
+            self._stop_runaway(f"The last was {quote(str(name))}.")
+        if self._runaway is not None:
+            raise self._runaway
+
+    def _stop_runaway(self, clue: str) -> None:
+        if self._runaway is None:
+            self._runaway = RuleLoopError(f"Hooks or listeners keep setting each other off. {clue}")
+            self.failures.append(self._runaway)
+
+    def _take_empty_step(self) -> None:
+        self.run(tuple)
+
+    def _settle(self) -> None:
+        if this_thread.dispatcher.depth:  # Inside a tag listener, the tags cannot change.
+            defer(self._take_empty_step)
+            return
+        try:
+            while True:
+                if self.rules or self.numbers:
+                    self._settle_rules()
+                if not (queue := self._postponed or self._news):
+                    return
+                self._earlier_causes, action, arguments = queue.popleft()
+                if self._earlier_causes > MAX_DEFERRED:
+                    self._stop_runaway("Look for listeners that undo each other's changes.")
+                if self._earlier_causes <= MAX_DEFERRED + _DEEPEST:
+                    self.guard(action, *arguments)
+        finally:
+            self._earlier_causes = 0
+
+    def _settle_rules(self) -> None:
+        if self._is_settling:
+            return
+        causes, outer = self._earlier_causes, self.acting
+        self._is_settling, self.acting = True, None
+        try:
+            while self.rules or self.numbers:
+                if self.rules:
+                    due, self.rules = self.rules, {}
+                else:
+                    due, self.numbers = self.numbers, {}
+                for action in due:
+                    self.failures.attempt(action)
+                self._earlier_causes += 1
+        finally:
+            self._is_settling, self._earlier_causes, self.acting = False, causes, outer
+            if self.flips:
+                self.flips = {}
+
+    def _finish(self) -> None:
+        failures = Failures({id(error): error for error in self.failures}.values())
+        self.failures, self._runaway = Failures(), None
+        self._deep_starts, self._deep_start_count = {}, 0
+        failures.attempt(this_thread.dispatcher.finish, Failures())
+        raise_failures(failures)
+
+
+def raise_failures(failures: Failures) -> None:
+    """Raise a group, except for a lone loop, which is the rules' fault and no one hook's."""
+    if len(failures) == 1 and isinstance(failures[0], RuleLoopError):
+        raise failures[0]
+    failures.raise_all()
