@@ -8,7 +8,12 @@ from typing import Any
 
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.definitions import Attribute, Record, supersede
-from gameplay_tags.abilities.effects import EffectState, work_out_amount, work_out_duration
+from gameplay_tags.abilities.effects import (
+    EffectState,
+    new_effect,
+    work_out_amount,
+    work_out_duration,
+)
 from gameplay_tags.abilities.features import plan_of
 from gameplay_tags.abilities.rule_files import ByName, Rules, rules_of
 from gameplay_tags.abilities.world import Actor, after
@@ -95,8 +100,7 @@ def _renew(active: EffectState) -> None:
     if not effect.duration:
         active.expire()
         return
-    newer = EffectState(active.component, active.actor)
-    newer.plan, newer.stacks = plan_of(effect), active.stacks
+    newer = new_effect(active.component, plan_of(effect), active.stacks)
     unedited = {(term.field, term.modifier): term for term in old.own_terms}
     amounts = [
         tuple(

@@ -23,6 +23,7 @@ from gameplay_tags.abilities.effects import (
     EffectState,
     Stack,
     apply_effect,
+    new_effect,
     start_effect,
     work_out_amounts,
 )
@@ -47,7 +48,7 @@ class CastState(Running):
 
     source: AbilityComponent | None = kept(kinds.ACTOR, None)
     target: AbilityComponent | None = kept(kinds.ACTOR, None)
-    payload: object = kept(kinds.PAYLOAD, None, is_sent=False)
+    payload: Any = kept(kinds.PAYLOAD, None, is_sent=False)
     values: dict[str, float] = kept(kinds.VALUES, {})
     started: int | None = kept(kinds.MOMENT, None)
     channel_time: float = kept(kinds.SECONDS, 0.0)
@@ -227,8 +228,8 @@ class CastState(Running):
     def _cooldown(self, cooldown: CooldownPlan) -> EffectState:
         plan, values = cooldown.plan, self.values.copy() if self.values else NO_VALUES
         stack = Stack(self.component, None, values, self.plan.ability)
-        active = EffectState(self.component, self.actor)
-        active.plan, active.stacks, stack.cast_id = plan, (stack,), self.id
+        active = new_effect(self.component, plan, (stack,))
+        stack.cast_id = self.id
         active.duration = plan.seconds or self.seconds_of(plan.effect.duration)
         if plan.own_terms:
             work_out_amounts(active, stack)
@@ -341,6 +342,7 @@ def new_cast(
     payload: object = None,
 ) -> CastState:
     """A record that is not yet on the actor."""
-    cast = CastState(component, component._actor)
+    cast = CastState()
+    cast.component, cast.actor = component, component._actor  # type: ignore[misc]
     cast.plan, cast.target, cast.source, cast.payload = plan, target, source, payload
     return cast

@@ -66,6 +66,9 @@ class Wait(Generic[_Result]):
         self._runner = runner
         if self._timeout is not None:
             runner.wake_in(self._timeout)
+        self._listen()
+
+    def _listen(self) -> None:
         if self._start is not None:
             self._subscription = self._start(self)
             if self._runner is None:  # It was over at once.

@@ -15,5 +15,5 @@ from gameplay_tags.abilities.effects.feature import (
     Term,
     oldest_guards,
 )
-from gameplay_tags.abilities.effects.lifecycle import EFFECT, EffectState
+from gameplay_tags.abilities.effects.lifecycle import EFFECT, EffectState, new_effect
 from gameplay_tags.abilities.effects.stacks import Stack, within_limit, without_oldest

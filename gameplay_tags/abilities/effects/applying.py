@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from gameplay_tags.abilities.definitions import Amount, Formula, as_duration
 from gameplay_tags.abilities.effects.feature import EFFECT_GUARDS, EffectPlan, Term, oldest_guards
-from gameplay_tags.abilities.effects.lifecycle import EffectState
+from gameplay_tags.abilities.effects.lifecycle import EffectState, new_effect
 from gameplay_tags.abilities.effects.stacks import Stack, join_stack
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.numbers import evaluate
@@ -26,8 +26,7 @@ def apply_effect(
     if actor.refuses_all or actor.is_replica:
         actor.check_is_authority()
         return ENDED
-    active, steps = EffectState(component, actor), actor.steps
-    active.plan, active.stacks = plan, (stack,)
+    active, steps = new_effect(component, plan, (stack,)), actor.steps
     for refusal_of in plan.refusal:
         if (refusal := refusal_of(active)) is not None:
             return refusal

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Final
+from typing import TYPE_CHECKING, Final
 from weakref import ref
 
 from gameplay_tags.abilities.effects.active_effect import ActiveEffect
@@ -14,6 +14,9 @@ from gameplay_tags.abilities.numbers import Part
 from gameplay_tags.abilities.records import Layout, kept, kinds
 from gameplay_tags.abilities.world import NEVER, Running, after
 from gameplay_tags.tag import GameplayTag
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.component import AbilityComponent
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -31,7 +34,7 @@ class EffectState(Running):
     count: int = 1
     """How many of its stacks count."""
     parts: Sequence[tuple[GameplayTag, Part]] = ()
-    token: object = None
+    token: Hashable = None
     """What it shares with its copies in forks, from the first fork on."""
     weak_handle: ref[ActiveEffect] | None = None
     kept_handle: ActiveEffect | None = None
@@ -194,3 +197,13 @@ class EffectState(Running):
 
 
 EFFECT: Final = Layout(EffectState)
+
+
+def new_effect(
+    component: AbilityComponent, plan: EffectPlan, stacks: tuple[Stack, ...] = ()
+) -> EffectState:
+    """A record that is not yet on the actor."""
+    active = EffectState()
+    active.component, active.actor = component, component._actor  # type: ignore[misc]
+    active.plan, active.stacks = plan, stacks
+    return active

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gameplay_tags.abilities.definitions import Ability, Operation, Refresh
 from gameplay_tags.abilities.numbers import NO_VALUES
@@ -22,7 +22,7 @@ class Stack:
     """One application of an effect, or several in a row that are alike."""
 
     source: AbilityComponent | None = kept(kinds.ACTOR, None)
-    payload: object = kept(kinds.PAYLOAD, None, is_sent=False)
+    payload: Any = kept(kinds.PAYLOAD, None, is_sent=False)
     values: Mapping[str, float] = kept(kinds.VALUES, NO_VALUES)
     ability: Ability | None = kept(kinds.ABILITY, None, is_sent=False)
     amounts: tuple[float | None, ...] = kept(kinds.AMOUNTS, ())

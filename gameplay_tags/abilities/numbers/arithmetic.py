@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from bisect import bisect_left, insort
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from gameplay_tags.abilities.definitions import Modifier, Operation
@@ -29,7 +29,7 @@ class Part(NamedTuple):
     amount: float
     whole: int
     """The amount, as it goes into a sum."""
-    rivalry: object
+    rivalry: Hashable
     """What it shares with its rivals, or None if it always counts."""
 
 

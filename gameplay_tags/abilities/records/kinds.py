@@ -48,40 +48,42 @@ def records_of(make: Callable[[], object]) -> Kind:
     return Kind(shapes.ListOf(layout.shape, 1), write, read, copy)
 
 
-FLAG: Final = Kind(shapes.FLAG)
-SERIAL: Final = Kind(shapes.SERIAL)
-COUNT: Final = Kind(shapes.COUNT)
-NUMBER: Final = Kind(shapes.NUMBER, None, lambda saved, _: float(saved))
-SECONDS: Final = Kind(
+FLAG: Final[Kind] = Kind(shapes.FLAG)
+SERIAL: Final[Kind] = Kind(shapes.SERIAL)
+COUNT: Final[Kind] = Kind(shapes.COUNT)
+NUMBER: Final[Kind] = Kind(shapes.NUMBER, None, lambda saved, _: float(saved))
+SECONDS: Final[Kind] = Kind(
     shapes.SECONDS,
     lambda seconds, _: None if seconds == math.inf else seconds,
     lambda saved, _: math.inf if saved is None else float(saved),
 )
-MOMENT: Final = Kind(shapes.MOMENT, None, lambda ticks, reader: ticks + reader.shift)
+MOMENT: Final[Kind] = Kind(shapes.MOMENT, None, lambda ticks, reader: ticks + reader.shift)
 """Ticks on the world's clock. Declare it with a default of ``NEVER`` or None."""
-AMOUNTS: Final = Kind(shapes.ListOf(shapes.NUMBER_OR_NONE), lambda one, _: list(one), _read_amounts)
-VALUES: Final = Kind(
+AMOUNTS: Final[Kind] = Kind(
+    shapes.ListOf(shapes.NUMBER_OR_NONE), lambda one, _: list(one), _read_amounts
+)
+VALUES: Final[Kind] = Kind(
     shapes.TableOf(shapes.WORD, shapes.NUMBER),
     lambda values, _: dict(values),
     lambda saved, _: {name: float(number) for name, number in saved.items()},
     lambda values, _: dict(values),
 )
-TAGS: Final = Kind(
+TAGS: Final[Kind] = Kind(
     shapes.ListOf(shapes.TAG),
     lambda tags, _: [tag.name for tag in tags],
     lambda names, reader: tuple(filter(None, map(reader.find_tag, names))),
 )
-ACTOR: Final = Kind(
+ACTOR: Final[Kind] = Kind(
     shapes.ACTOR,
     lambda actor, writer: writer.name_actor(actor),
     lambda name, reader: None if name is None else reader.find_actor(name),
     lambda actor, twins: None if actor is None else twins(actor),
 )
-PAYLOAD: Final = Kind(shapes.ANYTHING, write_payload, read_payload, copy_payload)
-ABILITY: Final = Kind(
+PAYLOAD: Final[Kind] = Kind(shapes.ANYTHING, write_payload, read_payload, copy_payload)
+ABILITY: Final[Kind] = Kind(
     shapes.NAMED, name_of, lambda entry, reader: reader.find_ability(entry, False)
 )
-ABILITIES_BY_NAME: Final = Kind(
+ABILITIES_BY_NAME: Final[Kind] = Kind(
     shapes.ListOf(shapes.NAMED),
     lambda given, _: list(map(name_of, given.values())),
     _read_given,

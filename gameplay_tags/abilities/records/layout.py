@@ -50,7 +50,7 @@ class Declared(NamedTuple):
     name: str
     key: str
     kind: Kind
-    default: object
+    default: Any
     is_saved: bool
     is_sent: bool
     is_required: bool

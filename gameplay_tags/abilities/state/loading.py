@@ -13,6 +13,7 @@ from gameplay_tags.abilities.definitions import ENDLESS, Ability, Effect, varian
 from gameplay_tags.abilities.effects import (
     EFFECT,
     EffectState,
+    new_effect,
     within_limit,
     work_out_amount,
     work_out_duration,
@@ -249,13 +250,13 @@ class _ActorLoad:
         return found
 
     def _read_effect(self, entry: Entry) -> None:
-        active = EffectState(self.snapshot.component, self.snapshot.actor)
-        EFFECT.read(entry, active, self._reader)
-        ability = active.stacks[-1].ability
+        named = entry["stacks"][-1].get("ability")
+        ability = named and self._find_ability(named, False)
         if (effect := self._find(Effect, entry, ability.linked if ability else ())) is None:
             self.unknown["effects"].append(entry)
             return
-        active.plan = plan = plan_of(effect)
+        active = new_effect(self.snapshot.component, plan := plan_of(effect))
+        EFFECT.read(entry, active, self._reader)
         if not (stacks := within_limit(plan, list(active.stacks))) or not plan.is_lasting:
             return
         active.stacks, active.count = tuple(stacks), sum(stack.count for stack in stacks)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from gameplay_tags.abilities.casts import CAST, CastState, new_cast, plan_of_ability
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.definitions import Ability, Attribute, Effect
-from gameplay_tags.abilities.effects import EffectPlan, EffectState
+from gameplay_tags.abilities.effects import EffectPlan, EffectState, new_effect
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.features import replica_plan_of
 from gameplay_tags.abilities.numbers import NUMBERS, AttributeState, Numbers
@@ -215,8 +215,7 @@ class Mirror:
         for number, entry in _with_absent(update, "effects", self._actor.effects).items():
             newer = None
             if entry is not None:
-                newer = EffectState(self._component, self._actor)
-                newer.plan = self._effect(entry)
+                newer = new_effect(self._component, self._effect(entry))
                 actions.append(self._read_running(number, entry, newer, reader))
                 _fit_amounts(newer)
             actions.append(partial(self._show_effect, number, newer))

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, Final
 
 from gameplay_tags.abilities.casts import CAST, CastState, new_cast
-from gameplay_tags.abilities.effects import EFFECT, EffectState
+from gameplay_tags.abilities.effects import EFFECT, EffectState, new_effect
 from gameplay_tags.abilities.numbers import Numbers
 from gameplay_tags.abilities.records import Layout, Twins
 from gameplay_tags.abilities.world import Actor, ActorFields, World
@@ -50,10 +50,10 @@ class Snapshot:
         copy.plain_tags, copy.attributes = self.plain_tags, self.attributes
         copy.is_closed = self.is_closed
         for active in self.effects:
-            copy.effects.append(its_copy := EffectState(twin, copy.actor))
+            copy.effects.append(its_copy := new_effect(twin, active.plan))
             EFFECT.copy(active, its_copy, twins)
             active.token = active.token or object()
-            its_copy.plan, its_copy.count, its_copy.token = active.plan, active.count, active.token
+            its_copy.count, its_copy.token = active.count, active.token
         for cast in self.casts:
             copy.casts.append(other := new_cast(twin, cast.plan))
             CAST.copy(cast, other, twins)

@@ -20,12 +20,22 @@ _ROUNDING: Final = 70
 """Eleven periods of 1/11 s must fit in a second, although each is rounded to whole ticks."""
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Running:
-    """The base of ``EffectState`` and ``CastState``."""
+class OnActor:
+    """Whose it is. mypyc cannot make a dataclass field of a type that is imported for typing.
+
+    mypy overlooks these slots in the dataclasses below, so the factories carry a ``type: ignore``.
+    """
+
+    __slots__ = ("actor", "component")
 
     component: AbilityComponent
     actor: Actor
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Running(OnActor):
+    """The base of ``EffectState`` and ``CastState``."""
+
     id: int = kept(kinds.SERIAL, 0, is_required=True)
     duration: float = kept(kinds.SECONDS, 0.0)
     ends: int = kept(kinds.MOMENT, NEVER)
