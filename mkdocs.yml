@@ -19,6 +19,7 @@ nav:
   - Combat:
       - attributes.md
       - effects.md
+      - hits.md
       - abilities.md
       - cues.md
       - rule-files.md

@@ -40,7 +40,7 @@ _TOML = """
 [attributes.all]
 Stat.Vitality = 10
 Stat.MaxHealth = "Stat.Vitality * 1000"
-Stat.Health = { min = 0, max = "Stat.MaxHealth", at_min = "State.Dead" }
+Stat.Health = { min = 0, max = "Stat.MaxHealth", fatal = "State.Dead" }
 Stat.Mana = 1e6
 Stat.Speed = 5
 [effect.hit]
@@ -84,7 +84,7 @@ def _in_python() -> Rules:
         for name, n in (("Stat.Vitality", 10), ("Stat.Mana", 1e6), ("Stat.Speed", 5))
     }
     stats["Stat.MaxHealth"] = Attribute("Stat.Vitality * 1000")
-    stats[health] = Attribute(min=0, max="Stat.MaxHealth", at_min="State.Dead")
+    stats[health] = Attribute(min=0, max="Stat.MaxHealth", fatal="State.Dead")
     effects = {"hit": hit, "slow": slow, "ward": Effect("ward", duration=ENDLESS, incoming=warding)}
     return Rules({"bolt": bolt, "swing": Ability("swing", run=_swing)}, effects, {"all": stats})
 

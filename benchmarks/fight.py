@@ -44,7 +44,7 @@ class Fight:
         self.slow = Effect("slow", duration=2, grants="State.Slowed", modifiers=slowing)
         burning = [add("Stat.Health", -2)]
         self.burn = Effect("burn", duration=4, period=1, grants="Effect.Burning", changes=burning)
-        stats = {"Stat.Health": Attribute(1000, min=0, at_min="State.Dead"), "Stat.Speed": 5}
+        stats = {"Stat.Health": Attribute(1000, min=0, fatal="State.Dead"), "Stat.Speed": 5}
         boons = [
             Effect(f"+{n}", duration=600, modifiers=[percent("Stat.Speed", n)]) for n in _BOONS
         ]

@@ -9,9 +9,16 @@ import pytest
 
 from tests.vocabulary import ROOT
 
-FOLDERS = ["casts", "effects", "features", "numbers", "records", "state", "world"]
+FOLDERS = ["casts", "effects", "features", "hits", "numbers", "records", "state", "world"]
 # These hold what games see, and compiling would take their docstrings and their error messages.
-INTERPRETED = ["__init__.py", "active_effect.py", "attributes.py", "cast.py", "world/cues.py"]
+INTERPRETED = [
+    "__init__.py",
+    "active_effect.py",
+    "attributes.py",
+    "cast.py",
+    "hit.py",
+    "world/cues.py",
+]
 
 
 @pytest.mark.shipping

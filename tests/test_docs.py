@@ -45,4 +45,6 @@ def test_links_lead_somewhere(page):
             headings = re.findall(
                 r"(?m)^#+ (.*)", (page.parent / target).read_text(encoding="utf-8")
             )
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                heading.lower().replace(",", "").replace(" ", "-") for heading in headings
+            ]

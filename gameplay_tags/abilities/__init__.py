@@ -16,6 +16,7 @@ from gameplay_tags.abilities.definitions import (
     Formula,
     Modifier,
     Operation,
+    Reaction,
     Refresh,
     absorb,
     add,
@@ -35,6 +36,7 @@ from gameplay_tags.abilities.errors import (
     RuleError,
     RuleLoopError,
 )
+from gameplay_tags.abilities.hits import Hit, Occasion
 from gameplay_tags.abilities.numbers import AttributeChange, Attributes, HeldModifier
 from gameplay_tags.abilities.records import shapes
 from gameplay_tags.abilities.refusals import Reason, Refusal
@@ -73,13 +75,16 @@ __all__ = [
     "Formula",
     "GameplayEvent",
     "HeldModifier",
+    "Hit",
     "Hooks",
     "LiveRules",
     "Mention",
     "Mirror",
     "MissingAttributeError",
     "Modifier",
+    "Occasion",
     "Operation",
+    "Reaction",
     "Reason",
     "Recorder",
     "Refresh",

@@ -32,6 +32,7 @@ from gameplay_tags.abilities.features import (
     find_ability,
     plan_of,
 )
+from gameplay_tags.abilities.hits import Hit
 from gameplay_tags.abilities.numbers import NO_VALUES, Attributes, read_values
 from gameplay_tags.abilities.refusals import Reason, Refusal
 from gameplay_tags.abilities.world import Actor, World
@@ -220,6 +221,7 @@ class AbilityComponent:
         *,
         values: Mapping[str, float] | None = None,
         duration: Amount | None = None,
+        stacks: Amount | None = None,
     ) -> ActiveEffect | Refusal:
         """Apply an effect to this actor. A ``Refusal`` is false, and says why not.
 
@@ -229,6 +231,7 @@ class AbilityComponent:
             payload: Anything, for its hooks.
             values: Numbers for its formulas.
             duration: Seconds, in place of the definition's.
+            stacks: How many stacks it gives, in place of the definition's.
 
         Raises:
             RuleError: A formula lacks an input or is not finite. Nothing changes.
@@ -238,7 +241,7 @@ class AbilityComponent:
         if source is not None and not isinstance(source, AbilityComponent):
             _expect(AbilityComponent, source)
         stack = Stack(source, payload, read_values(values) if values else NO_VALUES)
-        result = apply_effect(self, effect._plan or plan_of(effect), stack, duration)
+        result = apply_effect(self, effect._plan or plan_of(effect), stack, duration, stacks)
         if not isinstance(result, EffectState):
             return result
         if result.is_active or result.weak_handle or self._actor.steps.depth:
@@ -287,6 +290,15 @@ class AbilityComponent:
         return self._actor.listen(
             "event", lambda event: wanted in event.tag.path and callback(event)
         )
+
+    def on_hit(
+        self,
+        dealt: Callable[[Hit], object] | None = None,
+        taken: Callable[[Hit], object] | None = None,
+    ) -> Subscription:
+        """Hear each hit that it has ``dealt`` or ``taken``, in order, when the step has settled."""
+        self._actor.minds_hits = True
+        return self._actor.listen_to_several(dealt=dealt, taken=taken)
 
     def on_immune(self, callback: Callable[[Effect, ActiveEffect], object]) -> Subscription:
         """Hear ``callback(refused_effect, protecting_effect)``."""
@@ -339,7 +351,7 @@ class AbilityComponent:
         self.system._load_actor(self, saved, effects, on_unknown)
 
     def reset(self) -> None:
-        """For pools: end its casts and effects, and start its attributes afresh."""
+        """For pools: end its effects and the casts by it or at it, and restart its attributes."""
         self._actor.check_is_authority()
         if not self._actor.is_closed:
             self._actor.steps.run(self._reset)
@@ -359,6 +371,8 @@ class AbilityComponent:
 
     def _reset(self) -> None:
         with self._actor.emptying():
+            for cast in self._casts_at_it():
+                cast.stop(True)
             self._end_everything()
         self._actor.attributes.restart()
 
@@ -370,9 +384,15 @@ class AbilityComponent:
 
         actor = self._actor
         self._end_everything()
+        for cast in self._casts_at_it():
+            if cast.is_channelling():
+                cast.stop(True)
         actor.attributes.close()
         actor.announce("closed")
         actor.steps.tell(let_go)  # Last, so that cues can still ask for the owner as they stop.
+
+    def _casts_at_it(self) -> list[CastState]:
+        return sorted(self._actor.aimed_by or (), key=lambda cast: (cast.actor.key, cast.id))
 
     def _end_everything(self) -> None:
         for running in self._actor.all_running() if self._actor.is_replica else ():
@@ -382,6 +402,15 @@ class AbilityComponent:
 
     def _apply(self, effect: Effect, stack: Stack) -> EffectState | Refusal:
         return apply_effect(self, plan_of(effect), stack)
+
+    def _trigger(
+        self,
+        ability: Ability,
+        target: AbilityComponent | None,
+        payload: object,
+        values: Mapping[str, float],
+    ) -> None:
+        self._new_cast(ability, target, None, payload, values).trigger()
 
     def _plan(self, ability: Ability | str) -> AbilityPlan:
         if isinstance(ability, str):

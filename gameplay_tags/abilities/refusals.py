@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from gameplay_tags.containers import ReadableTags
 from gameplay_tags.queries import TagQuery
-from gameplay_tags.tag import GameplayTag
+from gameplay_tags.tag import GameplayTag, TagLike, handle_of
 
 Subject: TypeAlias = Literal["owner", "source", "target"]
 
@@ -28,6 +28,8 @@ class Reason(enum.Enum):
     """An effect protects the target."""
     ENDED = "ended"
     """The actor has ended."""
+    CHANCE = "chance"
+    """The effect's ``chance`` failed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,11 @@ class Refusal:
     """For a cost, how much of the attribute it takes."""
     available: float | None = None
     """For a cost, how much there is to spend."""
+
+    def dealt(self, attribute: TagLike) -> float:
+        """0 for any ``attribute``, so that what ``apply`` gave can be asked without a test."""
+        handle_of(attribute)
+        return 0.0
 
     def __bool__(self) -> Literal[False]:
         return False

@@ -13,6 +13,7 @@ from gameplay_tags.abilities.effects import (
     new_effect,
     work_out_amount,
     work_out_duration,
+    work_out_period,
 )
 from gameplay_tags.abilities.features import plan_of
 from gameplay_tags.abilities.rule_files import ByName, Rules, rules_of
@@ -88,7 +89,7 @@ def _redefine(actor: Actor, definitions: Mapping[str, Attribute]) -> None:
     for state in order:
         old = attributes.states.get(state.tag)
         if old is not None and old.definition.base == state.definition.base:
-            state.base = old.base
+            state.base, state.is_dead = old.base, old.is_dead and bool(state.fatal)
     attributes.install(order)
 
 
@@ -101,6 +102,7 @@ def _renew(active: EffectState) -> None:
         active.expire()
         return
     newer = new_effect(active.component, plan_of(effect), active.stacks)
+    newer.count = active.count
     unedited = {(term.field, term.modifier): term for term in old.own_terms}
     amounts = [
         tuple(
@@ -116,6 +118,9 @@ def _renew(active: EffectState) -> None:
     if effect.duration != old.effect.duration and not all(s.is_from_aura for s in active.stacks):
         active.duration = work_out_duration(newer)
         active.ends = after(active.own_time(), active.duration)
+    if effect.period != old.effect.period and not newer.plan.period:
+        work_out_period(newer)
+        active.period = newer.period
     for stack, its_amounts in zip(active.stacks, amounts, strict=True):
         stack.amounts = its_amounts
     active.redefine(newer.plan, list(active.stacks))

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.errors import RuleLoopError, refuse_copy
+from gameplay_tags.abilities.hits import Hit
 from gameplay_tags.abilities.state import (
     Definitions,
     OnUnknown,
@@ -92,6 +93,10 @@ class AbilitySystem:
     def on_failure(self, callback: Callable[[Exception], object]) -> Subscription:
         """Give ``callback`` what hooks raise during an ``update``, which then does not raise it."""
         return self._world.listeners.add(callback, "failure")
+
+    def on_hit(self, callback: Callable[[Hit], object]) -> Subscription:
+        """Give ``callback`` every hit on any actor, in order, when its step has settled."""
+        return self._world.hit_listeners.add(callback)
 
     def on_cue(
         self,

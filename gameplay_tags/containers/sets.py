@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Set
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 from gameplay_tags.containers.tallies import Tally, add_counts, difference, totals_of
 from gameplay_tags.errors import TagNotHeldError, quote
@@ -25,6 +25,19 @@ _Set = TypeVar("_Set", bound="_TagSet")
 _Result = TypeVar("_Result", bound="_TagSet", covariant=True)
 
 
+class NumberSource(Protocol):
+    """Where a query finds the attributes of a container's actor."""
+
+    def attribute_tags(self) -> Iterable[GameplayTag]:
+        """The attributes that the actor has."""
+
+    def value_of(self, tag: GameplayTag) -> float | None:
+        """None if the actor has no such attribute."""
+
+    def percent_of(self, tag: GameplayTag) -> float | None:
+        """The value as a percentage of its maximum. None if there is no such maximum."""
+
+
 class ReadableTags:
     """Any container, as a function that only reads it should take it.
 
@@ -38,6 +51,8 @@ class ReadableTags:
     """The count of each explicit tag. For code built on containers: read it, never change it."""
     total_counts: dict[GameplayTag, int]
     """Likewise, for each explicit or implied tag, the sum of the counts at and below it."""
+    numbers: NumberSource | None = None
+    """Where queries read its actor's attributes. The ability layer sets it."""
 
     def has(self, tag: TagLike) -> bool:
         """Whether the tag, or any tag below it, is held.
@@ -318,9 +333,37 @@ class FrozenTagContainer(_TagSet, SetAlgebra["FrozenTagContainer"]):
         return FrozenTagContainer
 
 
-def summed(containers: Iterable[ReadableTags], less: Iterable[Tally] = ()) -> ReadableTags:
+class _Sum(ReadableTags):
+    """Several containers as one. An attribute is that of the first which has it."""
+
+    __slots__ = ("numbers",)
+
+    def __init__(self, containers: Iterable[ReadableTags]) -> None:
+        sources = [one.numbers for one in containers if one.numbers is not None]
+        self.numbers = _FirstOf(sources) if sources else None
+
+
+class _FirstOf:
+    def __init__(self, sources: list[NumberSource]) -> None:
+        self._sources = sources
+
+    def attribute_tags(self) -> Iterable[GameplayTag]:
+        return [tag for source in self._sources for tag in source.attribute_tags()]
+
+    def value_of(self, tag: GameplayTag) -> float | None:
+        return self._having(tag).value_of(tag)
+
+    def percent_of(self, tag: GameplayTag) -> float | None:
+        return self._having(tag).percent_of(tag)
+
+    def _having(self, tag: GameplayTag) -> NumberSource:
+        having = (one for one in self._sources if one.value_of(tag) is not None)
+        return next(having, self._sources[0])
+
+
+def summed(containers: Collection[ReadableTags], less: Iterable[Tally] = ()) -> ReadableTags:
     """The containers' counts added up, less some exact counts, as one container to test."""
-    result = ReadableTags()
+    result = _Sum(containers)
     result.exact_counts = {}
     for container in containers:
         add_counts(result.exact_counts, container.exact_counts)

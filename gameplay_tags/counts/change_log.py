@@ -34,7 +34,7 @@ class ChangeLog:
         """The tags that may have changed, with parents and repeats. The log starts afresh."""
         container, touched = self.container, self._touched
         if self._is_full:
-            touched += tuple(container.total_counts)
+            touched += self._everything()
         container._is_logging = True
         self._touched, self._is_full = (), False
         return touched
@@ -46,6 +46,10 @@ class ChangeLog:
         self._unread.discard(self)
         return (*self._touched, *container.total_counts)
 
+    def _everything(self) -> tuple[GameplayTag, ...]:
+        held, numbers = tuple(self.container.total_counts), self.container.numbers
+        return held if numbers is None else (*held, *numbers.attribute_tags())
+
     def _note(self, tags: Collection[GameplayTag]) -> bool:
         """Record a change. Returns whether the next one must be recorded too."""
         if self._is_full:
@@ -55,6 +59,6 @@ class ChangeLog:
         if len(self._touched) <= _MOST_NOTED:
             return True
         # A busy container stops reporting. Whatever it loses later is among the tags held now.
-        self._touched += tuple(self.container.total_counts)
+        self._touched += self._everything()
         self._is_full = True
         return False

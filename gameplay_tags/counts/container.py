@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import Any, NoReturn, Self
 
+from gameplay_tags.callbacks import notify
 from gameplay_tags.containers import (
     Counts,
     OnUnknown,
@@ -59,10 +60,12 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
         ExceptionGroup: From a change whose listeners failed. The change stands.
     """
 
-    __slots__ = ("_granted", "_grants", "_is_logging", "_logs")
+    __slots__ = ("_granted", "_grants", "_is_logging", "_logs", "numbers")
 
     def __init__(self, tags: TagsLike | Counts = ()) -> None:
         self.exact_counts, self.total_counts = {}, {}
+        self.numbers = None
+        """Where queries read its actor's attributes. The ability layer sets it."""
         self._granted: Tally | None = None
         """The part of each exact count that grants own, from the first time that is asked."""
         self._grants: dict[Grant, None] | None = None
@@ -227,6 +230,18 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
     def holders(self, tag: TagLike) -> list[Any]:
         """The source of each grant that holds this tag or one below it, oldest first."""
         return [grant.source for grant in self.grants(handle_of(tag))]
+
+    @property
+    def is_followed(self) -> bool:
+        """Whether any listener or index may want to hear of its next change."""
+        return self._is_logging or self._listeners is not None
+
+    def announce_numbers(self, attributes: Collection[GameplayTag]) -> None:
+        """For whoever has set ``numbers``: tell queries that these ``attributes`` have changed."""
+        if self._is_logging:
+            self._log(attributes)
+        if (listeners := self._listeners) is not None:
+            notify(listeners.calls_for_numbers(attributes))
 
     def __ior__(self, other: TagsLike) -> NoReturn:
         # Left to Python, `tags |= more` would point the name at a new set, and leave the actor.

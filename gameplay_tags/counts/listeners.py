@@ -20,6 +20,10 @@ class TagEvent(enum.Enum):
     """Every change, as when a second stun joins the first."""
 
 
+NUMBERS_TOO = "numbers too"
+"""The topic of the observers and watchers that also hear when an attribute changes."""
+
+
 class CountListeners:
     """The listeners of one container. The topic None stands for every tag."""
 
@@ -58,7 +62,9 @@ class CountListeners:
 
         It is listed in full before it runs, so a listener added during it hears the next change.
         """
-        calls = self.observers.calls(tags) if self.observers else []
+        calls = self.observers.calls(tags) if None in self.observers else []
+        if NUMBERS_TOO in self.observers:
+            calls += self.observers.calls(tags, topic=NUMBERS_TOO)
         presence, counting = self.presence, self.counting
         everyone = None in presence or None in counting
         for tag in tags if presence or counting else ():
@@ -74,5 +80,9 @@ class CountListeners:
                         for subscription in groups.get(None, ()):
                             calls.append((subscription, arguments))
         if self.whole:
-            calls += self.whole.calls()
+            calls += self.whole.calls() + self.whole.calls(topic=NUMBERS_TOO)
         return calls
+
+    def calls_for_numbers(self, attributes: Collection[GameplayTag]) -> list[Call]:
+        observers = self.observers.calls(attributes, topic=NUMBERS_TOO)
+        return observers + self.whole.calls(topic=NUMBERS_TOO)

@@ -8,9 +8,9 @@ from functools import partial
 from gameplay_tags.callbacks import Subscription, check_callable, defer, this_thread
 from gameplay_tags.containers import ReadableTags, Tally
 from gameplay_tags.counts.change import Change
-from gameplay_tags.counts.listeners import CountListeners, TagEvent
+from gameplay_tags.counts.listeners import NUMBERS_TOO, CountListeners, TagEvent
 from gameplay_tags.errors import ArgumentTypeError
-from gameplay_tags.queries import QueryLike, as_query
+from gameplay_tags.queries import QueryLike, as_query, compares
 from gameplay_tags.tag import GameplayTag, TagLike, handle_of
 
 
@@ -44,12 +44,15 @@ class ObservableTags(ReadableTags):
         """Call ``callback()`` once after each change, however many tags it touched."""
         return self._listening().whole.add(callback)
 
-    def observe(self, callback: Callable[[Collection[GameplayTag]], object]) -> Subscription:
+    def observe(
+        self, callback: Callable[[Collection[GameplayTag]], object], *, numbers: bool = False
+    ) -> Subscription:
         """For rules and replication: ``callback(tags)`` gets each change's tags and their parents.
 
-        It is called before the game's listeners, and ``unsubscribe_all`` does not cancel it.
+        It is called before the game's listeners, and ``unsubscribe_all`` does not cancel it. With
+        ``numbers``, it also gets the attributes that have changed since a query read them.
         """
-        return self._listening().observers.add(callback)
+        return self._listening().observers.add(callback, NUMBERS_TOO if numbers else None)
 
     def watch(self, query: QueryLike, callback: Callable[[bool], object]) -> Subscription:
         """Call back with whether the query matches: now, and each time that the answer flips.
@@ -76,7 +79,8 @@ class ObservableTags(ReadableTags):
                 answer = not answer
                 defer(partial(tell, answer))
 
-        subscription = self.on_change(check)
+        topic = NUMBERS_TOO if compares(query.tree) else None
+        subscription = self._listening().whole.add(check, topic)
         try:
             callback(answer)
         except BaseException:

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 
 from gameplay_tags.counts import ChangeLog, TagCountContainer
 from gameplay_tags.index.masks import Shortlist, pick
-from gameplay_tags.queries import Leaf, Node, is_plain
+from gameplay_tags.queries import Leaf, Node, compares, is_plain
 from gameplay_tags.tag import GameplayTag, request
 
 Key = TypeVar("Key")
@@ -42,6 +42,8 @@ class Table(Generic[Key]):
         self.names_changed = False
         """Whether a reload may have changed what names mean, since the index last looked."""
         self._numbers = count()
+        self._attributes: set[GameplayTag] = set()
+        """The tags that any container has had as attributes."""
         self._holders: defaultdict[GameplayTag, set[Row[Key]]] = defaultdict(set)
         self.pack()
 
@@ -91,6 +93,8 @@ class Table(Generic[Key]):
         holders = self._holders
         for row in self.changed:
             held = row.container.total_counts
+            if row.container.numbers is not None:
+                self._attributes.update(row.container.numbers.attribute_tags())
             for tag in row.take():
                 if tag in held:
                     holders[tag].add(row)
@@ -118,9 +122,8 @@ class Table(Generic[Key]):
     def keys_in(self, mask: int, tree: Node) -> list[Key]:
         """The keys in the tree's mask. A tag that the tree requires may shorten the pass."""
         needs = tree.children if not isinstance(tree, Leaf) and tree.kind == "all" else (tree,)
-        tags = [
-            request(need.name) for need in needs if isinstance(need, Leaf) and not need.accepts(0)
-        ]
+        leaves = [need for need in needs if isinstance(need, Leaf) and not self._may_read(need)]
+        tags = [request(leaf.name) for leaf in leaves if not leaf.accepts(0)]
         if tags:
             tag = min(tags, key=lambda tag: len(self._holders[tag]))
             pays = Shortlist.pays(mask.bit_count(), len(self._holders[tag]), len(self._slot_keys))
@@ -153,6 +156,10 @@ class Table(Generic[Key]):
 
     def _select(self, node: Node, among: int) -> int:
         """The mask of those among the given slots that match."""
+        if isinstance(node, Leaf) and self._may_read(node):
+            tag, rows = request(node.name), self.rows_in(among)
+            passing = [row for row in rows if node.accepts(node.measure(row.container, tag))]
+            return int.from_bytes(self._bits_of(passing), "little")
         if isinstance(node, Leaf):
             holding = among & self._holding_any([node])
             return holding if is_plain(node) else self._compare(node, holding, among)
@@ -166,6 +173,10 @@ class Table(Generic[Key]):
             if not is_plain(child):
                 found |= self._select(child, among ^ found)
         return found if node.kind == "any" else among ^ found
+
+    def _may_read(self, leaf: Leaf) -> bool:
+        """Whether the test may be of an attribute, which a container has without holding it."""
+        return leaf.is_percent or (compares(leaf) and request(leaf.name) in self._attributes)
 
     def _holding_any(self, leaves: list[Leaf]) -> int:
         mask = 0

@@ -1,7 +1,7 @@
 """Queries: their values, text form, compiled tests and explanations."""
 
 from gameplay_tags.queries.explain import Explanation, FailedCondition
-from gameplay_tags.queries.nodes import Leaf, Node, is_plain, leaves
+from gameplay_tags.queries.nodes import Leaf, Node, compares, is_plain, leaves
 from gameplay_tags.queries.query import (
     QueryLike,
     TagQuery,
@@ -26,6 +26,7 @@ __all__ = [
     "all_of",
     "any_of",
     "as_query",
+    "compares",
     "count_of",
     "exact",
     "is_plain",

@@ -97,7 +97,7 @@ def refuse(owned: object) -> NoReturn:
 class _Writer:
     def __init__(self) -> None:
         self.slots: dict[str, list[str]] = {}
-        self.numbers: dict[str, int] = {}
+        self.numbers: dict[str, object] = {}
 
     def slot(self, names: list[str]) -> str:
         variable = f"t{len(self.slots)}"
@@ -124,5 +124,9 @@ class _Writer:
         if leaf.comparison not in COMPARISONS:
             return f"{tag} in {counts}"
         number = f"n{len(self.numbers)}"
-        self.numbers[number] = leaf.number
-        return f"{counts}.get({tag}, 0) {leaf.comparison} {number}"
+        self.numbers |= {number: leaf.number, f"{number}_leaf": leaf}
+        of_attribute = f"{number}_leaf.accepts({number}_leaf.measure(owned, {tag}))"
+        of_count = f"{counts}.get({tag}, 0) {leaf.comparison} {number}"
+        if leaf.exact or leaf.is_percent:
+            return of_count if leaf.exact else of_attribute
+        return f"({of_count} if owned.numbers is None else {of_attribute})"

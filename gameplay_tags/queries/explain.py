@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from gameplay_tags.containers import ReadableTags
 from gameplay_tags.queries.nodes import Group, Leaf, Node
-from gameplay_tags.queries.text import to_text
+from gameplay_tags.queries.text import number_text, to_text
 from gameplay_tags.tag import GameplayTag, request
 
 _AMOUNTS = {
@@ -114,9 +114,11 @@ def _either(options: list[list[FailedCondition]]) -> str:
 
 def _leaf_failures(leaf: Leaf, owned: ReadableTags, *, wanted: bool) -> list[FailedCondition]:
     tag = request(leaf.name)
-    count = owned.count_exact(tag) if leaf.exact else owned.count(tag)
-    if leaf.accepts(count) == wanted:
+    if leaf.accepts(leaf.measure(owned, tag)) == wanted:
         return []
+    if leaf.is_percent or leaf.attribute_in(owned, tag) is not None:
+        return [_attribute_failure(leaf, tag, leaf.attribute_in(owned, tag), wanted=wanted)]
+    count = owned.count_exact(tag) if leaf.exact else owned.count(tag)
     subject = f"{tag} itself" if leaf.exact else tag.name
     fault: Literal["missing", "blocking"] = "missing" if wanted else "blocking"
     if leaf.comparison:
@@ -132,6 +134,16 @@ def _leaf_failures(leaf: Leaf, owned: ReadableTags, *, wanted: bool) -> list[Fai
         reason = "blocked by " + " and ".join(map(str, blocking))
     missing = (tag,) if fault == "missing" else ()
     return [FailedCondition(_condition(leaf, wanted=wanted), missing, blocking, reason)]
+
+
+def _attribute_failure(
+    leaf: Leaf, tag: GameplayTag, present: float | None, *, wanted: bool
+) -> FailedCondition:
+    """An attribute is never ``blocking``, since only a tag that is held can be."""
+    words = _AMOUNTS[leaf.comparison if wanted else _OPPOSITES[leaf.comparison]]
+    has = "no maximum" if present is None else f"{present:g}{'%' if leaf.is_percent else ''}"
+    reason = f"needs {words.replace('fewer', 'less')} {number_text(leaf)} {tag} (has {has})"
+    return FailedCondition(_condition(leaf, wanted=wanted), (tag,), (), reason)
 
 
 def _condition(node: Node, *, wanted: bool) -> str:

@@ -6,12 +6,14 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Final, Literal, NamedTuple, TypeAlias
 
+from gameplay_tags.containers import ReadableTags
 from gameplay_tags.errors import QueryError
 from gameplay_tags.limits import MAX_QUERY_DEPTH, MAX_QUERY_NODES, MAX_QUERY_TAGS
+from gameplay_tags.tag import GameplayTag
 
 Kind: TypeAlias = Literal["all", "any", "none"]
 
-COMPARISONS: Final[Mapping[str, Callable[[int, int], bool]]] = {
+COMPARISONS: Final[Mapping[str, Callable[[float, float], bool]]] = {
     ">=": operator.ge,
     ">": operator.gt,
     "<=": operator.le,
@@ -27,10 +29,31 @@ class Leaf(NamedTuple):
     name: str
     exact: bool = False
     comparison: str = ""
-    number: int = 0
+    number: float = 0
+    is_percent: bool = False
 
-    def accepts(self, count: int) -> bool:
-        return COMPARISONS[self.comparison](count, self.number) if self.comparison else count > 0
+    def accepts(self, measure: float | None) -> bool:
+        if measure is None:
+            return False
+        if self.comparison:
+            return COMPARISONS[self.comparison](measure, self.number)
+        return measure > 0
+
+    def accepts_nothing_held(self) -> bool:
+        """Whether a container passes that has neither the tag nor such an attribute."""
+        return not self.is_percent and self.accepts(0)
+
+    def attribute_in(self, owned: ReadableTags, tag: GameplayTag) -> float | None:
+        """The value or percentage that it compares, if the container's actor has one."""
+        if (numbers := owned.numbers) is None or self.exact or not self.comparison:
+            return None
+        return numbers.percent_of(tag) if self.is_percent else numbers.value_of(tag)
+
+    def measure(self, owned: ReadableTags, tag: GameplayTag) -> float | None:
+        """The attribute or else the count. A percentage of no maximum is None."""
+        if (attribute := self.attribute_in(owned, tag)) is not None or self.is_percent:
+            return attribute
+        return (owned.exact_counts if self.exact else owned.total_counts).get(tag, 0)
 
 
 class Group(NamedTuple):
@@ -116,3 +139,8 @@ def rewrite(node: Node, replace: Callable[[Leaf], Node]) -> Sized:
 def is_plain(node: Node) -> bool:
     """Whether the node only asks if a tag, or one below it, is held."""
     return isinstance(node, Leaf) and not node.exact and not node.comparison
+
+
+def compares(node: Node) -> bool:
+    """Whether the node has a comparison, which an attribute may decide."""
+    return any(leaf.comparison and not leaf.exact for leaf in leaves(node))

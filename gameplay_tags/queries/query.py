@@ -107,7 +107,13 @@ class TagQuery:
         on_unknown(list(unknown))
 
         def settle(leaf: Leaf) -> Node:
-            return leaf if leaf.name not in unknown else ALWAYS if leaf.accepts(0) else NEVER
+            return (
+                leaf
+                if leaf.name not in unknown
+                else ALWAYS
+                if leaf.accepts_nothing_held()
+                else NEVER
+            )
 
         return TagQuery(rewrite(query._tree.node, settle))
 

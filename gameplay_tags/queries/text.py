@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from gameplay_tags.errors import QueryError, printable, quote
-from gameplay_tags.limits import MAX_COUNT, MAX_QUERY_DEPTH, MAX_QUERY_TAGS
+from gameplay_tags.limits import MAX_QUERY_DEPTH, MAX_QUERY_TAGS
 from gameplay_tags.queries.nodes import (
     COMPARISONS,
     Kind,
@@ -22,6 +22,7 @@ from gameplay_tags.queries.nodes import (
 from gameplay_tags.tag import name_fault
 
 _TOKEN = re.compile(r"[<>=!]=|[&|!()<>=,~]|[^\s&|!()<>=,~]+")
+_NUMBER = re.compile(r"(-?(?:[0-9]{1,15}(?:\.[0-9]{1,9})?|\.[0-9]{1,9}))(%?)")
 _MOST_TOKENS = 10 * MAX_QUERY_TAGS
 _MOST_BRACKETS = MAX_QUERY_DEPTH + 2
 _SYMBOLS = frozenset("&|!()<>=,~")
@@ -32,7 +33,7 @@ def to_text(node: Node, *, nested: bool = False) -> str:
     """Text that parses back to the same node."""
     if isinstance(node, Leaf):
         subject = f"exact({node.name})" if node.exact else node.name
-        return f"{subject} {node.comparison} {node.number}" if node.comparison else subject
+        return f"{subject} {node.comparison} {number_text(node)}" if node.comparison else subject
     kind, children = node
     if not children:
         return f"{kind}()"
@@ -42,6 +43,13 @@ def to_text(node: Node, *, nested: bool = False) -> str:
     first = children[0]
     bracket = len(children) > 1 or (isinstance(first, Leaf) and first.comparison)
     return f"!({joined})" if bracket else f"!{joined}"
+
+
+def number_text(leaf: Leaf) -> str:
+    text = repr(leaf.number)
+    if "e" in text:  # The text form has no exponents.
+        text = f"{leaf.number:.9f}".rstrip("0")
+    return f"{text}%" if leaf.is_percent else text
 
 
 class Parsed(NamedTuple):
@@ -122,11 +130,16 @@ class _Parser:
         if (comparison := self.token) not in COMPARISONS:
             return Sized(Leaf(name, exact))
         self.advance()
-        digits = self.token
-        if not re.fullmatch("[0-9]{1,10}", digits) or int(digits) > MAX_COUNT:
-            raise self.unexpected(f"a whole number up to {MAX_COUNT:,}")
+        if (match := _NUMBER.fullmatch(self.token)) is None:
+            raise self.unexpected("a number, such as 3, 2.5 or 30%")
+        number = float(match[1])
         self.advance()
-        return Sized(Leaf(name, exact, comparison, int(digits)))
+        is_percent = bool(match[2]) or self.accept("%")
+        if is_percent and exact:
+            self.offset = offset
+            raise self.error("exact() counts tags, so it has no percentage.")
+        number = int(number) if number.is_integer() else number
+        return Sized(Leaf(name, exact, comparison, number, is_percent))
 
     def name(self) -> tuple[str, int]:
         name, offset = self.token, self.offset

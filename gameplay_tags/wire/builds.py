@@ -18,6 +18,7 @@ from gameplay_tags.abilities import (
     Formula,
     Mirror,
     Modifier,
+    Reaction,
     Rules,
     field_table,
     fields_in_use,
@@ -185,10 +186,11 @@ def _text(value: object) -> str:
     if value is None or isinstance(value, int):
         return str(value)
     if isinstance(value, Modifier):
-        options = {key: getattr(value, key) for key in ("when", "against", "strongest_of")}
-        set_options = [f"{key}={_text(one)}" for key, one in options.items() if one is not None]
+        set_options = [f"{key}={_text(one)}" for key, one in value.options.items()]
         arguments = [_text(value.attribute), _text(value.amount), *set_options]
         return f"{value.operation}({', '.join(arguments)})"
+    if isinstance(value, Reaction):
+        return "{" + ", ".join(f"{name}={text}" for name, text in _fields(value).items()) + "}"
     if isinstance(value, Mapping):
         return "{" + ", ".join(sorted(f"{_text(k)}: {_text(v)}" for k, v in value.items())) + "}"
     if isinstance(value, Set):

@@ -8,6 +8,7 @@ from direct.showbase.DirectObject import DirectObject
 from panda3d.core import CS_zup_right, get_default_coordinate_system
 
 import gameplay_tags as gt
+from panda_integration.editor.hit_log import HitLog
 from panda_integration.plugin import current_plugin, sources_of
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class Editor:
             )
         self._plugin, self._key = current_plugin(), key
         self._window: EditorWindow | None = None
+        self._hits = HitLog()
         self._events = DirectObject()
         self._events.accept(key, self.toggle)
         self._plugin.on_uninstall(self.destroy)
@@ -46,7 +48,9 @@ class Editor:
         if self._window is None:
             from panda_integration.editor.window import EditorWindow
 
-            self._window = EditorWindow(self._plugin.base, sources_of(self._plugin), self._key)
+            self._window = EditorWindow(
+                self._plugin.base, sources_of(self._plugin), self._key, self._hits
+            )
         self._window.open()
 
     def close(self) -> None:
@@ -64,6 +68,7 @@ class Editor:
     def destroy(self) -> None:
         """Remove it, and stop listening for its key."""
         self._events.ignore_all()
+        self._hits.close()
         if self._window is not None:
             self._window.destroy()
             self._window = None

@@ -11,10 +11,11 @@ from panda3d.core import NodePath, Point2
 import gameplay_tags as gt
 from gameplay_tags.adapter import Failures
 from panda_integration.editor.history import History
+from panda_integration.editor.hit_log import HitLog
 from panda_integration.editor.lettering import BAD, DIM, GOOD, TEXT, WARNING, Colour
 from panda_integration.editor.picker import TagPicker
 from panda_integration.editor.prompt import Prompt
-from panda_integration.editor.report import Line, Timeline, describe, label_of
+from panda_integration.editor.report import Line, Timeline, describe, label_of, short_name
 from panda_integration.editor.rows import Look, Message, RowList
 from panda_integration.editor.tab import Tab
 from panda_integration.editor.viewport import Viewport
@@ -44,9 +45,11 @@ _MOST_FOLLOWED = 200
 
 
 class Inspector(Tab):
-    def __init__(self, parent: NodePath[Any], base: ShowBase, *, read_only: bool) -> None:
+    def __init__(
+        self, parent: NodePath[Any], base: ShowBase, hits: HitLog, *, read_only: bool
+    ) -> None:
         super().__init__(parent)
-        self._read_only = read_only
+        self._read_only, self._hits = read_only, hits
         self._by_node = current_scene().actors
         self.selection: dict[TaggedActor, None] = {}
         self.history, self.viewport, self._timeline = History(), Viewport(base), Timeline()
@@ -167,7 +170,7 @@ class Inspector(Tab):
         self.actors.show(paths)
         listed = [self._by_node[path.node()] for path in paths[:_MOST_FOLLOWED]]
         self._timeline.follow({*listed, *selection[:_MOST_FOLLOWED]})
-        self.details.show(describe(selection, self._timeline))
+        self.details.show(describe(selection, self._timeline, self._hits))
         if all(line.tag is not self._tag for line in self.details.items):
             self._tag = None
         editable, unsaved, buttons = (
@@ -189,7 +192,7 @@ class Inspector(Tab):
         if (actor := self._by_node.get(path.node())) is None:
             return Look(name_of(path.node()), "removed", DIM)
         unsaved = actor in self.history.unsaved
-        labels = ", ".join(tag.label for tag in actor.tags)
+        labels = ", ".join(map(short_name, actor.tags))
         return Look(
             f"{label_of(actor)} *" if unsaved else label_of(actor),
             labels,

@@ -10,6 +10,7 @@ from panda3d.core import ClockObject
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import difference, split_names
+from panda_integration.editor.hit_log import HitLog, name_of_owner
 from panda_integration.editor.lettering import ACCENT, BAD, DIM, GOOD, TEXT, WARNING
 from panda_integration.editor.rows import Look
 from panda_integration.scene import TaggedActor, name_of, stored_text
@@ -57,26 +58,19 @@ def _record(tags: gt.TagCountContainer) -> tuple[gt.Subscription, deque[Look]]:
 
 def label_of(actor: TaggedActor) -> str:
     """An actor by its owner, since many nodes have the name of the model that they came from."""
-    owner = _name_of_owner(actor.owner)
+    owner = name_of_owner(actor.owner)
     name = name_of(actor.node)
     return f"{owner} ({name})" if owner and owner != name else name
 
 
-def _name_of_owner(owner: object) -> str:
-    if owner is None:
-        return ""
-    if isinstance(name := getattr(owner, "name", None), str):
-        return name
-    return type(owner).__name__ if type(owner).__str__ is object.__str__ else str(owner)
-
-
-def describe(selection: Sequence[TaggedActor], timeline: Timeline) -> list[Line]:
+def describe(selection: Sequence[TaggedActor], timeline: Timeline, hits: HitLog) -> list[Line]:
     if not selection:
         return [Line(Look("Choose an actor from the list, or click it in the scene.", colour=DIM))]
     first = selection[0]
     title = label_of(first) if len(selection) == 1 else f"{len(selection)} actors"
     lines = [Line(Look(f"Tags of {title}", colour=ACCENT)), *_tags(selection)]
     sections = {
+        "Recent hits": list(_hits(first, hits)),
         "Attributes": list(_attributes(first)),
         "Effects": list(_effects(first)),
         "Abilities": list(_abilities(first)),
@@ -119,6 +113,25 @@ def _holder(grant: gt.Grant) -> str:
     return f"{grant.source} (loose)" if grant.loose else str(grant.source)
 
 
+def short_name(tag: gt.GameplayTag) -> str:
+    """Its last two segments, which tell Cooldown.Breath from Ability.Breath."""
+    return ".".join(tag.name.split(".")[-2:])
+
+
+def _hits(actor: TaggedActor, log: HitLog) -> Iterator[Look]:
+    for hit, time, source, target in log.of(actor.abilities) if actor.abilities else ():
+        summary, *steps = hit.explain().splitlines()
+        is_taken = hit.target is actor.abilities
+        who = f"Taken from {source}" if is_taken else f"Dealt to {target}"
+        if hit.killed:
+            who = f"Killed by {source}" if is_taken else f"Killed {target}"
+        colour = BAD if is_taken and hit.raw < 0 else GOOD if hit.raw > 0 else TEXT
+        yield Look(who, f"at {time:.1f} s", colour, 1)
+        yield Look(summary, depth=2)
+        if len(steps) > 1:
+            yield from (Look(step.strip(), colour=DIM, depth=2) for step in steps)
+
+
 def _attributes(actor: TaggedActor) -> Iterator[Look]:
     if (component := actor.abilities) is None:
         return
@@ -133,7 +146,7 @@ def _effects(actor: TaggedActor) -> Iterator[Look]:
         left = "endless" if active.time_left == float("inf") else f"{active.time_left:.1f} s left"
         stacks = f"  x{active.stacks}" if active.stacks > 1 else ""
         notes = [left] if active.is_on else [left, "switched off"]
-        if source := _name_of_owner(active.source and active.source.owner):
+        if source := name_of_owner(active.source and active.source.owner):
             notes.append(f"from {source}")
         yield Look(f"{active}{stacks}", ", ".join(notes), depth=1)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from direct.showbase.DirectObject import DirectObject
 
 import gameplay_tags as gt
+from panda_integration.editor.hit_log import HitLog
 from panda_integration.editor.inspector import Inspector
 from panda_integration.editor.manager import TagManager
 from panda_integration.editor.problems import Entry, Problems
@@ -25,14 +26,22 @@ _MARGIN = 10
 class EditorWindow(Panel):
     """Over a game, it docks at the left and ``key`` closes it. With no key, it stands alone."""
 
-    def __init__(self, base: ShowBase, sources: SourceWatcher | None, key: str | None) -> None:
+    def __init__(
+        self,
+        base: ShowBase,
+        sources: SourceWatcher | None,
+        key: str | None,
+        hits: HitLog | None = None,
+    ) -> None:
         super().__init__(base.pixel2d)
         self._base, self._key = base, key
         self._events = DirectObject()
         self._task: Any = None
         self.frame.set_bin("gui-popup", 0)
         self.manager = TagManager(self.frame, sources)
-        self.inspector = Inspector(self.frame, base, read_only=sources is None) if key else None
+        self.inspector = (
+            Inspector(self.frame, base, hits, read_only=sources is None) if hits else None
+        )
         self.problems = Problems(self.frame, sources, base.render, self._follow)
         tabs = {"Tags": self.manager, "Actors": self.inspector, "Problems": self.problems}
         self.tabs: dict[str, Tab] = {name: tab for name, tab in tabs.items() if tab}

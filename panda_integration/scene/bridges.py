@@ -70,7 +70,7 @@ async def wait_for(node_path: NodeLike, query: gt.QueryLike) -> bool:
         answers.append(False)
 
     check()
-    with actor.tags.observe(check), actor.on_end(give_up):
+    with actor.tags.observe(check, numbers=True), actor.on_end(give_up):
         # Not a future: Panda3D cannot remove a task while it awaits one.
         while not answers:
             await _next_frame()

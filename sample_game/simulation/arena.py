@@ -9,7 +9,7 @@ from panda3d.core import Vec3
 
 import gameplay_tags as gt
 import panda_integration as pgt
-from gameplay_tags.abilities import AttributeChange
+from gameplay_tags.abilities import Hit
 from sample_game import game_tags as tag
 from sample_game.simulation import brains
 from sample_game.simulation.fighter import Fighter
@@ -95,17 +95,17 @@ class Arena:
         return fighter
 
     def _enter(self, side: list[Fighter], kind: str, team: gt.GameplayTag, at: Vec3) -> Fighter:
-        def fall_if_slain(change: AttributeChange) -> None:
-            if change.attribute == tag.STAT_HEALTH and change.new == 0 and change.effect:
+        def fall_if_slain(hit: Hit) -> None:
+            if hit.killed:
                 fighter.abilities.apply(self.effects["falling"])
                 if side is self.foes:
                     self.match.apply(self.effects["score"])
-                if change.effect.source is not None:
-                    change.effect.source.send_event(tag.EVENT_KILL)
+                if hit.source is not None:
+                    hit.source.send_event(tag.EVENT_KILL)
 
         side.append(fighter := self._make(kind, team))
         fighter.start_afresh(at)
-        fighter.abilities.attributes.on_change(fall_if_slain)
+        fighter.abilities.on_hit(taken=fall_if_slain)
         return fighter
 
     def _run_waves(self) -> None:

@@ -12,7 +12,7 @@ def system(registry):
             *("Effect.Fire", "Effect.Wet", "Event.Hit.Critical"),
             *("Stat.Health", "Stat.MaxHealth", "Stat.Vitality", "Stat.Speed", "Stat.Mana"),
             *("Stat.Power", "Damage.Fire", "Damage.Ice", "Cooldown.Dash", "Cooldown.Global"),
-            *("Cue.Burn.Blue", "Cue.Hit", "Cue.Cast", "Effect.Slow"),
+            *("Cue.Burn.Blue", "Cue.Hit", "Cue.Cast", "Effect.Slow", "Effect.Dry", "Hit.Critical"),
         ]
     )
     return AbilitySystem()

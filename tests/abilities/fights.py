@@ -9,6 +9,7 @@ from gameplay_tags.abilities import (
     AbilitySystem,
     Attribute,
     Effect,
+    Reaction,
     absorb,
     add,
     cooldown,
@@ -23,9 +24,9 @@ VITALITY, MAX_HEALTH = "Stat.Vitality", "Stat.MaxHealth"
 STATS = {
     "Stat.Vitality": 10,
     "Stat.MaxHealth": Attribute("Stat.Vitality * 10"),
-    HEALTH: Attribute(100, min=0, max="Stat.MaxHealth", at_min="State.Dead"),
+    HEALTH: Attribute(100, min=0, max="Stat.MaxHealth", fatal="State.Dead"),
     SPEED: 5,
-    MANA: Attribute(50, min=0, max=50),
+    MANA: Attribute(50, min=0, max=50, at_min="Effect.Dry"),
     "Stat.Power": 4,
 }
 
@@ -79,7 +80,41 @@ BEAM = Ability(
     cooldown=cooldown("Cooldown.Fire", 0.4, starts="end"),
 )
 KICK = Ability("kick", tags="Ability.Melee", triggers="Event.Hit", target_effects=STUN)
+PRICK = Effect("prick", tags="Damage.Ice", changes=add(HEALTH, "-dice(1, 4) * power"))
+MEND = Effect("mend", changes=add(HEALTH, "hit.damage / 3"))
+REVIVE = Effect("revive", changes=override(HEALTH, 40))
+
+
+def reacting(name, *reactions, **fields):
+    return Effect(name, duration=5, reactions=reactions, **fields)
+
+
+REACTING = [
+    reacting(
+        "thorns",
+        Reaction("taken", against="Damage", apply=PRICK, to="other", numbers={"power": "stacks"}),
+        max_stacks=3,
+    ),
+    reacting("leech", Reaction("dealt", against="Damage", every=2, apply=MEND)),
+    reacting("lives", Reaction("died", apply=REVIVE, spend=1), stacks=2),
+    reacting("riposte", Reaction("taken", at_least=2, chance=0.5, cooldown=1, activate=KICK)),
+    reacting("panic", Reaction(becomes="Stat.Health < 90%", apply=STUN, cooldown=0.5)),
+    reacting("echo", Reaction("Event.Hit", apply=BURN, to="other"), Reaction("cast", spend=1)),
+    reacting("doom", Reaction("expired", apply=PRICK, numbers={"power": 30})),
+    Effect("keen", duration=4, outgoing=multiply(HEALTH, 2, chance=0.4, marks="Hit.Critical")),
+    Effect("veil", duration=3, incoming=absorb(HEALTH, "hit.damage / 2", spends=MANA)),
+    Effect("brave", duration=4, ongoing="Stat.Health >= 85", modifiers=add(VITALITY, 1)),
+    Effect(
+        "bond",
+        duration=4,
+        live=True,
+        period="1 / (1 + source.Stat.Speed / 9)",
+        modifiers=add(SPEED, "source.Stat.Health / 70"),
+        changes=add(MANA, "count(target.Effect)"),
+    ),
+]
 EFFECTS = [
+    *REACTING,
     *(HIT, STUN, BURN),
     Effect("wet", duration=1.2, grants="Effect.Wet", removes="Effect.Chill", max_stacks=1),
     Effect("haste", duration=3, modifiers=[percent(SPEED, "charge * 11", when="!Effect.Wet")]),
@@ -148,6 +183,8 @@ class Fight:
         actor.tags.subscribe(self.noter("tag", lambda *heard: (actor.owner, *heard)))
         actor.attributes.on_change(self.noter("number", lambda c: (*c[:3], str(c.effect))))
         actor.on_effect(**{k: self.noter(k, running) for k in ("added", "changed", "removed")})
+        if actor.owner == "a":
+            actor.on_hit(taken=self.noter("hit", lambda hit: (hit.explain(), hit.tags)))
         actor.on_cast(**{k: self.noter(k, running) for k in ("started", "executed", "ended")})
 
     def play(self, seed, moves):
@@ -158,7 +195,7 @@ class Fight:
     def move(self, rng):
         actor, other = rng.choices(list(self.actors.values()), k=2)
         values, payload = {"charge": rng.choice([1, 1.7, 2])}, rng.choice([None, (1, [2.5, {}])])
-        match rng.choice("uuuuaaaaacccgertl"):
+        match rng.choice("uuuuaaaaaacccgertlh"):
             case "u":
                 return self.world.update(rng.choice([0.1, 0.3, 1 / 60, rng.random()]))
             case "a":
@@ -173,6 +210,8 @@ class Fight:
                 return rng.choice(actor.effects).remove(stacks=1)
             case "t":
                 return actor.tags.set(rng.choice(["Team.Enemy", "Effect.Wet"]), rng.random() < 0.3)
+            case "h":
+                return actor.attributes.set_base(HEALTH, rng.choice([0, 5, 100, 100]))
             case "l" if actor.effects:
                 rng.choice(actor.effects).time_left += 0.3
         return None

@@ -65,9 +65,8 @@ class Model:
                     found[make] += [amount] * buff["stacks"]
         if found[override]:
             return found[override][-1]
-        return (
-            (base + sum(found[add])) * (1 + sum(found[percent]) / 100) * math.prod(found[multiply])
-        )
+        factor = max(0, 1 + sum(found[percent]) / 100) * math.prod(found[multiply])
+        return (base + sum(found[add])) * factor
 
     def settle(self):
         most = self.value(VITALITY, 10) * 10
@@ -82,7 +81,7 @@ class Model:
         buff |= {"left": spec[1], "applied": self.applied}
         buff["stacks"] = min(buff["stacks"] + 1, spec[2] or 1)
         self.settle()
-        if spec[3] not in self.held:
+        if spec[3] not in self.held and self.health:
             self.health += spec[5]
 
     def pass_a_second(self):
@@ -122,5 +121,5 @@ def test_attributes_equal_a_naive_model(system, moves, is_watched):
         expected = model.settle()
         values = [hero.attributes[tag] for tag in (SPEED, MAX_HEALTH, HEALTH)]
         assert values == pytest.approx(expected)
-        assert hero.tags.has("State.Dead") is (values[2] == 0)
+        assert hero.tags.has("State.Dead") is (model.health == 0)
         assert list(seen.values()) == (values if is_watched else [])

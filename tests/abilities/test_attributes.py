@@ -6,7 +6,6 @@ import pytest
 import gameplay_tags as gt
 from gameplay_tags.abilities import (
     ENDLESS,
-    Ability,
     Attribute,
     Effect,
     MissingAttributeError,
@@ -235,7 +234,7 @@ def test_shields_absorb_the_oldest_first_and_end_when_spent(hero):
 
 def test_a_modifier_that_undoes_its_own_condition_ends_in_a_clear_error(hero):
     with pytest.raises(RuleLoopError, match='"paradox"'):
-        hero.apply(holding(override(HEALTH, 0, when="!State.Dead"), name="paradox"))
+        hero.apply(holding(override(MANA, 0, when="!Effect.Dry"), name="paradox"))
     assert (hero.effects, hero.attributes[HEALTH], len(hero.tags)) == ([], 100, 0)
 
 
@@ -294,14 +293,3 @@ def test_a_live_resistance_follows_its_attribute(hero, live, second):
     first = hero.apply(blow(-10)).dealt(HEALTH)
     hero.attributes.set_base("Stat.Power", 8)
     assert (first, hero.apply(blow(-10)).dealt(HEALTH)) == pytest.approx((-6, second))
-
-
-def test_a_condition_that_takes_an_attribute_for_a_count_is_refused(hero, orc):
-    low = "Stat.Health < 50"
-    for attempt in (
-        lambda: hero.apply(holding(ongoing=low)),
-        lambda: hero.apply(holding(add(SPEED, 1, when=low))),
-        lambda: orc.activate(Ability("execute", target=low), hero),
-    ):
-        with pytest.raises(RuleError, match="is an attribute, but a query compares"):
-            attempt()

@@ -53,9 +53,9 @@ def test_any_tag_can_be_named_even_where_python_would_refuse_it():
     ("text", "message"),
     [
         ("__import__('os')", "column 12"),
-        ("abs(1)", "only functions"),
-        ("min(1)", "only functions"),
-        ("2 ** 3", "column 1: A formula has"),
+        ("sqrt(1)", "only functions"),
+        ("min(1)", "Write min"),
+        ("2 // 3", "column 1: A formula has"),
         ("1,5", "column 1: A formula has"),
         ("30%", 'column 3: "%" is not allowed'),
         ("2 *", "is missing"),

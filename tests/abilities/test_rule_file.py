@@ -51,7 +51,7 @@ def test_a_file_gives_working_rules(system, mage, orc, tmp_path):
         ("Cooldown.Fire", "Cooldown.Ice", 'ability "fireball", field "cooldown": Unknown gameplay'),
         ('["burn"]', '["bern"]', 'ability "fireball", field "target_effects": Unknown effect'),
         ("period", "peroid", 'effect "burn", field "peroid": Unknown field "peroid". Did you'),
-        ("period = 1", 'period = "1"', 'effect "burn", field "period": Expected seconds'),
+        ("period = 1", "period = -1", 'effect "burn", field "period": Expected 0'),
         ('"hurt"', '"harm"', 'effect "burn", field "on_tick": Unknown hook "harm"'),
         ("period = 1", 'at_max_stacks = "burn"', 'effect "burn", field "at_max_stacks": Effects'),
         ("[effect.", "[effects.", 'Unknown section "effects"'),
@@ -127,9 +127,20 @@ modifiers = [
   { attribute = "Stat.Vitality", percent = -10, when = "Effect", strongest_of = "Effect.Slow" }
 ]
 changes = { attribute = "Stat.Health", add = "-charge" }
-outgoing = [{ attribute = "Stat.Health", multiply = 2, against = "Damage.Ice" }]
-incoming = [{ attribute = "Stat.Health", absorb = 1, against = "Damage.Ice" }]
+outgoing = [{ attribute = "Stat.Health", multiply = 2, versus = "Team", marks = "Hit.Critical" }]
+incoming = [
+  { attribute = "Stat.Health", absorb = 1, against = "Damage.Ice" },
+  { attribute = "Stat.Health", spends = "Stat.Mana", against = "Damage.Ice" },
+]
 live = true
+tick_on_apply = false
+chance = 1
+stacks = "1 + count(target.Effect.Slow)"
+numbers = { heat = [1, "source.Stat.Vitality"] }
+reactions = [
+  { on = "taken", against = "Damage.Ice", apply = "burn", to = "other", numbers = { charge = 1 } },
+  { on = "Event.Hit", when = "Stat.Health < 30%", activate = "bolt", chance = 0.5, call = "one" },
+]
 requires = "!Class"
 ongoing = "!Class"
 pause_when_off = true
@@ -189,7 +200,7 @@ def test_each_mention_leads_to_its_text_and_no_tag_is_missed(system):
         ("source.Stat.Vitality", "source.Stat.Vitalty", 'field "cooldown": Unknown gameplay tag'),
         (
             "Stat.Vitality * 10",
-            "Stat.Vitality ** 10",
+            "Stat.Vitality % 10",
             '"Stat.MaxHealth", field "base": Bad formula',
         ),
         (
@@ -204,10 +215,7 @@ def test_each_mention_leads_to_its_text_and_no_tag_is_missed(system):
         ('[group."Ability.Spell"]', '[group."Ability.Spel"]', 'group "Ability.Spel": Unknown'),
         ('blocked = "State.CrowdControl"', 'bloked = "State"', 'Spell", field "bloked": Unknown'),
         ('expire = "one"', 'expire = "two"', 'field "expire": Expected "all" or "one"'),
-        ('"!Effect.Wet"', '"Stat.Health < 50"', 'field "query": "Stat.Health" is an attribute'),
-        ('"endless"', '"Forever"', 'or "endless" in a rule file'),
-        ("Stat.Vitality = 10", 'Stat.Vitality = "Stat.Health"', 'attributes "hero": These attr'),
-        ('abilities = "roll"', 'abilities = "bolt"', "in a circle"),
+        ('on = "taken"', 'on = "takn"', 'field "on": Expected dealt, taken, killed'),
     ],
 )
 def test_a_mistake_in_the_newer_fields_names_its_place(system, old, new, message):

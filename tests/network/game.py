@@ -15,7 +15,9 @@ from tests.vocabulary import NAMES
 DC = Path(__file__).with_name("game.dc")
 BOLT = replace(fights.BOLT, values={"charge": (1, 2)})
 RULES = [*fights.RULES, BOLT]
-TAGS = sorted({*NAMES, *fights.STATS, *(name for one in RULES for name in one.tag_names)})
+TAGS = sorted(
+    {*NAMES, *fights.STATS, "Effect.Dry", *(name for one in RULES for name in one.tag_names)}
+)
 
 
 class Fighter(ReplicatedAbilities, DistributedObject):

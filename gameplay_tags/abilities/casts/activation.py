@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,16 +10,17 @@ from gameplay_tags.abilities.definitions import (
     Ability,
     Cooldown,
     Formula,
-    compared_names,
     every_modifier,
     keep_plan,
+    slack,
+    toward_zero,
 )
 from gameplay_tags.abilities.effects import CAST_GUARDS, EffectPlan, oldest_guards
 from gameplay_tags.abilities.errors import RuleError
-from gameplay_tags.abilities.features import Blocks, check_compares_no_attribute, plan_of
-from gameplay_tags.abilities.numbers import AttributeState, evaluate, has_inputs
+from gameplay_tags.abilities.features import Blocks, plan_of
+from gameplay_tags.abilities.numbers import evaluate, has_inputs
 from gameplay_tags.abilities.refusals import ENDED, Reason, Refusal, Subject, refusal_by
-from gameplay_tags.abilities.world import NEVER, to_ticks
+from gameplay_tags.abilities.world import period_of
 from gameplay_tags.counts import Change
 from gameplay_tags.errors import GameplayTagError, quote
 from gameplay_tags.queries import TagQuery, all_of
@@ -29,8 +29,6 @@ from gameplay_tags.tag import GameplayTag, request, request_all
 if TYPE_CHECKING:
     from gameplay_tags.abilities.casts.lifecycle import CastState
     from gameplay_tags.abilities.component import AbilityComponent
-
-_COST_TOLERANCE = 1e-9  # Ten gains of 0.1 must pay for a cost of 1.
 
 
 class CooldownPlan(NamedTuple):
@@ -52,7 +50,7 @@ class AbilityPlan:
         self.cancels = request_all(ability.cancels.names)
         self.triggers = frozenset(request_all(ability.triggers.names))
         self.blocks = Blocks(self) if ability.blocks else None
-        self.period = to_ticks(ability.period) or NEVER
+        self.period = period_of(ability.period)
         self.cues = list(ability.cues)
         self.active_cues = list(ability.active_cues)
         self.costs = [(request(name), amount) for name, amount in ability.cost.items()]
@@ -68,7 +66,10 @@ class AbilityPlan:
         self.main_cooldown = max(self.cooldowns, key=lambda one: one.charges, default=None)
         self.first_cooldowns = [one for one in self.cooldowns if one.starts == "start"]
         self.has_late_cooldowns = len(self.first_cooldowns) < len(self.cooldowns)
-        self.compared = request_all(compared_names(ability))
+        self.identity_tags = tuple(self.identity)
+        self.required = frozenset(request_all(ability.required.names))
+        self.target_tags = frozenset(request_all(ability.target.names if ability.target else ()))
+        """What its ``target`` names. As in ``required``, a fatal tag there admits the dead."""
         self.needs_target = bool(ability.target or ability.target_effects)
         self.lasts = bool(ability.cast_time or ability.channel_time or ability.run)
         self.followed = frozenset(request_all(ability.owner_query.names if self.lasts else ()))
@@ -80,10 +81,14 @@ class AbilityPlan:
         """Whether its own start can change the tags that it follows."""
         # Unless a hook can still add to the values, what is missing later is missing now.
         effects = [] if ability.pay or ability.on_start or ability.on_execute else ability.linked
-        later = [one.duration for one in ability.cooldown if one in effects]
+        later = [(one, one.duration) for one in ability.cooldown if one in effects]
         for effect in (*ability.self_effects, *ability.target_effects) if effects else ():
-            later += [effect.duration, *(one.amount for _, one in every_modifier(effect))]
-        self.later_formulas = [amount for amount in later if isinstance(amount, Formula)]
+            later += [(effect, effect.duration)]
+            later += [(effect, one.amount) for _, one in every_modifier(effect)]
+        self.later_formulas = [
+            (amount, {*effect.numbers}) for effect, amount in later if isinstance(amount, Formula)
+        ]
+        """Each with the names that need no value from the caller."""
 
 
 def plan_of_ability(ability: Ability) -> AbilityPlan:
@@ -101,9 +106,8 @@ def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
     ability, tags = plan.ability, actor.tags
     if actor.refuses_all:
         return ENDED
-    if plan.compared:
-        target = cast.target or cast.component
-        check_compares_no_attribute(ability, plan.compared, actor, target._actor)
+    if actor.attributes.mortal and (dead := actor.attributes.death_tags(plan.required)):
+        return _refusal_of_dead(dead, "owner")
     if (query := plan.owner_query) is not None and not query.matches(tags):
         return refusal_by(query, tags)
     if ability.name in actor.casts:
@@ -144,6 +148,21 @@ def refusal_of_actor(
     return refusal_by(query, actor.tags, subject)
 
 
+def refusal_of_target(target: AbilityComponent | None, plan: AbilityPlan) -> Refusal | None:
+    refusal = refusal_of_actor(target, plan.ability.target, "target")
+    if refusal is not None or target is None or not target._actor.attributes.mortal:
+        return refusal
+    dead = target._actor.attributes.death_tags(plan.target_tags)
+    return _refusal_of_dead(dead, "target") if dead else None
+
+
+def _refusal_of_dead(tags: tuple[GameplayTag, ...], subject: Subject) -> Refusal:
+    message = f"Blocked by {' and '.join(map(str, tags))}."
+    return Refusal(
+        Reason.BLOCKED, message if subject == "owner" else f"Target: {message}", tags, subject
+    )
+
+
 def check_values(ability: Ability, values: Mapping[str, float]) -> None:
     for name, (low, high) in ability.values.items():
         if not low <= values.get(name, low) <= high:
@@ -164,7 +183,7 @@ def _refusal_of_others(cast: CastState, is_asking: bool) -> Refusal | None:
         if refusal is not None:
             return refusal
     if plan.needs_target and not (is_asking and cast.target is None):
-        return refusal_of_actor(cast.target, ability.target, "target")
+        return refusal_of_target(cast.target, plan)
     return None
 
 
@@ -174,7 +193,7 @@ def _refusal_of_costs(cast: CastState, is_asking: bool) -> Refusal | None:
         if is_asking and not has_inputs(amount, cast.target, cast.values):
             continue
         try:
-            needed = evaluate(amount, cast, cast.component, cast.target, cast.values)
+            needed = max(0.0, evaluate(amount, cast, cast.component, cast.target, cast.values))
         except (AttributeError, KeyError) as error:
             if is_asking and _is_for_want_of_arguments(cast, error):
                 continue
@@ -182,21 +201,13 @@ def _refusal_of_costs(cast: CastState, is_asking: bool) -> Refusal | None:
         available = 0.0
         if tag in attributes.states:
             (state := attributes.get(tag)).check_is_not_derived()
-            available, costs[tag] = _spendable(state), needed
-        if needed > 0 and needed > available + _COST_TOLERANCE:
+            needed = toward_zero(needed) if state.is_whole else needed
+            available, costs[tag] = state.spendable(), needed
+        if needed > 0 and needed > available + slack(needed):
             message = f"Needs {needed:g} {tag}, but has {available:g}."
             return Refusal(Reason.COST, message, (tag,), "owner", needed, available)
     cast.costs = costs
     return None
-
-
-def _spendable(state: AttributeState) -> float:
-    """A cost comes off the base, so a modifier counts only as far as that would lower it."""
-    has_minimum = math.isfinite(state.low)
-    floor = state.low if has_minimum else 0.0
-    if state.parts.override is not None:
-        return state.value - floor
-    return min(state.value, state.base if has_minimum else state.parts.added(state.base)) - floor
 
 
 def _is_for_want_of_arguments(cast: CastState, error: Exception) -> bool:

@@ -59,7 +59,7 @@ class Cast:
 
     @target.setter
     def target(self, target: AbilityComponent | None) -> None:
-        self._state.target = target
+        self._state.aim_at(target)
 
     @property
     def payload(self) -> Any:

@@ -9,6 +9,7 @@ from gameplay_tags.abilities.casts.activation import plan_of_ability, refusal_of
 from gameplay_tags.abilities.casts.cast import Cast
 from gameplay_tags.abilities.casts.lifecycle import CastState
 from gameplay_tags.abilities.features import every_ability
+from gameplay_tags.abilities.hits import REACTIONS, react_to_event
 from gameplay_tags.abilities.numbers import NO_VALUES
 from gameplay_tags.abilities.refusals import Refusal
 from gameplay_tags.tag import GameplayTag
@@ -36,16 +37,19 @@ def deliver_event(component: AbilityComponent, event: GameplayEvent) -> list[Cas
     actor, path = component._actor, event.tag.path
     if actor.listeners:
         actor.steps.nest(actor.steps.deliver, actor.listeners.calls(event, topic="event"))
+    if REACTIONS in actor.listings:
+        actor.steps.nest(react_to_event, actor, event)
     # Judged before the waiting casts go on, or the event that ends one would start it again.
-    ready = ready_now(
+    casts = [
         component._new_cast(ability, event.target, event.source, event.payload, event.values)
         for ability in every_ability(actor)
         if not plan_of_ability(ability).triggers.isdisjoint(path)
-    )
+    ]
+    ready = [cast if cast.must_wait() else ready_now([cast])[0] for cast in casts]
     for waiting in [cast.waiting_for for cast in actor.casts.values()]:
         if waiting is not None and waiting[0] in path:
             waiting[1].finish(event)
-    return activate_all(ready)
+    return [one if isinstance(one, Refusal) else one.trigger() for one in ready]
 
 
 def ready_now(casts: Iterable[CastState]) -> list[CastState | Refusal]:

@@ -12,7 +12,7 @@ from gameplay_tags.abilities.casts.activation import (
     AbilityPlan,
     CooldownPlan,
     refusal_of,
-    refusal_of_actor,
+    refusal_of_target,
 )
 from gameplay_tags.abilities.casts.cast import Cast
 from gameplay_tags.abilities.casts.waits import Runner, Wait
@@ -29,10 +29,17 @@ from gameplay_tags.abilities.effects import (
 )
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.features import cancel_casts, plan_of
-from gameplay_tags.abilities.numbers import NO_VALUES, check_inputs, evaluate, read_values
+from gameplay_tags.abilities.hits import REACTIONS, react_to
+from gameplay_tags.abilities.numbers import (
+    NO_VALUES,
+    check_inputs,
+    evaluate,
+    period_from,
+    read_values,
+)
 from gameplay_tags.abilities.records import Layout, kept, kinds
 from gameplay_tags.abilities.refusals import ENDED, Refusal
-from gameplay_tags.abilities.world import NEVER, Cue, Running, after
+from gameplay_tags.abilities.world import NEVER, Actor, Cue, Running, after, to_ticks
 from gameplay_tags.callbacks import Subscription, this_thread
 from gameplay_tags.containers import summed
 from gameplay_tags.errors import quote
@@ -58,6 +65,7 @@ class CastState(Running):
     interrupted_by: tuple[GameplayTag, ...] = kept(kinds.TAGS, ())
     plan: AbilityPlan = field(init=False)
     final_age: int = 0
+    is_executing: bool = False
     costs: dict[GameplayTag, float] | None = None
     runner: Runner | None = None
     waiting_for: tuple[GameplayTag | None, Wait[Any]] | None = None
@@ -88,23 +96,38 @@ class CastState(Running):
                 self.target.tags.check_can_change()
         if actor.steps.depth:
             actor.steps.count_start(actor, ability.name)
-        for formula in plan.later_formulas:
-            check_inputs(formula, self, self.values)
+        for formula, supplied in plan.later_formulas:
+            check_inputs(formula, self, self.values, supplied)
         if plan.lasts:
             self.duration = self.seconds_of(ability.cast_time)
             if ability.channel_time:
                 self.channel_time = self.seconds_of(ability.channel_time)
+            if not plan.period:
+                self.work_out_period()
         cooldowns = list(map(self._cooldown, plan.first_cooldowns))
         if actor.refuses_all:  # One of the game's functions has just ended the actor.
             return ENDED
         actor.steps.run(self._begin, cooldowns)
         return self.kept_handle or self.handle()
 
+    def must_wait(self) -> bool:
+        """Whether its ability is in the middle of executing, so that a trigger should try later."""
+        other = self.actor.casts.get(self.plan.ability.name)
+        return other is not None and (other.is_executing or not other.plan.lasts)
+
+    def trigger(self) -> Cast | Refusal:
+        if not self.must_wait():
+            return self.activate()
+        self.actor.steps.tell(self.trigger)
+        return self.handle()
+
     def apply(
         self, effect: Effect, to: AbilityComponent, more: Mapping[str, float] = NO_VALUES
     ) -> EffectState | Refusal:
         values = read_values({**self.values, **more}) if self.values or more else NO_VALUES
-        stack = Stack(self.component, self.payload, values, self.plan.ability)
+        stack = Stack(
+            self.component, self.payload, values, self.plan.ability, self.plan.identity_tags
+        )
         return apply_effect(to, effect._plan or plan_of(effect), stack)
 
     def seconds_of(self, amount: StoredAmount) -> float:
@@ -112,11 +135,32 @@ class CastState(Running):
             return amount
         return max(0.0, evaluate(amount, self, self.component, self.target, self.values, True))
 
+    def work_out_period(self) -> None:
+        amount = self.plan.ability.period
+        self.period = period_from(amount, self, self.component, self.target, self.values)
+
+    def ticks_a_period(self) -> int:
+        return self.plan.period or to_ticks(self.period)
+
+    def aim_at(self, target: AbilityComponent | None) -> None:
+        if self.is_active and self.plan.lasts:
+            self._list_with_target(False)
+            self.target = target
+            self._list_with_target(True)
+            self.actor.steps.run(self._follow, True)
+        else:
+            self.target = target
+
+    def is_channelling(self) -> bool:
+        return self.executed and bool(self.channel_time)
+
     def join(self) -> None:
         """Take its place on the actor."""
         actor, plan = self.actor, self.plan
         self.is_active = True
         actor.casts[plan.ability.name] = self
+        if plan.lasts:
+            self._list_with_target(True)
         if actor.listeners:
             actor.announce("started", self.handle())
         if plan.blocks is not None:
@@ -129,8 +173,7 @@ class CastState(Running):
         self.join()
         if self.plan.owned.exact:
             self.grant_tags(self.plan.owned)
-        if self.plan.followed and self.is_active:
-            self.actor.watchers().follow_cast(self, self.plan.followed, True)
+        self._follow(True)
 
     def leave(self) -> None:
         actor, plan = self.actor, self.plan
@@ -144,8 +187,10 @@ class CastState(Running):
             actor.listing(CAST_GUARDS).leave(plan.blocks, self)
         if plan.active_cues:
             actor.world.cues.turn_off(plan.active_cues, self.component)
-        if plan.followed:
-            actor.watchers().unfollow_cast(self)
+        if plan.lasts:
+            self._list_with_target(False)
+        if self.followed:
+            self.follow({}, False)
         self.release_tags()
         if (runner := self.runner) is not None:
             self.runner = None
@@ -186,22 +231,27 @@ class CastState(Running):
             self.is_released = True
 
     def tick(self) -> None:
-        self.next_tick += self.plan.period
+        self.next_tick += self.ticks_a_period()
         self._call(self.plan.ability.on_tick)
 
     def run_out(self) -> None:
-        target = self.target
         if self.executed or not self.is_active:
             self.stop(False)
-        elif target is None or refusal_of_actor(target, self.plan.ability.target, "target") is None:
-            self._execute()
-        else:
+        elif self._has_lost_target(self.plan.needs_target):
             self.stop(True)
+        else:
+            self.is_executing = True
+            self._execute()
+            self.is_executing = False
 
     def react(self) -> bool:
-        """Stop if a blocking tag has arrived, or ``ongoing`` has failed. Returns whether it did."""
+        """Stop if its owner or a channel's target no longer allows it. Returns whether it did."""
         ability, tags = self.plan.ability, self.actor.tags
         query, ongoing = ability.owner_query, ability.ongoing
+        self.interrupted_by = self.actor.attributes.death_tags(self.plan.required)
+        if self.interrupted_by or (self.is_channelling() and self._has_lost_target(True)):
+            self.stop(True)
+            return True
         if query.matches(tags):
             return False
         # Its own tags do not count: an ability that owns State.Casting may be blocked by it.
@@ -215,6 +265,38 @@ class CastState(Running):
 
     def __str__(self) -> str:
         return self.plan.ability.name
+
+    def _has_lost_target(self, minds_death: bool) -> bool:
+        if self.target is None:
+            return False
+        if minds_death:
+            return refusal_of_target(self.target, self.plan) is not None
+        return self.target._actor.is_closed
+
+    def _list_with_target(self, is_listed: bool) -> None:
+        if self.target is None or self.actor.is_replica:
+            return
+        target = self.target._actor
+        if is_listed and target.aimed_by is None:
+            target.aimed_by = {self: None}
+        elif is_listed and target.aimed_by is not None:
+            target.aimed_by[self] = None
+        elif target.aimed_by:
+            target.aimed_by.pop(self, None)
+
+    def _follow(self, is_due: bool) -> None:
+        actor, plan = self.actor, self.plan
+        if not (self.is_active and plan.lasts):
+            return
+        wanted = {
+            actor: plan.followed | _fatal_tags(actor) if actor.attributes.mortal else plan.followed
+        }
+        if self.target is not None and self.is_channelling():
+            target = self.target._actor
+            wanted[target] = (
+                plan.target_tags | _fatal_tags(target) | wanted.get(target, frozenset())
+            )
+        self.follow(wanted, is_due)
 
     def _is_own(self, holder: object) -> bool:
         if isinstance(holder, ActiveEffect):
@@ -242,7 +324,7 @@ class CastState(Running):
         self.join()
         for tag, cost in self.costs.items() if self.costs else ():
             state = actor.attributes.get(tag)
-            actor.attributes.set_base(state, state.base - cost, None)
+            actor.attributes.set_base(state, state.moved(-cost), None)
         if ability.pay is not None:
             self._call(ability.pay)
         for cooldown in cooldowns:
@@ -257,8 +339,8 @@ class CastState(Running):
         is_due = plan.may_block_itself and not ability.owner_query.matches(actor.tags)
         if plan.owned.exact:
             self.grant_tags(plan.owned)
-        if plan.followed and self.is_active:
-            actor.watchers().follow_cast(self, plan.followed, is_due)
+        if plan.lasts:
+            self._follow(is_due)
         if plan.owned.exact and actor.steps.rules:
             actor.react_now()
         self._start_phase(self.duration, NEVER)
@@ -288,30 +370,46 @@ class CastState(Running):
     def _execute(self) -> None:
         actor, plan, ability = self.actor, self.plan, self.plan.ability
         self.executed = True
-        self._start_phase(self.channel_time, plan.period)
+        self._start_phase(self.channel_time, self.ticks_a_period() if self.channel_time else NEVER)
+        if self.channel_time and self.target is not None:
+            self._follow(True)
         if actor.listeners:
             actor.announce("executed", self.handle())
         if plan.has_late_cooldowns:
             self.start_cooldowns("execute")
         if ability.on_execute is not None:
             self._call(ability.on_execute)
-        if ability.self_effects:
-            self._apply_all(ability.self_effects, self.component)
-        if ability.target_effects and self.target is not None:
-            self._apply_all(ability.target_effects, self.target)
-        for cue in self._cues(plan.cues) if plan.cues and not self.was_cancelled else ():
-            actor.burst(cue)
+        if not self.was_cancelled:
+            self._take_effect()
         if ability.run is not None:
             self._call(self._start_coroutine)
         if not (self.runner or self.channel_time):
             self.stop(False)
+
+    def _take_effect(self) -> None:
+        """Once this has begun, only its owner's death stops it."""
+        actor, plan, ability = self.actor, self.plan, self.plan.ability
+        if ability.self_effects:
+            self._apply_all(ability.self_effects, self.component)
+        if ability.target_effects and self.target is not None:
+            self._apply_all(ability.target_effects, self.target)
+        for cue in self._cues(plan.cues) if plan.cues else ():
+            actor.burst(cue)
+        if REACTIONS in actor.listings and not self._is_owner_gone():
+            react_to(actor, "cast", self.target, plan.identity, None, self)
+
+    def _is_owner_gone(self) -> bool:
+        attributes = self.actor.attributes
+        return self.actor.is_closed or bool(
+            attributes.mortal and attributes.death_tags(self.plan.required)
+        )
 
     def _apply_all(self, effects: Iterable[Effect], to: AbilityComponent) -> None:
         steps = self.actor.steps
         outer, steps.acting = steps.acting, self
         for effect in effects:
             try:
-                if not self.was_cancelled:
+                if not self._is_owner_gone():
                     self.apply(effect, to)
             except Exception as error:
                 steps.failures.add(error)
@@ -346,3 +444,7 @@ def new_cast(
     cast.component, cast.actor = component, component._actor  # type: ignore[misc]
     cast.plan, cast.target, cast.source, cast.payload = plan, target, source, payload
     return cast
+
+
+def _fatal_tags(actor: Actor) -> frozenset[GameplayTag]:
+    return frozenset([tag for state in actor.attributes.mortal for tag in state.fatal])

@@ -193,4 +193,4 @@ def watch_for(
 
     if query.matches(tags):
         callback()
-    return tags.observe(note)
+    return tags.observe(note, numbers=True)

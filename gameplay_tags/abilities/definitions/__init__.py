@@ -10,12 +10,14 @@ from gameplay_tags.abilities.definitions.amounts import (
     StoredAmount,
     absorb,
     add,
+    as_amount,
     as_duration,
     as_number,
     modifier,
     multiply,
     override,
     percent,
+    reads_hit,
 )
 from gameplay_tags.abilities.definitions.attribute import Attribute, OwnAmount, in_order_of_need
 from gameplay_tags.abilities.definitions.base import (
@@ -24,7 +26,6 @@ from gameplay_tags.abilities.definitions.base import (
     Definition,
     FieldError,
     Record,
-    compared_names,
     field_table,
     fields_in_use,
     is_alike,
@@ -40,5 +41,13 @@ from gameplay_tags.abilities.definitions.effect import (
     cooldown,
     every_modifier,
 )
-from gameplay_tags.abilities.definitions.fields import Field, compared_in, why_not_compared
-from gameplay_tags.abilities.definitions.formulas import Formula, Input, names_in_formula
+from gameplay_tags.abilities.definitions.fields import OCCASIONS, Field, thawed, values_read_by
+from gameplay_tags.abilities.definitions.formulas import (
+    HIT_NUMBERS,
+    Formula,
+    Input,
+    names_in_formula,
+)
+from gameplay_tags.abilities.definitions.functions import entry_at
+from gameplay_tags.abilities.definitions.reaction import Reaction, StoredNumbers
+from gameplay_tags.abilities.definitions.residue import slack, tidy, toward_zero

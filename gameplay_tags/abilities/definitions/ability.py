@@ -84,7 +84,9 @@ class Ability(Definition):
     channel_time: Stored[Amount, StoredAmount] = declare_field(
         "duration", "Seconds that it goes on after its execution.", 0
     )
-    period: float = declare_field("seconds", "Seconds between ticks while it channels.", 0)
+    period: Stored[Amount, StoredAmount] = declare_field(
+        "duration", "Seconds between ticks while it channels.", 0
+    )
     self_effects: Stored[Effect | Iterable[Effect], tuple[Effect, ...]] = declare_field(
         "effects", "Applied to the owner when it executes.", ()
     )

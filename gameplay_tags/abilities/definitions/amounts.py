@@ -7,16 +7,17 @@ import math
 import reprlib
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Final, TypeAlias
 
 from gameplay_tags.abilities.definitions.formulas import Formula
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.callbacks import is_async
+from gameplay_tags.containers import NamedTags
 from gameplay_tags.errors import ArgumentTypeError, quote
 from gameplay_tags.queries import QueryLike, TagQuery, as_query
-from gameplay_tags.tag import TagLike, check_name, name_of
+from gameplay_tags.tag import TagLike, TagsLike, check_name, name_of
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.casts import Cast
@@ -80,7 +81,7 @@ class Operation(enum.StrEnum):
     """Soaks up loss."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Modifier:
     """An amount aimed at an attribute. Make one with ``add``, ``percent`` and their kin."""
 
@@ -93,16 +94,40 @@ class Modifier:
     when: TagQuery | None
     """What the holder must match for it to count."""
     against: TagQuery | None
-    """What the dealing effect's tags must match for it to count."""
+    """What a hit's tags must match for it to count."""
     strongest_of: str | None
     """The tag that it shares with its rivals."""
+    versus: TagQuery | None = field(default=None, repr=False)
+    """What the other actor of a hit must match for it to count."""
+    chance: StoredAmount | None = field(default=None, repr=False)
+    """The probability that it counts for a hit, from 0 to 1."""
+    marks: tuple[str, ...] = field(default=(), repr=False)
+    """The tags that it adds to a hit when it counts."""
+    spends: str | None = field(default=None, repr=False)
+    """The attribute that pays for what it absorbs."""
+
+    @property
+    def options(self) -> dict[str, object]:
+        """Those of the fields after ``amount`` that are set."""
+        every = {one.name: getattr(self, one.name) for one in fields(self)[3:]}
+        return {name: value for name, value in every.items() if value not in (None, ())}
+
+    def __repr__(self) -> str:
+        # Saves tell two definitions apart by a checksum of this, so what it gave must not change.
+        shown = [one.name for one in fields(self) if one.repr or one.name in self.options]
+        return f"Modifier({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
     @property
     def names(self) -> tuple[str, ...]:
         """Each tag name in it, as written."""
-        parts = (self.amount, self.when, self.against)
+        parts = (self.amount, self.when, self.against, self.versus, self.chance)
         inner = [name for part in parts for name in getattr(part, "names", ())]
-        return (self.attribute, *inner, *filter(None, [self.strongest_of]))
+        return (
+            self.attribute,
+            *inner,
+            *self.marks,
+            *filter(None, [self.strongest_of, self.spends]),
+        )
 
 
 def add(
@@ -111,22 +136,31 @@ def add(
     *,
     when: QueryLike | None = None,
     against: QueryLike | None = None,
+    versus: QueryLike | None = None,
+    chance: Amount | None = None,
+    marks: TagsLike = (),
     strongest_of: TagLike | None = None,
 ) -> Modifier:
     """Add an amount, which may be negative: ``add("Stat.Health", -10)``.
+
+    ``against``, ``versus``, ``chance`` and ``marks`` are for ``outgoing`` and ``incoming``.
 
     Args:
         attribute: The attribute's tag.
         amount: A number, a formula, or a function of the ``ActiveEffect``.
         when: It counts only while the holder matches this.
-        against: In ``outgoing`` and ``incoming``, it counts only if the dealing effect's ``tags``
-            match this.
+        against: It counts only for hits whose tags match this. By default, it counts for losses.
+        versus: It counts only if the other actor matches this.
+        chance: The probability that it counts, from 0 to 1. It is rolled for each hit.
+        marks: Tags that it adds to the hit when it counts.
         strongest_of: Of the modifiers that name this tag, only the strongest counts.
 
     Raises:
         RuleError: The formula is malformed, or the number is not finite.
     """
-    return modifier(Operation.ADD, attribute, amount, when, against, strongest_of)
+    return modifier(
+        Operation.ADD, attribute, amount, when, against, versus, chance, marks, strongest_of
+    )
 
 
 def percent(
@@ -135,13 +169,15 @@ def percent(
     *,
     when: QueryLike | None = None,
     against: QueryLike | None = None,
+    versus: QueryLike | None = None,
+    chance: Amount | None = None,
+    marks: TagsLike = (),
     strongest_of: TagLike | None = None,
 ) -> Modifier:
-    """Raise by a percentage. Two of 30 add up to 60%.
-
-    ``attribute``, ``amount``, ``when``, ``against`` and ``strongest_of`` are as for ``add``.
-    """
-    return modifier(Operation.PERCENT, attribute, amount, when, against, strongest_of)
+    """Raise by a percentage. Two of 30 add up to 60%. The arguments are ``add``'s."""
+    return modifier(
+        Operation.PERCENT, attribute, amount, when, against, versus, chance, marks, strongest_of
+    )
 
 
 def multiply(
@@ -150,13 +186,15 @@ def multiply(
     *,
     when: QueryLike | None = None,
     against: QueryLike | None = None,
+    versus: QueryLike | None = None,
+    chance: Amount | None = None,
+    marks: TagsLike = (),
     strongest_of: TagLike | None = None,
 ) -> Modifier:
-    """Multiply. Factors compound: two of 0.5 leave a quarter.
-
-    ``attribute``, ``amount``, ``when``, ``against`` and ``strongest_of`` are as for ``add``.
-    """
-    return modifier(Operation.MULTIPLY, attribute, amount, when, against, strongest_of)
+    """Multiply. Factors compound: two of 0.5 leave a quarter. The arguments are ``add``'s."""
+    return modifier(
+        Operation.MULTIPLY, attribute, amount, when, against, versus, chance, marks, strongest_of
+    )
 
 
 def override(
@@ -165,26 +203,33 @@ def override(
     *,
     when: QueryLike | None = None,
     against: QueryLike | None = None,
+    versus: QueryLike | None = None,
+    chance: Amount | None = None,
+    marks: TagsLike = (),
 ) -> Modifier:
-    """Replace the value. The newest override wins.
-
-    ``attribute``, ``amount``, ``when`` and ``against`` are as for ``add``.
-    """
-    return modifier(Operation.OVERRIDE, attribute, amount, when, against)
+    """Replace the value, or a hit's size. The newest wins. The arguments are ``add``'s."""
+    return modifier(Operation.OVERRIDE, attribute, amount, when, against, versus, chance, marks)
 
 
 def absorb(
     attribute: TagLike,
-    amount: Amount,
+    amount: Amount = ENDLESS,
     *,
     when: QueryLike | None = None,
     against: QueryLike | None = None,
+    versus: QueryLike | None = None,
+    chance: Amount | None = None,
+    marks: TagsLike = (),
+    spends: TagLike | None = None,
 ) -> Modifier:
     """For ``incoming``: soak up this much loss in all, and then end the effect.
 
-    ``attribute``, ``amount``, ``when`` and ``against`` are as for ``add``.
+    With ``spends``, another attribute pays for what it takes, and the amount may be left out. An
+    amount that reads ``hit.`` is a limit for each hit. The other arguments are ``add``'s.
     """
-    return modifier(Operation.ABSORB, attribute, amount, when, against)
+    return modifier(
+        Operation.ABSORB, attribute, amount, when, against, versus, chance, marks, None, spends
+    )
 
 
 def modifier(
@@ -193,13 +238,34 @@ def modifier(
     amount: Amount,
     when: QueryLike | None = None,
     against: QueryLike | None = None,
+    versus: QueryLike | None = None,
+    chance: Amount | None = None,
+    marks: TagsLike = (),
     strongest_of: TagLike | None = None,
+    spends: TagLike | None = None,
 ) -> Modifier:
+    if spends is not None and operation is not Operation.ABSORB:
+        raise RuleError('"spends" is only for absorb.')
     return Modifier(
         operation,
         check_name(name_of(attribute)),
-        as_amount(amount),
+        ENDLESS if operation is Operation.ABSORB and amount == ENDLESS else as_amount(amount),
         None if when is None else as_query(when),
         None if against is None else as_query(against),
         None if strongest_of is None else check_name(name_of(strongest_of)),
+        None if versus is None else as_query(versus),
+        as_chance(chance),
+        NamedTags(marks).names,
+        None if spends is None else check_name(name_of(spends)),
     )
+
+
+def as_chance(value: object) -> StoredAmount | None:
+    chance = None if value is None else as_amount(value)
+    if isinstance(chance, float) and not 0 <= chance <= 1:
+        raise RuleError(f"A chance is from 0 to 1, not {value!r}. For 25%, write 0.25.")
+    return chance
+
+
+def reads_hit(amount: object) -> bool:
+    return isinstance(amount, Formula) and any(one.whose == "hit" for one in amount.inputs)

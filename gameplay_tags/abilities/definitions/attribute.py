@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING, ClassVar, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias, TypeVar
 
 from gameplay_tags.abilities.definitions.base import Record
 from gameplay_tags.abilities.definitions.fields import Stored, declare_field
@@ -26,7 +26,7 @@ _Name = TypeVar("_Name")
 class Attribute(Record):
     """A number that an actor has, for ``attributes.define``.
 
-    >>> health = Attribute(100, min=0, max="Stat.MaxHealth", at_min="State.Dead")
+    >>> health = Attribute(100, min=0, max="Stat.MaxHealth", fatal="State.Dead")
     >>> max_health = Attribute("Stat.Vitality * 10")
 
     Raises:
@@ -48,12 +48,23 @@ class Attribute(Record):
     )
     at_min: Stored[TagsLike, NamedTags] = declare_field("tags", "Held while it is at its min.", ())
     at_max: Stored[TagsLike, NamedTags] = declare_field("tags", "Held while it is at its max.", ())
+    fatal: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "Held from the moment when its base reaches its min. The actor is then dead.", ()
+    )
+    whole: bool = declare_field("flag", "It, and each hit on it, is rounded toward zero.", False)
+    follow_max: Literal["clamp", "shift", "scale"] = declare_field(
+        "choice", "What its base does when its max moves.", "clamp", ["clamp", "shift", "scale"]
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         for bound in ("min", "max"):
             if getattr(self, f"at_{bound}") and getattr(self, bound) is None:
                 raise self._fault(f"at_{bound}", f"This needs a {bound}.")
+        if self.fatal and self.min is None:
+            raise self._fault("fatal", "This needs a min.")
+        if self.follow_max != "clamp" and (self.max is None or isinstance(self.base, Formula)):
+            raise self._fault("follow_max", "This needs a max, and a base that is no formula.")
         if isinstance(self.min, float) and isinstance(self.max, float) and self.min > self.max:
             raise self._fault("min", "This is above the max.")
 

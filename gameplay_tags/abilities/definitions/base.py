@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, fields
 from functools import cache, cached_property
 from typing import Any, ClassVar, Self, cast
@@ -12,9 +12,9 @@ from weakref import WeakSet
 
 from gameplay_tags.abilities.definitions.fields import (
     Field,
-    compared_in,
     declare_field,
     names_in_field,
+    thawed,
 )
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.errors import GameplayTagError, quote
@@ -56,6 +56,23 @@ class Record:
             dict.fromkeys(n for _, kind, value in every for n in names_in_field(kind, value))
         )
 
+    def __getstate__(self) -> dict[str, object]:
+        """Only what it was made from, so that it can be unpickled before any tag has loaded."""
+        declared = field_table(type(self))
+        state = {k: getattr(self, k) for k in ("name", "identity") if hasattr(self, k)}
+        for name, _, value in fields_in_use(self):
+            state[name] = value if declared[name].kind in LINKS else thawed(value)
+        return state
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        # A link is taken as it is: in a circle of reactions, it may not be whole yet.
+        for name, about in field_table(type(self)).items():
+            if name not in state:
+                state[name] = about.default
+            elif about.kind not in LINKS:
+                state[name] = about.convert(state[name])
+        vars(self).update(state)
+
     def _title(self) -> str:
         return self._noun
 
@@ -89,26 +106,20 @@ class Definition(Record):
     @cached_property
     def linked(self) -> tuple[Definition, ...]:
         """The effects that it can apply and the abilities that it can give, however indirectly."""
-        direct = [
-            other for _, kind, value in fields_in_use(self) if kind in LINKS for other in value
-        ]
-        return tuple(dict.fromkeys(one for other in direct for one in (other, *other.linked)))
+        found: dict[Definition, None] = {}
+        waiting = _links_of(self)[::-1]
+        while waiting:
+            if (other := waiting.pop()) not in found and other is not self:
+                found[other] = None
+                waiting += _links_of(other)[::-1]
+        return tuple(found)
 
     @cached_property
     def _checksums(self) -> tuple[int, int]:
         """Of its fields without the hooks, which replicas lack, and of those without ``data``."""
 
         def checksum(place: int, left_out: tuple[str, ...]) -> int:
-            plain = [
-                (
-                    name,
-                    [(one.name, one._checksums[place]) for one in value]
-                    if kind in LINKS
-                    else value,
-                )
-                for name, kind, value in fields_in_use(self)
-                if kind not in left_out and value
-            ]
+            plain = _plain(self, left_out, lambda one: (one.name, one._checksums[place]))
             return zlib.crc32(re.sub(r" at 0x\w+", "", ascii(plain)).encode())
 
         return checksum(0, HOOKS), checksum(1, ("data",))
@@ -119,6 +130,29 @@ class Definition(Record):
 
     def _title(self) -> str:
         return f"{self._noun} {quote(self.name)}"
+
+
+def _links_of(record: Record) -> list[Definition]:
+    links: list[Definition] = []
+    for _, kind, value in fields_in_use(record):
+        if kind == "reactions":
+            links += [other for reaction in value for other in _links_of(reaction)]
+        elif kind in LINKS:
+            links += value
+    return links
+
+
+def _plain(
+    record: Record, left_out: tuple[str, ...], describe: Callable[[Definition], object]
+) -> list[tuple[str, object]]:
+    """Its fields. What a reaction links to goes by name alone, since that may lead in a circle."""
+    plain = []
+    for name, kind, value in fields_in_use(record):
+        if kind not in left_out and (value or kind in ("amount", "chance")):
+            if kind == "reactions":
+                value = [_plain(one, left_out, lambda other: other.name) for one in value]
+            plain.append((name, list(map(describe, value)) if kind in LINKS else value))
+    return plain
 
 
 def field_table(kind: type[Record]) -> dict[str, Field]:
@@ -150,21 +184,11 @@ def variant_of(definition: Definition) -> str:
 
 def is_alike(one: Definition, other: Definition) -> bool:
     """Whether either can stand for the other. Two functions are alike only if they are one."""
-    return one._variant == other._variant and all(
-        all(map(is_alike, value, getattr(other, name)))
-        if kind in LINKS
-        else value == getattr(other, name)
-        for name, kind, value in fields_in_use(one)
+    ours, theirs = (
+        [_plain(part, (), lambda link: link.name) for part in (whole, *whole.linked)]
+        for whole in (one, other)
     )
-
-
-def compared_names(definition: Definition) -> list[str]:
-    """The names whose counts its conditions compare with a number."""
-    queries: list[Any] = []
-    for _, kind, value in fields_in_use(definition):
-        if kind in ("condition", "modifiers"):
-            queries += [value] if kind == "condition" else [one.when for one in value]
-    return [name for query in filter(None, queries) for name in compared_in(query)]
+    return one._variant == other._variant and ours == theirs
 
 
 def supersede(old: Record, newer: Record) -> None:

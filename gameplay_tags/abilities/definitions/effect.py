@@ -7,9 +7,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from gameplay_tags.abilities.definitions.amounts import Amount, Modifier, Operation, StoredAmount
+from gameplay_tags.abilities.definitions.amounts import (
+    Amount,
+    Modifier,
+    Operation,
+    StoredAmount,
+)
 from gameplay_tags.abilities.definitions.base import Definition
 from gameplay_tags.abilities.definitions.fields import Stored, declare_field
+from gameplay_tags.abilities.definitions.reaction import GivenNumbers, Reaction, StoredNumbers
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.containers import NamedTags
 from gameplay_tags.limits import MAX_STACKS
@@ -22,7 +28,7 @@ if TYPE_CHECKING:
 
 _FOR_LASTING_EFFECTS = (
     *("period", "grants", "ongoing", "ends_when", "immunity", "max_stacks", "on_remove"),
-    *("modifiers", "outgoing", "incoming", "blocks", "abilities"),
+    *("modifiers", "outgoing", "incoming", "blocks", "abilities", "reactions"),
 )
 
 
@@ -58,7 +64,17 @@ class Effect(Definition):
     duration: Stored[Amount, StoredAmount] = declare_field(
         "duration", "Seconds. 0 is instant, and an endless one lasts until it is removed.", 0
     )
-    period: float = declare_field("seconds", "Seconds between ticks.", 0)
+    period: Stored[Amount, StoredAmount] = declare_field("duration", "Seconds between ticks.", 0)
+    tick_on_apply: bool = declare_field("flag", "Each application also ticks at once.", False)
+    chance: Stored[Amount | None, StoredAmount | None] = declare_field(
+        "chance", "The probability that it applies, from 0 to 1."
+    )
+    stacks: Stored[Amount | None, StoredAmount | None] = declare_field(
+        "amount", "How many stacks one application gives. By default, 1."
+    )
+    numbers: Stored[GivenNumbers, StoredNumbers] = declare_field(
+        "numbers", "Defaults for the values that its formulas read.", {}
+    )
     grants: Stored[TagsLike, NamedTags] = declare_field(
         "tags", "Held while it is on, once for each stack.", ()
     )
@@ -69,13 +85,16 @@ class Effect(Definition):
         "modifiers", "Change the base for good: at each tick or, with no period, when applied.", ()
     )
     outgoing: Stored[Modifier | Iterable[Modifier], tuple[Modifier, ...]] = declare_field(
-        "modifiers", "Adjust the amounts that the holder's effects add to attributes.", ()
+        "modifiers", "Adjust the hits that the holder deals.", ()
     )
     incoming: Stored[Modifier | Iterable[Modifier], tuple[Modifier, ...]] = declare_field(
-        "modifiers", "Adjust the amounts that effects add to the holder's attributes.", ()
+        "modifiers", "Adjust the hits that the holder takes.", ()
     )
     live: bool = declare_field(
-        "flag", "Its outgoing and incoming amounts are worked out at each blow.", False
+        "flag", "Its amounts follow their inputs, and are not computed only once.", False
+    )
+    reactions: Stored[Reaction | Iterable[Reaction], tuple[Reaction, ...]] = declare_field(
+        "reactions", "What it does, while it is on, when something happens to the holder.", ()
     )
     requires: Stored[QueryLike | None, TagQuery | None] = declare_field(
         "condition", "What the target must match for it to apply."
@@ -137,6 +156,7 @@ class Effect(Definition):
                 raise self._fault(name, "An instant effect cannot have this. Give it a duration.")
         for name, is_used, needs in (
             ("on_tick", self.on_tick, "period"),
+            ("tick_on_apply", self.tick_on_apply, "period"),
             ("at_max_stacks", self.at_max_stacks, "max_stacks"),
             ("stack_by", self.stack_by == "source", "max_stacks"),
             ("expire", self.expire == "one", "max_stacks"),
@@ -144,11 +164,12 @@ class Effect(Definition):
         ):
             if is_used and not getattr(self, needs):
                 raise self._fault(name, f"This needs {'a period' if needs == 'period' else needs}.")
-        if self.live and not (self.outgoing or self.incoming):
-            raise self._fault("live", "This needs outgoing or incoming.")
+        if self.live and not (self.duration and (every_modifier(self) or self.period)):
+            raise self._fault("live", "This needs a duration, and amounts to follow.")
         for name, modifier in every_modifier(self):
-            if modifier.against is not None and name not in ("outgoing", "incoming"):
-                raise self._fault(name, '"against" is only for outgoing and incoming.')
+            for option in () if name in ("outgoing", "incoming") else modifier.options:
+                if option not in ("when", "strongest_of"):
+                    raise self._fault(name, f'"{option}" is only for outgoing and incoming.')
             if modifier.operation is Operation.ABSORB and name != "incoming":
                 raise self._fault(name, '"absorb" is only for incoming.')
             if modifier.strongest_of is not None and name == "changes":

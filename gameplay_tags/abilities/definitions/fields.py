@@ -6,16 +6,17 @@ import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import field
 from functools import partial
+from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Final, Generic, NamedTuple, TypeVar
 
 from gameplay_tags.abilities.definitions.amounts import (
     Modifier,
     StoredAmount,
     as_amount,
+    as_chance,
     as_duration,
     as_number,
-    as_seconds,
 )
 from gameplay_tags.abilities.definitions.formulas import Formula
 from gameplay_tags.abilities.errors import RuleError
@@ -23,8 +24,11 @@ from gameplay_tags.callbacks import is_async
 from gameplay_tags.containers import NamedTags
 from gameplay_tags.errors import ArgumentTypeError, quote
 from gameplay_tags.limits import MAX_STACKS
-from gameplay_tags.queries import QueryLike, TagQuery, as_query, leaves
-from gameplay_tags.tag import GameplayTag, check_name, name_of
+from gameplay_tags.queries import QueryLike, TagQuery, as_query
+from gameplay_tags.tag import GameplayTag, check_name, did_you_mean, name_of
+
+OCCASIONS: Final = ("dealt", "taken", "killed", "died", "cast", "immune", "expired")
+"""What a reaction can be ``on``, besides an event."""
 
 _Given = TypeVar("_Given")
 _Kept = TypeVar("_Kept")
@@ -66,20 +70,14 @@ def names_in_field(kind: str, value: Any) -> tuple[str, ...]:
     """The tag names in a stored value. Those of other definitions are their own."""
     if kind == "costs":
         return (*value, *names_in_field("modifiers", value.values()))
+    if kind == "numbers":
+        return names_in_field("modifiers", [one for some in value.values() for one in some])
+    if kind == "reactions":
+        return tuple(name for reaction in value for name in reaction.tag_names)
+    if kind == "occasion":
+        return () if value in OCCASIONS or value is None else (value,)
     parts = value if kind == "modifiers" else [value]
     return tuple(name for part in parts for name in getattr(part, "names", ()))
-
-
-def compared_in(query: TagQuery) -> list[str]:
-    """The names whose counts a query compares with a number."""
-    return [leaf.name for leaf in leaves(query.tree) if leaf.comparison]
-
-
-def why_not_compared(name: str) -> str:
-    return (
-        f"{quote(name)} is an attribute, but a query compares how often a tag is held. "
-        "For a threshold, give an attribute an at_min or at_max tag, and ask for that tag."
-    )
 
 
 def _choice(options: tuple[str, ...], value: object) -> str:
@@ -132,6 +130,39 @@ def _modifiers(given: object) -> tuple[Any, ...]:
     return _several(given, lambda one: isinstance(one, Modifier), expected)
 
 
+def _occasion(value: Any) -> str | None:
+    if value is None or value in OCCASIONS:
+        return value  # type: ignore[no-any-return]
+    if isinstance(value, str) and value.islower() and (hint := did_you_mean(value, OCCASIONS)):
+        raise RuleError(f"Expected {', '.join(OCCASIONS)} or an event's tag.{hint}")
+    return check_name(name_of(value))
+
+
+def _numbers(given: object) -> Mapping[str, tuple[StoredAmount, ...]]:
+    """Each with its amount at each rank, and after the numbers that it reads."""
+    numbers, needs = {}, {}
+    for name, amounts in _table(given).items():
+        if not isinstance(name, str) or not name.isidentifier():
+            raise RuleError(f"{name!r} cannot be written in a formula. Use letters, digits and _.")
+        listed = amounts if isinstance(amounts, (list, tuple)) else [amounts]
+        if not listed:
+            raise RuleError(f"The list of {quote(name)} is empty.")
+        numbers[name] = tuple(map(as_amount, listed))
+        needs[name] = [one for one in values_read_by(numbers[name]) if one != name]
+    try:
+        order = list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        raise RuleError(
+            f"These read each other in a cycle: {' -> '.join(error.args[1])}."
+        ) from None
+    return MappingProxyType({name: numbers[name] for name in order if name in numbers})
+
+
+def values_read_by(amounts: Iterable[object]) -> list[str]:
+    formulas = [amount for amount in amounts if isinstance(amount, Formula)]
+    return [one.name for formula in formulas for one in formula.inputs if one.whose == "values"]
+
+
 def _coroutine(function: object) -> object:
     if function is not None and not callable(function):
         raise ArgumentTypeError(f"Expected a function, not {type(function).__name__}.")
@@ -171,7 +202,16 @@ def _ranges(given: object) -> Mapping[str, tuple[float, float]]:
 def _frozen(value: Any) -> Any:
     if isinstance(value, Mapping):
         return MappingProxyType({key: _frozen(item) for key, item in value.items()})
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+    return tuple(map(_frozen, value)) if type(value) in (list, tuple) else value
+
+
+def thawed(value: Any) -> Any:
+    """A stored value in a form that pickles, and that its field takes again."""
+    if isinstance(value, Mapping):
+        return {key: thawed(item) for key, item in value.items()}
+    if type(value) is tuple:
+        return tuple(map(thawed, value))
+    return value.names if isinstance(value, NamedTags) else value
 
 
 def _level(value: object) -> float | Formula | None:
@@ -185,7 +225,6 @@ def _level(value: object) -> float | Formula | None:
 _CONVERTERS: Mapping[str, Callable[[Any], Any]] = {
     "tags": NamedTags,
     "condition": _condition,
-    "seconds": as_seconds,
     "duration": as_duration,
     "count": _count,
     "flag": _flag,
@@ -193,6 +232,11 @@ _CONVERTERS: Mapping[str, Callable[[Any], Any]] = {
     "abilities": partial(_definitions, "ability"),
     "cooldowns": _cooldowns,
     "modifiers": _modifiers,
+    "reactions": partial(_definitions, "reaction"),
+    "occasion": _occasion,
+    "amount": lambda value: None if value is None else as_amount(value),
+    "chance": as_chance,
+    "numbers": _numbers,
     "costs": _costs,
     "ranges": _ranges,
     "level": _level,

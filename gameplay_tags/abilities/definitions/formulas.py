@@ -4,39 +4,42 @@ from __future__ import annotations
 
 import ast
 import math
-import operator
 import re
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from functools import partial
+from typing import Final, Literal, NamedTuple, TypeAlias
 
+from gameplay_tags.abilities.definitions.functions import FUNCTIONS, OPERATORS, Rolls
+from gameplay_tags.abilities.definitions.residue import tidy
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.errors import quote
 from gameplay_tags.limits import MAX_FORMULA_DEPTH, MAX_FORMULA_LENGTH
 from gameplay_tags.tag import name_fault
 
-Whose: TypeAlias = Literal["source", "target", "own", "values"]
-_Node: TypeAlias = Callable[[Sequence[float]], float]
+Whose: TypeAlias = Literal["source", "target", "own", "values", "hit"]
+_Node: TypeAlias = Callable[[Sequence[float], Rolls | None], float]
 
+HIT_NUMBERS: Final = ("damage", "amount", "raw", "absorbed", "overkill")
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?(?![\w.]))"
-    r"|(?P<name>[^\W\d]\w*(?:\.\w+)*)|(?P<space>\s)|(?P<symbol>[-+*/(),])|(?P<other>[\w.]+|.)"
+    r"|(?P<function>[^\W\d]\w*+(?=\s*\())|(?P<name>[^\W\d]\w*(?:\.\w+)*)"
+    r"|(?P<space>\s)|(?P<symbol>[-+*/(),])|(?P<other>[\w.]+|.)"
 )
-_OPERATORS: dict[type, Callable[[float, float], float]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-}
-_FUNCTIONS: dict[str, Callable[[list[float]], float]] = {"min": min, "max": max}
-_ALLOWED = "A formula has numbers, names, + - * /, brackets, min and max."
+_ALLOWED = "A formula has numbers, names, + - * / **, brackets and functions."
 
 
 class Input(NamedTuple):
-    """A name in a formula: an attribute of someone's, or one of the ``values``."""
+    """A name in a formula: an attribute of someone's, one of the ``values``, or part of a hit."""
 
     whose: Whose
     name: str
     offset: int
+    is_count: bool = False
+    """Whether it stands for how often the tag is held."""
+
+    @property
+    def is_tag(self) -> bool:
+        return self.whose not in ("values", "hit")
 
 
 class Formula:
@@ -52,29 +55,40 @@ class Formula:
         RuleError: The text is no formula, or is past the limits of length or depth.
     """
 
-    __slots__ = ("_root", "inputs", "text")
+    __slots__ = ("_own", "_root", "inputs", "rolls_dice", "text")
 
     def __init__(self, text: str, *, own: bool = False) -> None:
         parser = _Parser(text, own)
-        self._root = parser.parse()
+        self._root, self._own = parser.parse(), own
         self.text = text
+        self.rolls_dice = parser.rolls_dice
+        """Whether it has ``random`` or ``dice``."""
         self.inputs = tuple(parser.inputs)
         """Each name that it reads, in order."""
 
     @property
     def names(self) -> tuple[str, ...]:
         """The attribute tags that it reads, as written."""
-        return tuple(one.name for one in self.inputs if one.whose != "values")
+        return tuple(one.name for one in self.inputs if one.is_tag)
 
-    def evaluate(self, numbers: Sequence[float]) -> float:
-        """The result, given ``numbers`` for its ``inputs``. ``RuleError`` unless it is finite."""
+    def evaluate(self, numbers: Sequence[float], rolls: Rolls | None = None) -> float:
+        """The result, given ``numbers`` for its ``inputs``, and ``rolls`` if it has dice.
+
+        Raises:
+            RuleError: The result is not a finite number.
+        """
         try:
-            result = self._root(numbers)
+            result = float(self._root(numbers, rolls))
         except ZeroDivisionError:
             raise RuleError(f"The formula {quote(self.text)} divides by zero.") from None
+        except (OverflowError, ValueError) as error:
+            raise RuleError(f"The formula {quote(self.text)} has no result: {error}.") from None
         if not math.isfinite(result):
             raise RuleError(f"The formula {quote(self.text)} gives {result}, which is not finite.")
-        return result
+        return result if result.is_integer() else tidy(result)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial(Formula, own=self._own), (self.text,)
 
     def __eq__(self, other: object) -> bool:
         return self.text == other.text if isinstance(other, Formula) else NotImplemented
@@ -97,16 +111,16 @@ def names_in_formula(text: str, *, own: bool = False) -> list[tuple[str, int]]:
         own: Whether it defines an attribute, so that a name with no dot is a tag too.
     """
     matches = [match for match in _TOKEN.finditer(text) if match.lastgroup == "name"]
-    inputs = [
-        _input_of(match[0], match.start(), own) for match in matches if match[0] not in _FUNCTIONS
-    ]
-    return [(one.name, one.offset) for one in inputs if one.whose != "values"]
+    inputs = [_input_of(match[0], match.start(), own) for match in matches]
+    return [(one.name, one.offset) for one in inputs if one.is_tag]
 
 
 def _input_of(word: str, offset: int, own: bool) -> Input:
     head, dot, rest = word.partition(".")
     if dot and head in ("source", "target"):
         return Input("source" if head == "source" else "target", rest, offset + len(head) + 1)
+    if dot and head == "hit" and not own:
+        return Input("hit", rest, offset + len(head) + 1)
     return Input("own" if dot or own else "values", word, offset)
 
 
@@ -114,6 +128,7 @@ class _Parser:
     def __init__(self, text: str, own: bool) -> None:
         self.text, self.own = text, own
         self.inputs: list[Input] = []
+        self.rolls_dice = False
         self.words: dict[int, re.Match[str]] = {}
 
     def parse(self) -> _Node:
@@ -140,7 +155,7 @@ class _Parser:
     def mask(self, match: re.Match[str]) -> str:
         if match.lastgroup == "other":
             raise self.error(match.start(), f"{quote(match[0])} is not allowed. {_ALLOWED}")
-        if match.lastgroup in ("name", "number"):
+        if match.lastgroup in ("name", "number", "function"):
             self.words[match.start()] = match
             return "x" * len(match[0])
         return " " if match.lastgroup == "space" else match[0]
@@ -152,38 +167,56 @@ class _Parser:
         match node:
             case ast.Name(id=mask) if len(mask) == len(self.words[offset][0]):
                 return self.word(self.words[offset])
-            case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
-                combine = _OPERATORS[type(op)]
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in OPERATORS:
+                combine = OPERATORS[type(op)]
                 first, second = self.build(left, depth + 1), self.build(right, depth + 1)
-                return lambda numbers: combine(first(numbers), second(numbers))
+                return lambda numbers, rolls: combine(first(numbers, rolls), second(numbers, rolls))
             case ast.UnaryOp(op=op, operand=operand):
                 inner = self.build(operand, depth + 1)
-                return (lambda numbers: -inner(numbers)) if isinstance(op, ast.USub) else inner
-            case ast.Call(func=ast.Name() as name, args=[_, _, *_] as arguments, keywords=[]) if (
-                choose := _FUNCTIONS.get(self.words[self.margin + name.col_offset][0])
-            ):
-                options = [self.build(argument, depth + 1) for argument in arguments]
-                return lambda numbers: choose([option(numbers) for option in options])
-            case ast.Call():
-                raise self.error(offset, "The only functions are min(a, b) and max(a, b).")
+                if isinstance(op, ast.USub):
+                    return lambda numbers, rolls: -inner(numbers, rolls)
+                return inner
+            case ast.Call(func=ast.Name() as name, args=arguments, keywords=[]):
+                return self.call(self.words[self.margin + name.col_offset], arguments, depth)
         raise self.error(offset, _ALLOWED)
+
+    def call(self, name: re.Match[str], arguments: list[ast.expr], depth: int) -> _Node:
+        if (function := FUNCTIONS.get(name[0])) is None:
+            raise self.error(name.start(), f"The only functions are {', '.join(FUNCTIONS)}.")
+        if not function.least <= len(arguments) <= function.most:
+            raise self.error(name.start(), f"Write {function.usage}.")
+        if self.own and (function.rolls or name[0] == "count"):
+            raise self.error(name.start(), f"An attribute's formula cannot use {name[0]}().")
+        read_before, compute = len(self.inputs), function.compute
+        parts = [self.build(argument, depth + 1) for argument in arguments]
+        if name[0] == "count":
+            is_name = isinstance(arguments[0], ast.Name) and len(self.inputs) > read_before
+            if not is_name or not self.inputs[-1].is_tag:
+                raise self.error(name.start(), f"Write {function.usage}.")
+            self.inputs[-1] = self.inputs[-1]._replace(is_count=True)
+        if function.rolls:
+            self.rolls_dice = True
+            return lambda numbers, rolls: compute(rolls, *[one(numbers, rolls) for one in parts])
+        return lambda numbers, rolls: compute(*[one(numbers, rolls) for one in parts])
 
     def word(self, match: re.Match[str]) -> _Node:
         word, offset = match[0], match.start()
         if match.lastgroup == "number":
             number = float(word)
-            return lambda _: number
-        found = _input_of(word, offset, self.own)
-        if word in _FUNCTIONS:
+            return lambda _, __: number
+        found, place = _input_of(word, offset, self.own), len(self.inputs)
+        if word in ("min", "max"):
             raise self.error(offset, f"Write {word}(a, b).")
-        if found.whose != "values" and (fault := name_fault(found.name)):
+        if found.whose == "hit" and found.name not in HIT_NUMBERS:
+            raise self.error(offset, f"A hit has {', '.join(HIT_NUMBERS)}.")
+        if found.is_tag and (fault := name_fault(found.name)):
             raise self.error(offset, fault)
         if self.own and found.whose != "own":
             raise self.error(offset, f"An attribute has no {found.whose}. Write {found.name}.")
         if not self.own and found.whose == "own":
             raise self.error(offset, f"Say whose it is: source.{word} or target.{word}.")
         self.inputs.append(found)
-        return operator.itemgetter(len(self.inputs) - 1)
+        return lambda numbers, _: float(numbers[place])
 
     def error(self, offset: int, cause: str) -> RuleError:
         return RuleError(f"Bad formula {quote(self.text)}, at column {offset + 1}: {cause}")

@@ -7,13 +7,22 @@ from gameplay_tags.abilities.effects.applying import (
     work_out_amount,
     work_out_amounts,
     work_out_duration,
+    work_out_period,
 )
 from gameplay_tags.abilities.effects.feature import (
+    ADJUSTING,
     CAST_GUARDS,
     EffectPlan,
     Feature,
     Term,
     oldest_guards,
 )
-from gameplay_tags.abilities.effects.lifecycle import EFFECT, EffectState, new_effect
-from gameplay_tags.abilities.effects.stacks import Stack, within_limit, without_oldest
+from gameplay_tags.abilities.effects.lifecycle import EFFECT, EffectState, ReactionState, new_effect
+from gameplay_tags.abilities.effects.stacks import (
+    Adjustment,
+    Stack,
+    parts_of,
+    total_of_stacks,
+    within_limit,
+    without_oldest,
+)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from gameplay_tags.abilities.definitions import ENDLESS, Effect, Operation, as_number
+from gameplay_tags.abilities.definitions import ENDLESS, Effect, Operation, as_number, tidy
 from gameplay_tags.abilities.effects.stacks import without_oldest
 from gameplay_tags.abilities.world import after
 from gameplay_tags.errors import ArgumentValueError
@@ -13,7 +13,7 @@ from gameplay_tags.tag import TagLike, handle_of
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
-    from gameplay_tags.abilities.effects.lifecycle import EffectState
+    from gameplay_tags.abilities.effects.lifecycle import EffectState, WhyEnded
 
 
 class ActiveEffect:
@@ -75,6 +75,11 @@ class ActiveEffect:
         return self._state.is_on
 
     @property
+    def why_ended(self) -> WhyEnded | None:
+        """None while it lasts, and then "expired", "removed", "spent" or "closed"."""
+        return self._state.why_ended
+
+    @property
     def is_held(self) -> bool:
         """Whether an aura keeps a stack of it on the actor."""
         return any(stack.is_from_aura for stack in self._state.stacks)
@@ -99,7 +104,7 @@ class ActiveEffect:
         """How far its ``changes`` last moved an attribute's base: below 0 for damage."""
         tag, state = handle_of(attribute), self._state
         moves = zip(state.plan.terms_of("changes"), state.dealt, strict=False)
-        return sum([amount for term, amount in moves if term.tag is tag], 0.0)
+        return tidy(sum([amount for term, amount in moves if term.tag is tag], 0.0))
 
     def absorb_left(self, attribute: TagLike) -> float:
         """How much more loss of an attribute it can absorb."""

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gameplay_tags.abilities.definitions import Amount, Formula, as_duration
-from gameplay_tags.abilities.effects.feature import EFFECT_GUARDS, EffectPlan, Term, oldest_guards
+from gameplay_tags.abilities.definitions import Amount, Formula, as_amount, as_duration, toward_zero
+from gameplay_tags.abilities.effects.feature import (
+    ADJUSTING,
+    EFFECT_GUARDS,
+    EffectPlan,
+    Term,
+    oldest_guards,
+)
 from gameplay_tags.abilities.effects.lifecycle import EffectState, new_effect
-from gameplay_tags.abilities.effects.stacks import Stack, join_stack
+from gameplay_tags.abilities.effects.stacks import Stack, join_stack, parts_without_replaced
 from gameplay_tags.abilities.errors import RuleError
-from gameplay_tags.abilities.numbers import evaluate
-from gameplay_tags.abilities.refusals import ENDED, Refusal
+from gameplay_tags.abilities.numbers import evaluate, period_from
+from gameplay_tags.abilities.refusals import ENDED, Reason, Refusal
 from gameplay_tags.abilities.world import NEVER, after
 from gameplay_tags.callbacks import this_thread
 from gameplay_tags.errors import quote
@@ -20,7 +26,11 @@ if TYPE_CHECKING:
 
 
 def apply_effect(
-    component: AbilityComponent, plan: EffectPlan, stack: Stack, duration: Amount | None = None
+    component: AbilityComponent,
+    plan: EffectPlan,
+    stack: Stack,
+    duration: Amount | None = None,
+    stacks: Amount | None = None,
 ) -> EffectState | Refusal:
     actor = component._actor
     if actor.refuses_all or actor.is_replica:
@@ -30,25 +40,27 @@ def apply_effect(
     for refusal_of in plan.refusal:
         if (refusal := refusal_of(active)) is not None:
             return refusal
+    if stacks is not None or plan.effect.stacks is not None:
+        active.count = stack.count = _work_out_count(active, stack, stacks)
+        if not stack.count:
+            return Refusal(Reason.MISSING, "It has no stacks.")
     if this_thread.dispatcher.depth:
         actor.tags.check_can_change()
     if steps.depth:
         steps.count_start(actor, plan.effect.name)
     if EFFECT_GUARDS in actor.listings:
         for feature, own in oldest_guards(actor, EFFECT_GUARDS):
-            if (refusal := feature.refuses_effect(own, plan)) is not None:
+            if (refusal := feature.refuses_effect(own, active)) is not None:
                 return refusal
-    if plan.own_terms:
-        work_out_amounts(active, stack)
-    if duration is None and plan.seconds is not None:
-        active.duration = plan.seconds
+    if duration is None and not plan.is_worked_out:
+        active.duration = plan.seconds or 0.0
     else:
-        active.duration = work_out_duration(active, duration)
-        active.has_own_duration = duration is not None
+        _work_out(active, stack, duration)
     if actor.refuses_all:
         return ENDED
     if plan.is_only_a_hit:
-        steps.run(plan.applied[0], active, stack)
+        if not plan.apply_quietly(active, stack):
+            steps.run(plan.applied[0], active, stack)
         return active
     return steps.run(start_effect, active)
 
@@ -67,15 +79,12 @@ def start_effect(active: EffectState) -> EffectState:
             applied(active, stack)
         return active
     actor.last_id = active.id = stack.applied_as = actor.last_id + 1
-    earlier = None
-    for joined in plan.joined:
-        earlier = joined(active) or earlier
-    if earlier is None:
+    if (earlier := _earlier(active) if plan.joined else None) is None:
         now = actor.clock.now
         is_usual = active.duration == plan.seconds and plan.ticks != NEVER
         active.ends = now + plan.ticks if is_usual else after(now, active.duration)
         if plan.period != NEVER:
-            active.next_tick = now + plan.period
+            active.start_ticking()
         active.begin()
     elif join_stack(earlier, active):
         earlier.has_own_duration = earlier.has_own_duration or active.has_own_duration
@@ -89,6 +98,46 @@ def start_effect(active: EffectState) -> EffectState:
     return active
 
 
+def _earlier(active: EffectState) -> EffectState | None:
+    for joined in active.plan.joined:
+        if (earlier := joined(active)) is not None:
+            return earlier
+    return None
+
+
+def _work_out_count(active: EffectState, stack: Stack, given: Amount | None) -> int:
+    amount = active.plan.effect.stacks if given is None else as_amount(given)
+    count = evaluate(amount or 0.0, active, stack.source, active.component, stack.values)
+    return int(min(max(0.0, toward_zero(count)), active.plan.limit))
+
+
+def _work_out(active: EffectState, stack: Stack, duration: Amount | None) -> None:
+    plan, earlier = active.plan, _earlier(active) if active.plan.joined else None
+    if earlier is not None:
+        active.count = min(earlier.count + stack.count, plan.limit)
+    if plan.own_terms and earlier and earlier.parts and earlier.count + stack.count > plan.limit:
+        # Or else refreshing a buff that doubles its holder's power would double it again.
+        remaining = parts_without_replaced(earlier, stack.count)
+        with active.actor.attributes.supposing(earlier.parts, remaining):
+            work_out_amounts(active, stack)
+    elif plan.own_terms:
+        work_out_amounts(active, stack)
+    if duration is None and plan.seconds is not None:
+        active.duration = plan.seconds
+    else:
+        active.duration = work_out_duration(active, duration)
+        active.has_own_duration = duration is not None
+    if not plan.period:
+        work_out_period(active)
+    for prepared in plan.prepared:
+        prepared(active, stack)
+
+
+def work_out_period(active: EffectState) -> None:
+    stack, amount = active.newest_stack(), active.plan.effect.period
+    active.period = period_from(amount, active, stack.source, active.component, stack.values)
+
+
 def work_out_amounts(active: EffectState, stack: Stack) -> None:
     stack.amounts = tuple([work_out_amount(active, stack, term) for term in active.plan.own_terms])
 
@@ -99,8 +148,9 @@ def work_out_amount(active: EffectState, stack: Stack, term: Term) -> float | No
     is_needed = term.field == "outgoing" or term.tag in attributes.states
     if not is_needed and not isinstance(amount, (float, Formula)):
         return None
+    source = stack.source or (active.component if term.field in ADJUSTING else None)
     try:
-        return evaluate(amount, active, stack.source, active.component, stack.values)
+        return evaluate(amount, active, source, active.component, stack.values)
     except RuleError:
         if is_needed:
             raise

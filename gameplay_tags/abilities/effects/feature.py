@@ -6,17 +6,26 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Final
 
-from gameplay_tags.abilities.definitions import Effect, Modifier, Operation, every_modifier
+from gameplay_tags.abilities.definitions import (
+    ENDLESS,
+    Effect,
+    Modifier,
+    Operation,
+    every_modifier,
+    reads_hit,
+)
 from gameplay_tags.abilities.numbers import part_of
 from gameplay_tags.abilities.refusals import Refusal
-from gameplay_tags.abilities.world import NEVER, Actor, Running, to_ticks
-from gameplay_tags.tag import request
+from gameplay_tags.abilities.world import Actor, Running, period_of, to_ticks
+from gameplay_tags.limits import MAX_STACKS
+from gameplay_tags.tag import request, request_all
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.casts import AbilityPlan
     from gameplay_tags.abilities.effects.lifecycle import EffectState
     from gameplay_tags.abilities.effects.stacks import Stack
 
+ADJUSTING: Final = ("outgoing", "incoming")
 EFFECT_GUARDS: Final = "refuses_effect"
 CAST_GUARDS: Final = "refuses_cast"
 
@@ -24,19 +33,25 @@ CAST_GUARDS: Final = "refuses_cast"
 class Term:
     """One modifier of a definition, and where each stack has its amount."""
 
-    __slots__ = ("field", "fixed", "modifier", "number", "part", "place", "tag")
+    __slots__ = (
+        *("field", "fixed", "is_per_hit", "marks", "modifier", "number", "part", "place", "tag"),
+    )
 
     def __init__(self, field: str, modifier: Modifier, number: int, place: int) -> None:
         self.field, self.modifier, self.tag = field, modifier, request(modifier.attribute)
+        self.marks = tuple(request_all(modifier.marks))
         self.number = number
         """Its place among all the modifiers of its definition."""
         self.fixed: float | None = None
         """Its amount, if that is the same for every stack."""
         self.place = place
         """Otherwise, its place in ``Stack.amounts``."""
-        if isinstance(modifier.amount, float) and modifier.operation is not Operation.ABSORB:
-            self.fixed = modifier.amount
-        is_same = self.fixed is not None and modifier.operation is not Operation.OVERRIDE
+        self.is_per_hit = field in ADJUSTING and reads_hit(modifier.amount)
+        """Whether it has no amount but that for each hit."""
+        operation, amount = modifier.operation, modifier.amount
+        if isinstance(amount, float) and (operation is not Operation.ABSORB or amount == ENDLESS):
+            self.fixed = amount
+        is_same = self.fixed is not None and operation not in (Operation.OVERRIDE, Operation.ABSORB)
         self.part = part_of(modifier, self.fixed or 0.0) if is_same else None
         """What one stack of it comes to, if that is the same on every actor."""
 
@@ -67,8 +82,11 @@ class Feature:
         self.effect = plan.effect
 
     def refusal(self, active: EffectState) -> Refusal | None:
-        """May it apply? Nothing has changed yet, and nothing may change here."""
+        """May it apply? Nothing has changed yet, and only this new record may change here."""
         return None
+
+    def prepared(self, active: EffectState, stack: Stack) -> None:
+        """It will apply, and has its amounts. This may still raise, and change only the stack."""
 
     def joined(self, active: EffectState) -> EffectState | None:
         """The earlier application that this one is to become part of, if any."""
@@ -92,7 +110,7 @@ class Feature:
     def ended(self, active: EffectState) -> None:
         """It has left the actor, and is about to be switched off if it was on."""
 
-    def refuses_effect(self, own: Running, other: EffectPlan) -> Refusal | None:
+    def refuses_effect(self, own: Running, other: EffectState) -> Refusal | None:
         """Another effect is about to reach the holder, while this one is on."""
         return None
 
@@ -123,11 +141,11 @@ class EffectPlan:
     def __init__(self, effect: Effect, kinds: Sequence[type[Feature]]) -> None:
         self.effect = effect
         self.is_lasting = bool(effect.duration)
-        self.limit = effect.max_stacks or 1
+        self.limit = effect.max_stacks or MAX_STACKS
         self.seconds = effect.duration if isinstance(effect.duration, float) else None
         """Its duration, unless that must be worked out."""
         self.ticks = to_ticks(self.seconds or 0.0)
-        self.period = to_ticks(effect.period) or NEVER
+        self.period = period_of(effect.period)
         self.identity = effect.tags.snapshot()
         self.labels = self.identity | effect.grants
         """The identity and granted tags, by which immunity and removal match it."""
@@ -136,8 +154,11 @@ class EffectPlan:
         """Those for which each stack has an amount of its own."""
         for field, modifier in every_modifier(effect):
             self.terms.append(term := Term(field, modifier, len(self.terms), len(self.own_terms)))
-            if term.fixed is None:
+            if term.fixed is None and not term.is_per_hit:
                 self.own_terms.append(term)
+        self.modifiers = self.terms_of("modifiers")
+        self.apply_quietly: Callable[[EffectState, Stack], bool] = lambda _, __: False
+        """For one that is only a hit: makes it with no step if it can, and says whether it did."""
         self.features = [kind(self) for kind in kinds if kind.is_in(effect)]
         self.refusal: list[Callable[[EffectState], Refusal | None]] = self._moment("refusal")
         self.joined: list[Callable[[EffectState], EffectState | None]] = self._moment("joined")
@@ -146,7 +167,10 @@ class EffectPlan:
         self.switched_off, self.ended = self._moment("switched_off"), self._moment("ended")
         self.applied, self.ticked = self._moment("applied"), self._moment("ticked")
         self.reacted, self.removed = self._moment("reacted"), self._moment("removed")
-        self.came_back_on = self._moment("came_back_on")
+        self.came_back_on, self.prepared = self._moment("came_back_on"), self._moment("prepared")
+        is_constant = self.seconds is not None and isinstance(effect.period, float)
+        self.is_worked_out = bool(self.own_terms or self.prepared or not is_constant)
+        """Whether an application has anything to work out."""
         self.is_only_a_hit = bool(effect.changes) and not self.is_lasting and len(self.applied) == 1
         for moment in (EFFECT_GUARDS, CAST_GUARDS):
             for feature in self._concerned_with(moment):

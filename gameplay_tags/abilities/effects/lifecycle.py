@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, Literal, TypeAlias
 from weakref import ref
 
 from gameplay_tags.abilities.effects.active_effect import ActiveEffect
@@ -12,11 +12,25 @@ from gameplay_tags.abilities.effects.feature import EffectPlan
 from gameplay_tags.abilities.effects.stacks import Stack, within_limit, without_oldest
 from gameplay_tags.abilities.numbers import Part
 from gameplay_tags.abilities.records import Layout, kept, kinds
-from gameplay_tags.abilities.world import NEVER, Running, after
+from gameplay_tags.abilities.world import NEVER, Running, after, to_ticks
 from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
+
+
+WhyEnded: TypeAlias = Literal["expired", "removed", "spent", "closed"]
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class ReactionState:
+    """What one reaction of an effect remembers."""
+
+    times: int = kept(kinds.COUNT, 0)
+    """How often it has been set off since it last counted to ``every``."""
+    rests_until: int | None = kept(kinds.MOMENT, None)
+    is_met: bool = kept(kinds.FLAG, False, "met")
+    """Whether the holder matched ``becomes`` when it last looked."""
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -30,9 +44,13 @@ class EffectState(Running):
     """Whether the game has set its time, which then does not follow a patched definition."""
     dealt: tuple[float, ...] = kept(kinds.AMOUNTS, (), is_sent=False)
     """How far each of its ``changes`` last moved a base."""
+    reactions: tuple[ReactionState, ...] = kept(kinds.records_of(ReactionState), (), is_sent=False)
+    why_ended: WhyEnded | None = None
     plan: EffectPlan = field(init=False)
     count: int = 1
     """How many of its stacks count."""
+    promised: int = 0
+    """How many of those the reactions that are firing will spend."""
     parts: Sequence[tuple[GameplayTag, Part]] = ()
     token: Hashable = None
     """What it shares with its copies in forks, from the first fork on."""
@@ -60,7 +78,7 @@ class EffectState(Running):
     def begin(self, is_on: bool | None = None) -> None:
         """Put it on the actor, or back on it. By default, its features say whether it is on."""
         actor, plan, is_new = self.actor, self.plan, not self.is_active
-        self.is_active, self.is_on = True, False
+        self.is_active, self.is_on, self.why_ended = True, False, None
         actor.effects[self.id] = self
         self.reschedule()
         if actor.listeners:
@@ -90,10 +108,10 @@ class EffectState(Running):
         if self.actor.listeners:
             self.actor.announce("changed", self.handle())
 
-    def set_stacks(self, stacks: list[Stack]) -> None:
+    def set_stacks(self, stacks: list[Stack], why: WhyEnded = "removed") -> None:
         """Go on with these stacks, and the time in ``ends``. With none, it ends."""
         if not stacks:
-            self.expire()
+            self.discard(why)
             return
         self._take_stacks(stacks)
         self.reschedule()
@@ -103,14 +121,30 @@ class EffectState(Running):
 
     def redefine(self, plan: EffectPlan, stacks: list[Stack]) -> None:
         """Go on under another definition, with stacks whose amounts fit that."""
-        period = self.plan.period
+        period = self.plan.effect.period
         self._leave_for_a_moment()
         self.plan = plan
         self._take_stacks(stacks)
         self.resume()
-        if plan.period != period:
-            self.next_tick = NEVER if plan.period == NEVER else self.actor.clock.now + plan.period
+        if plan.effect.period != period:
+            self.start_ticking()
         self.begin()
+
+    def ticks_a_period(self) -> int:
+        return self.plan.period or to_ticks(self.period)
+
+    def start_ticking(self) -> None:
+        period = self.ticks_a_period()
+        self.next_tick = NEVER if period == NEVER else self.own_time() + period
+
+    def stack_count(self) -> int:
+        return self.count
+
+    def shift(self, ticks: int) -> None:
+        Running.shift(self, ticks)
+        for reaction in self.reactions:
+            if reaction.rests_until not in (None, NEVER):
+                reaction.rests_until = (reaction.rests_until or 0) + ticks
 
     def take_state_of(self, other: EffectState) -> None:
         """Become what another record says, as in a restore or on a replica. That one is used up."""
@@ -128,17 +162,23 @@ class EffectState(Running):
     def resume(self) -> None:
         if (paused_at := self.paused_at) is not None:
             self.paused_at = None
-            self.shift(self.actor.clock.now - paused_at)
+            Running.shift(self, self.actor.clock.now - paused_at)
             self.reschedule()
 
     def expire(self) -> None:
         """End it in play."""
-        self.discard(True)
+        self.discard("removed")
 
-    def discard(self, is_in_play: bool = False) -> None:
+    def spend(self, count: int) -> None:
+        if self.is_active:
+            self.set_stacks(without_oldest(self.stacks, count), "spent")
+
+    def discard(self, why: WhyEnded | None = None) -> None:
+        """With a reason, it ends in play, and its hooks run."""
         if self.is_active:
             actor = self.actor
             self.is_active = False
+            self.why_ended = "closed" if actor.is_closed else why or "removed"
             del actor.effects[self.id]
             if self.timer is not None:
                 self.stop_timer()
@@ -149,7 +189,7 @@ class EffectState(Running):
             if self.kept_handle is not None:
                 self.weak_handle, self.kept_handle = ref(self.kept_handle), None
             self._leave()
-            for removed in self.plan.removed if is_in_play else ():
+            for removed in self.plan.removed if why else ():
                 removed(self)
 
     def react(self) -> bool:
@@ -157,7 +197,7 @@ class EffectState(Running):
         return any(results)
 
     def tick(self) -> None:
-        self.next_tick += self.plan.period
+        self.next_tick += self.plan.period or self.ticks_a_period()
         for ticked in self.plan.ticked:
             if self.is_on:
                 ticked(self)
@@ -165,12 +205,12 @@ class EffectState(Running):
     def run_out(self) -> None:
         stacks = self.stacks
         if self.count == 1 and len(stacks) == 1 and not stacks[0].is_from_aura:
-            self.discard(True)
+            self.discard("expired")
         elif self.plan.effect.expire == "one" and not all(one.is_from_aura for one in stacks):
             self.ends = after(self.ends, self.duration)
-            self.set_stacks(without_oldest(stacks, 1))
+            self.set_stacks(without_oldest(stacks, 1), "expired")
         else:
-            self.set_stacks([stack for stack in stacks if stack.is_from_aura])
+            self.set_stacks([stack for stack in stacks if stack.is_from_aura], "expired")
 
     def __str__(self) -> str:
         return self.plan.effect.name

@@ -7,14 +7,30 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from gameplay_tags.abilities.definitions import Ability, Operation, Refresh
-from gameplay_tags.abilities.numbers import NO_VALUES
+from gameplay_tags.abilities.numbers import NO_VALUES, Part, part_of, total_of
 from gameplay_tags.abilities.records import kept, kinds
 from gameplay_tags.abilities.world import NEVER, after
+from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
-    from gameplay_tags.abilities.effects.feature import EffectPlan
+    from gameplay_tags.abilities.effects.feature import EffectPlan, Term
     from gameplay_tags.abilities.effects.lifecycle import EffectState
+
+
+@dataclass(slots=True, repr=False)
+class Adjustment:
+    """What one modifier in ``outgoing`` or ``incoming`` does to a hit, with all of its stacks."""
+
+    cause: str = kept(kinds.WORD, "", is_required=True)
+    """The name of its effect."""
+    operation: str = kept(kinds.WORD, "", is_required=True)
+    amount: float = kept(kinds.NUMBER, 0.0)
+    marks: tuple[GameplayTag, ...] = kept(kinds.TAGS, ())
+    change: int = kept(kinds.COUNT, 0)
+    """On a stack, the place in ``changes`` that it adjusts."""
+    attribute: tuple[GameplayTag, ...] = kept(kinds.TAGS, ())
+    """And the attribute of that, in case a patch has put another change in its place."""
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -25,6 +41,10 @@ class Stack:
     payload: Any = kept(kinds.PAYLOAD, None, is_sent=False)
     values: Mapping[str, float] = kept(kinds.VALUES, NO_VALUES)
     ability: Ability | None = kept(kinds.ABILITY, None, is_sent=False)
+    ability_tags: tuple[GameplayTag, ...] = kept(kinds.TAGS, (), is_sent=False)
+    """Its hits have these even after a load that lacks the ability."""
+    outgoing: tuple[Adjustment, ...] = kept(kinds.records_of(Adjustment), (), is_sent=False)
+    """For its ticks: what its source's ``outgoing`` did when it was applied."""
     amounts: tuple[float | None, ...] = kept(kinds.AMOUNTS, ())
     """For each of the plan's ``own_terms``. That of a shield is what it has left."""
     count: int = kept(kinds.COUNT, 1)
@@ -45,7 +65,7 @@ def join_stack(active: EffectState, newer: EffectState) -> bool:
     plan, (stack,) = newer.plan, newer.stacks
     if plan is not active.plan:  # The newer definition takes over, and so do its amounts.
         for old in active.stacks:
-            old.amounts = stack.amounts
+            old.amounts, old.outgoing = stack.amounts, stack.outgoing
     stacks, last = list(active.stacks), active.stacks[-1]
     has_time = active.ends != NEVER or not all(one.is_from_aura for one in stacks)
     if _is_alike(plan, last, stack):
@@ -55,6 +75,7 @@ def join_stack(active: EffectState, newer: EffectState) -> bool:
         stacks.append(kept_stack := stack)
     if kept_stack not in (stacks := within_limit(plan, stacks)):
         return False
+    active.period = newer.period
     if not stack.is_from_aura:
         _refresh(active, newer.duration, plan.effect.refresh if has_time else None)
     if plan is active.plan:
@@ -89,6 +110,45 @@ def without_oldest(stacks: Sequence[Stack], count: int) -> list[Stack]:
     return [stack for stack in stacks if stack.count]
 
 
+def total_of_stacks(active: EffectState, term: Term) -> float | None:
+    """One modifier's amount with all of the effect's stacks."""
+    if active.count == 1 and term.fixed is not None:
+        return term.fixed
+    total = None
+    for stack in active.stacks:
+        if stack.count and (amount := term.amount_in(stack)) is not None:
+            total = total_of(term.modifier.operation, total, amount, stack.count)
+    return total
+
+
+def parts_of(active: EffectState) -> list[tuple[GameplayTag, Part]]:
+    """What the effect's ``modifiers`` come to, as its holder is now."""
+    parts, age = [], active.newest_stack().applied_as
+    for term in active.plan.modifiers:
+        if term.modifier.when is not None and not term.modifier.when.matches(active.actor.tags):
+            continue
+        if active.count == 1 and term.part is not None:
+            parts.append((term.tag, term.part))
+        elif (total := total_of_stacks(active, term)) is not None:
+            parts.append((term.tag, part_of(term.modifier, total, (age, term.number))))
+    return parts
+
+
+def parts_without_replaced(active: EffectState, count: int) -> list[tuple[GameplayTag, Part]]:
+    """``parts_of``, without the stacks that so many new ones would push out."""
+    counts, total = [stack.count for stack in active.stacks], active.count
+    extra = total + count - active.plan.limit
+    for stack in sorted(active.stacks, key=lambda s: (_strength(active.plan, s), s.applied_as)):
+        taken = min(extra, stack.count)
+        stack.count, active.count, extra = stack.count - taken, active.count - taken, extra - taken
+    try:
+        return parts_of(active) if active.count else []
+    finally:
+        for stack, its_count in zip(active.stacks, counts, strict=True):
+            stack.count = its_count
+        active.count = total
+
+
 def _refresh(active: EffectState, seconds: float, refresh: Refresh | None) -> None:
     if refresh is Refresh.EXTEND and active.ends != NEVER:
         active.ends = after(active.ends, seconds)
@@ -107,6 +167,8 @@ def _is_alike(plan: EffectPlan, old: Stack, new: Stack) -> bool:
         and old.values == new.values
         and old.payload is new.payload
         and old.ability is new.ability
+        and old.ability_tags == new.ability_tags
+        and old.outgoing == new.outgoing
         and not (old.is_from_aura or new.is_from_aura)
         and not any(term.modifier.operation is Operation.ABSORB for term in plan.own_terms)
     )

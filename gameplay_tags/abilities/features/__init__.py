@@ -7,6 +7,5 @@ from gameplay_tags.abilities.features.abilities import (
     every_ability,
     find_ability,
 )
-from gameplay_tags.abilities.features.comparisons import check_compares_no_attribute
 from gameplay_tags.abilities.features.plans import plan_of, replica_plan_of
 from gameplay_tags.abilities.features.removal import Labels

@@ -1,22 +1,14 @@
-"""``changes``, and the ``outgoing`` and ``incoming`` that adjust them: damage and healing."""
+"""``changes``: damage, healing and whatever else moves a base for good."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
-from gameplay_tags.abilities.definitions import Operation
-from gameplay_tags.abilities.effects import (
-    EffectPlan,
-    EffectState,
-    Feature,
-    Stack,
-    Term,
-    work_out_amount,
-)
-from gameplay_tags.abilities.features.modifiers import part_of_stacks
-from gameplay_tags.abilities.numbers import Parts, finite, part_of, total_of
-from gameplay_tags.abilities.world import NEVER, Actor
-from gameplay_tags.tag import GameplayTag
+from gameplay_tags.abilities.definitions import Effect, Operation, tidy, toward_zero
+from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, Stack, Term
+from gameplay_tags.abilities.hits import react_to_death, remember_outgoing, strike
+from gameplay_tags.abilities.numbers import AttributeState, Parts, finite, part_of, total_of
+from gameplay_tags.abilities.world import NEVER
 
 _ADD = Operation.ADD
 
@@ -26,7 +18,13 @@ class Changes(Feature):
 
     def __init__(self, plan: EffectPlan) -> None:
         self.terms = plan.terms_of("changes")
-        self.is_periodic = plan.period != NEVER
+        self.as_written = list(enumerate(self.terms))
+        self.waits_for_tick = plan.period != NEVER and not plan.effect.tick_on_apply
+        change = self.terms[0].modifier
+        is_one_add = len(self.terms) == 1 and change.operation is _ADD and change.when is None
+        self.lone_add = self.terms[0] if is_one_add else None
+        plan.apply_quietly = self.make_quietly
+        self.has_several = len({term.tag for term in self.terms}) > 1
 
     def refusal(self, active: EffectState) -> None:
         if (attributes := active.actor.attributes).has_derived:
@@ -34,134 +32,116 @@ class Changes(Feature):
                 if term.tag in attributes.states:
                     attributes.states[term.tag].check_is_not_derived()
 
-    def applied(self, active: EffectState, stack: Stack, count: int = 0) -> None:
-        """Make the changes of one application or, at a tick, of ``count`` stacks."""
-        if not count and active.plan.is_lasting and (self.is_periodic or not active.is_on):
+    def applied(self, active: EffectState, stack: Stack) -> None:
+        if not active.plan.is_lasting or (active.is_on and not self.waits_for_tick):
+            active.dealt = self._make(active, (stack,))
+
+    def ticked(self, active: EffectState) -> None:
+        if len(active.stacks) == 1:
+            if not self.make_quietly(active, active.stacks[0]):
+                active.dealt = self._make(active, active.stacks)
             return
-        actor, attributes, source = active.actor, active.actor.attributes, stack.source
-        dealt: tuple[float, ...] = ()
-        for term in self.terms:
+        by_source: dict[object, list[Stack]] = {}
+        for stack in active.stacks:
+            if stack.count:
+                by_source.setdefault(stack.source, []).append(stack)
+        moves = [self._make(active, stacks) for stacks in by_source.values() if active.is_on]
+        active.dealt = tuple([tidy(sum(column)) for column in zip(*moves, strict=True)])
+
+    def make_quietly(self, active: EffectState, stack: Stack) -> bool:
+        """The usual hit needs no step: it is round, reaches no bound, and nothing follows it."""
+        actor, term, source = active.actor, self.lone_add, stack.source
+        if term is None or actor.minds_hits or actor.world.hit_listeners or stack.outgoing:
+            return False
+        if source is not None and source._actor.minds_hits:
+            return False
+        amount = stack.amounts[term.place] if term.fixed is None else term.fixed
+        if amount is None or not actor.attributes.move_quietly(term.tag, amount * stack.count):
+            return False
+        active.dealt = (amount * stack.count,)
+        return True
+
+    def _make(self, active: EffectState, stacks: Sequence[Stack]) -> tuple[float, ...]:
+        """Make the changes of some stacks of one source. Returns how far each moved its base."""
+        actor, attributes, stack = active.actor, active.actor.attributes, stacks[-1]
+        is_plain = len(stacks) == 1 and not (
+            actor.minds_hits
+            or actor.world.hit_listeners
+            or stack.outgoing
+            or (stack.source is not None and stack.source._actor.minds_hits)
+        )
+        dealt = [0.0] * len(self.terms)
+        for place, term in self._in_order(active, stack) if self.has_several else self.as_written:
             state, change = attributes.states.get(term.tag), term.modifier
             amount = stack.amounts[term.place] if term.fixed is None else term.fixed
-            if (
-                state is None
-                or amount is None
-                or (change.when and not change.when.matches(actor.tags))
-            ):
-                dealt += (0.0,)
+            if state is None or amount is None:
                 continue
             if attributes.stale:
                 attributes.refresh()
-            old = state.base
+            if change.when is not None and not change.when.matches(actor.tags):
+                continue
             if change.operation is not _ADD:
-                total = total_of(change.operation, None, amount, count or 1)
-                base = Parts([part_of(change, total)]).combine(old)
-            elif actor.listings or (source is not None and source._actor.listings):
-                base = old + _dealt(amount, count or 1, term.tag, active, stack)
-            else:
-                base = old + amount * (count or 1)
-            attributes.set_base(state, base, active)
-            dealt += (state.base - old,)
-        active.dealt = dealt
+                dealt[place] = _rewrite(active, term, state, stacks)
+            elif state.fatal and attributes.is_dead_by(state):
+                continue
+            elif not is_plain:
+                dealt[place] = strike(active, place, term, state, stacks)
+            else:  # Nothing can tell that no Hit was made.
+                old, amount = state.base, tidy(finite(amount * stack.count))
+                amount = toward_zero(amount) if state.is_whole else amount
+                attributes.set_base(state, wanted := state.moved(amount), active)
+                dealt[place] = amount if state.base == wanted else tidy(state.base - old, abs(old))
+                if attributes.has_new_death:
+                    actor.steps.guard(attributes.hold_bound_tags)
+        return tuple(dealt)
 
-    def ticked(self, active: EffectState) -> None:
-        earlier: tuple[float, ...] = ()
-        for stack in active.stacks:
-            if stack.count:
-                self.applied(active, stack, stack.count)
-                if earlier:
-                    active.dealt = tuple(
-                        [a + b for a, b in zip(earlier, active.dealt, strict=True)]
-                    )
-                earlier = active.dealt
+    def _in_order(self, active: EffectState, stack: Stack) -> list[tuple[int, Term]]:
+        """A move toward a bound waits for the changes that may move it. One away goes first."""
+        states = active.actor.attributes.states
+        if not any(term.tag in states and states[term.tag].dependents for term in self.terms):
+            return self.as_written
+
+        def turn(pair: tuple[int, Term]) -> int:
+            state, amount = states.get(pair[1].tag), pair[1].amount_in(stack)
+            if state is None or amount is None or not state.formulas:
+                return 0
+            rises = Parts([part_of(pair[1].modifier, amount)]).combine(state.base) >= state.base
+            return 1 if rises == ("max" in state.formulas) else -1
+
+        return sorted(self.as_written, key=turn)
 
 
-class Outgoing(Feature):
-    fields = ("outgoing",)
+class RemembersOutgoing(Feature):
+    """A burn keeps the bonus that it began with."""
+
+    @classmethod
+    def is_in(cls, effect: Effect) -> bool:
+        return bool(effect.changes and effect.period) and not effect.live
 
     def __init__(self, plan: EffectPlan) -> None:
-        self.by_attribute: dict[GameplayTag, list[Term]] = {}
-        for term in plan.terms_of(self.fields[0]):
-            if (term.modifier.operation is Operation.ABSORB) == isinstance(self, Absorbing):
-                self.by_attribute.setdefault(term.tag, []).append(term)
+        self.terms = plan.terms_of("changes")
 
-    def switched_on(self, active: EffectState) -> None:
-        for tag, terms in self.by_attribute.items():
-            active.actor.listing(type(self)).enter_by_age(tag, active, terms)
-
-    def switched_off(self, active: EffectState) -> None:
-        for tag in self.by_attribute:
-            active.actor.listing(type(self)).leave(tag, active)
+    def prepared(self, active: EffectState, stack: Stack) -> None:
+        if stack.source is not None and stack.source._actor.minds_hits:
+            active.actor.steps.run(remember_outgoing, active, self.terms, stack)
 
 
-class Incoming(Outgoing):
-    fields = ("incoming",)
-
-
-class Absorbing(Incoming):
-    """What a shield has left is its amount, which is saved like any other."""
-
-
-def _dealt(
-    amount: float, count: int, tag: GameplayTag, dealing: EffectState, stack: Stack
+def _rewrite(
+    active: EffectState, term: Term, state: AttributeState, stacks: Sequence[Stack]
 ) -> float:
-    """What the source's ``outgoing`` and then the holder's ``incoming`` make of an amount."""
-    actor, source = dealing.actor, stack.source
-    if source is not None and Outgoing in source._actor.listings:
-        amount = _adjusted(amount, source._actor, Outgoing, tag, dealing)
-    if Incoming in actor.listings:
-        amount = _adjusted(amount, actor, Incoming, tag, dealing)
-    amount = finite(amount * count)
-    return _absorbed(amount, tag, dealing) if Absorbing in actor.listings else amount
-
-
-def _adjusters(
-    actor: Actor, side: type, tag: GameplayTag, dealing: EffectState
-) -> Iterator[tuple[EffectState, Term]]:
-    """Each adjustment that concerns a change."""
-    listed = actor.listing(side).get(tag, {}).items()
-    # A live amount may be a function, which may end effects. Shields stop early, so copy nothing.
-    for active, terms in listed if side is Absorbing else list(listed):
-        for term in terms:
-            against, when = term.modifier.against, term.modifier.when
-            if (against is None or against.matches(dealing.plan.identity)) and (
-                when is None or when.matches(actor.tags)
-            ):
-                if active.plan.effect.live and side is not Absorbing and term.fixed is None:
-                    actor.steps.guard(_work_out_again, active, term)
-                yield active, term
-
-
-def _work_out_again(active: EffectState, term: Term) -> None:
-    for stack in active.stacks:
-        term.set_amount_in(stack, work_out_amount(active, stack, term))
-
-
-def _adjusted(
-    amount: float, actor: Actor, side: type, tag: GameplayTag, dealing: EffectState
-) -> float:
-    found = [part_of_stacks(*one) for one in _adjusters(actor, side, tag, dealing)]
-    parts = Parts(filter(None, found))
-    # Armour of 5 stops a blow of 3, and a resistance past 100% stops it too. Neither heals, and
-    # nor do both together.
-    if not amount or (parts.override is None and parts.added(amount) * amount <= 0):
+    """A change that is no hit. Of these, only an override reaches the dead."""
+    attributes, operation = active.actor.attributes, term.modifier.operation
+    if state.fatal and attributes.is_dead_by(state) and operation is not Operation.OVERRIDE:
         return 0.0
-    adjusted = parts.combine(amount)
-    return 0.0 if adjusted * amount < 0 else adjusted
-
-
-def _absorbed(amount: float, tag: GameplayTag, dealing: EffectState) -> float:
-    """What is left of a loss when the shields have taken their share, the oldest first."""
-    for active, term in _adjusters(dealing.actor, Absorbing, tag, dealing):
-        if amount >= 0:
-            break
-        for stack in [stack for stack in active.stacks if stack.count]:
-            left = max(0.0, term.amount_in(stack) or 0.0) * stack.count
-            taken = min(-amount, left)
-            amount += taken
-            term.set_amount_in(stack, (left - taken) / stack.count)
-        if any(term.amount_in(stack) for stack in active.stacks):
-            active.announce_change()
-        else:
-            dealing.actor.steps.rules[active.expire] = None
-    return amount
+    total, old, was_dead = None, state.base, state.is_dead
+    for stack in stacks:
+        total = total_of(operation, total, term.amount_in(stack) or 0.0, stack.count)
+    attributes.put_base(state, Parts([part_of(term.modifier, total or 0.0)]).combine(old), active)
+    moved = tidy(state.base - old, abs(old))
+    if state.is_dead != was_dead:
+        attributes.has_new_death = False
+        active.actor.steps.guard(attributes.grant_bound_tags)
+        if state.is_dead:
+            killer, tags = stacks[-1].source, active.plan.identity
+            active.actor.steps.nest(react_to_death, active.component, killer, tags)
+    return moved

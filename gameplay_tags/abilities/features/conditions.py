@@ -1,9 +1,11 @@
-"""``requires``, ``ongoing``, ``ends_when`` and ``pause_when_off``: conditions on the actor."""
+"""Whether an effect applies, with which numbers, and whether it stays on."""
 
 from __future__ import annotations
 
+from gameplay_tags.abilities.definitions import Effect
 from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature
-from gameplay_tags.abilities.refusals import Refusal, refusal_by
+from gameplay_tags.abilities.numbers import evaluate, with_numbers
+from gameplay_tags.abilities.refusals import Reason, Refusal, refusal_by
 from gameplay_tags.abilities.world import Condition
 
 
@@ -13,6 +15,27 @@ class Requires(Feature):
     def refusal(self, active: EffectState) -> Refusal | None:
         query, tags = self.effect.requires, active.actor.tags
         return None if query is None or query.matches(tags) else refusal_by(query, tags, "target")
+
+
+class Numbers(Feature):
+    fields = ("numbers",)
+
+    def refusal(self, active: EffectState) -> None:
+        stack, numbers = active.stacks[0], self.effect.numbers
+        stack.values = with_numbers(stack.values, numbers, active, stack.source, active.component)
+
+
+class Chance(Feature):
+    @classmethod
+    def is_in(cls, effect: Effect) -> bool:
+        return effect.chance is not None
+
+    def refusal(self, active: EffectState) -> Refusal | None:
+        stack, amount = active.stacks[0], self.effect.chance or 0.0
+        chance = evaluate(amount, active, stack.source, active.component, stack.values)
+        if active.actor.world.dice.passes(chance):
+            return None
+        return Refusal(Reason.CHANCE, f"{active} did not take hold.", (), "target")
 
 
 class _Following(Feature):

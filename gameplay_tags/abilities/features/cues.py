@@ -25,7 +25,7 @@ class Cues(Feature):
         active.actor.world.cues.turn_off(self.tags, active.component)
 
     def applied(self, active: EffectState, stack: Stack) -> None:
-        if not active.plan.is_lasting:
+        if not active.plan.is_lasting or (active.is_on and active.plan.effect.tick_on_apply):
             self.ticked(active)
 
     def ticked(self, active: EffectState) -> None:

@@ -26,6 +26,10 @@ class OnApply(_Hook):
 class OnTick(_Hook):
     fields = ("on_tick",)
 
+    def applied(self, active: EffectState, stack: Stack) -> None:
+        if active.is_on and active.plan.effect.tick_on_apply:
+            self.call(active)
+
     def ticked(self, active: EffectState) -> None:
         self.call(active)
 

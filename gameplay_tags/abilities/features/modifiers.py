@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, Term
-from gameplay_tags.abilities.numbers import Part, part_of, total_of
+from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, parts_of
+from gameplay_tags.abilities.numbers import Part
 from gameplay_tags.abilities.world import Condition
 from gameplay_tags.tag import GameplayTag
 
@@ -29,7 +29,7 @@ class Modifiers(Feature):
 
     def switched_on(self, active: EffectState) -> None:
         is_usual = active.count == 1 and self.single_stack
-        _swap(active, is_usual or self._parts(active))
+        _swap(active, is_usual or parts_of(active))
 
     def changed(self, active: EffectState) -> None:
         self.switched_on(active)
@@ -38,30 +38,10 @@ class Modifiers(Feature):
         _swap(active, [])
 
     def reacted(self, active: EffectState) -> bool:
-        parts = self._parts(active) if active.is_on else []
+        parts = parts_of(active) if active.is_on else []
         if flips := parts != list(active.parts):
             _swap(active, parts)
         return flips
-
-    def _parts(self, active: EffectState) -> list[tuple[GameplayTag, Part]]:
-        return [
-            (term.tag, part)
-            for term in self.terms
-            if (term.modifier.when is None or term.modifier.when.matches(active.actor.tags))
-            and (part := part_of_stacks(active, term)) is not None
-        ]
-
-
-def part_of_stacks(active: EffectState, term: Term) -> Part | None:
-    """What one modifier of an effect comes to, with all of its stacks."""
-    if active.count == 1 and term.part is not None:
-        return term.part
-    total, age = None, 0
-    for stack in active.stacks:
-        if stack.count and (amount := term.amount_in(stack)) is not None:
-            total = total_of(term.modifier.operation, total, amount, stack.count)
-            age = stack.applied_as
-    return None if total is None else part_of(term.modifier, total, (age, term.number))
 
 
 def _swap(active: EffectState, parts: list[tuple[GameplayTag, Part]]) -> None:

@@ -7,14 +7,23 @@ from collections.abc import Sequence
 from gameplay_tags.abilities.definitions import Effect, keep_plan
 from gameplay_tags.abilities.effects import EffectPlan, Feature
 from gameplay_tags.abilities.features.abilities import Blocks, Cancels, GivesAbilities
-from gameplay_tags.abilities.features.changes import Absorbing, Changes, Incoming, Outgoing
-from gameplay_tags.abilities.features.comparisons import Comparisons
-from gameplay_tags.abilities.features.conditions import EndsWhen, Ongoing, PauseWhenOff, Requires
+from gameplay_tags.abilities.features.adjustments import Adjustments
+from gameplay_tags.abilities.features.changes import Changes, RemembersOutgoing
+from gameplay_tags.abilities.features.conditions import (
+    Chance,
+    EndsWhen,
+    Numbers,
+    Ongoing,
+    PauseWhenOff,
+    Requires,
+)
 from gameplay_tags.abilities.features.cues import Cues
 from gameplay_tags.abilities.features.grants import Grants
 from gameplay_tags.abilities.features.hooks import OnApply, OnRemove, OnTick
 from gameplay_tags.abilities.features.immunity import Immunity
+from gameplay_tags.abilities.features.live import Live
 from gameplay_tags.abilities.features.modifiers import Modifiers
+from gameplay_tags.abilities.features.reactions import Reactions
 from gameplay_tags.abilities.features.removal import Labels, Removes
 from gameplay_tags.abilities.features.stacking import AtMaxStacks, Stacking
 from gameplay_tags.tag import request_all
@@ -22,8 +31,9 @@ from gameplay_tags.tag import request_all
 # In the order in which they hear of each moment. Grants comes after the others that switch, since
 # a change of tags runs the game's listeners, which may end the effect there and then.
 FEATURES: Sequence[type[Feature]] = (
-    Comparisons,
     Requires,
+    Numbers,
+    Chance,
     Stacking,
     Labels,
     EndsWhen,
@@ -33,10 +43,11 @@ FEATURES: Sequence[type[Feature]] = (
     Blocks,
     GivesAbilities,
     Removes,
+    Live,
     Modifiers,
-    Outgoing,
-    Incoming,
-    Absorbing,
+    Adjustments,
+    Reactions,
+    RemembersOutgoing,
     Changes,
     Cues,
     Cancels,

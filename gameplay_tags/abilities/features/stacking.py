@@ -30,5 +30,7 @@ class AtMaxStacks(Feature):
         steps = active.actor.steps
         if active.is_active and active.count == self.effect.max_stacks:
             for follow_up in self.effect.at_max_stacks:
-                its_own = Stack(stack.source, stack.payload, stack.values, stack.ability)
+                its_own = Stack(
+                    stack.source, stack.payload, stack.values, stack.ability, stack.ability_tags
+                )
                 steps.nest(steps.guard, active.component._apply, follow_up, its_own)

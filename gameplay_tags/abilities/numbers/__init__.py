@@ -1,6 +1,13 @@
 """Attributes: their modifiers' arithmetic, their formulas, and amounts."""
 
-from gameplay_tags.abilities.numbers.arithmetic import Part, Parts, finite, part_of, total_of
+from gameplay_tags.abilities.numbers.arithmetic import (
+    Part,
+    Parts,
+    finite,
+    part_of,
+    percent_factor,
+    total_of,
+)
 from gameplay_tags.abilities.numbers.attribute_set import AttributeChange, AttributeSet
 from gameplay_tags.abilities.numbers.attribute_state import (
     NUMBERS,
@@ -10,9 +17,13 @@ from gameplay_tags.abilities.numbers.attribute_state import (
 )
 from gameplay_tags.abilities.numbers.attributes import Attributes, HeldModifier
 from gameplay_tags.abilities.numbers.evaluation import (
+    ALWAYS_KNOWN,
     NO_VALUES,
+    at_rank,
     check_inputs,
     evaluate,
     has_inputs,
+    period_from,
     read_values,
+    with_numbers,
 )

@@ -8,7 +8,7 @@ from bisect import bisect_left, insort
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from gameplay_tags.abilities.definitions import Modifier, Operation
+from gameplay_tags.abilities.definitions import Modifier, Operation, tidy
 from gameplay_tags.tag import request
 
 LARGEST = sys.float_info.max
@@ -51,6 +51,11 @@ def total_of(operation: Operation, so_far: float | None, amount: float, count: i
     if operation is _MULTIPLY:
         return finite((1.0 if so_far is None else so_far) * _power(amount, count))
     return finite((so_far or 0.0) + amount * count)
+
+
+def percent_factor(percents: float) -> float:
+    """It stops at 0, so that two strong slows do not make an actor walk backwards."""
+    return max(0.0, tidy(100 + percents, 100)) / 100
 
 
 def finite(number: float) -> float:
@@ -102,7 +107,7 @@ class Parts:
 
     def added(self, base: float) -> float:
         """The base with only the ``add`` modifiers."""
-        return finite(base + _as_float(self._adds)) if self._adds else base
+        return tidy(finite(base + _as_float(self._adds)), abs(base)) if self._adds else base
 
     def combine(self, base: float) -> float:
         """The value. With no parts, it is exactly the base."""
@@ -110,10 +115,10 @@ class Parts:
             return override.amount
         value = self.added(base)
         if self._percents:
-            value = finite(value * (1 + _as_float(self._percents) / 100))
+            value = finite(value * percent_factor(_as_float(self._percents)))
         for factor, times in sorted(self._factors.items()) if self._factors else ():
             value = finite(value * _power(factor, times))
-        return value
+        return value if value.is_integer() else tidy(value)
 
     def _count(self, part: Part, step: int) -> None:
         if (operation := part.operation) is _PERCENT:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +12,7 @@ from gameplay_tags.abilities.definitions import Attribute, in_order_of_need
 from gameplay_tags.abilities.errors import MissingAttributeError, RuleError
 from gameplay_tags.abilities.numbers.arithmetic import Part, Parts
 from gameplay_tags.abilities.numbers.attribute_state import AttributeState, Numbers
+from gameplay_tags.abilities.numbers.comparisons import ComparedNumbers
 from gameplay_tags.callbacks import Call, Listeners
 from gameplay_tags.counts import Grant, TagCountContainer
 from gameplay_tags.errors import quote
@@ -38,8 +40,8 @@ class AttributeSet:
     """The machinery behind ``Attributes``. Values are brought up to date when read, or at rest."""
 
     __slots__ = (
-        *("bound_grant", "_news", "stale", "_steps", "_tags", "has_derived"),
-        *("listeners", "on_any_change", "parts", "read", "states"),
+        *("_news", "_steps", "_tags", "bound_grant", "compared", "has_derived", "has_new_death"),
+        *("listeners", "mortal", "on_any_change", "on_death", "parts", "read", "stale", "states"),
     )
 
     def __init__(self, tags: TagCountContainer, steps: Steps) -> None:
@@ -57,6 +59,12 @@ class AttributeSet:
         """Each attribute to work out again, with the effect that is the cause."""
         self._news: dict[GameplayTag, tuple[float, EffectState | None]] | None = None
         self.bound_grant: Grant | None = None
+        self.compared: ComparedNumbers | None = None
+        self.mortal: tuple[AttributeState, ...] = ()
+        """Those that have fatal tags."""
+        self.has_new_death = False
+        """Whether the actor has died, and its reactions have yet to hear."""
+        self.on_death: Callable[[], object] | None = None
 
     def get(self, attribute: TagLike) -> AttributeState:
         """An attribute that is up to date."""
@@ -112,7 +120,7 @@ class AttributeSet:
             if (old := self.states.get(state.tag)) is not state:
                 self.states[state.tag] = state
                 state.parts = self.parts.setdefault(state.tag, state.parts)
-                state.is_plain = not (state.parts.count or state.formulas or state.told)
+                state.note_plainness()
                 state.value = math.nan if old is None else old.value
                 self.touch(state, None)
                 if old is not None and old.has_bound_tags:
@@ -120,6 +128,15 @@ class AttributeSet:
         for state in order:
             state.dependents = tuple(dependents.get(state.tag, ()))
         self.has_derived = any(state.is_derived for state in order)
+        self.note_members([state.tag for state in order])
+
+    def note_members(self, changed: Collection[GameplayTag]) -> None:
+        """These attributes have come, gone or been replaced."""
+        self.mortal = tuple([state for state in self.states.values() if state.fatal])
+        if self.compared is None and self._tags is not None:
+            self._tags.numbers = self.compared = ComparedNumbers(self, self._tags, self._steps)
+        if self.compared is not None:
+            self.compared.note(changed)
 
     def define_like(self, other: AttributeSet) -> None:
         """Have the same attributes as a twin. The numbers of new ones are still to be set."""
@@ -145,6 +162,7 @@ class AttributeSet:
         self.refresh()
         for tag in tags:
             self.states.pop(tag, None)
+        self.note_members(tags)
         if self.read:
             self.read.clear()
         if self.bound_grant is not None:
@@ -153,8 +171,10 @@ class AttributeSet:
     def restart(self) -> None:
         """Put each base back to its starting value."""
         for state in self.states.values():
-            state.base = state.starting_base
+            state.base, state.is_dead, state.has_settled = state.starting_base, False, False
             self.touch(state, None)
+        if self.bound_grant is not None:
+            self._steps.numbers[self.hold_bound_tags] = None
 
     def in_order(self) -> list[AttributeState]:
         return sorted(self.states.values(), key=lambda state: state.rank)
@@ -177,12 +197,43 @@ class AttributeSet:
         for tag, _ in (*old, *new) if old and new else old or new:
             if tag in states:
                 state = states[tag]
-                state.is_plain = not (state.parts.count or state.formulas or state.told)
+                state.note_plainness()
                 is_followed = self.listeners or self.on_any_change or state.dependents
-                if is_followed or state.has_bound_tags or state.formulas or state.told:
+                if (
+                    is_followed
+                    or state.has_bound_tags
+                    or state.formulas
+                    or state.told
+                    or state.is_compared
+                ):
                     self.touch(state, cause)
                 else:
                     state.awaits_reading = True
+
+    @contextmanager
+    def supposing(
+        self, old: Sequence[tuple[GameplayTag, Part]], new: Sequence[tuple[GameplayTag, Part]]
+    ) -> Iterator[None]:
+        """Let formulas read the values that other modifiers would give. No base moves."""
+        self.read_all()
+        values = {state: state.value for state in self.in_order()}
+        changes = [(self.parts.setdefault(tag, Parts()), part, -1) for tag, part in old]
+        changes += [(self.parts.setdefault(tag, Parts()), part, 1) for tag, part in new]
+        try:
+            for parts, part, step in changes:
+                parts.shift(part, step)
+            try:
+                for state in values:
+                    state.value = state.work_out(state.base, self.states, state.parts)[1]
+            finally:
+                for parts, part, step in reversed(changes):
+                    parts.shift(part, -step)
+            self._forget_reads()
+            yield
+        finally:
+            for state, value in values.items():
+                state.value = value
+            self._forget_reads()
 
     def touch(self, state: AttributeState, cause: EffectState | None) -> None:
         """Note that an attribute must be worked out again."""
@@ -208,7 +259,7 @@ class AttributeSet:
     def set_base(self, state: AttributeState, base: float, cause: EffectState | None) -> None:
         """Give an attribute whose inputs are up to date a base. On a failure, it is unchanged."""
         old = state.value
-        if not state.is_plain or not state.low < base < state.high:
+        if not state.is_plain or not state.low < base < state.high or (state.is_whole and base % 1):
             try:
                 state.base, value, state.low, state.high = state.work_out(
                     base, self.states, state.parts
@@ -216,8 +267,14 @@ class AttributeSet:
             except RuleError as error:
                 self._steps.failures.append(error)
                 return
+            state.has_settled = True
+            if state.fatal and state.base <= state.low and not (state.is_dead or state.told):
+                state.is_dead = self.has_new_death = True
+                self._steps.numbers[self.hold_bound_tags] = None
         else:
             state.base = value = base
+        if state.is_compared and self.compared is not None:
+            self.compared.note((state.tag,))
         if value != old:
             state.value = value
             if self.read:
@@ -234,9 +291,52 @@ class AttributeSet:
         if self.on_any_change is not None:
             self.on_any_change()
 
+    def move_quietly(self, tag: GameplayTag, amount: float) -> bool:
+        """Add to a base if that needs no rounding, and nothing has to hear of it."""
+        state = self.states.get(tag)
+        if state is None or not state.is_plain or state.dependents or state.is_compared:
+            return False
+        if self.stale or self.listeners or self.on_any_change or not amount.is_integer():
+            return False
+        if not (state.low < (base := state.base + amount) < state.high and base.is_integer()):
+            return False
+        if state.has_bound_tags and (
+            state.holds_min_tags or state.holds_max_tags or (state.fatal and self.is_dead_by(state))
+        ):
+            return False
+        state.base = state.value = base
+        if self.read:
+            self.read.clear()
+        return True
+
+    def put_base(self, state: AttributeState, base: float, cause: EffectState | None) -> None:
+        """``set_base`` for ``set_base`` and ``override``, which can revive the dead."""
+        if state.is_dead and state.work_out(base, self.states, None)[0] > state.low:
+            state.is_dead = self.has_new_death = False
+            self._steps.numbers[self.hold_bound_tags] = None
+        self.set_base(state, base, cause)
+
+    def death_tags(self, but: Collection[GameplayTag] = ()) -> tuple[GameplayTag, ...]:
+        """The fatal tags by which the actor is dead, unless one of them is in ``but``."""
+        for state in self.mortal:
+            if self.is_dead_by(state) and not any(tag in but for tag in state.fatal):
+                return state.fatal
+        return ()
+
+    def is_dead_by(self, state: AttributeState) -> bool:
+        """For a mortal attribute. The game, or an effect, may hold the tags too."""
+        if state.is_dead or self._tags is None:
+            return state.is_dead
+        held = self._tags.total_counts
+        return state.fatal[0] in held and all(tag in held for tag in state.fatal)
+
     def hold_bound_tags(self) -> None:
-        """Make the actor's ``at_min`` and ``at_max`` tags agree with the values."""
+        """Make the actor's ``at_min``, ``at_max`` and ``fatal`` tags agree with the values."""
         self.refresh()
+        if self.has_new_death:
+            self.has_new_death = False
+            if self.on_death is not None:  # Before the rules see the tags, since it may revive.
+                self._steps.rules[self.on_death] = None
         for state in self.states.values():
             state.holds_min_tags = state.has_min_tags and state.value <= state.low
             state.holds_max_tags = state.has_max_tags and state.value >= state.high
@@ -247,6 +347,7 @@ class AttributeSet:
         for state in self.states.values():
             names += state.definition.at_min.names if state.holds_min_tags else ()
             names += state.definition.at_max.names if state.holds_max_tags else ()
+            names += state.definition.fatal.names if state.is_dead else ()
         if self.bound_grant is None and names and self._tags is not None:
             self.bound_grant = Grant(self._tags, "attributes")
         if self.bound_grant is not None:
@@ -254,9 +355,16 @@ class AttributeSet:
 
     def close(self) -> None:
         """Give the bound tags back for good. The values can still be read."""
+        if self._tags is not None and self._tags.numbers is self.compared is not None:
+            self.note_members(self.states)
+            self._tags.numbers = None
         grant, self.bound_grant, self._tags = self.bound_grant, None, None
         if grant is not None:
             self._steps.guard(grant.release)
+
+    def _forget_reads(self) -> None:
+        if self.read:
+            self.read.clear()
 
     def _note(self, tag: GameplayTag, old: float, cause: EffectState | None) -> None:
         if self._news is None:

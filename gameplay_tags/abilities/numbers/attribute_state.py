@@ -7,7 +7,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Final
 
-from gameplay_tags.abilities.definitions import Attribute, Formula, fields_in_use, keep_plan
+from gameplay_tags.abilities.definitions import (
+    Attribute,
+    Formula,
+    fields_in_use,
+    keep_plan,
+    slack,
+    tidy,
+    toward_zero,
+)
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.numbers.arithmetic import Parts, finite
 from gameplay_tags.abilities.records import Layout, kept, kinds
@@ -28,6 +36,7 @@ class AttributePlan:
         """For each field that has one: the formula, and the attributes that it reads."""
         self.inputs = tuple([tag for _, tags in self.formulas.values() for tag in tags])
         self.has_tags = bool(definition.at_min), bool(definition.at_max)
+        self.fatal = tuple(definition.fatal)
         self.low = definition.min if isinstance(definition.min, float) else -math.inf
         self.high = definition.max if isinstance(definition.max, float) else math.inf
         full = 0.0 if definition.max is None else math.inf
@@ -42,6 +51,9 @@ class Numbers:
     high: float = kept(kinds.NUMBER, math.inf, "max", is_saved=False)
     holds_min_tags: bool = kept(kinds.FLAG, False, "at_min", is_sent=False)
     holds_max_tags: bool = kept(kinds.FLAG, False, "at_max", is_sent=False)
+    is_dead: bool = kept(kinds.FLAG, False, "dead", is_sent=False)
+    """Whether its base has reached a fatal minimum, and nothing has revived it."""
+    fatal: tuple[GameplayTag, ...] = kept(kinds.TAGS, (), is_saved=False)
 
 
 NUMBERS: Final = Layout(Numbers)
@@ -52,8 +64,8 @@ class AttributeState(Numbers):
 
     __slots__ = (
         *("awaits_reading", "definition", "dependents", "formulas", "has_bound_tags"),
-        *("has_max_tags", "has_min_tags", "inputs", "is_derived", "is_plain", "parts", "rank"),
-        *("starting_base", "tag", "told"),
+        *("has_max_tags", "has_min_tags", "has_settled", "inputs", "is_compared", "is_derived"),
+        *("is_plain", "is_whole", "parts", "rank", "starting_base", "tag", "told"),
     )
 
     def __init__(self, tag: GameplayTag, definition: Attribute) -> None:
@@ -63,13 +75,18 @@ class AttributeState(Numbers):
         self.formulas, self.inputs = plan.formulas, plan.inputs
         self.is_derived = "base" in plan.formulas
         self.has_min_tags, self.has_max_tags = plan.has_tags
-        self.has_bound_tags = self.has_min_tags or self.has_max_tags
-        self.holds_min_tags = self.holds_max_tags = False
+        self.fatal, self.is_whole = plan.fatal, definition.whole
+        self.has_bound_tags = self.has_min_tags or self.has_max_tags or bool(plan.fatal)
+        self.holds_min_tags = self.holds_max_tags = self.is_dead = False
+        self.has_settled = False
+        """Whether its base belongs with its present maximum, so that it can follow that."""
+        self.is_compared = False
+        """Whether a query has read it, and so may need to hear of its changes."""
         self.low, self.high = plan.low, plan.high
         self.base = self.value = self.starting_base = plan.base
         self.parts = Parts()
         self.told: Numbers | None = None
-        """On a replica, what the authority has worked out."""
+        """On a replica, what the authority has worked out. During a load, what the save says."""
         self.awaits_reading = False
         """Whether its modifiers have changed with nothing following it, so that it can wait."""
         self.is_plain = False
@@ -96,19 +113,53 @@ class AttributeState(Numbers):
                 low = result
             else:
                 high = result
-        base = finite(base)
-        if base > high:
-            base = high
-        if base < low:
-            base = low
-        value = base
-        if parts is not None:
-            value = parts.combine(base)
-            if value > high:
-                value = high
-            if value < low:
-                value = low
+        if self.is_whole:
+            low, high = _ceiling(low), -_ceiling(-high)
+        if high != self.high and self.has_settled and not self.is_dead:
+            base = self._following(base, low, high)
+        value = base = self._within(finite(base), low, high)
+        if parts is not None and parts.count:
+            value = self._within(parts.combine(base), low, high)
         return base, value, low, high
+
+    def moved(self, amount: float) -> float:
+        """The base plus an amount, with no residue and before any bound."""
+        if (base := self.base + amount).is_integer():
+            return base
+        full = self.high if self.high != math.inf else self.starting_base
+        return tidy(finite(base), max(abs(self.base), abs(amount), abs(full)))
+
+    def spendable(self) -> float:
+        """A cost comes off the base, so a modifier counts only as far as that would lower it."""
+        has_minimum = math.isfinite(self.low)
+        floor = self.low if has_minimum else 0.0
+        if self.parts.override is not None:
+            return tidy(self.value - floor)
+        base = self.base if has_minimum else self.parts.added(self.base)
+        return tidy(min(self.value, base) - floor)
+
+    def note_plainness(self) -> None:
+        self.is_plain = not (self.parts.count or self.formulas or self.told)
+
+    def _within(self, number: float, low: float, high: float) -> float:
+        if not number.is_integer():
+            if self.is_whole:
+                number = toward_zero(number)
+            elif min(abs(number - low), abs(number - high)) <= slack(abs(number)):
+                return low if abs(number - low) < abs(number - high) else high
+        if number > high:
+            number = high
+        return low if number < low else number  # noqa: FURB136
+
+    def _following(self, base: float, low: float, high: float) -> float:
+        """The base, now that the maximum has moved."""
+        floor = low if low != -math.inf else 0.0
+        if self.definition.follow_max == "shift":
+            return tidy(base + (high - self.high), abs(self.high))
+        if self.definition.follow_max == "clamp" or self.high <= floor:
+            return base
+        scaled = tidy(floor + (base - floor) * (high - floor) / (self.high - floor))
+        return max(scaled, floor + 1) if self.is_whole and base > floor else scaled
 
     def check_is_not_derived(self) -> None:
         if self.is_derived:
@@ -116,3 +167,7 @@ class AttributeState(Numbers):
                 f"The base of {quote(self.tag.name)} follows the formula "
                 f"{quote(str(self.definition.base))}, so it cannot be changed. Use a modifier."
             )
+
+
+def _ceiling(bound: float) -> float:
+    return float(math.ceil(bound)) if math.isfinite(bound) else bound

@@ -50,7 +50,7 @@ class Attributes:
     """The numbers of one actor, each named by a tag. Get it from ``component.attributes``.
 
     >>> orc = AbilityComponent(AbilitySystem())
-    >>> orc.attributes.define({"Effect.Chill": Attribute(5, min=0, at_min="State.Dead")})
+    >>> orc.attributes.define({"Effect.Chill": Attribute(5, min=0, fatal="State.Dead")})
     >>> orc.attributes.set_base("Effect.Chill", -3)
     >>> orc.attributes["Effect.Chill"], orc.tags.has("State.Dead")
     (0.0, True)
@@ -118,6 +118,8 @@ class Attributes:
     def set_base(self, attribute: TagLike, value: float) -> None:
         """Set an attribute's base to a value, which is then kept within the bounds.
 
+        Above a ``fatal`` minimum, this revives the actor.
+
         Raises:
             RuleError: The attribute follows a formula, or one that follows it could not be worked
                 out. Nothing changes.
@@ -130,7 +132,7 @@ class Attributes:
             numbers.try_out(numbers.in_order(), {state.tag: base}, numbers.parts)
         if actor.steps.depth:
             actor.steps.count_start(actor, state.tag)
-        actor.steps.run(numbers.set_base, state, base, None)
+        actor.steps.run(numbers.put_base, state, base, None)
 
     def watch(self, attribute: TagLike, callback: Callable[[float], object]) -> Subscription:
         """Give ``callback`` an attribute's value now, and after each step that changes it."""

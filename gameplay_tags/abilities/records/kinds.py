@@ -49,6 +49,7 @@ def records_of(make: Callable[[], object]) -> Kind:
 
 
 FLAG: Final[Kind] = Kind(shapes.FLAG)
+WORD: Final[Kind] = Kind(shapes.WORD)
 SERIAL: Final[Kind] = Kind(shapes.SERIAL)
 COUNT: Final[Kind] = Kind(shapes.COUNT)
 NUMBER: Final[Kind] = Kind(shapes.NUMBER, None, lambda saved, _: float(saved))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from gameplay_tags.abilities.definitions import (
     ENDLESS,
+    OCCASIONS,
     Ability,
     AbilityGroup,
     Attribute,
@@ -16,20 +17,19 @@ from gameplay_tags.abilities.definitions import (
     Formula,
     Modifier,
     Operation,
+    Reaction,
     Record,
-    compared_in,
     cooldown,
     field_table,
     in_order_of_need,
     modifier,
     names_in_formula,
-    why_not_compared,
 )
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.rule_files.rules import ByName, Rules, rules_of
 from gameplay_tags.errors import GameplayTagError, QueryError, quote
 from gameplay_tags.limits import MAX_SEGMENTS
-from gameplay_tags.queries import TagRequirements, as_query, parse
+from gameplay_tags.queries import TagRequirements, parse
 from gameplay_tags.tag import did_you_mean
 
 if TYPE_CHECKING:
@@ -41,7 +41,11 @@ Hooks: TypeAlias = Mapping[str, Callable[["ActiveEffect"], object] | Callable[["
 Path: TypeAlias = tuple[str | int, ...]
 
 SECTIONS = ("ability", "effect", "group", "attributes")
-MODIFIER_OPTIONS = ("when", "against", "strongest_of")
+MODIFIER_OPTIONS = {
+    **dict.fromkeys(("when", "against", "versus"), "condition"),
+    **dict.fromkeys(("marks", "strongest_of", "spends"), "tags"),
+    "chance": "chance",
+}
 COOLDOWN_KEYS = ("tag", "seconds", "charges", "starts")
 _LONGEST_CHAIN = 32
 
@@ -91,6 +95,7 @@ class RuleReader:
         self._tables: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS}
         self._built: dict[tuple[str, str], Any] = {}
         self._open: list[tuple[str, str]] = []
+        self._reactions: list[tuple[Reaction, dict[str, tuple[str, list[str]]]]] = []
         self._groups: list[AbilityGroup] = []
         for key, section in document.items():
             if key in SECTIONS and isinstance(section, dict):
@@ -111,15 +116,15 @@ class RuleReader:
             for noun in ("effect", "ability")
         }
         sheets = {name: self._sheet(name, one) for name, one in self._tables["attributes"].items()}
-        self._check_comparisons({tag for sheet in sheets.values() for tag in sheet})
+        self._link_reactions()
         return rules_of(ByName(found["ability"]), ByName(found["effect"]), ByName(sheets))
 
-    def _check_comparisons(self, attributes: set[str]) -> None:
-        for mention in self.mentions:
-            if mention.kind == "query" and attributes.intersection(dict(mention.names)):
-                for name in filter(attributes.__contains__, compared_in(as_query(mention.text))):
-                    message = f"{mention.place}: {why_not_compared(name)}"
-                    self.mistakes.append(Mistake(mention.path, message))
+    def _link_reactions(self) -> None:
+        """Last, since a reaction may lead back to its own effect, as a plague that spreads does."""
+        for reaction, links in self._reactions:
+            for field, (noun, names) in links.items():
+                built = [self._built.get((noun, name)) for name in names]
+                object.__setattr__(reaction, field, tuple(filter(None, built)))
 
     def _sheet(self, name: str, table: object) -> Mapping[str, Attribute]:
         path, sheet = ("attributes", name), {}
@@ -209,6 +214,18 @@ class RuleReader:
                 return [self._cooldown(one, at, place) for at, one in _items(path, value)]
             case "modifiers", _:
                 return [self._modifier(one, at, place) for at, one in _items(path, value)]
+            case "reactions", _:
+                return [self._reaction(one, at, place) for at, one in _items(path, value)]
+            case "occasion", str() if value not in OCCASIONS and not value.islower():
+                self.mentions.append(Mention(path, value, "tag", place))
+            case "numbers", dict():
+                return {
+                    name: [
+                        self._convert("amount", one, at, place)
+                        for at, one in _items((*path, name), amounts)
+                    ]
+                    for name, amounts in value.items()
+                }
             case "costs", dict():
                 costs = list(_by_tag(path, value, None))
                 self.mentions += [
@@ -229,11 +246,11 @@ class RuleReader:
             case "tags", _:
                 listed = [(at, name) for at, name in _items(path, value) if isinstance(name, str)]
                 self.mentions += [Mention(at, name, "tag", place) for at, name in listed]
-            case "seconds" | "duration", "endless":
+            case "duration", "endless":
                 return ENDLESS
-            case "amount" | "duration", {"hook": name} if len(value) == 1:
+            case "amount" | "chance" | "duration", {"hook": name} if len(value) == 1:
                 return self._hook(name)
-            case "amount" | "duration" | "level", str():
+            case "amount" | "chance" | "duration" | "level", str():
                 self.mentions.append(Mention(path, value, "formula", place, is_own=kind == "level"))
         return value
 
@@ -246,6 +263,23 @@ class RuleReader:
         if built := self._entry(noun, _choose(name, self._tables[noun], noun)):
             return built
         raise _AlreadyReportedError
+
+    def _reaction(self, given: Any, path: Path, place: str) -> object:
+        if not isinstance(given, dict):
+            raise RuleError('Expected a table, such as { on = "taken", apply = "prick" }.')
+        links = {
+            field: (
+                noun,
+                [_choose(n, self._tables[noun], noun) for _, n in _items(path, given[field])],
+            )
+            for field, noun in (("apply", "effect"), ("activate", "ability"))
+            if field in given
+        }
+        fields = {key: value for key, value in given.items() if key not in links}
+        if (reaction := self._build(Reaction, (), place, path, fields)) is None:
+            raise _AlreadyReportedError
+        self._reactions.append((reaction, links))
+        return reaction
 
     def _cooldown(self, given: Any, path: Path, place: str) -> object:
         if isinstance(given, str):
@@ -265,15 +299,21 @@ class RuleReader:
         keys = ["attribute", *map(str, Operation), *MODIFIER_OPTIONS]
         chosen = [_choose(key, keys, "key") for key in given] if isinstance(given, dict) else []
         operations = [operation for operation in Operation if operation in chosen]
+        if "spends" in chosen and not operations:
+            given, operations = given | {"absorb": "endless"}, [Operation.ABSORB]
         if "attribute" not in chosen or len(operations) != 1:
             raise RuleError(
                 'Expected { attribute = "Stat.Speed", percent = 30 }, with one of '
                 f"{', '.join(Operation)}."
             )
-        kinds = {"attribute": "tags", "strongest_of": "tags", operations[0]: "amount"}
+        kinds = {
+            "attribute": "tags",
+            operations[0]: "amount",
+            "absorb": "duration",
+            **MODIFIER_OPTIONS,
+        }
         parts: dict[str, Any] = {
-            key: self._convert(kinds.get(key, "condition"), part, (*path, key), place)
-            for key, part in given.items()
+            key: self._convert(kinds[key], part, (*path, key), place) for key, part in given.items()
         }
         return modifier(operations[0], amount=parts.pop(operations[0]), **parts)
 

@@ -22,6 +22,10 @@ class Rules(NamedTuple):
     attributes: Mapping[str, Mapping[str, Attribute]] = MappingProxyType({})
     """Each ``[attributes.NAME]`` table, ready for ``attributes.define``."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        sheets = {name: dict(sheet) for name, sheet in self.attributes.items()}
+        return _from_tables, (dict(self.abilities), dict(self.effects), sheets)
+
 
 class ByName(dict[str, Any]):
     """A table of ``Rules``, which suggests a name for one that is misspelt."""
@@ -36,3 +40,12 @@ def rules_of(abilities: ByName, effects: ByName, attributes: ByName) -> Rules:
     return Rules(
         MappingProxyType(abilities), MappingProxyType(effects), MappingProxyType(attributes)
     )
+
+
+def _from_tables(
+    abilities: dict[str, Ability],
+    effects: dict[str, Effect],
+    sheets: dict[str, dict[str, Attribute]],
+) -> Rules:
+    views = {name: MappingProxyType(sheet) for name, sheet in sheets.items()}
+    return rules_of(ByName(abilities), ByName(effects), ByName(views))

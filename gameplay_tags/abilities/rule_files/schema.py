@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from gameplay_tags.abilities.definitions import (
+    OCCASIONS,
     Ability,
     AbilityGroup,
     Attribute,
@@ -13,9 +14,11 @@ from gameplay_tags.abilities.definitions import (
     Effect,
     Field,
     Operation,
+    Reaction,
     Record,
     field_table,
 )
+from gameplay_tags.abilities.rule_files.reader import MODIFIER_OPTIONS
 from gameplay_tags.limits import MAX_STACKS
 
 _Schema = dict[str, Any]
@@ -52,7 +55,11 @@ def _by_tag(name: str, value: _Schema) -> _Schema:
 _KINDS: dict[str, _Schema] = {
     "tags": _some(_ref("tag")),
     "condition": _ref("condition"),
-    "seconds": _either(_NUMBER | {"minimum": 0}, {"const": "endless"}),
+    "amount": _ref("amount"),
+    "chance": _ref("amount"),
+    "numbers": _by_name(_some(_ref("amount"))),
+    "occasion": _either({"enum": list(OCCASIONS)}, _ref("tag")),
+    "reactions": _some(_ref("reaction")),
     "duration": _either(_NUMBER | {"minimum": 0}, {"const": "endless"}, _TEXT, _ref("function")),
     "count": {"type": "integer", "minimum": 1, "maximum": MAX_STACKS},
     "flag": {"type": "boolean"},
@@ -77,9 +84,10 @@ def rule_schema(tag_names: Iterable[str]) -> dict[str, Any]:
     """
     names = sorted(tag_names)
     segments = {segment for name in names for segment in name.split(".")}
-    tags, condition, amount = _KINDS["tags"], _ref("condition"), _ref("amount")
-    modifier = {"attribute": _ref("tag"), "when": condition, "against": condition}
-    modifier |= {"strongest_of": _ref("tag")} | {str(one): amount for one in Operation}
+    tags, amount = _KINDS["tags"], _ref("amount")
+    modifier = {key: _KINDS[kind] for key, kind in MODIFIER_OPTIONS.items()}
+    modifier |= {"attribute": _ref("tag")} | {str(one): amount for one in Operation}
+    spends_only = {"required": ["spends"], "not": {"required": ["absorb"]}}
     cooldown = {"tag": _ref("tag"), "seconds": _KINDS["duration"], "charges": _KINDS["count"]}
     cooldown["starts"] = _field(field_table(Cooldown)["starts"])
     group = _entry(AbilityGroup)
@@ -92,7 +100,8 @@ def rule_schema(tag_names: Iterable[str]) -> dict[str, Any]:
             _ref("tag"), _TEXT, _table({"required": tags, "blocked": tags, "query": _TEXT})
         ),
         "modifier": _table(modifier, "attribute")
-        | {"oneOf": [{"required": [str(one)]} for one in Operation]},
+        | {"oneOf": [{"required": [str(one)]} for one in Operation] + [spends_only]},
+        "reaction": _entry(Reaction),
         "cooldown": _table(cooldown, "tag", "seconds"),
         "costs": _by_tag("costs", amount),
         "attributes": _by_tag("attributes", _either(_KINDS["level"], _entry(Attribute))),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from gameplay_tags.abilities.casts import CAST, new_cast, plan_of_ability
 from gameplay_tags.abilities.component import AbilityComponent
-from gameplay_tags.abilities.definitions import ENDLESS, Ability, Effect, variant_of
+from gameplay_tags.abilities.definitions import ENDLESS, SHORTEST, Ability, Effect, variant_of
 from gameplay_tags.abilities.effects import (
     EFFECT,
     EffectState,
@@ -17,6 +17,7 @@ from gameplay_tags.abilities.effects import (
     within_limit,
     work_out_amount,
     work_out_duration,
+    work_out_period,
 )
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.features import plan_of
@@ -176,7 +177,8 @@ class _ActorLoad:
         self._unfinished: dict[EffectState, tuple[Entry, list[int], bool]] = {}
         """With its entry: the places of the amounts that the save lacks, and whether its time."""
         snapshot.plain_tags = read_counts(entry["tags"], self.unknown["tags"].update)
-        snapshot.attributes, snapshot.is_closed = self._read_attributes(entry), entry["closed"]
+        snapshot.is_closed = entry["closed"]
+        self._read_attributes(entry)
         ACTOR.read(entry, snapshot.fields, self._reader)
         for one in entry["effects"]:
             self._read_effect(one)
@@ -228,6 +230,10 @@ class _ActorLoad:
                 for stack, its_copy in zip(active.stacks, on_trial.stacks, strict=False):
                     term.set_amount_in(stack, work_out_amount(on_trial, its_copy, term))
                     term.set_amount_in(its_copy, term.amount_in(stack))
+            if not active.plan.period and active.period < SHORTEST:
+                work_out_period(on_trial)
+                active.period = on_trial.period
+                active.next_tick = self._now + active.ticks_a_period()
             if lacks_time:
                 active.duration = work_out_duration(on_trial)
                 active.ends = after(active.paused_at or self._now, active.duration)
@@ -238,16 +244,20 @@ class _ActorLoad:
         if on_trial.is_active and active in self.snapshot.effects:
             on_trial.actor.steps.run(on_trial.set_stacks, list(on_trial.stacks))
 
-    def _read_attributes(self, entry: Entry) -> dict[GameplayTag, Numbers]:
+    def _read_attributes(self, entry: Entry) -> None:
+        states = self.snapshot.actor.attributes.states
         found: dict[GameplayTag, Numbers] = {}
-        for name, numbers in entry["attributes"].items():
-            if (
-                tag := try_request(name)
-            ) is None or tag not in self.snapshot.actor.attributes.states:
-                self.unknown.setdefault("attributes", {})[name] = numbers.get("base", 0.0)
+        values: dict[GameplayTag, Numbers] = {}
+        for name, saved in entry["attributes"].items():
+            if (tag := try_request(name)) is None or tag not in states:
+                self.unknown.setdefault("attributes", {})[name] = saved.get("base", 0.0)
             elif tag not in found or tag.name == name:  # Two may have been merged.
-                NUMBERS.read(numbers, found.setdefault(tag, Numbers()), self._reader)
-        return found
+                base, state = float(saved.get("base", 0)), states[tag]
+                found[tag] = Numbers(0.0, base, state.low, state.high)
+                NUMBERS.read(saved, found[tag], self._reader)
+                if "value" in saved or not state.is_derived:
+                    values[tag] = found[tag]
+        self.snapshot.attributes, self.snapshot.values = found, values
 
     def _read_effect(self, entry: Entry) -> None:
         named = entry["stacks"][-1].get("ability")
@@ -262,9 +272,11 @@ class _ActorLoad:
         active.stacks, active.count = tuple(stacks), sum(stack.count for stack in stacks)
         active.is_on = active.is_on or not effect.ongoing
         own_time = self._now if active.paused_at is None else active.paused_at
-        self._fit_times(active, own_time, plan.period)
+        # A patch may have made its period a formula.
+        lacks_period = not plan.period and active.period < SHORTEST
+        self._fit_times(active, own_time, NEVER if lacks_period else active.ticks_a_period())
         active.paused_at = None
-        active.shift(self._now - own_time)
+        Running.shift(active, self._now - own_time)
         if effect.pause_when_off and not active.is_on:
             active.paused_at = self._now
         # A patch may have given an endless effect an end, or the other way round.
@@ -273,7 +285,7 @@ class _ActorLoad:
         lacks_time = (
             is_timed and is_patched and (active.ends == NEVER) != (effect.duration == ENDLESS)
         )
-        if (missing := _fit_amounts(active, entry.get("places", []))) or lacks_time:
+        if (missing := _fit_amounts(active, entry.get("places", []))) or lacks_time or lacks_period:
             self._unfinished[active] = entry, missing, lacks_time
         self.snapshot.effects.append(active)
 
@@ -285,9 +297,9 @@ class _ActorLoad:
             cast := new_cast(self.snapshot.component, plan_of_ability(ability))
         )
         CAST.read(entry, cast, self._reader)
-        self._fit_times(
-            cast, self._now, cast.plan.period if cast.executed and cast.channel_time else NEVER
-        )
+        if not cast.plan.period and cast.period < SHORTEST:
+            cast.was_cancelled = True  # A patch has made its period a formula.
+        self._fit_times(cast, self._now, cast.ticks_a_period() if cast.is_channelling() else NEVER)
 
     def _fit_times(self, running: Running, own_time: int, period: int) -> None:
         """To today's period, and never into the past."""

@@ -132,7 +132,8 @@ class Mirror:
         self._lock.cancel()
         self._end_all()
         for state in self._actor.attributes.states.values():  # A health bar may still read them.
-            state.base, state.told = state.value, None
+            state.base, state.told, state.fatal = state.value, None, ()
+        self._actor.attributes.note_members([])
         self._actor.is_replica = False
         self._grant.release()
 
@@ -207,6 +208,9 @@ class Mirror:
                 state = attributes.states[tag]
                 state.told, state.is_plain = numbers, False
                 attributes.touch(state, None)
+                if state.fatal != numbers.fatal:
+                    state.fatal = numbers.fatal
+                    attributes.note_members([tag])
 
         return [take_on] if told or gone else []
 

@@ -10,8 +10,8 @@ from gameplay_tags.abilities.casts import CAST, CastState
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.effects import EFFECT, EffectPlan, EffectState
 from gameplay_tags.abilities.errors import RuleError
-from gameplay_tags.abilities.numbers import NUMBERS
-from gameplay_tags.abilities.records import Writer, kinds
+from gameplay_tags.abilities.numbers import NUMBERS, AttributeState
+from gameplay_tags.abilities.records import Writer, kinds, shapes
 from gameplay_tags.abilities.state.snapshots import ACTOR
 from gameplay_tags.abilities.state.versions import VERSION
 from gameplay_tags.abilities.world import Running, World
@@ -66,9 +66,9 @@ class _Saver:
         return ACTOR.write(actor, self._writer) | {
             "tags": actor.tags.to_dict() if actor.tags.exact_counts else {},
             "attributes": {
-                tag.name: NUMBERS.write(state, self._writer)
+                tag.name: self._numbers(state, actor.is_followed())
                 for tag, state in actor.attributes.states.items()
-                if not state.is_derived or state.has_bound_tags
+                if not state.is_derived or state.has_bound_tags or actor.is_followed()
             },
             "closed": actor.is_closed,
             "effects": list(map(self._entry, actor.effects.values())),
@@ -88,6 +88,13 @@ class _Saver:
             if isinstance(name, int)
         }
         return {"version": VERSION, "time": world.clock.now, "others": others}
+
+    def _numbers(self, state: AttributeState, is_followed: bool) -> dict[str, Any]:
+        entry = NUMBERS.write(state, self._writer)
+        if is_followed:  # Conditions read these during a load.
+            read = {"value": state.value, "min": state.low, "max": state.high}
+            entry |= {key: number for key, number in read.items() if shapes.is_number(number)}
+        return entry
 
     def _entry(self, running: Running) -> dict[str, Any]:
         self._writing = running

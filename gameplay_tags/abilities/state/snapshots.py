@@ -29,6 +29,8 @@ class Snapshot:
         self.fields = ActorFields()
         self.plain_tags: Tally = {}
         self.attributes: Mapping[GameplayTag, Numbers] = {}
+        self.values: Mapping[GameplayTag, Numbers] = {}
+        """What conditions are to read while its effects come back."""
         self.effects: list[EffectState] = []
         self.casts: list[CastState] = []
         self.is_closed = False
@@ -39,7 +41,8 @@ class Snapshot:
         snapshot, actor = Snapshot(component), component._actor
         actor.check_is_authority()
         actor.attributes.read_all()
-        snapshot.fields, snapshot.attributes = actor, actor.attributes.states
+        snapshot.fields = actor
+        snapshot.attributes = snapshot.values = actor.attributes.states
         snapshot.plain_tags, snapshot.is_closed = read_counts(actor.tags.to_dict()), actor.is_closed
         snapshot.effects, snapshot.casts = [*actor.effects.values()], [*actor.casts.values()]
         return snapshot
@@ -48,7 +51,7 @@ class Snapshot:
         copy = Snapshot(twin)
         ACTOR.copy(self.fields, copy.fields, twins)
         copy.plain_tags, copy.attributes = self.plain_tags, self.attributes
-        copy.is_closed = self.is_closed
+        copy.values, copy.is_closed = self.values, self.is_closed
         for active in self.effects:
             copy.effects.append(its_copy := new_effect(twin, active.plan))
             EFFECT.copy(active, its_copy, twins)
@@ -66,7 +69,14 @@ def install(world: World, snapshots: Sequence[Snapshot], moment: int) -> None:
     tokens = {active.token for one in snapshots for active in one.effects}
     discard_everything([one.actor for one in snapshots], tokens - {None})
     world.jump_to(moment)
+    if any(one.casts or any(a.plan.reacted for a in one.effects) for one in snapshots):
+        for snapshot in snapshots:
+            _pin_values(snapshot)
     timers = [pair for snapshot in snapshots for pair in _install(snapshot)]
+    for snapshot in snapshots:
+        snapshot.actor.react_now()
+    for snapshot in snapshots:
+        _install_bases(snapshot)
     for _, running in sorted(timers, key=lambda pair: pair[0]):
         if running.is_active:
             running.reschedule()
@@ -92,6 +102,31 @@ def discard_everything(actors: Iterable[Actor], but: set[object] | None = None) 
                 active.discard()
 
 
+def _pin_values(snapshot: Snapshot) -> None:
+    """Until every modifier is back, a condition on an attribute would get a wrong answer."""
+    attributes = snapshot.actor.attributes
+    for tag, numbers in snapshot.values.items():
+        state = attributes.states[tag]
+        state.told, state.is_plain = (
+            Numbers(numbers.base, numbers.value, numbers.low, numbers.high),
+            False,
+        )
+        attributes.touch(state, None)
+
+
+def _install_bases(snapshot: Snapshot) -> None:
+    """The bases come last. Until every modifier is back, a bound could cut them short."""
+    attributes = snapshot.actor.attributes
+    for tag, numbers in snapshot.attributes.items():
+        state = attributes.states[tag]
+        SAVED_NUMBERS.copy(numbers, state)
+        state.told, state.has_settled = None, False
+        state.is_dead = state.is_dead and bool(state.fatal)
+        state.note_plainness()
+        attributes.touch(state, None)
+    snapshot.actor.note_change()
+
+
 def _install(snapshot: Snapshot) -> list[tuple[int, EffectState | CastState]]:
     """Returns each effect and cast, with its place in the order of timers."""
     actor, attributes = snapshot.actor, snapshot.actor.attributes
@@ -114,17 +149,14 @@ def _install(snapshot: Snapshot) -> list[tuple[int, EffectState | CastState]]:
         if not cast.was_cancelled:
             timers.append((cast.timer_order, cast))
             cast.resume()
-    # The bases come last. Until every modifier is back, a bound could cut them short.
-    loaded = [(attributes.states[tag], numbers) for tag, numbers in snapshot.attributes.items()]
-    for state, numbers in loaded:
+    has_tags = attributes.bound_grant is not None
+    for tag, numbers in snapshot.attributes.items():
+        state = attributes.states[tag]
         state.holds_min_tags, state.holds_max_tags = numbers.holds_min_tags, numbers.holds_max_tags
-    if attributes.bound_grant or any(n.holds_min_tags or n.holds_max_tags for _, n in loaded):
+        state.is_dead = numbers.is_dead and bool(state.fatal)
+        has_tags = has_tags or state.holds_min_tags or state.holds_max_tags or state.is_dead
+    if has_tags:
         actor.steps.guard(attributes.grant_bound_tags)
-    actor.react_now()
-    for state, numbers in loaded:
-        SAVED_NUMBERS.copy(numbers, state)
-        attributes.touch(state, None)
-    actor.note_change()
     return timers
 
 

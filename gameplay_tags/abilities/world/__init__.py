@@ -1,7 +1,14 @@
 """A world and what it owns: its actors' records, its clock, its dice, its cues and its steps."""
 
 from gameplay_tags.abilities.world.actor import Actor, ActorFields
-from gameplay_tags.abilities.world.clock import NEVER, TICKS_A_SECOND, Timer, after, to_ticks
+from gameplay_tags.abilities.world.clock import (
+    NEVER,
+    TICKS_A_SECOND,
+    Timer,
+    after,
+    period_of,
+    to_ticks,
+)
 from gameplay_tags.abilities.world.conditions import Condition, Listing, by_id
 from gameplay_tags.abilities.world.cues import Cue, CueHandler
 from gameplay_tags.abilities.world.running import Running

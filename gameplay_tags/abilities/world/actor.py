@@ -42,7 +42,7 @@ class Actor(ActorFields):
     __slots__ = (
         *("_is_telling", "_observer", "_watchers", "attributes", "casts", "clock", "effects"),
         *("is_closed", "is_replica", "key", "listeners", "listings", "refuses_all", "steps"),
-        *("is_stand_in", "tags", "world"),
+        *("aimed_by", "is_stand_in", "minds_hits", "tags", "world"),
     )
 
     def __init__(self, world: World, tags: TagCountContainer) -> None:
@@ -60,6 +60,10 @@ class Actor(ActorFields):
         """Each feature's own table of the effects that have it."""
         self.listeners: Listeners | None = None
         self.is_closed = self.is_replica = self.is_stand_in = False
+        self.aimed_by: dict[CastState, None] | None = None
+        """The casts that last, and have it as their target."""
+        self.minds_hits = False
+        """Whether it has ever had an adjustment, or a reaction or a listener for hits."""
         self.refuses_all = False
         """Whether it is closed, or being emptied, so that no hook may start anything on it."""
         self._watchers: Watchers | None = None
@@ -79,6 +83,10 @@ class Actor(ActorFields):
             self._watchers = Watchers(self.tags, self.steps)
         return self._watchers
 
+    def is_followed(self) -> bool:
+        """Whether any cast or effect reacts to its tags."""
+        return self._watchers is not None and self._watchers.is_busy()
+
     def react_now(self) -> None:
         """Let the rules see the present tags, which may be gone again when the step settles."""
         if self._watchers is not None:
@@ -88,6 +96,8 @@ class Actor(ActorFields):
         """Before a hook runs: an actor whose health reads 0 must hold its ``at_min`` tags."""
         if self.steps.numbers and not this_thread.dispatcher.depth:
             self.steps.guard(self.attributes.hold_bound_tags)
+            if self.attributes.compared is not None:
+                self.steps.guard(self.attributes.compared.announce)
 
     def mark_closed(self) -> None:
         self.is_closed = self.refuses_all = True

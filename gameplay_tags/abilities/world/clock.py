@@ -26,6 +26,11 @@ def after(moment: int, seconds: float) -> int:
     return moment + int(seconds * TICKS_A_SECOND + 0.5) if seconds < LONGEST else NEVER
 
 
+def period_of(amount: object) -> int:
+    """A definition's period in ticks. It is ``NEVER`` for none, and 0 if it must be worked out."""
+    return (to_ticks(amount) or NEVER) if isinstance(amount, float) else 0
+
+
 class Clock:
     """Timers by moment. Those that are due together fire in the order that they were set.
 

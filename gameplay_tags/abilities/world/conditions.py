@@ -63,7 +63,7 @@ class Watchers:
         self._by_tag = Listing()
         self._by_condition = Listing()
         self._answers: dict[Hashable, bool] = {}
-        self._casts: dict[Running, frozenset[GameplayTag]] = {}
+        self._by_follower: dict[Running, frozenset[GameplayTag]] = {}
         self._due: dict[Running, None] = {}
         self._observer: Subscription | None = None
 
@@ -77,14 +77,17 @@ class Watchers:
         self._by_condition.enter(key, follower)
         self._observe(follower, is_due=True)
 
-    def follow_cast(self, cast: Running, tags: frozenset[GameplayTag], is_due: bool) -> None:
-        """Have a cast react to each change of these tags, since its own may hide a flip."""
-        self._casts[cast] = tags
-        self._observe(cast, is_due)
+    def follow_changes(self, follower: Running, tags: frozenset[GameplayTag], is_due: bool) -> None:
+        """Have it react to each change of these tags or attributes, and not only to a flip."""
+        self._by_follower[follower] = tags
+        self._observe(follower, is_due)
 
-    def unfollow_cast(self, cast: Running) -> None:
-        self._casts.pop(cast, None)
+    def unfollow_changes(self, follower: Running) -> None:
+        self._by_follower.pop(follower, None)
         self._stop_if_idle()
+
+    def is_busy(self) -> bool:
+        return self._observer is not None
 
     def unfollow(self, follower: Running, condition: Condition) -> None:
         key = condition.key
@@ -108,22 +111,22 @@ class Watchers:
 
     def _observe(self, follower: Running, is_due: bool) -> None:
         if self._observer is None:
-            self._observer = self._tags.observe(self._note)
+            self._observer = self._tags.observe(self._note, numbers=True)
         if is_due:
             self._due[follower] = None
             self._steps.rules[self.settle] = None
 
     def _stop_if_idle(self) -> None:
         # Most actors have nothing that reacts, and then their tags change with no listener at all.
-        if not self._by_condition and not self._casts and self._observer is not None:
+        if not self._by_condition and not self._by_follower and self._observer is not None:
             self._observer.cancel()
             self._observer = None
 
     def _note(self, changed: Collection[GameplayTag]) -> None:
         is_due = False
-        for cast, tags in self._casts.items():
+        for follower, tags in self._by_follower.items():
             if not tags.isdisjoint(changed):
-                self._due[cast], is_due = None, True
+                self._due[follower], is_due = None, True
         for tag in changed:
             if tag in self._by_tag:
                 for key, condition in self._by_tag[tag].items():

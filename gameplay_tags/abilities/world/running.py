@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Final
 
 from gameplay_tags.abilities.records import Layout, kept, kinds
 from gameplay_tags.abilities.world.clock import NEVER, TICKS_A_SECOND, Timer
 from gameplay_tags.counts import Change, Grant, hold_counts
+from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.casts import Cast
@@ -42,7 +44,11 @@ class Running(OnActor):
     next_tick: int = kept(kinds.MOMENT, NEVER, is_sent=False)
     paused_at: int | None = kept(kinds.MOMENT, None)
     timer_order: int = kept(kinds.SERIAL, 0, "timer", is_sent=False)
+    period: float = kept(kinds.SECONDS, 0.0, is_sent=False)
+    """Seconds between its ticks, if those had to be worked out."""
     is_active: bool = False
+    followed: tuple[Actor, ...] = ()
+    """The actors to whose changes it reacts."""
     grant: Grant | None = None
     timer: Timer | None = None
 
@@ -67,6 +73,18 @@ class Running(OnActor):
     def discard(self) -> None:
         """End with no hook."""
         raise NotImplementedError
+
+    def stack_count(self) -> int:
+        return 1
+
+    def follow(self, wanted: Mapping[Actor, frozenset[GameplayTag]], is_due: bool) -> None:
+        """React to each change of these tags and attributes, and of no others."""
+        for actor in self.followed:
+            if not wanted.get(actor):
+                actor.watchers().unfollow_changes(self)
+        self.followed = tuple([actor for actor in wanted if wanted[actor]])
+        for actor in self.followed:
+            actor.watchers().follow_changes(self, wanted[actor], is_due)
 
     def own_time(self) -> int:
         return self.actor.clock.now if self.paused_at is None else self.paused_at

@@ -6,7 +6,7 @@ changed, the attributes settle, the listeners hear, and only then is any failure
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from types import CoroutineType
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.world.running import Running
 
 _Result = TypeVar("_Result")
-_Due: TypeAlias = tuple[int, Callable[..., object], tuple[Any, ...]]
-"""The length of the chain of causes that led to an action, the action, and its arguments."""
+_Due: TypeAlias = tuple[int, tuple[object, ...], Callable[..., object], tuple[Any, ...]]
+"""How many causes led to an action, the reactions among them, the action, and its arguments."""
 
 _DEEPEST = 32
 _SUSPECT_CHAIN = 4
@@ -50,12 +50,14 @@ class Steps:
         """Attributes to settle once the rules have, so that no bound dips in passing."""
         self.flips: dict[Running, int] = {}
         """How often each cast or effect has reacted since the rules last came to rest."""
+        self.chain: tuple[object, ...] = ()
+        """The reactions to hits that have led to what is running, and so may not fire again."""
         self.failures = Failures()
         self._postponed: deque[_Due] = deque()
         self._news: deque[_Due] = deque()
         self._earlier_causes = 0
         self._is_settling = False
-        self._deep_starts: dict[object, None] = {}
+        self._deep_starts: dict[tuple[object, object], int] = {}
         self._deep_start_count = 0
         self._runaway: RuleLoopError | None = None
 
@@ -66,7 +68,7 @@ class Steps:
             try:
                 result = step(*arguments)
                 if (self.rules or self.numbers) and not this_thread.dispatcher.depth:
-                    self._settle_rules()
+                    self.settle_rules()
             finally:
                 self.depth -= 1
             return result
@@ -126,11 +128,13 @@ class Steps:
         if self.depth < _DEEPEST and not self._postponed:
             action(*arguments)
         else:
-            self._postponed.append((self._earlier_causes + self.depth, action, arguments))
+            self._postponed.append(
+                (self._earlier_causes + self.depth, self.chain, action, arguments)
+            )
 
     def tell(self, action: Callable[..., object], *arguments: object) -> None:
         """Run something that calls listeners, when the step has settled."""
-        self._news.append((self._earlier_causes + self.depth, action, arguments))
+        self._news.append((self._earlier_causes + self.depth, self.chain, action, arguments))
 
     def deliver(self, calls: list[Call]) -> None:
         """Call listeners now."""
@@ -153,16 +157,33 @@ class Steps:
         chain = self._earlier_causes + self.depth
         if chain < _SUSPECT_CHAIN and self._runaway is None:
             return
-        self._deep_starts[actor, name] = None
+        self._deep_starts[actor, name] = self._deep_starts.get((actor, name), 0) + 1
         self._deep_start_count += 1
-        if self._deep_start_count > _MOST_REPEATS * len(self._deep_starts) or chain > MAX_DEFERRED:
-            self._stop_runaway(f"The last was {quote(str(name))}.")
+        is_endless = self._deep_start_count > _MOST_REPEATS * len(self._deep_starts)
+        if self._runaway is None and (is_endless or chain > MAX_DEFERRED):
+            self._stop_runaway(f"Look at {self._most_repeated()}.")
         if self._runaway is not None:
             raise self._runaway
 
+    def hold_rules(self, action: Callable[..., object], *arguments: object) -> None:
+        """Run something while the rules wait, so that they see only the tags that it leaves."""
+        was_settling, self._is_settling = self._is_settling, True
+        try:
+            action(*arguments)
+        finally:
+            self._is_settling = was_settling
+
+    def _most_repeated(self) -> str:
+        repeats: Counter[str] = Counter()
+        for (_, name), count in self._deep_starts.items():
+            repeats[str(name)] += count
+        return ", ".join([quote(name) for name, _ in repeats.most_common(6)])
+
     def _stop_runaway(self, clue: str) -> None:
         if self._runaway is None:
-            self._runaway = RuleLoopError(f"Hooks or listeners keep setting each other off. {clue}")
+            self._runaway = RuleLoopError(
+                f"Reactions, hooks or listeners keep setting each other off. {clue}"
+            )
             self.failures.append(self._runaway)
 
     def _take_empty_step(self) -> None:
@@ -175,18 +196,18 @@ class Steps:
         try:
             while True:
                 if self.rules or self.numbers:
-                    self._settle_rules()
+                    self.settle_rules()
                 if not (queue := self._postponed or self._news):
                     return
-                self._earlier_causes, action, arguments = queue.popleft()
+                self._earlier_causes, self.chain, action, arguments = queue.popleft()
                 if self._earlier_causes > MAX_DEFERRED:
                     self._stop_runaway("Look for listeners that undo each other's changes.")
                 if self._earlier_causes <= MAX_DEFERRED + _DEEPEST:
                     self.guard(action, *arguments)
         finally:
-            self._earlier_causes = 0
+            self._earlier_causes, self.chain = 0, ()
 
-    def _settle_rules(self) -> None:
+    def settle_rules(self) -> None:
         if self._is_settling:
             return
         causes, outer = self._earlier_causes, self.acting

@@ -3,46 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from random import Random, SystemRandom
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.world.clock import Clock
 from gameplay_tags.abilities.world.cues import CueBoard
+from gameplay_tags.abilities.world.dice import Dice
 from gameplay_tags.abilities.world.steps import Steps
 from gameplay_tags.callbacks import Listeners, defer
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
     from gameplay_tags.abilities.effects import ActiveEffect
-
-
-class Dice:
-    """A generator that is made at the first roll, so that a game with no dice pays nothing."""
-
-    def __init__(self, seed: int | None) -> None:
-        self._start: Any = SystemRandom().getrandbits(52) if seed is None else seed
-        self._random: Random | None = None
-
-    @property
-    def random(self) -> Random:
-        if self._random is None:
-            self._random = Random(0)
-            self.set_state(self._start)
-        return self._random
-
-    def get_state(self) -> Any:
-        """The seed or, once there is a generator, its state."""
-        return self._start if self._random is None else self._random.getstate()
-
-    def set_state(self, state: Any) -> None:
-        if self._random is None:
-            self._start = state
-        elif isinstance(state, tuple):
-            self._random.setstate(state)
-        else:
-            self._random.seed(state)
 
 
 class World:
@@ -54,6 +27,7 @@ class World:
         self.cues = CueBoard(self.steps)
         self.dice = Dice(seed)
         self.listeners = Listeners()
+        self.hit_listeners = Listeners()
         self.is_polled = is_polled
         self.actors: WeakValueDictionary[int, AbilityComponent] = WeakValueDictionary()
         """By key, oldest first. One that the game has dropped goes, unless a timer holds it."""
@@ -67,7 +41,9 @@ class World:
         """What it shares with its forks."""
         self.coroutines = 0
         self.loads = 0
-        """How many loads, restores and replicas' updates are under way."""
+        """How many loads, restores and replicas' updates are under way, or being heard of."""
+        self.is_installing = False
+        """Whether one of those is in its step, in which no reaction may fire."""
 
     def jump_to(self, moment: int) -> None:
         """Set the clock. Whatever is running keeps the time that it has left."""
@@ -80,9 +56,11 @@ class World:
     def run_load(self, step: Callable[..., object], *arguments: object) -> None:
         """Take a step that puts other state in place of the present one."""
         self.loads += 1
+        self.is_installing = True
         try:
-            self.steps.run(step, *arguments)
+            self.steps.run(self._load, step, arguments)
         finally:
+            self.is_installing = False
             defer(self._end_load)  # After the watchers of tags, which may have had to wait.
 
     def check_is_between_steps(self, verb: str) -> None:
@@ -91,6 +69,11 @@ class World:
                 f"Cannot {verb} in the middle of a step. From a hook or a listener, use "
                 f"gameplay_tags.defer(lambda: world.{verb}(...))."
             )
+
+    def _load(self, step: Callable[..., object], arguments: tuple[object, ...]) -> None:
+        step(*arguments)
+        self.steps.settle_rules()
+        self.is_installing = False
 
     def _end_load(self) -> None:
         self.loads -= 1

@@ -35,6 +35,9 @@ class NodeTags(gt.TagCountContainer):
     def on_change(self, callback: Callable[[], object]) -> gt.Subscription:
         return self._remember(super().on_change(callback))
 
+    def watch(self, query: gt.QueryLike, callback: Callable[[bool], object]) -> gt.Subscription:
+        return self._remember(super().watch(query, callback))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return gt.TagCountContainer, (self.to_dict(),)  # A save must open without Panda3D.
 

@@ -4,7 +4,7 @@ from panda3d import core
 
 import gameplay_tags as gt
 import panda_integration as pgt
-from gameplay_tags.abilities import Ability, Effect
+from gameplay_tags.abilities import Ability, Attribute, Effect, add, multiply
 from panda_integration.editor.picker import TagPicker
 from tests.play.editor.conftest import User
 from tests.vocabulary import STUNNED, bake
@@ -127,6 +127,23 @@ def test_the_inspector_shows_holders_effects_refusals_and_history(user, orcs):
         *("State  x1 | implied", "CrowdControl  x1 | implied", "Stunned  x1 | held by daze"),
         *("Team  x1 | implied", "Enemy  x1 | persistent", "Effects", "daze | 2.0 s left"),
         *("Abilities", f"charge | Blocked by {STUNNED}.", "Recent changes"),
+    ]
+
+
+def test_the_inspector_says_why_a_hit_did_what_it_did_and_who_killed(user, orcs):
+    victim, killer = (pgt.abilities_of(orc) for orc in orcs[:2])
+    victim.attributes.define({"Team": Attribute(30, min=0, fatal=STUNNED)})
+    killer.apply(Effect("rage", duration=9, outgoing=multiply("Team", 2)))
+    victim.apply(Effect("axe", changes=add("Team", -20)), killer)
+    name = orcs[1].name
+    orcs[1].remove_node()
+    user.step()
+    user.click(user.row(user.inspector.actors, "grunt").button)
+    shown = user.read(user.inspector.details)
+    first, *rest = shown[shown.index("Recent hits") + 1 :][:6]
+    assert first.startswith(f"Killed by {name} | at ")
+    assert rest == [
+        *("Team -30 from axe", "raw -20", "outgoing x2 from rage: -40", "at the min: -30", "killed")
     ]
 
 

@@ -1,0 +1,33 @@
+"""Removing what floating-point arithmetic adds to a number that should be round."""
+
+from __future__ import annotations
+
+import math
+
+_RELATIVE = 1e-12
+_MOST_FOR_WHOLE, _MOST_FOR_DECIMAL = 1e-5, 1e-9
+
+
+def slack(scale: float) -> float:
+    """How far from the truth residue can have taken a result, among numbers of that size."""
+    return min(scale * _RELATIVE, _MOST_FOR_WHOLE)
+
+
+def tidy(number: float, scale: float = 0.0) -> float:
+    """The whole number or short decimal that it is, but for residue. A third stays a third.
+
+    Args:
+        number: A result.
+        scale: The size of the numbers that it came from, if they are larger, as in a difference.
+    """
+    if number.is_integer() or not (size := abs(number)) < 1e15:
+        return number
+    allowed = slack(size if size > scale else scale)  # noqa: FURB136
+    if abs(number - (whole := round(number))) <= allowed:
+        return float(whole)
+    short = round(number * 1e6) / 1e6
+    return short if abs(number - short) <= min(allowed, _MOST_FOR_DECIMAL) else number
+
+
+def toward_zero(number: float) -> float:
+    return float(math.trunc(tidy(number))) if math.isfinite(number) else number

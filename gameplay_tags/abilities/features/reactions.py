@@ -1,0 +1,77 @@
+"""``reactions``: listing an effect where occasions will find it, and those of its own life."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+from weakref import ref
+
+from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, ReactionState
+from gameplay_tags.abilities.hits import REACTIONS, ReactionPlan, fire, react_to_death
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.component import AbilityComponent
+
+
+class Reactions(Feature):
+    fields = ("reactions",)
+
+    def __init__(self, plan: EffectPlan) -> None:
+        self.plans = [ReactionPlan(one, place) for place, one in enumerate(plan.effect.reactions)]
+        self.by_key: dict[object, list[ReactionPlan]] = {}
+        for one in self.plans:
+            self.by_key.setdefault(one.key, []).append(one)
+        self.on_expiry = self.by_key.pop("expired", [])
+        self.conditions = [
+            (one, one.condition) for one in self.by_key.pop(None, []) if one.condition
+        ]
+        self.minds_hits = not self.by_key.keys().isdisjoint(("dealt", "taken", "killed", "died"))
+
+    def begun(self, active: EffectState) -> None:
+        actor = active.actor
+        if len(active.reactions) != len(self.plans):
+            active.reactions = tuple([ReactionState() for _ in self.plans])
+            for plan, condition in self.conditions:
+                active.reactions[plan.place].is_met = condition.query.matches(actor.tags)
+        for _, condition in self.conditions:
+            actor.watchers().follow(active, condition)
+        if "died" in self.by_key and actor.attributes.on_death is None:
+            actor.attributes.on_death = partial(_tell_of_death, ref(active.component))
+
+    def ended(self, active: EffectState) -> None:
+        for _, condition in self.conditions:
+            active.actor.watchers().unfollow(active, condition)
+
+    def switched_on(self, active: EffectState) -> None:
+        active.actor.minds_hits |= self.minds_hits
+        for key, plans in self.by_key.items():
+            active.actor.listing(REACTIONS).enter_by_age(key, active, plans)
+
+    def switched_off(self, active: EffectState) -> None:
+        for key in self.by_key:
+            active.actor.listing(REACTIONS).leave(key, active)
+
+    def reacted(self, active: EffectState) -> bool:
+        actor, states = active.actor, active.reactions
+        flipped = [
+            plan
+            for plan, condition in self.conditions
+            if condition.query.matches(actor.tags) != states[plan.place].is_met
+        ]
+        for plan in flipped:
+            states[plan.place].is_met = is_met = not states[plan.place].is_met
+            if is_met and active.is_on and not actor.world.is_installing:
+                fire(active, plan, None, actor.tags)
+        return bool(flipped)
+
+    def removed(self, active: EffectState) -> None:
+        if active.why_ended == "expired" and active.may_be_on():
+            for plan in self.on_expiry:
+                source = active.newest_stack().source
+                active.actor.steps.nest(fire, active, plan, source, active.plan.labels)
+
+
+def _tell_of_death(holder: ref[AbilityComponent]) -> None:
+    """The reference is weak, so that an actor with nothing running on it is still freed."""
+    if (component := holder()) is not None:
+        react_to_death(component, None)

@@ -1,0 +1,202 @@
+"""What ``outgoing``, ``incoming`` and shields make of a hit."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Final
+
+from gameplay_tags.abilities.definitions import (
+    Formula,
+    Operation,
+    StoredAmount,
+    tidy,
+    toward_zero,
+)
+from gameplay_tags.abilities.effects import Adjustment, EffectState, Stack, Term, total_of_stacks
+from gameplay_tags.abilities.hits.hit import Hit
+from gameplay_tags.abilities.numbers import evaluate, finite, percent_factor, total_of
+from gameplay_tags.abilities.world import Actor
+from gameplay_tags.containers import FrozenTagContainer
+from gameplay_tags.queries import TagQuery
+from gameplay_tags.tag import GameplayTag, request
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.component import AbilityComponent
+
+OUTGOING: Final = "outgoing"
+INCOMING: Final = "incoming"
+SHIELDS: Final = "shields"
+"""An actor's listings. Each has, by attribute, the effects that are on, with their terms."""
+
+NO_TAGS: Final = FrozenTagContainer()
+_STAGES: Final = {one.value: stage for stage, one in enumerate(Operation)}
+
+
+@lru_cache(maxsize=1024)
+def with_tags(tags: FrozenTagContainer, more: tuple[GameplayTag, ...]) -> FrozenTagContainer:
+    return tags | more
+
+
+def is_matched_by(query: TagQuery, actor: AbilityComponent | None) -> bool:
+    return query.matches(NO_TAGS if actor is None else actor.tags)
+
+
+def adjusted(amount: float, adjustments: Iterable[Adjustment]) -> float:
+    """The amount after one side's adjustments. None of them can change its sign."""
+    total, percents, factor, size = amount, 0.0, 1.0, None
+    for one in adjustments:
+        if one.operation == "add":
+            total += one.amount
+        elif one.operation == "percent":
+            percents += one.amount
+        elif one.operation == "multiply":
+            factor = finite(factor * one.amount)
+        else:
+            size = one.amount
+    if size is not None:
+        return math.copysign(size, amount) if amount and size else 0.0
+    total = tidy(finite(total), abs(amount))
+    if not amount or (total < 0) != (amount < 0):
+        return 0.0
+    return tidy(finite(finite(total * percent_factor(percents)) * factor)) + 0.0
+
+
+def adjustments_of(
+    holder: Actor, side: str, hit: Hit, other: AbilityComponent | None
+) -> list[Adjustment]:
+    """Those of one side that count for a hit, which gets their marks, in the order of the sum."""
+    listed = holder.listings[side].get(hit.attribute) if side in holder.listings else None
+    if not listed:
+        return []
+    every = [(active, term) for active, terms in listed.items() for term in terms]
+    if len(every) > 1:  # Marks come first, so that any other adjustment can ask for them.
+        every.sort(key=lambda pair: not pair[1].marks)
+    chosen = [pair for pair in every if _counts(pair[0], pair[1], hit, other)]
+    if len(chosen) > 1:
+        chosen.sort(key=_place_in_sum)
+    start = hit.amount
+    found: list[Adjustment] = []
+    rivals: dict[tuple[GameplayTag, str], Adjustment] = {}
+    for active, term in chosen:
+        operation = term.modifier.operation.value
+        if term.is_per_hit:
+            earlier = [one for one in found if one.operation != operation]
+            hit.amount = adjusted(start, found if operation == "override" else earlier)
+        if (amount := _amount_of(active, term, hit)) is None:
+            continue
+        found.append(new := Adjustment(str(active), operation, amount, term.marks))
+        if (shared := term.modifier.strongest_of) is not None:
+            old = rivals.setdefault((request(shared), operation), new)
+            if old is not new:
+                weaker, rivals[request(shared), operation] = sorted([old, new], key=_strength)
+                found = [one for one in found if one is not weaker]
+    hit.amount = start
+    return found
+
+
+def absorb_into_shields(holder: Actor, hit: Hit, is_whole: bool) -> None:
+    """Let the shields take their share of a loss, the oldest first."""
+    for active, terms in list(holder.listings[SHIELDS].get(hit.attribute, {}).items()):
+        for term in terms:
+            if hit.amount < 0 and _counts(active, term, hit, hit.source):
+                taken = _absorb(active, term, hit, is_whole)
+                if taken:
+                    hit.amount = tidy(hit.amount + taken, taken)
+                    hit.absorbed = tidy(hit.absorbed + taken)
+                    step = Adjustment(str(active), "absorb", taken, term.marks)
+                    hit._steps.append(("absorbed", (step,), hit.amount))
+
+
+def _absorb(active: EffectState, term: Term, hit: Hit, is_whole: bool) -> float:
+    attributes, spends = active.actor.attributes, term.modifier.spends
+    has_pool = term.fixed is None and not term.is_per_hit
+    room = total_of_stacks(active, term) if has_pool else _amount_of(active, term, hit)
+    taken = min(-hit.amount, max(0.0, room or 0.0))
+    purse = None if spends is None else attributes.states.get(request(spends))
+    if purse is not None:
+        attributes.get(purse.tag)
+        taken = min(taken, 0.0 if purse.is_derived else max(0.0, purse.spendable()))
+    elif spends is not None:
+        return 0.0
+    if is_whole or (purse is not None and purse.is_whole):
+        taken = toward_zero(taken)
+    if purse is not None and taken:
+        attributes.set_base(purse, purse.moved(-taken), active)
+    if has_pool and _drain(active, term, taken) < (1 if is_whole else math.ulp(0)):
+        active.actor.steps.rules[partial(active.discard, "spent")] = None
+    elif has_pool and taken:
+        active.announce_change()
+    return taken
+
+
+def _drain(active: EffectState, term: Term, amount: float) -> float:
+    """Take an amount from a shield's stacks, the oldest first. Returns what they have left."""
+    total = 0.0
+    for stack in [stack for stack in active.stacks if stack.count]:
+        had = max(0.0, term.amount_in(stack) or 0.0) * stack.count
+        left, amount = max(0.0, tidy(had - amount, had)), max(0.0, tidy(amount - had, amount))
+        term.set_amount_in(stack, tidy(left / stack.count))
+        total += left
+    return total
+
+
+def _counts(active: EffectState, term: Term, hit: Hit, other: AbilityComponent | None) -> bool:
+    modifier = term.modifier
+    if not (hit.raw < 0 if modifier.against is None else modifier.against.matches(hit.tags)):
+        return False
+    if modifier.when is not None and not modifier.when.matches(active.actor.tags):
+        return False
+    if modifier.versus is not None and not is_matched_by(modifier.versus, other):
+        return False
+    if modifier.chance is not None:
+        chance = _for_hit(modifier.chance, active, active.newest_stack(), hit)
+        if not active.actor.world.dice.passes(chance or 0.0):
+            return False
+    if term.marks:
+        hit.tags = with_tags(hit.tags, term.marks)
+    return True
+
+
+def _amount_of(active: EffectState, term: Term, hit: Hit) -> float | None:
+    """With all of its stacks, and never such that it would turn the hit around."""
+    operation, formula, total = term.modifier.operation, term.modifier.amount, None
+    is_live = term.is_per_hit or (active.plan.effect.live and term.fixed is None)
+    for stack in active.stacks:
+        if not stack.count:
+            continue
+        amount = _for_hit(formula, active, stack, hit) if is_live else term.amount_in(stack)
+        if amount is not None and amount < 0 and operation is not Operation.ADD:
+            if operation is Operation.OVERRIDE and not _reads_damage(formula):
+                amount = -amount
+            elif operation is not Operation.PERCENT:
+                amount = 0.0
+        if amount is not None:
+            total = total_of(operation, total, amount, stack.count)
+    return total
+
+
+def _for_hit(amount: StoredAmount, active: EffectState, stack: Stack, hit: Hit) -> float | None:
+    """None if it fails. The rest of the hit goes on, and the error is raised after the step."""
+    holder = active.component
+    try:
+        return evaluate(amount, active, stack.source or holder, holder, stack.values, False, hit)
+    except Exception as error:
+        active.actor.steps.failures.add(error)
+        return None
+
+
+def _reads_damage(amount: StoredAmount) -> bool:
+    inputs = amount.inputs if isinstance(amount, Formula) else ()
+    return any(one[:2] == ("hit", "damage") for one in inputs)
+
+
+def _place_in_sum(pair: tuple[EffectState, Term]) -> tuple[int, int, int]:
+    active, term = pair
+    return _STAGES[term.modifier.operation], active.newest_stack().applied_as, term.number
+
+
+def _strength(adjustment: Adjustment) -> tuple[float, float]:
+    amount = adjustment.amount
+    return abs(amount - 1 if adjustment.operation == "multiply" else amount), amount

@@ -1,0 +1,109 @@
+"""A hit's way: its source's outgoing, its target's incoming, rounding, shields and the bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gameplay_tags.abilities.definitions import tidy, toward_zero
+from gameplay_tags.abilities.effects import Adjustment, EffectState, Stack, Term
+from gameplay_tags.abilities.hits.adjusting import (
+    INCOMING,
+    OUTGOING,
+    SHIELDS,
+    absorb_into_shields,
+    adjusted,
+    adjustments_of,
+    with_tags,
+)
+from gameplay_tags.abilities.hits.hit import Hit
+from gameplay_tags.abilities.hits.reacting import REACTIONS, react_to_hit
+from gameplay_tags.abilities.numbers import AttributeState, finite
+from gameplay_tags.abilities.world import NEVER
+
+
+def strike(
+    active: EffectState, place: int, term: Term, state: AttributeState, stacks: Sequence[Stack]
+) -> float:
+    """Make one hit for these stacks of one source. Returns how far the base moved."""
+    actor, hit = active.actor, _new_hit(active, term, stacks[-1])
+    _send_out(active, place, term, stacks, hit)
+    if incoming := adjustments_of(actor, INCOMING, hit, hit.source):
+        hit.amount = adjusted(hit.amount, incoming)
+        hit._steps.append((INCOMING, incoming, hit.amount))
+    if state.is_whole and not hit.amount.is_integer():
+        hit.amount = toward_zero(hit.amount)
+        hit._steps.append(("rounded", (), hit.amount))
+    if hit.amount < 0 and SHIELDS in actor.listings:
+        absorb_into_shields(actor, hit, state.is_whole)
+    _land(active, state, hit)
+    _report(active, hit)
+    return hit.amount
+
+
+def remember_outgoing(active: EffectState, changes: Sequence[Term], stack: Stack) -> None:
+    """Keep on a stack what its source's ``outgoing`` does now, for all of its ticks."""
+    if stack.source is None or OUTGOING not in stack.source._actor.listings:
+        return
+    for place, term in enumerate(changes):
+        if term.modifier.operation == "add" and (amount := term.amount_in(stack)) is not None:
+            hit = _new_hit(active, term, stack)
+            hit.raw = hit.amount = amount
+            for one in adjustments_of(stack.source._actor, OUTGOING, hit, active.component):
+                one.change, one.attribute = place, (term.tag,)
+                stack.outgoing += (one,)
+
+
+def _new_hit(active: EffectState, term: Term, stack: Stack) -> Hit:
+    identity = active.plan.identity
+    tags = with_tags(identity, stack.ability_tags) if stack.ability_tags else identity
+    return Hit(stack.source, active.component, term.tag, active.handle(), stack.ability, tags)
+
+
+def _send_out(
+    active: EffectState, place: int, term: Term, stacks: Sequence[Stack], hit: Hit
+) -> None:
+    is_remembered = active.plan.period != NEVER and not active.plan.effect.live
+    raw = total = 0.0
+    every: list[Adjustment] = []
+    for stack in stacks:
+        hit.raw = hit.amount = amount = term.amount_in(stack) or 0.0
+        own: list[Adjustment] = []
+        if is_remembered:
+            own = [a for a in stack.outgoing if a.change == place and a.attribute == (term.tag,)]
+            hit.tags = with_tags(hit.tags, tuple([tag for one in own for tag in one.marks]))
+        elif hit.source is not None:
+            own = adjustments_of(hit.source._actor, OUTGOING, hit, hit.target)
+        raw += amount * stack.count
+        total += (adjusted(amount, own) if own else amount) * stack.count
+        every += own
+    hit.raw, hit.amount = tidy(finite(raw)), tidy(finite(total))
+    if every:
+        hit._steps.append((OUTGOING, every, hit.amount))
+
+
+def _land(active: EffectState, state: AttributeState, hit: Hit) -> None:
+    attributes = active.actor.attributes
+    if attributes.stale:
+        attributes.refresh()
+    old, wanted, was_dead = state.base, state.moved(hit.amount), state.is_dead
+    attributes.set_base(state, wanted, active)
+    if state.base != wanted:
+        hit.amount = tidy(state.base - old, abs(old))
+        hit.overkill = max(0.0, tidy(state.base - wanted, abs(wanted)))
+        hit._steps.append(("at the min" if hit.overkill else "at the max", (), hit.amount))
+    if state.is_dead and not was_dead:
+        hit.killed, attributes.has_new_death = True, False
+        active.actor.steps.guard(attributes.grant_bound_tags)
+
+
+def _report(active: EffectState, hit: Hit) -> None:
+    target, steps = active.actor, active.actor.steps
+    source = None if hit.source is None else hit.source._actor
+    if target.world.hit_listeners:
+        steps.tell(steps.deliver, target.world.hit_listeners.calls(hit))
+    if source is not None and source.listeners and "dealt" in source.listeners:
+        steps.tell(steps.deliver, source.listeners.calls(hit, topic="dealt"))
+    if target.listeners:
+        target.announce("taken", hit)
+    if REACTIONS in target.listings or (source is not None and REACTIONS in source.listings):
+        steps.nest(react_to_hit, hit)

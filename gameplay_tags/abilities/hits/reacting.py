@@ -1,0 +1,234 @@
+"""Firing the reactions of an actor's effects."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Final
+
+from gameplay_tags.abilities.definitions import (
+    HIT_NUMBERS,
+    OCCASIONS,
+    Reaction,
+    StoredAmount,
+    every_modifier,
+    reads_hit,
+)
+from gameplay_tags.abilities.effects import ADJUSTING, EffectState, Stack
+from gameplay_tags.abilities.hits.adjusting import NO_TAGS, is_matched_by, with_tags
+from gameplay_tags.abilities.hits.hit import Hit, Occasion
+from gameplay_tags.abilities.numbers import evaluate, with_numbers
+from gameplay_tags.abilities.world import Actor, Condition, after
+from gameplay_tags.containers import ReadableTags
+from gameplay_tags.tag import GameplayTag, request
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.casts import CastState, GameplayEvent
+    from gameplay_tags.abilities.component import AbilityComponent
+
+REACTIONS: Final = "reactions"
+"""An actor's listing: by occasion or event, the effects that are on, with their reactions."""
+
+
+class ReactionPlan:
+    """What is worked out once for a reaction."""
+
+    def __init__(self, reaction: Reaction, place: int) -> None:
+        self.reaction, self.place = reaction, place
+        self.key: str | GameplayTag | None = reaction.on
+        if reaction.on is not None and reaction.on not in OCCASIONS:
+            self.key = request(reaction.on)
+        self.condition = None if reaction.becomes is None else Condition(reaction.becomes)
+        self.is_once_in_a_chain = reaction.on in ("dealt", "taken")
+        amounts: list[object] = []
+        for effect in reaction.apply:
+            amounts += [effect.duration, effect.stacks, effect.chance, effect.period]
+            amounts += [one for some in effect.numbers.values() for one in some]
+            amounts += [one.amount for name, one in every_modifier(effect) if name not in ADJUSTING]
+        self.passes_hit = any(map(reads_hit, amounts))
+        """Whether the effects that it applies read ``hit.`` themselves."""
+
+
+def react_to_hit(hit: Hit) -> None:
+    if hit.killed:
+        hit.target._actor.steps.hold_rules(_react_to_blow, hit)
+        _react_to_kill(hit.target, hit.source, hit.tags, hit)
+    else:
+        _react_to_blow(hit)
+
+
+def react_to_death(
+    victim: AbilityComponent, killer: AbilityComponent | None, tags: ReadableTags = NO_TAGS
+) -> None:
+    """For a death that no hit caused."""
+    actor = victim._actor
+    if actor.attributes.death_tags() and not actor.world.is_installing:
+        actor.steps.hold_rules(react_to, actor, "died", killer, tags)
+        _react_to_kill(victim, killer, tags, None)
+
+
+def react_to_event(actor: Actor, event: GameplayEvent) -> None:
+    listing, tags = actor.listings[REACTIONS], with_tags(NO_TAGS, (event.tag,))
+    due = [
+        (active, plan)
+        for tag in event.tag.path
+        for active, plans in listing.get(tag, {}).items()
+        for plan in plans
+    ]
+    for active, plan in sorted(due, key=lambda pair: (pair[0].id, pair[1].place)):
+        if active.is_on:
+            fire(active, plan, event.source or event.target, tags, event=event)
+
+
+def react_to(
+    actor: Actor,
+    occasion: str,
+    other: AbilityComponent | None,
+    tags: ReadableTags,
+    hit: Hit | None = None,
+    cast: CastState | None = None,
+    protector: object = None,
+) -> None:
+    """Fire an actor's reactions to one occasion, the oldest effect's first."""
+    if REACTIONS not in actor.listings or occasion not in actor.listings[REACTIONS]:
+        return
+    actor.settle_bound_tags()
+    for active, plans in list(actor.listings[REACTIONS].get(occasion, {}).items()):
+        # A charm is not used up by what another effect has stopped.
+        if protector is None or protector is active or active.plan.effect.immunity is None:
+            for plan in plans:
+                if active.is_on:
+                    fire(active, plan, other, tags, hit, cast)
+
+
+def fire(
+    active: EffectState,
+    plan: ReactionPlan,
+    other: AbilityComponent | None,
+    tags: ReadableTags,
+    hit: Hit | None = None,
+    cast: CastState | None = None,
+    event: GameplayEvent | None = None,
+) -> None:
+    """Fire one reaction if its conditions hold. What it raises waits for the end of the step."""
+    reaction, steps = plan.reaction, active.actor.steps
+    if (
+        (reaction.against is not None and not reaction.against.matches(tags))
+        or (reaction.when is not None and not reaction.when.matches(active.actor.tags))
+        or (reaction.versus is not None and not is_matched_by(reaction.versus, other))
+        or (other is None and reaction.to == "other")
+        or active.actor.refuses_all
+        or (active, plan.place) in steps.chain
+    ):
+        return
+    chain, acting = steps.chain, steps.acting
+    steps.acting = None
+    if plan.is_once_in_a_chain:
+        steps.chain = (*chain, (active, plan.place))
+    try:
+        _Firing(active, plan, other, hit, cast, event).run()
+    except Exception as error:
+        steps.failures.add(error)
+    finally:
+        steps.chain, steps.acting = chain, acting
+
+
+class _Firing:
+    """One reaction whose conditions on tags hold."""
+
+    def __init__(
+        self,
+        active: EffectState,
+        plan: ReactionPlan,
+        other: AbilityComponent | None,
+        hit: Hit | None,
+        cast: CastState | None,
+        event: GameplayEvent | None,
+    ) -> None:
+        self.active, self.plan, self.reaction = active, plan, plan.reaction
+        self.other, self.hit, self.cast, self.event = other, hit, cast, event
+        self.values = active.newest_stack().values
+        if event is not None and event.values:
+            self.values = {**self.values, **event.values}
+
+    def run(self) -> None:
+        active, spend = self.active, self.reaction.spend or 0
+        if not self._is_due():
+            return
+        active.actor.steps.count_start(active.actor, str(active))
+        passed = self._values_to_pass()
+        active.promised += spend
+        try:
+            self._act(passed)
+        finally:
+            active.promised -= spend
+            if spend:
+                active.spend(spend)
+
+    def _is_due(self) -> bool:
+        active, reaction, hit = self.active, self.reaction, self.hit
+        state, now = active.reactions[self.plan.place], active.actor.clock.now
+        if state.rests_until is not None and now < state.rests_until:
+            return False
+        if reaction.spend and active.promised >= active.count:
+            return False
+        if reaction.at_least is not None and (
+            hit is None or abs(hit.amount) < self._evaluate(reaction.at_least)
+        ):
+            return False
+        if reaction.every is not None:
+            state.times = (state.times + 1) % reaction.every
+            if state.times:
+                return False
+        dice = active.actor.world.dice
+        if reaction.chance is not None and not dice.passes(self._evaluate(reaction.chance)):
+            return False
+        if reaction.cooldown:
+            state.rests_until = after(now, max(0.0, self._evaluate(reaction.cooldown)))
+        return True
+
+    def _evaluate(self, amount: StoredAmount) -> float:
+        active = self.active
+        return evaluate(amount, active, active.component, self.other, self.values, True, self.hit)
+
+    def _values_to_pass(self) -> Mapping[str, float]:
+        active, numbers, hit = self.active, self.reaction.numbers, self.hit
+        passed = {} if self.event is None else dict(self.event.values)
+        if "rank" in self.values:
+            passed["rank"] = self.values["rank"]
+        if numbers:
+            holder = active.component
+            every = with_numbers(self.values, numbers, active, holder, self.other, hit, False)
+            passed |= {name: every[name] for name in numbers}
+        if self.plan.passes_hit and hit is not None:
+            passed |= {f"hit.{name}": getattr(hit, name) for name in HIT_NUMBERS}
+        return passed
+
+    def _act(self, values: Mapping[str, float]) -> None:
+        active, reaction, other = self.active, self.reaction, self.other
+        holder, steps = active.component, active.actor.steps
+        payload = None if self.event is None else self.event.payload
+        receiver = other if reaction.to == "other" and other is not None else holder
+        for effect in reaction.apply:
+            steps.guard(receiver._apply, effect, Stack(holder, payload, values))
+        for ability in reaction.activate:
+            steps.guard(holder._trigger, ability, other, payload, values)
+        if (call := reaction.call) is not None:
+            cast = None if self.cast is None else self.cast.handle()
+            occasion = Occasion(active.handle(), holder, other, self.hit, cast, self.event)
+            steps.call_hook(lambda _: call(occasion), active)
+
+
+def _react_to_blow(hit: Hit) -> None:
+    target = hit.target._actor
+    if hit.source is not None:
+        react_to(hit.source._actor, "dealt", hit.target, hit.tags, hit)
+    react_to(target, "taken", hit.source, hit.tags, hit)
+    if hit.killed and target.attributes.death_tags():
+        react_to(target, "died", hit.source, hit.tags, hit)
+
+
+def _react_to_kill(
+    victim: AbilityComponent, killer: AbilityComponent | None, tags: ReadableTags, hit: Hit | None
+) -> None:
+    if killer is not None and victim._actor.attributes.death_tags():
+        react_to(killer._actor, "killed", victim, tags, hit)
