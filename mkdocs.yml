@@ -12,6 +12,7 @@ nav:
   - Learn:
       - "Tutorial: a heist": tutorial.md
       - "Tutorial: a fight": tutorial-fight.md
+      - "Tutorial: a battle in turns": tutorial-turns.md
       - concepts.md
       - queries.md
       - panda3d.md

@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 SECTIONS = [
+    "cards",
     "fight",
     "field",
     "ratios",

@@ -41,7 +41,8 @@ def test_the_ability_layer_passes_its_tests_when_it_is_compiled(tmp_path):
     compiled = [path for path in modules if not any(map(path.match, INTERPRETED))]
     run("-m", "mypyc", *[path.relative_to(tmp_path) for path in compiled])
     assert not run("-c", "import gameplay_tags.abilities.world.clock as m; print(m)").count(".py'")
-    shutil.copytree(ROOT / "tests", tmp_path / "tests")
+    for folder in ("tests", "benchmarks"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
     for name in ("conftest.py", "pyproject.toml"):
         shutil.copy(ROOT / name, tmp_path)
     run("-m", "pytest", "-q", "tests/abilities")

@@ -7,8 +7,10 @@ from gameplay_tags.abilities.definitions import (
     ENDLESS,
     HOOKS,
     LINKS,
+    OCCASIONS,
     Ability,
     AbilityGroup,
+    ActorKind,
     Amount,
     Attribute,
     Cooldown,
@@ -18,16 +20,19 @@ from gameplay_tags.abilities.definitions import (
     Operation,
     Reaction,
     Refresh,
+    Tune,
     absorb,
     add,
     cooldown,
     field_table,
     fields_in_use,
     multiply,
+    names_in_description,
     names_in_formula,
     override,
     percent,
     title_of,
+    tune,
 )
 from gameplay_tags.abilities.effects import ActiveEffect
 from gameplay_tags.abilities.errors import (
@@ -38,6 +43,7 @@ from gameplay_tags.abilities.errors import (
 )
 from gameplay_tags.abilities.hits import Hit, Occasion
 from gameplay_tags.abilities.numbers import AttributeChange, Attributes, HeldModifier
+from gameplay_tags.abilities.previews import Preview
 from gameplay_tags.abilities.records import shapes
 from gameplay_tags.abilities.refusals import Reason, Refusal
 from gameplay_tags.abilities.reloading import LiveRules
@@ -47,6 +53,7 @@ from gameplay_tags.abilities.rule_files import (
     RuleReport,
     Rules,
     inspect_rules,
+    is_rule_file_name,
     load_rules,
     parse_rules,
     rule_schema,
@@ -62,6 +69,7 @@ __all__ = [
     "AbilityGroup",
     "AbilitySystem",
     "ActiveEffect",
+    "ActorKind",
     "Amount",
     "Attribute",
     "AttributeChange",
@@ -84,6 +92,7 @@ __all__ = [
     "Modifier",
     "Occasion",
     "Operation",
+    "Preview",
     "Reaction",
     "Reason",
     "Recorder",
@@ -95,12 +104,14 @@ __all__ = [
     "RuleReport",
     "Rules",
     "Status",
+    "Tune",
     "Update",
     "Wait",
     "absorb",
     "add",
     "cooldown",
     "inspect_rules",
+    "is_rule_file_name",
     "load_rules",
     "multiply",
     "names_in_formula",
@@ -108,4 +119,5 @@ __all__ = [
     "parse_rules",
     "percent",
     "rule_schema",
+    "tune",
 ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
@@ -14,15 +15,25 @@ from gameplay_tags.abilities.casts import (
     activate_all,
     check_values,
     deliver_event,
+    describe_cast,
+    describe_effect,
+    free_plan_of,
     longest_granting,
     new_cast,
     plan_of_ability,
+    rank_of,
     ready_now,
     status_of,
     watch_status,
 )
-from gameplay_tags.abilities.definitions import Ability, Amount, Effect
-from gameplay_tags.abilities.effects import ActiveEffect, EffectState, Stack, apply_effect
+from gameplay_tags.abilities.definitions import Ability, ActorKind, Amount, Effect, as_rank
+from gameplay_tags.abilities.effects import (
+    ActiveEffect,
+    EffectState,
+    Stack,
+    apply_effect,
+    new_effect,
+)
 from gameplay_tags.abilities.errors import RuleError, refuse_copy
 from gameplay_tags.abilities.features import (
     Labels,
@@ -33,7 +44,9 @@ from gameplay_tags.abilities.features import (
     plan_of,
 )
 from gameplay_tags.abilities.hits import Hit
-from gameplay_tags.abilities.numbers import NO_VALUES, Attributes, read_values
+from gameplay_tags.abilities.numbers import NO_VALUES, Attributes, AttributeState, read_values
+from gameplay_tags.abilities.previews import Preview, preview_of
+from gameplay_tags.abilities.records import Twins, copy_payload
 from gameplay_tags.abilities.refusals import Reason, Refusal
 from gameplay_tags.abilities.world import Actor, World
 from gameplay_tags.callbacks import Subscription, check_callable
@@ -103,12 +116,36 @@ class AbilityComponent:
         """Whether the actor has ended."""
         return self._actor.is_closed
 
-    def give(self, *abilities: Ability) -> None:
-        """Let the actor activate abilities by name, by tag and by event, in place of namesakes."""
-        self._actor.check_is_authority()
+    def become(self, kind: ActorKind) -> None:
+        """Replace its plain tags, attributes, abilities and effects with those of a ``kind``.
+
+        As with ``reset``, its listeners stay, so this serves pools too.
+
+        Raises:
+            RuleError: The kind's attributes cannot be worked out. Nothing changes.
+        """
+        actor, kind = self._actor, _expect(ActorKind, kind).newest
+        actor.check_can_change()
+        request_all(kind.tag_names)
+        sheet = {request(name): one.newest for name, one in kind.attributes.items()}
+        order = actor.attributes.plan(sheet, True)
+        if not actor.is_closed:
+            actor.steps.run(self._become, kind, order)
+
+    def give(self, *abilities: Ability, rank: int = 1) -> None:
+        """Let the actor activate ``abilities`` by name, by tag and by event, at a ``rank``.
+
+        Each replaces an ability that has the same name.
+        """
+        actor = self._actor
+        actor.check_is_authority()
+        as_rank(rank)
         for ability in abilities:
             plan_of_ability(_expect(Ability, ability))
-        self._actor.given = {**self._actor.given, **{one.name: one for one in abilities}}
+        actor.given = {**actor.given, **{one.name: one for one in abilities}}
+        if rank != 1 or actor.ranks:
+            ranks = {**actor.ranks, **{one.name: float(rank) for one in abilities}}
+            actor.ranks = {name: one for name, one in ranks.items() if one != 1}
         if self._actor.listeners:
             self._actor.steps.run(self._actor.note_change)
 
@@ -117,6 +154,7 @@ class AbilityComponent:
         self._actor.check_is_authority()
         name = self._plan(ability).ability.name
         self._actor.given = {key: one for key, one in self._actor.given.items() if key != name}
+        self._actor.ranks = {key: one for key, one in self._actor.ranks.items() if key != name}
         if name in self._actor.casts:
             self._actor.steps.run(cancel_if_taken, self._actor.casts[name])
         self._actor.steps.run(self._actor.note_change)
@@ -162,6 +200,69 @@ class AbilityComponent:
         """
         cast = self._new_cast(ability, target, source, payload, values)
         return status_of(cast)
+
+    def rank_of(self, ability: Ability | str) -> int:
+        """The rank that it has an ``ability`` at, with its tunes."""
+        return int(rank_of(self._actor, self._plan(ability)))
+
+    def describe(
+        self,
+        ability: Ability | Effect | ActiveEffect | str,
+        target: AbilityComponent | None = None,
+        *,
+        values: Mapping[str, float] | None = None,
+    ) -> str:
+        """The ``description`` of an ``ability`` or an effect, with this actor's numbers in it.
+
+        Dice give their mean. A formula that lacks its ``target`` or its ``values`` gives "?".
+        """
+        with_means = self._actor.world.dice.with_means
+        if isinstance(ability, ActiveEffect):
+            return with_means(describe_effect, ability._state)
+        if isinstance(ability, Effect):
+            stack = Stack(self, None, read_values(values or {}))
+            return with_means(
+                describe_effect, new_effect(target or self, plan_of(ability), (stack,))
+            )
+        return with_means(describe_cast, self._new_cast(ability, target, None, None, values))
+
+    def preview(
+        self,
+        ability: Ability | Effect | str,
+        target: AbilityComponent | None = None,
+        *,
+        source: AbilityComponent | None = None,
+        payload: object = None,
+        values: Mapping[str, float] | None = None,
+        seconds: float = 60,
+    ) -> Preview:
+        """The hits that an ``ability`` or an effect would cause within some ``seconds``.
+
+        Nothing changes. It ignores cost and cooldown, dice give their mean, and a ``chance`` under
+        1 fails. ``target``, ``source``, ``payload`` and ``values`` are as for ``activate``.
+
+        Raises:
+            RuleError: This was called from a hook.
+            ReplicaError: The actor is a replica.
+        """
+        plan = None if isinstance(ability, Effect) else self._plan(ability)
+
+        def use(user: AbilityComponent, twin: Twins) -> object:
+            its_target, its_source = target and twin(target), source and twin(source)
+            copied = copy_payload(payload, twin)
+            if isinstance(ability, Effect):
+                return (its_target or user).apply(
+                    ability, its_source or user, copied, values=values
+                )
+            cast = user._new_cast(ability, its_target, its_source, copied, values)
+            cast.plan = free_plan_of(cast.plan)
+            return cast.activate()
+
+        preview = preview_of(self, target, [source or self], use, seconds)
+        for hit in preview.hits:
+            if plan is not None and plan.free is not None and hit.ability is plan.free.ability:
+                hit.ability = plan.ability
+        return preview
 
     def watch_status(
         self, ability: Ability | str, callback: Callable[[Status], object]
@@ -267,7 +368,7 @@ class AbilityComponent:
         target: AbilityComponent | None = None,
         values: Mapping[str, float] | None = None,
     ) -> list[Cast | Refusal]:
-        """Tell the listeners and the casts that wait for it, then try the abilities it triggers.
+        """Tell its listeners, reactions, clocks and waiting casts, then try what it triggers.
 
         Args:
             tag: What happened. Those who wait for one of its parents hear it too.
@@ -281,7 +382,7 @@ class AbilityComponent:
         event = GameplayEvent(request(tag), payload, source, target, numbers)
         if steps.depth:
             steps.count_start(self._actor, event.tag)
-        return steps.run(deliver_event, self, event)
+        return steps.run(deliver_event, (self,), event)
 
     def on_event(self, tag: TagLike, callback: Callable[[GameplayEvent], object]) -> Subscription:
         """Give ``callback`` each event with this tag, or one below it."""
@@ -375,6 +476,21 @@ class AbilityComponent:
                 cast.stop(True)
             self._end_everything()
         self._actor.attributes.restart()
+
+    def _become(self, kind: ActorKind, order: list[AttributeState]) -> None:
+        actor, attributes = self._actor, self._actor.attributes
+        self._reset()
+        if actor.is_closed:
+            return
+        attributes.install(order)
+        attributes.drop([tag for tag, state in attributes.states.items() if state not in order])
+        actor.steps.guard(self.tags.restore, Counter(kind.tags.names))
+        actor.given = {one.name: one for one in kind.abilities}
+        actor.ranks = {name: float(rank) for name, rank in kind.ranks.items() if rank != 1}
+        actor.settle_bound_tags()
+        for effect in kind.effects:
+            actor.steps.guard(self._apply, effect, Stack(self))
+        actor.note_change()
 
     def _close(self) -> None:
         def let_go() -> None:

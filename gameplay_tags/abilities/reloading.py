@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 from gameplay_tags.abilities.component import AbilityComponent
-from gameplay_tags.abilities.definitions import Attribute, Record, supersede
+from gameplay_tags.abilities.definitions import Attribute, Effect, Record, supersede, values_read_by
 from gameplay_tags.abilities.effects import (
     EffectState,
     new_effect,
@@ -15,7 +15,8 @@ from gameplay_tags.abilities.effects import (
     work_out_duration,
     work_out_period,
 )
-from gameplay_tags.abilities.features import plan_of
+from gameplay_tags.abilities.features import plan_of, work_out_tunes
+from gameplay_tags.abilities.numbers import at_rank, with_numbers
 from gameplay_tags.abilities.rule_files import ByName, Rules, rules_of
 from gameplay_tags.abilities.world import Actor, after
 from gameplay_tags.callbacks import Failures
@@ -31,9 +32,10 @@ class LiveRules:
 
     def __init__(self, rules: Rules) -> None:
         self._abilities, self._effects = ByName(rules.abilities), ByName(rules.effects)
-        self._sheets = {name: dict(sheet) for name, sheet in rules.attributes.items()}
-        self._views = ByName({name: MappingProxyType(one) for name, one in self._sheets.items()})
-        self.rules = rules_of(self._abilities, self._effects, self._views)
+        self._actors = ByName(rules.actors)
+        self._sheets = {key: dict(sheet) for key, sheet in _sheets_of(rules).items()}
+        self._views = ByName({name: self._view_of(name) for name in rules.attributes})
+        self.rules = rules_of(self._abilities, self._effects, self._views, self._actors)
         """Always the latest. An entry that has left the file stays, since the game may hold it."""
 
     def replace(self, newer: Rules, actors: Iterable[AbilityComponent]) -> None:
@@ -51,20 +53,31 @@ class LiveRules:
         sheet_of = {one: name for name, sheet in self._sheets.items() for one in sheet.values()}
         _supersede(self._abilities, newer.abilities)
         _supersede(self._effects, newer.effects)
-        for name, sheet in newer.attributes.items():
-            self._views.setdefault(name, MappingProxyType(self._sheets.setdefault(name, {})))
-            _supersede(self._sheets[name], sheet)
+        _supersede(self._actors, newer.actors)
+        sheets = _sheets_of(newer)
+        for key, sheet in sheets.items():
+            _supersede(self._sheets.setdefault(key, {}), sheet)
+        for name in newer.attributes:
+            self._views.setdefault(name, self._view_of(name))
         meanings.changed()  # Each plan is worked out again, for the newest definition.
         failures = Failures()
         for actor in [component._actor for component in actors]:
             states, run = actor.attributes.states.values(), actor.steps.run
             used = dict.fromkeys(sheet_of[s.definition] for s in states if s.definition in sheet_of)
-            for name in used:
-                failures.attempt(run, _redefine, actor, newer.attributes.get(name, {}))
+            for key in used:
+                failures.attempt(run, _redefine, actor, sheets.get(key, {}))
             for active in [] if actor.is_replica else list(actor.effects.values()):
                 failures.attempt(run, _renew, active)
             failures.attempt(run, actor.note_change)
         failures.raise_all()
+
+    def _view_of(self, name: str) -> Mapping[str, Attribute]:
+        return MappingProxyType(self._sheets["attributes", name])
+
+
+def _sheets_of(rules: Rules) -> dict[tuple[str, str], Mapping[str, Attribute]]:
+    sheets = {("attributes", name): sheet for name, sheet in rules.attributes.items()}
+    return sheets | {("actor", name): kind.attributes for name, kind in rules.actors.items()}
 
 
 def _supersede(present: dict[str, Any], newer: Mapping[str, Record]) -> None:
@@ -103,7 +116,14 @@ def _renew(active: EffectState) -> None:
         return
     newer = new_effect(active.component, plan_of(effect), active.stacks)
     newer.count = active.count
-    unedited = {(term.field, term.modifier): term for term in old.own_terms}
+    edited = _renew_numbers(newer, old.effect)
+    for stack in active.stacks if edited or effect.tunes != old.effect.tunes else ():
+        work_out_tunes(newer, stack)
+    unedited = {
+        (term.field, term.modifier): term
+        for term in old.own_terms
+        if edited.isdisjoint(values_read_by([term.modifier.amount]))
+    }
     amounts = [
         tuple(
             [
@@ -124,3 +144,18 @@ def _renew(active: EffectState) -> None:
     for stack, its_amounts in zip(active.stacks, amounts, strict=True):
         stack.amounts = its_amounts
     active.redefine(newer.plan, list(active.stacks))
+
+
+def _renew_numbers(active: EffectState, old: Effect) -> set[str]:
+    """Give each stack the new default where it had the old one. Returns the names edited."""
+    numbers = active.plan.effect.numbers
+    edited = {name for name in numbers if numbers[name] != old.numbers.get(name)}
+    for stack in active.stacks if edited else ():
+        passed = {
+            name: value
+            for name, value in stack.values.items()
+            if name not in edited & old.numbers.keys()
+            or value != at_rank(old.numbers[name], stack.values)
+        }
+        stack.values = with_numbers(passed, numbers, active, stack.source, active.component)
+    return edited

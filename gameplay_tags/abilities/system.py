@@ -7,9 +7,12 @@ from numbers import Real
 from random import Random
 from typing import Any, NoReturn
 
+from gameplay_tags.abilities.casts import Cast, GameplayEvent, deliver_event
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.errors import RuleLoopError, refuse_copy
 from gameplay_tags.abilities.hits import Hit
+from gameplay_tags.abilities.numbers import read_values
+from gameplay_tags.abilities.refusals import Refusal
 from gameplay_tags.abilities.state import (
     Definitions,
     OnUnknown,
@@ -89,6 +92,27 @@ class AbilitySystem:
             if "failure" not in self._world.listeners:
                 raise
             notify(self._world.listeners.calls(error, topic="failure"))
+
+    def send_event(
+        self,
+        tag: TagLike,
+        payload: object = None,
+        *,
+        source: AbilityComponent | None = None,
+        target: AbilityComponent | None = None,
+        values: Mapping[str, float] | None = None,
+    ) -> list[Cast | Refusal]:
+        """Send an event to every actor, oldest first, as one step. Replicas are left out.
+
+        ``tag``, ``payload``, ``source``, ``target`` and ``values`` are as for a component's.
+        """
+        world = self._world
+        event = GameplayEvent(request(tag), payload, source, target, read_values(values or {}))
+        everyone = [one for _, one in sorted(world.actors.items())]
+        hearing = [one for one in everyone if not (one._actor.is_closed or one._actor.is_replica)]
+        if world.steps.depth:
+            world.steps.count_start(world, event.tag)
+        return world.steps.run(deliver_event, hearing, event)
 
     def on_failure(self, callback: Callable[[Exception], object]) -> Subscription:
         """Give ``callback`` what hooks raise during an ``update``, which then does not raise it."""
@@ -176,7 +200,7 @@ class AbilitySystem:
             copy_owner: Gives the fork's ``owner`` for an actor's own. By default, that is None.
 
         Raises:
-            RuleError: This was called from a hook or a listener.
+            RuleError: This was called from a hook, or from a listener in the middle of a step.
         """
         self._world.check_is_between_steps("fork")
         chosen = list(self._world.actors.values() if actors is None else actors)

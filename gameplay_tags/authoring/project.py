@@ -34,7 +34,7 @@ from gameplay_tags.tag import TagCatalog, TagDefinition, TagRedirect, did_you_me
 
 SETTINGS_FILE = "pyproject.toml"
 TABLE = "[tool.gameplay-tags]"
-_RULE_FILE = "rules.toml"
+_RULE_SUFFIXES = (".toml", ".csv")
 _DEFAULTS: dict[str, Any] = {
     "folders": ["tags"],
     "sources": [],
@@ -132,7 +132,7 @@ class Project:
         self.exclude = [_pattern(text) for text in settings["exclude"]]
         """The patterns for what that search leaves out."""
         self.rules = list(map(_pattern, given["rules"])) if "rules" in given else None
-        """The patterns for rule files. With None, they are the files named ``rules.toml``."""
+        """The patterns for rule files. With None, see ``is_rule_file``."""
         self.schema = self._path(settings["schema"])
         """Where the JSON Schema for rule files goes."""
         self.baked = self._path(settings["baked"])
@@ -160,11 +160,12 @@ class Project:
     def is_rule_file(self, path: Path) -> bool:
         """Whether the ``path`` is a rule file's.
 
-        It is if a pattern in ``rules`` matches a TOML file, or a folder above it. With no ``rules``
-        setting, it is if the file is named ``rules.toml``.
+        It is if a pattern in ``rules`` matches a TOML or CSV file, or a folder above it. With no
+        ``rules`` setting, it is if such a file, or a folder that it is in, is named "rules".
         """
         if self.rules is None:
-            return path.name.lower() == _RULE_FILE
+            names = self.label(path.with_suffix("")).lower().split("/")
+            return path.suffix.lower() in _RULE_SUFFIXES and "rules" in names
         return any(self._is_under(path, pattern) for pattern in self.rules)
 
     def unmatched_rules(self, files: Collection[Path]) -> list[str]:
@@ -173,7 +174,7 @@ class Project:
         return [one for one in written if not any(self._is_under(path, one) for path in files)]
 
     def _is_under(self, path: Path, pattern: str) -> bool:
-        if path.suffix.lower() != ".toml":
+        if path.suffix.lower() not in _RULE_SUFFIXES:
             return False
         label = self.label(path)
         is_named = path.is_relative_to(self._path(pattern))

@@ -13,6 +13,7 @@ from gameplay_tags.abilities import (
     HOOKS,
     LINKS,
     Ability,
+    Attribute,
     Definitions,
     Effect,
     Formula,
@@ -20,6 +21,7 @@ from gameplay_tags.abilities import (
     Modifier,
     Reaction,
     Rules,
+    Tune,
     field_table,
     fields_in_use,
     title_of,
@@ -38,7 +40,7 @@ _Entries: TypeAlias = dict[str, dict[str, str]]
 
 
 class Build:
-    """The tags and rules of one end, as they are now. Hooks are no part of it: replicas run none.
+    """The tags and rules of one end, as they are now. Hooks and descriptions are left out.
 
     Args:
         rules: A ``Rules``, or abilities and effects. Those that they link to count too.
@@ -48,12 +50,13 @@ class Build:
     def __init__(self, rules: Definitions = (), snapshot: TagSnapshot | None = None) -> None:
         snapshot = current_registry().snapshot if snapshot is None else snapshot
         catalog = Mirror.catalog(rules)
-        named: list[Ability | Effect] = [*catalog.abilities.values(), *catalog.effects.values()]
-        entries = dict(_entries(named))
+        every = [one for found in catalog.namesakes.values() for one in found]
+        entries = dict(_entries(every))
         for table, attributes in rules.attributes.items() if isinstance(rules, Rules) else ():
             for name, attribute in attributes.items():
                 entries[f"attribute {quote(name)} of {quote(table)}"] = _fields(attribute.newest)
-        every = [one for found in catalog.namesakes.values() for one in found]
+        for kind in rules.actors.values() if isinstance(rules, Rules) else ():
+            entries[title_of(kind)] = _fields(kind.newest)
         lines = manifest_lines(snapshot)
         self._contents: dict[str, Any] = {
             "tags": [line for line in lines if " -> " not in line],
@@ -152,7 +155,9 @@ def _differences(here: _Entries, there: _Entries) -> Iterator[str]:
 
 
 def _entries(named: list[Ability | Effect]) -> Iterator[tuple[str, dict[str, str]]]:
-    by_title = {title_of(one): _fields(one) for one in named}
+    # Sorted, so that which of two namesakes stands for both does not depend on the files' order.
+    described = sorted([(title_of(one), _fields(one)) for one in named], key=str)
+    by_title = dict(described)
     yield from by_title.items()
     for owner in named:
         # Two abilities can each have a cooldown of one name, and of different lengths.
@@ -166,7 +171,7 @@ def _fields(record: Any) -> dict[str, str]:
     return {
         name: text
         for name, kind, value in fields_in_use(record)
-        if kind not in HOOKS
+        if kind not in (*HOOKS, "description")
         and (text := _field_text(kind, value)) != _field_text(kind, table[name].default)
     }
 
@@ -189,7 +194,11 @@ def _text(value: object) -> str:
         set_options = [f"{key}={_text(one)}" for key, one in value.options.items()]
         arguments = [_text(value.attribute), _text(value.amount), *set_options]
         return f"{value.operation}({', '.join(arguments)})"
-    if isinstance(value, Reaction):
+    if isinstance(value, Tune):
+        return (
+            f"tune({value.number}, of={_text(value.of)}, {value.operation}={_text(value.amount)})"
+        )
+    if isinstance(value, (Reaction, Attribute)):
         return "{" + ", ".join(f"{name}={text}" for name, text in _fields(value).items()) + "}"
     if isinstance(value, Mapping):
         return "{" + ", ".join(sorted(f"{_text(k)}: {_text(v)}" for k, v in value.items())) + "}"

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
+
+from panda3d.core import Filename, VirtualFileSystem
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import MAX_SOURCE_BYTES, Failures, log
@@ -22,17 +23,17 @@ _FRAMES_BETWEEN_RETRIES = 60
 
 
 def load_rules(
-    path: str | PathLike[str],
+    path: str | PathLike[str] | Iterable[str | PathLike[str]],
     hooks: Hooks | None = None,
     *,
     check_tags: bool = True,
 ) -> Rules:
-    """Read a rule file: as given, on the model path, or in a mounted Multifile.
+    """Read a set of rule files: as given, on the model path, or in a mounted Multifile.
 
-    In development mode, the rules follow the file whenever it is saved.
+    In development mode, the rules follow the files whenever one is saved.
 
     Args:
-        path: The file.
+        path: A TOML or CSV file, a folder of them, or a list of those.
         hooks: The functions that its hook fields name.
         check_tags: Whether to check tag names now, and not at first use.
 
@@ -41,29 +42,60 @@ def load_rules(
     """
     from gameplay_tags.abilities import RuleError, parse_rules  # Not every game uses abilities.
 
-    if (file := find_file(path)) is None:
-        raise RuleError(not_found(f"{path}: The rule file"))
+    found = []
+    for one in [path] if isinstance(path, (str, PathLike)) else path:
+        if (filename := find_file(one, may_be_folder=True)) is None:
+            raise RuleError(not_found(f"{one}: The rule file"))
+        found.append((str(one), filename))
+
+    def files() -> dict[str, Filename]:
+        named = [pair for name, filename in found for pair in _rule_files_at(name, filename)]
+        return dict({file.get_fullpath(): (name, file) for name, file in named}.values())
 
     def read() -> Rules:
-        if (data := read_file(file, MAX_SOURCE_BYTES)) is None:
-            raise RuleError(f"{path}: The rule file cannot be read.")
-        return parse_rules(data, hooks, source=str(path), check_tags=check_tags)
+        texts = {}
+        for name, file in files().items():
+            if (data := read_file(file, MAX_SOURCE_BYTES)) is None:
+                raise RuleError(f"{name}: The rule file cannot be read.")
+            texts[name] = data
+        if not texts:
+            raise RuleError(f"{path}: The folder has no .toml or .csv file.")
+        return parse_rules(texts, hooks, check_tags=check_tags)
 
     if not is_installed() or not current_plugin().reloads_on_save:
         return read()
-    return _RuleWatcher(on_disk(file), read).live.rules
+    return _RuleWatcher(", ".join(name for name, _ in found), files, read).live.rules
+
+
+def _rule_files_at(name: str, filename: Filename) -> Iterator[tuple[str, Filename]]:
+    """The file itself or those in the folder, each with what messages call it."""
+    from gameplay_tags.abilities import is_rule_file_name
+
+    vfs = VirtualFileSystem.get_global_ptr()
+    if not vfs.is_directory(filename):
+        yield name, filename
+        return
+    inside = {one.get_filename().get_basename(): one for one in vfs.scan_directory(filename) or ()}
+    for base_name, file in sorted(inside.items()):
+        if is_rule_file_name(base_name) or (file.is_directory() and base_name[0] != "."):
+            yield from _rule_files_at(f"{name}/{base_name}", Filename(file.get_filename()))
 
 
 class _RuleWatcher:
-    def __init__(self, path: Path, read: Callable[[], Rules]) -> None:
+    def __init__(
+        self, name: str, files: Callable[[], dict[str, Filename]], read: Callable[[], Rules]
+    ) -> None:
         from gameplay_tags.abilities import LiveRules
 
-        self._path, self._read = path, read
-        self._stamp = stamp_of(path)  # First, so that no save is missed.
+        self._path, self._files, self._read = name, files, read
+        self._stamp = self._present_stamp()  # First, so that no save is missed.
         self.live = LiveRules(read())
         self._frames = 0
         self._failure = ""
         current_plugin().each_frame(self._poll, early=True)
+
+    def _present_stamp(self) -> object:
+        return {name: stamp_of(on_disk(file)) for name, file in self._files().items()}
 
     def _poll(self) -> None:
         self._frames += 1
@@ -71,7 +103,7 @@ class _RuleWatcher:
             return
         # A failure is tried again: its tag may have arrived, or an editor let go of the file.
         is_retry = self._failure and not self._frames % _FRAMES_BETWEEN_RETRIES
-        if (stamp := stamp_of(self._path)) != self._stamp or is_retry:
+        if (stamp := self._present_stamp()) != self._stamp or is_retry:
             self._stamp = stamp
             self._reload()
 

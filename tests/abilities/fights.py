@@ -1,6 +1,7 @@
 """Rules that use every field, and random fights with them."""
 
 import random
+from functools import partial
 
 from gameplay_tags.abilities import (
     ENDLESS,
@@ -16,6 +17,7 @@ from gameplay_tags.abilities import (
     multiply,
     override,
     percent,
+    tune,
 )
 from tests.vocabulary import ROOTED, STUNNED
 
@@ -57,7 +59,8 @@ BOLT = Ability(
     owned="State.Casting",
     blocked=["State.Casting", "State.Dead"],
     target="!State.Dead",
-    cost={MANA: "3 * charge"},
+    cost={MANA: "price * charge"},
+    numbers={"price": [3, "dice(1, 2)"]},
     cooldown=[GLOBAL, cooldown("Cooldown.Fire", 0.9, starts="execute")],
     cast_time="2 / (1 + source.Stat.Power)",
     target_effects=[HIT, BURN],
@@ -102,6 +105,10 @@ REACTING = [
     reacting("echo", Reaction("Event.Hit", apply=BURN, to="other"), Reaction("cast", spend=1)),
     reacting("doom", Reaction("expired", apply=PRICK, numbers={"power": 30})),
     Effect("keen", duration=4, outgoing=multiply(HEALTH, 2, chance=0.4, marks="Hit.Critical")),
+    Effect(
+        "focus", duration=3, tunes=[tune("charges", add=1), tune("cost", percent="-9 * charge")]
+    ),
+    Effect("hex", duration=2, period=1, clock="Event.Hit", changes=add(HEALTH, -3), cues="Cue.Hit"),
     Effect("veil", duration=3, incoming=absorb(HEALTH, "hit.damage / 2", spends=MANA)),
     Effect("brave", duration=4, ongoing="Stat.Health >= 85", modifiers=add(VITALITY, 1)),
     Effect(
@@ -203,7 +210,9 @@ class Fight:
             case "c":
                 return actor.activate(rng.choice(ABILITIES), other, payload=payload, values=values)
             case "g":
-                return rng.choice([actor.give, actor.take])(rng.choice(ABILITIES))
+                return rng.choice([actor.give, actor.take, partial(actor.give, rank=2)])(
+                    rng.choice(ABILITIES)
+                )
             case "e":
                 return actor.send_event("Event.Hit", source=other, target=other)
             case "r" if actor.effects:

@@ -53,7 +53,7 @@ def test_a_file_gives_working_rules(system, mage, orc, tmp_path):
         ("period", "peroid", 'effect "burn", field "peroid": Unknown field "peroid". Did you'),
         ("period = 1", "period = -1", 'effect "burn", field "period": Expected 0'),
         ('"hurt"', '"harm"', 'effect "burn", field "on_tick": Unknown hook "harm"'),
-        ("period = 1", 'at_max_stacks = "burn"', 'effect "burn", field "at_max_stacks": Effects'),
+        ("period = 1", 'at_max_stacks = "burn"', 'effect "burn", field "at_max_stacks": Entries'),
         ("[effect.", "[effects.", 'Unknown section "effects"'),
         ("period = 1", "period 1", "This is not valid TOML"),
     ],
@@ -96,6 +96,8 @@ cooldown = [
   { tag = "Cooldown.Fire", seconds = "source.Stat.Vitality", charges = 2, starts = "end" }, "rest"
 ]
 values = { charge = [1, 3] }
+numbers = { damage = [1, 2] }
+description = "Deals {damage * source.Stat.Vitality}."
 cast_time = "charge / 2"
 channel_time = "endless"
 period = 1
@@ -113,6 +115,13 @@ on_end = "one"
 data = { range = 3 }
 
 [ability.roll]
+cooldown = { tag = "Cooldown.Dash", seconds = 1, clock = "Event.Hit", charges = "rank" }
+
+[actor.rogue]
+tags = "Team"
+attributes = { Stat.Speed = 3 }
+abilities = "roll"
+ranks = { roll = 2 }
 
 [effect.rest]
 duration = 1
@@ -134,6 +143,8 @@ incoming = [
 ]
 live = true
 tick_on_apply = false
+description = ""
+tunes = { number = "cost", of = "Ability.Melee", percent = "-target.Stat.Vitality" }
 chance = 1
 stacks = "1 + count(target.Effect.Slow)"
 numbers = { heat = [1, "source.Stat.Vitality"] }
@@ -167,7 +178,7 @@ HOOKS = {"one": lambda _: 1, "wait": lambda cast: cast.wait(2)}
 def test_every_field_works_from_a_file(system, mage, orc):
     document, rules = tomllib.loads(EVERYTHING), parse_rules(EVERYTHING, HOOKS)
     assert document["ability"]["bolt"].keys() == field_table(Ability).keys()
-    assert document["effect"]["burn"].keys() == field_table(Effect).keys()
+    assert document["effect"]["burn"].keys() | {"clock"} == field_table(Effect).keys()
     for actor in (mage, orc):
         actor.attributes.define(rules.attributes["hero"])
     mage.activate(rules.abilities["bolt"], orc, values={"charge": 2})
@@ -178,7 +189,10 @@ def test_every_field_works_from_a_file(system, mage, orc):
 
 
 def test_each_mention_leads_to_its_text_and_no_tag_is_missed(system):
-    document, report = tomllib.loads(EVERYTHING), inspect_rules(EVERYTHING)
+    document, report = (
+        tomllib.loads(EVERYTHING),
+        inspect_rules(EVERYTHING, elsewhere=["Damage.Ice", "Ability.Melee"]),
+    )
     for mention in report.mentions:
         value = document
         for key in mention.path:

@@ -112,3 +112,29 @@ def test_the_schema_offers_the_projects_tags_and_follows_its_edits(project):
     assert "State.Wet" not in project.read("rules.schema.json")
     assert "was not generated" in project("schema", "-o", "data/rules.toml", status=1)
     assert "read as a source" in project("schema", "-o", "tags/a.json", status=1)
+
+
+TABLE = """actor;extends;attributes.Stat.Power.max;attributes.Stat.Mana;description;notes
+imp;demon;1,5;"2 * Stat.Power";Hits for {source.Stat.Power}.;Stat.Power is low
+"""
+PROGRAM = """from gameplay_tags.abilities import Ability, Reaction, tune
+Reaction("taken", when="Stat.Power > 1", numbers={"n": [1, "source.Stat.Power"]})
+Reaction("Stat.Power")
+Ability("a", description="Stat.Power gives {source.Stat.Power}.")
+tune("cooldown", add="target.Stat.Power")
+"""
+
+
+def test_a_set_with_a_spreadsheet_is_checked_and_renamed_as_one(project):
+    project.write("rules/monsters.csv", TABLE)
+    project.write("spells.py", PROGRAM)
+    assert 'monsters.csv:2: row 2, column "extends"' in project("check", status=1)
+    project.write("rules/base.toml", "[actor.demon]\nabilities = 'bolt'")
+    assert project("check") == "No problems.\n"
+    project("rename", "Stat.Power", "Might.Raw")
+    for file, text, left in (
+        ("rules/monsters.csv", TABLE, " is low"),
+        ("spells.py", PROGRAM, " gives"),
+    ):
+        renamed = text.replace("Stat.Power", "Might.Raw")
+        assert project.read(file) == renamed.replace("Might.Raw" + left, "Stat.Power" + left)

@@ -182,6 +182,16 @@ def test_a_saved_rule_file_takes_effect_in_the_running_game(showbase, step, game
     assert orc.tags.to_names() == ["Team.Player"]
 
 
+def test_a_folder_of_rules_follows_edited_and_new_files(showbase, step, game):
+    game.define("Team")
+    game.write("rules/base.toml", "[effect.base]\nduration = 2")
+    pgt.install(showbase, project=game.root)
+    rules = pgt.load_rules(game.root / "rules")
+    game.write("rules/more/table.csv", "effect,extends\nlong,base")
+    step(10)
+    assert rules.effects["long"].duration == 2
+
+
 def test_a_rule_file_in_a_mounted_folder_is_followed_too(showbase, step, game):
     game.define("Team")
     file, vfs = game.write("mod/rules.toml", "[effect.old]"), VirtualFileSystem.get_global_ptr()

@@ -80,7 +80,7 @@ LEVELS_GAME = """
     for mod in sys.argv[1:]:
         pgt.mount_tags(mod)
         orc = pgt.abilities_of(base.render.attach_new_node("orc"))
-        orc.apply(pgt.load_rules(f"{mod}/rules.toml").effects["curse"])
+        orc.apply(pgt.load_rules(f"{mod}/rules").effects["curse"])
         print(*orc.tags)
 """
 LEVELS_SETUP = """
@@ -127,9 +127,9 @@ def test_a_frozen_game_mounts_a_mod_and_reads_its_rules(game, build_levels, tmp_
     (mod := tmp_path / "mod" / "tags").mkdir(parents=True)
     (mod / "tags.json").write_text('{"tags": {"Mod.Cursed": {}}}')
     (mod / "redirects.toml").write_text('"Mod.Hexed" = "Mod.Cursed"')
-    (mod.parent / "rules.toml").write_text(
-        '[effect.curse]\nduration = "1 + 1"\ngrants = "Mod.Hexed"'
-    )
+    (rules := mod.parent / "rules").mkdir()
+    (rules / "base.toml").write_text('[effect.brief]\nduration = "1 + 1"')
+    (rules / "more.csv").write_text("effect;extends;grants\ncurse;brief;Mod.Hexed")
     played = run(game.root / "build" / PLATFORM / "game", mod.parent, cwd=tmp_path)
     assert played.stdout.split()[-1:] == ["Mod.Cursed"], played.stderr
 

@@ -1,6 +1,11 @@
 """Casts: whether an ability may start, its life, its waits, its status, and events."""
 
-from gameplay_tags.abilities.casts.activation import AbilityPlan, check_values, plan_of_ability
+from gameplay_tags.abilities.casts.activation import (
+    AbilityPlan,
+    check_values,
+    free_plan_of,
+    plan_of_ability,
+)
 from gameplay_tags.abilities.casts.cast import Cast
 from gameplay_tags.abilities.casts.events import (
     GameplayEvent,
@@ -8,6 +13,8 @@ from gameplay_tags.abilities.casts.events import (
     deliver_event,
     ready_now,
 )
+from gameplay_tags.abilities.casts.figures import rank_of
 from gameplay_tags.abilities.casts.lifecycle import CAST, CastState, new_cast
 from gameplay_tags.abilities.casts.status import Status, longest_granting, status_of, watch_status
+from gameplay_tags.abilities.casts.tooltips import OWN_FIGURES, describe_cast, describe_effect
 from gameplay_tags.abilities.casts.waits import Wait

@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from gameplay_tags.abilities.casts.figures import (
+    can_figure,
+    charges_of,
+    figure,
+    numbers_for_each_target,
+    work_out_numbers,
+)
 from gameplay_tags.abilities.definitions import (
     Ability,
     Cooldown,
     Formula,
+    StoredAmount,
     every_modifier,
     keep_plan,
     slack,
@@ -17,8 +27,7 @@ from gameplay_tags.abilities.definitions import (
 )
 from gameplay_tags.abilities.effects import CAST_GUARDS, EffectPlan, oldest_guards
 from gameplay_tags.abilities.errors import RuleError
-from gameplay_tags.abilities.features import Blocks, plan_of
-from gameplay_tags.abilities.numbers import evaluate, has_inputs
+from gameplay_tags.abilities.features import Blocks, Tunes, plan_of
 from gameplay_tags.abilities.refusals import ENDED, Reason, Refusal, Subject, refusal_by
 from gameplay_tags.abilities.world import period_of
 from gameplay_tags.counts import Change
@@ -36,6 +45,8 @@ class CooldownPlan(NamedTuple):
     tags: list[GameplayTag]
     charges: int
     starts: str
+    formula: StoredAmount | None
+    """For its charges, if they must be worked out."""
 
 
 class AbilityPlan:
@@ -44,6 +55,7 @@ class AbilityPlan:
     def __init__(self, ability: Ability) -> None:
         request_all(ability.tag_names)
         self.ability = ability
+        self.free: AbilityPlan | None = None
         self.identity = ability.tags.snapshot()
         self.owner_query = None if ability.owner_query == all_of() else ability.owner_query
         self.owned = Change(dict(Counter(request_all(ability.owned.names))))
@@ -58,12 +70,14 @@ class AbilityPlan:
             CooldownPlan(
                 plan_of(effect),
                 list(effect.grants),
-                effect.charges if isinstance(effect, Cooldown) else 1,
+                (effect.max_stacks or 1) if isinstance(effect, Cooldown) else 1,
                 effect.starts if isinstance(effect, Cooldown) else "start",
+                effect.computed_charges if isinstance(effect, Cooldown) else None,
             )
             for effect in ability.cooldown
         ]
-        self.main_cooldown = max(self.cooldowns, key=lambda one: one.charges, default=None)
+        self.main_cooldown = max(self.cooldowns, key=_importance, default=None)
+        self.numbers_for_each_target = numbers_for_each_target(ability.numbers)
         self.first_cooldowns = [one for one in self.cooldowns if one.starts == "start"]
         self.has_late_cooldowns = len(self.first_cooldowns) < len(self.cooldowns)
         self.identity_tags = tuple(self.identity)
@@ -86,15 +100,31 @@ class AbilityPlan:
             later += [(effect, effect.duration)]
             later += [(effect, one.amount) for _, one in every_modifier(effect)]
         self.later_formulas = [
-            (amount, {*effect.numbers}) for effect, amount in later if isinstance(amount, Formula)
+            (amount, {*effect.numbers, *ability.numbers})
+            for effect, amount in later
+            if isinstance(amount, Formula)
         ]
+        for amounts in ability.numbers.values() if effects else ():
+            formulas = [one for one in amounts[:1] if isinstance(one, Formula)]
+            self.later_formulas += [(one, {*ability.numbers}) for one in formulas]
         """Each with the names that need no value from the caller."""
+
+
+def _importance(cooldown: CooldownPlan) -> tuple[float, float]:
+    return 1.5 if cooldown.formula else cooldown.charges, cooldown.plan.seconds or math.inf
 
 
 def plan_of_ability(ability: Ability) -> AbilityPlan:
     if (plan := ability._plan) is None:
         keep_plan(ability, plan := AbilityPlan(ability.newest))
     return plan
+
+
+def free_plan_of(plan: AbilityPlan) -> AbilityPlan:
+    """For a preview: the same, with no cost and no cooldown."""
+    if plan.free is None:
+        plan.free = AbilityPlan(replace(plan.ability, cost={}, cooldown=(), can_pay=None, pay=None))
+    return plan.free
 
 
 def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
@@ -117,15 +147,16 @@ def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
             if (refusal := feature.refuses_cast(own, plan)) is not None:
                 return refusal
     held = tags.total_counts
-    for _, cooling, charges, _ in plan.cooldowns:
-        for tag in cooling:
-            if tag in held and held[tag] >= charges:
-                spent = [tag for cooldown in plan.cooldowns for tag in spent_tags(cooldown, held)]
-                return Refusal(Reason.COOLDOWN, "On cooldown.", tuple(spent))
+    for cooldown in plan.cooldowns:
+        for tag in cooldown.tags:
+            if tag in held and held[tag] >= charges_of(cast, cooldown):
+                return Refusal(Reason.COOLDOWN, "On cooldown.", tuple(spent_tags(cast)))
     if (ability.source or plan.needs_target) and (
         refusal := _refusal_of_others(cast, is_asking)
     ) is not None:
         return refusal
+    if ability.numbers or actor.ranks or Tunes in actor.listings:
+        work_out_numbers(cast)
     if plan.costs and (refusal := _refusal_of_costs(cast, is_asking)) is not None:
         return refusal
     if ability.can_pay is not None and not actor.is_replica:
@@ -172,8 +203,15 @@ def check_values(ability: Ability, values: Mapping[str, float]) -> None:
             )
 
 
-def spent_tags(cooldown: CooldownPlan, held: Mapping[GameplayTag, int]) -> list[GameplayTag]:
-    return [tag for tag in cooldown.tags if held.get(tag, 0) >= cooldown.charges]
+def spent_tags(cast: CastState) -> list[GameplayTag]:
+    """The tags of its cooldowns that have no charge left."""
+    held = cast.actor.tags.total_counts
+    return [
+        tag
+        for cooldown in cast.plan.cooldowns
+        for tag in cooldown.tags
+        if tag in held and held[tag] >= charges_of(cast, cooldown)
+    ]
 
 
 def _refusal_of_others(cast: CastState, is_asking: bool) -> Refusal | None:
@@ -190,10 +228,10 @@ def _refusal_of_others(cast: CastState, is_asking: bool) -> Refusal | None:
 def _refusal_of_costs(cast: CastState, is_asking: bool) -> Refusal | None:
     attributes, costs = cast.actor.attributes, {}
     for tag, amount in cast.plan.costs:
-        if is_asking and not has_inputs(amount, cast.target, cast.values):
+        if is_asking and not can_figure(cast, amount):
             continue
         try:
-            needed = max(0.0, evaluate(amount, cast, cast.component, cast.target, cast.values))
+            needed = figure(cast, "cost", amount)
         except (AttributeError, KeyError) as error:
             if is_asking and _is_for_want_of_arguments(cast, error):
                 continue

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gameplay_tags.abilities.casts.activation import plan_of_ability, refusal_of
 from gameplay_tags.abilities.casts.cast import Cast
 from gameplay_tags.abilities.casts.lifecycle import CastState
-from gameplay_tags.abilities.features import every_ability
+from gameplay_tags.abilities.features import count_event, every_ability, tick_and_expire
 from gameplay_tags.abilities.hits import REACTIONS, react_to_event
 from gameplay_tags.abilities.numbers import NO_VALUES
 from gameplay_tags.abilities.refusals import Refusal
@@ -33,12 +33,25 @@ class GameplayEvent(NamedTuple):
     """Numbers for the abilities that it triggers."""
 
 
-def deliver_event(component: AbilityComponent, event: GameplayEvent) -> list[Cast | Refusal]:
+def deliver_event(
+    components: Sequence[AbilityComponent], event: GameplayEvent
+) -> list[Cast | Refusal]:
+    """Listeners hear, reactions fire, clocks tick and run out, and then abilities are triggered."""
+    actors = [component._actor for component in components]
+    counting = [active for actor in actors for active in count_event(actor, event.tag)]
+    for actor in actors:
+        if actor.listeners:
+            actor.steps.nest(actor.steps.deliver, actor.listeners.calls(event, topic="event"))
+    for actor in actors:
+        if REACTIONS in actor.listings:
+            actor.steps.nest(react_to_event, actor, event)
+    if counting:
+        actors[0].steps.nest(tick_and_expire, counting)
+    return [result for component in components for result in _trigger(component, event)]
+
+
+def _trigger(component: AbilityComponent, event: GameplayEvent) -> list[Cast | Refusal]:
     actor, path = component._actor, event.tag.path
-    if actor.listeners:
-        actor.steps.nest(actor.steps.deliver, actor.listeners.calls(event, topic="event"))
-    if REACTIONS in actor.listings:
-        actor.steps.nest(react_to_event, actor, event)
     # Judged before the waiting casts go on, or the event that ends one would start it again.
     casts = [
         component._new_cast(ability, event.target, event.source, event.payload, event.values)

@@ -15,8 +15,9 @@ from gameplay_tags.abilities.casts.activation import (
     refusal_of_target,
 )
 from gameplay_tags.abilities.casts.cast import Cast
+from gameplay_tags.abilities.casts.figures import charges_of, figure, values_for
 from gameplay_tags.abilities.casts.waits import Runner, Wait
-from gameplay_tags.abilities.definitions import Effect, StoredAmount
+from gameplay_tags.abilities.definitions import Cooldown, Effect
 from gameplay_tags.abilities.effects import (
     CAST_GUARDS,
     ActiveEffect,
@@ -25,7 +26,7 @@ from gameplay_tags.abilities.effects import (
     apply_effect,
     new_effect,
     start_effect,
-    work_out_amounts,
+    work_out_rest,
 )
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.features import cancel_casts, plan_of
@@ -33,7 +34,6 @@ from gameplay_tags.abilities.hits import REACTIONS, react_to
 from gameplay_tags.abilities.numbers import (
     NO_VALUES,
     check_inputs,
-    evaluate,
     period_from,
     read_values,
 )
@@ -99,9 +99,9 @@ class CastState(Running):
         for formula, supplied in plan.later_formulas:
             check_inputs(formula, self, self.values, supplied)
         if plan.lasts:
-            self.duration = self.seconds_of(ability.cast_time)
+            self.duration = figure(self, "cast_time", ability.cast_time)
             if ability.channel_time:
-                self.channel_time = self.seconds_of(ability.channel_time)
+                self.channel_time = figure(self, "", ability.channel_time)
             if not plan.period:
                 self.work_out_period()
         cooldowns = list(map(self._cooldown, plan.first_cooldowns))
@@ -124,20 +124,19 @@ class CastState(Running):
     def apply(
         self, effect: Effect, to: AbilityComponent, more: Mapping[str, float] = NO_VALUES
     ) -> EffectState | Refusal:
-        values = read_values({**self.values, **more}) if self.values or more else NO_VALUES
+        values = NO_VALUES
+        if self.values or more or self.plan.ability.numbers:
+            values = read_values(values_for(self, to, read_values(more) if more else None))
         stack = Stack(
             self.component, self.payload, values, self.plan.ability, self.plan.identity_tags
         )
         return apply_effect(to, effect._plan or plan_of(effect), stack)
 
-    def seconds_of(self, amount: StoredAmount) -> float:
-        if type(amount) is float:
-            return amount
-        return max(0.0, evaluate(amount, self, self.component, self.target, self.values, True))
-
     def work_out_period(self) -> None:
         amount = self.plan.ability.period
-        self.period = period_from(amount, self, self.component, self.target, self.values)
+        self.period = period_from(
+            amount, self, self.component, self.target, values_for(self, self.target)
+        )
 
     def ticks_a_period(self) -> int:
         return self.plan.period or to_ticks(self.period)
@@ -218,7 +217,9 @@ class CastState(Running):
     def start_cooldowns(self, moment: str) -> None:
         for cooldown in self.plan.cooldowns:
             if cooldown.starts == moment and not self.actor.refuses_all:
-                self.actor.steps.guard(lambda one: start_effect(self._cooldown(one)), cooldown)
+                self.actor.steps.guard(
+                    lambda one: self._start_cooldown(one, self._cooldown(one)), cooldown
+                )
 
     def wait_for(self, event: GameplayTag | None, wait: Wait[Any]) -> Subscription:
         self.waiting_for = event, wait
@@ -311,11 +312,17 @@ class CastState(Running):
         plan, values = cooldown.plan, self.values.copy() if self.values else NO_VALUES
         stack = Stack(self.component, None, values, self.plan.ability)
         active = new_effect(self.component, plan, (stack,))
-        stack.cast_id = self.id
-        active.duration = plan.seconds or self.seconds_of(plan.effect.duration)
-        if plan.own_terms:
-            work_out_amounts(active, stack)
+        active.duration = figure(self, "cooldown", plan.effect.duration)
+        if plan.is_worked_out and type(plan.effect) is not Cooldown:
+            work_out_rest(active, stack)
         return active
+
+    def _start_cooldown(self, cooldown: CooldownPlan, active: EffectState) -> None:
+        active.stacks[0].cast_id, earlier = self.id, None
+        if cooldown.tags[0] in self.actor.tags.total_counts and charges_of(self, cooldown) > 1:
+            namesakes = [one for one in self.actor.effects.values() if str(one) == str(active)]
+            earlier = namesakes[0] if namesakes else None  # Charges come back one after another.
+        start_effect(active, earlier)
 
     def _begin(self, cooldowns: list[EffectState]) -> None:
         actor, plan, ability = self.actor, self.plan, self.plan.ability
@@ -327,10 +334,9 @@ class CastState(Running):
             actor.attributes.set_base(state, state.moved(-cost), None)
         if ability.pay is not None:
             self._call(ability.pay)
-        for cooldown in cooldowns:
+        for place, cooldown in enumerate(cooldowns):
             if self.is_active:
-                cooldown.stacks[0].cast_id = self.id
-                start_effect(cooldown)
+                self._start_cooldown(plan.first_cooldowns[place], cooldown)
         if plan.cancels and self.is_active:
             cancel_casts(actor, plan.cancels, self.id)
         if not self.is_active:

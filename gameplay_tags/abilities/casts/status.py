@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from gameplay_tags.abilities.casts.activation import refusal_of, spent_tags
+from gameplay_tags.abilities.casts.figures import can_figure, charges_of, figure, work_out_numbers
 from gameplay_tags.abilities.casts.lifecycle import CastState
 from gameplay_tags.abilities.effects import EffectState
 from gameplay_tags.abilities.features import Labels
-from gameplay_tags.abilities.numbers import has_inputs
 from gameplay_tags.abilities.refusals import Refusal
 from gameplay_tags.abilities.world import TICKS_A_SECOND, Actor
 from gameplay_tags.callbacks import Subscription, check_callable
@@ -27,7 +27,7 @@ class Status:
     duration: float = 0.0
     """The whole length of that cooldown, or of its main one if none is running."""
     charges: int = 1
-    """The uses that its main cooldown has left: the one with the most charges."""
+    """The uses that its main cooldown has left: the longest of those with the most charges."""
     max_charges: int = 1
     """The uses that it has when it is full."""
 
@@ -39,21 +39,25 @@ class Status:
 
 
 def status_of(cast: CastState) -> Status:
+    return cast.actor.world.dice.with_means(_status_of, cast)
+
+
+def _status_of(cast: CastState) -> Status:
     actor, plan, refusal = cast.actor, cast.plan, refusal_of(cast, is_asking=True)
     if (main := plan.main_cooldown) is None:
         return Status(refusal)
-    held = actor.tags.total_counts
-    charges = max(0, main.charges - max([held.get(tag, 0) for tag in main.tags]))
-    waited_for = [
-        tag for cooldown in plan.cooldowns for tag in spent_tags(cooldown, held)
-    ] or main.tags
-    if (longest := longest_granting(actor, waited_for)) is not None:
+    held, most = actor.tags.total_counts, charges_of(cast, main)
+    charges = max(0, most - max([held.get(tag, 0) for tag in main.tags]))
+    if (longest := longest_granting(actor, spent_tags(cast) or main.tags)) is not None:
         left = longest.seconds_left()
-        return Status(refusal, left, max(left, longest.duration), charges, main.charges)
+        return Status(refusal, left, max(left, longest.duration), charges, most)
     seconds = main.plan.effect.duration
-    is_known = not callable(seconds) and has_inputs(seconds, cast.target, cast.values)
-    duration = cast.seconds_of(seconds) if is_known else 0.0
-    return Status(refusal, 0.0, duration, charges, main.charges)
+    if refusal is not None and not isinstance(seconds, float):
+        work_out_numbers(cast)
+    is_known = isinstance(seconds, float) or (not callable(seconds) and can_figure(cast, seconds))
+    return Status(
+        refusal, 0.0, figure(cast, "cooldown", seconds) if is_known else 0.0, charges, most
+    )
 
 
 def longest_granting(actor: Actor, tags: list[GameplayTag]) -> EffectState | None:
@@ -78,7 +82,15 @@ def watch_status(
         ready_at = status.time_left and round(
             actor.clock.now / TICKS_A_SECOND + status.time_left, 6
         )
-        if (summary := (status.refusal, ready_at, status.duration, status.charges)) != last:
+        if (
+            summary := (
+                status.refusal,
+                ready_at,
+                status.duration,
+                status.charges,
+                status.max_charges,
+            )
+        ) != last:
             last = summary
             callback(status)
 

@@ -1,6 +1,7 @@
 """Abilities, effects and attributes as immutable definitions."""
 
 from gameplay_tags.abilities.definitions.ability import Ability, AbilityGroup
+from gameplay_tags.abilities.definitions.actor_kind import ActorKind
 from gameplay_tags.abilities.definitions.amounts import (
     ENDLESS,
     SHORTEST,
@@ -19,7 +20,13 @@ from gameplay_tags.abilities.definitions.amounts import (
     percent,
     reads_hit,
 )
-from gameplay_tags.abilities.definitions.attribute import Attribute, OwnAmount, in_order_of_need
+from gameplay_tags.abilities.definitions.attribute import (
+    Attribute,
+    GivenSheet,
+    OwnAmount,
+    in_order_of_need,
+    read_sheet,
+)
 from gameplay_tags.abilities.definitions.base import (
     HOOKS,
     LINKS,
@@ -34,6 +41,11 @@ from gameplay_tags.abilities.definitions.base import (
     title_of,
     variant_of,
 )
+from gameplay_tags.abilities.definitions.descriptions import (
+    filled,
+    formulas_in_description,
+    names_in_description,
+)
 from gameplay_tags.abilities.definitions.effect import (
     Cooldown,
     Effect,
@@ -41,7 +53,13 @@ from gameplay_tags.abilities.definitions.effect import (
     cooldown,
     every_modifier,
 )
-from gameplay_tags.abilities.definitions.fields import OCCASIONS, Field, thawed, values_read_by
+from gameplay_tags.abilities.definitions.fields import (
+    OCCASIONS,
+    Field,
+    as_rank,
+    thawed,
+    values_read_by,
+)
 from gameplay_tags.abilities.definitions.formulas import (
     HIT_NUMBERS,
     Formula,
@@ -51,3 +69,4 @@ from gameplay_tags.abilities.definitions.formulas import (
 from gameplay_tags.abilities.definitions.functions import entry_at
 from gameplay_tags.abilities.definitions.reaction import Reaction, StoredNumbers
 from gameplay_tags.abilities.definitions.residue import slack, tidy, toward_zero
+from gameplay_tags.abilities.definitions.tunes import TUNED_FIELDS, Tune, tune

@@ -11,6 +11,7 @@ from gameplay_tags.abilities.definitions.amounts import Amount, StoredAmount
 from gameplay_tags.abilities.definitions.base import Definition, Record, field_table, fields_in_use
 from gameplay_tags.abilities.definitions.effect import Effect
 from gameplay_tags.abilities.definitions.fields import Stored, declare_field, field_for
+from gameplay_tags.abilities.definitions.reaction import GivenNumbers, StoredNumbers
 from gameplay_tags.containers import NamedTags
 from gameplay_tags.errors import quote
 from gameplay_tags.queries import QueryLike, TagQuery, TagRequirements
@@ -77,6 +78,11 @@ class Ability(Definition):
     )
     values: Mapping[str, tuple[float, float]] = declare_field(
         "ranges", "The values that a player may pass to it, each with its lowest and highest.", {}
+    )
+    numbers: Stored[GivenNumbers, StoredNumbers] = declare_field(
+        "numbers",
+        "Named amounts for its formulas and its effects'. A list is read at the rank.",
+        {},
     )
     cast_time: Stored[Amount, StoredAmount] = declare_field(
         "duration", "Seconds from its start to its execution.", 0

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
+from types import MappingProxyType
 from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias, TypeVar
 
-from gameplay_tags.abilities.definitions.base import Record
+from gameplay_tags.abilities.definitions.base import FieldError, Record
 from gameplay_tags.abilities.definitions.fields import Stored, declare_field
 from gameplay_tags.abilities.definitions.formulas import Formula
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.containers import NamedTags
-from gameplay_tags.tag import TagLike, TagsLike
+from gameplay_tags.errors import ArgumentTypeError, quote
+from gameplay_tags.tag import TagLike, TagsLike, name_of
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.numbers import AttributePlan
@@ -67,6 +70,26 @@ class Attribute(Record):
             raise self._fault("follow_max", "This needs a max, and a base that is no formula.")
         if isinstance(self.min, float) and isinstance(self.max, float) and self.min > self.max:
             raise self._fault("min", "This is above the max.")
+
+
+GivenSheet: TypeAlias = (
+    Mapping[TagLike, Attribute | OwnAmount] | Mapping[str, Attribute | OwnAmount]
+)
+_shared_attribute = lru_cache(maxsize=1024)(Attribute)
+
+
+def read_sheet(given: object) -> Mapping[str, Attribute]:
+    """Attributes by name, from what ``attributes.define`` takes."""
+    if not isinstance(given, Mapping):
+        raise ArgumentTypeError(f"Expected a mapping, not {type(given).__name__}.")
+    sheet = {}
+    for tag, one in given.items():
+        try:
+            make = _shared_attribute if type(one) in (int, float, str) else Attribute
+            sheet[name_of(tag)] = one.newest if isinstance(one, Attribute) else make(one)
+        except FieldError as error:
+            raise RuleError(f"Attribute {quote(name_of(tag))}: {error.cause}") from None
+    return MappingProxyType(sheet)
 
 
 def in_order_of_need(needs: Mapping[_Name, Iterable[_Name]]) -> list[_Name]:

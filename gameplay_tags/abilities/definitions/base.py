@@ -10,6 +10,7 @@ from functools import cache, cached_property
 from typing import Any, ClassVar, Self, cast
 from weakref import WeakSet
 
+from gameplay_tags.abilities.definitions.descriptions import Description
 from gameplay_tags.abilities.definitions.fields import (
     Field,
     declare_field,
@@ -97,6 +98,9 @@ class Definition(Record):
     """What actors, stacks, saves and replicas know it by."""
     _: KW_ONLY
     data: Mapping[str, Any] = declare_field("data", "The game's own read-only values.", {})
+    description: Description = declare_field(
+        "description", "Text for a tooltip. describe() fills in each {formula}.", ""
+    )
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name:
@@ -122,7 +126,7 @@ class Definition(Record):
             plain = _plain(self, left_out, lambda one: (one.name, one._checksums[place]))
             return zlib.crc32(re.sub(r" at 0x\w+", "", ascii(plain)).encode())
 
-        return checksum(0, HOOKS), checksum(1, ("data",))
+        return checksum(0, (*HOOKS, "description")), checksum(1, ("data", "description"))
 
     @cached_property
     def _variant(self) -> str:

@@ -16,6 +16,7 @@ from gameplay_tags.abilities.definitions.amounts import (
 from gameplay_tags.abilities.definitions.base import Definition
 from gameplay_tags.abilities.definitions.fields import Stored, declare_field
 from gameplay_tags.abilities.definitions.reaction import GivenNumbers, Reaction, StoredNumbers
+from gameplay_tags.abilities.definitions.tunes import Tune
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.containers import NamedTags
 from gameplay_tags.limits import MAX_STACKS
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 _FOR_LASTING_EFFECTS = (
     *("period", "grants", "ongoing", "ends_when", "immunity", "max_stacks", "on_remove"),
-    *("modifiers", "outgoing", "incoming", "blocks", "abilities", "reactions"),
+    *("modifiers", "outgoing", "incoming", "blocks", "abilities", "reactions", "tunes", "clock"),
 )
 
 
@@ -65,6 +66,9 @@ class Effect(Definition):
         "duration", "Seconds. 0 is instant, and an endless one lasts until it is removed.", 0
     )
     period: Stored[Amount, StoredAmount] = declare_field("duration", "Seconds between ticks.", 0)
+    clock: Stored[TagLike | None, str | None] = declare_field(
+        "tag", "An event. Its duration and period count that, in place of seconds."
+    )
     tick_on_apply: bool = declare_field("flag", "Each application also ticks at once.", False)
     chance: Stored[Amount | None, StoredAmount | None] = declare_field(
         "chance", "The probability that it applies, from 0 to 1."
@@ -92,6 +96,9 @@ class Effect(Definition):
     )
     live: bool = declare_field(
         "flag", "Its amounts follow their inputs, and are not computed only once.", False
+    )
+    tunes: Stored[Tune | Iterable[Tune], tuple[Tune, ...]] = declare_field(
+        "tunes", "Change the numbers of the holder's abilities, once for each stack.", ()
     )
     reactions: Stored[Reaction | Iterable[Reaction], tuple[Reaction, ...]] = declare_field(
         "reactions", "What it does, while it is on, when something happens to the holder.", ()
@@ -164,7 +171,9 @@ class Effect(Definition):
         ):
             if is_used and not getattr(self, needs):
                 raise self._fault(name, f"This needs {'a period' if needs == 'period' else needs}.")
-        if self.live and not (self.duration and (every_modifier(self) or self.period)):
+        if self.live and not (
+            self.duration and (every_modifier(self) or self.period or self.tunes)
+        ):
             raise self._fault("live", "This needs a duration, and amounts to follow.")
         for name, modifier in every_modifier(self):
             for option in () if name in ("outgoing", "incoming") else modifier.options:
@@ -189,18 +198,22 @@ class Cooldown(Effect):
     starts: Literal["start", "execute", "end"] = declare_field(
         "choice", "When in the cast it begins.", "start", ["start", "execute", "end"]
     )
+    computed_charges: Stored[Amount | None, StoredAmount | None] = declare_field(
+        "amount", "Its charges, if they are a formula or a function."
+    )
 
     @property
-    def charges(self) -> int:
+    def charges(self) -> StoredAmount:
         """How many uses it allows before the ability must wait."""
-        return self.max_stacks or 1
+        return self.computed_charges or self.max_stacks or 1
 
 
 def cooldown(
     tag: TagLike,
     seconds: Amount,
     *,
-    charges: int = 1,
+    charges: Amount = 1,
+    clock: TagLike | None = None,
     starts: Literal["start", "execute", "end"] = "start",
 ) -> Effect:
     """The usual cooldown: an effect, named after its tag, that grants the tag for a time.
@@ -209,14 +222,17 @@ def cooldown(
         tag: Held once for each charge that is spent. Abilities may share one.
         seconds: A number, a formula, or a function of the ``Cast``.
         charges: How many uses it allows. They come back one after another.
+        clock: An event to count in place of seconds, such as the end of a turn.
         starts: Whether it begins when the cast starts, executes or ends.
 
     Raises:
         RuleError: An argument is malformed.
     """
+    made = Cooldown(name_of(tag), duration=seconds, grants=tag, starts=starts, clock=clock)
+    if not isinstance(charges, (int, float)):
+        return replace(made, computed_charges=charges)
     if type(charges) is not int or not 1 <= charges <= MAX_STACKS:
         raise RuleError(f"Expected from 1 to {MAX_STACKS:,} charges, not {charges!r}.")
-    made = Cooldown(name_of(tag), duration=seconds, grants=tag, starts=starts)
     if charges == 1:
         return made
     return replace(made, max_stacks=charges, refresh=Refresh.KEEP, expire="one")

@@ -18,7 +18,9 @@ from gameplay_tags.abilities.definitions.amounts import (
     as_duration,
     as_number,
 )
+from gameplay_tags.abilities.definitions.descriptions import as_description, names_in_description
 from gameplay_tags.abilities.definitions.formulas import Formula
+from gameplay_tags.abilities.definitions.tunes import Tune
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.callbacks import is_async
 from gameplay_tags.containers import NamedTags
@@ -72,11 +74,17 @@ def names_in_field(kind: str, value: Any) -> tuple[str, ...]:
         return (*value, *names_in_field("modifiers", value.values()))
     if kind == "numbers":
         return names_in_field("modifiers", [one for some in value.values() for one in some])
+    if kind == "description":
+        return tuple(name for name, _ in names_in_description(value))
+    if kind == "sheet":
+        return (*value, *names_in_field("reactions", value.values()))
+    if kind == "tag":
+        return () if value is None else (value,)
     if kind == "reactions":
         return tuple(name for reaction in value for name in reaction.tag_names)
     if kind == "occasion":
         return () if value in OCCASIONS or value is None else (value,)
-    parts = value if kind == "modifiers" else [value]
+    parts = value if kind in ("modifiers", "tunes") else [value]
     return tuple(name for part in parts for name in getattr(part, "names", ()))
 
 
@@ -96,6 +104,12 @@ def _count(value: object) -> object:
         raise RuleError(
             f"Expected a whole number from 1 to {MAX_STACKS:,}, not {reprlib.repr(value)}."
         )
+    return value
+
+
+def as_rank(value: object) -> int:
+    if type(value) is not int or not 1 <= value <= MAX_STACKS:
+        raise RuleError(f"A rank is a whole number from 1 up, not {reprlib.repr(value)}.")
     return value
 
 
@@ -233,6 +247,10 @@ _CONVERTERS: Mapping[str, Callable[[Any], Any]] = {
     "cooldowns": _cooldowns,
     "modifiers": _modifiers,
     "reactions": partial(_definitions, "reaction"),
+    "tunes": lambda given: _several(given, lambda one: isinstance(one, Tune), "what tune() gives"),
+    "tag": lambda tag: None if tag is None else check_name(name_of(tag)),
+    "ranks": lambda given: MappingProxyType({k: as_rank(n) for k, n in _table(given).items()}),
+    "description": as_description,
     "occasion": _occasion,
     "amount": lambda value: None if value is None else as_amount(value),
     "chance": as_chance,

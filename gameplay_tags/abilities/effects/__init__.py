@@ -8,6 +8,7 @@ from gameplay_tags.abilities.effects.applying import (
     work_out_amounts,
     work_out_duration,
     work_out_period,
+    work_out_rest,
 )
 from gameplay_tags.abilities.effects.feature import (
     ADJUSTING,

@@ -4,7 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gameplay_tags.abilities.definitions import Amount, Formula, as_amount, as_duration, toward_zero
+from gameplay_tags.abilities.definitions import (
+    SHORTEST,
+    Amount,
+    Formula,
+    as_amount,
+    as_duration,
+    toward_zero,
+)
 from gameplay_tags.abilities.effects.feature import (
     ADJUSTING,
     EFFECT_GUARDS,
@@ -65,7 +72,7 @@ def apply_effect(
     return steps.run(start_effect, active)
 
 
-def start_effect(active: EffectState) -> EffectState:
+def start_effect(active: EffectState, earlier: EffectState | None = None) -> EffectState:
     """Inside a step. Returns the record that the application has become, or has joined."""
     actor, plan, stack = active.actor, active.plan, active.stacks[0]
     if (
@@ -79,8 +86,12 @@ def start_effect(active: EffectState) -> EffectState:
             applied(active, stack)
         return active
     actor.last_id = active.id = stack.applied_as = actor.last_id + 1
-    if (earlier := _earlier(active) if plan.joined else None) is None:
+    if plan.joined:
+        earlier = _earlier(active)
+    if earlier is None:
         now = actor.clock.now
+        if plan.clock is not None:
+            active.paused_at = now
         is_usual = active.duration == plan.seconds and plan.ticks != NEVER
         active.ends = now + plan.ticks if is_usual else after(now, active.duration)
         if plan.period != NEVER:
@@ -131,6 +142,12 @@ def _work_out(active: EffectState, stack: Stack, duration: Amount | None) -> Non
         work_out_period(active)
     for prepared in plan.prepared:
         prepared(active, stack)
+
+
+def work_out_rest(active: EffectState, stack: Stack) -> None:
+    """For an effect that serves as a cooldown: all but its duration, which its cast works out."""
+    _work_out(active, stack, active.duration if active.duration >= SHORTEST else 0)
+    active.has_own_duration = False
 
 
 def work_out_period(active: EffectState) -> None:

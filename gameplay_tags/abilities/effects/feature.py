@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Final
 
 from gameplay_tags.abilities.definitions import (
     ENDLESS,
+    Cooldown,
     Effect,
     Modifier,
     Operation,
+    Refresh,
     every_modifier,
     reads_hit,
 )
@@ -141,7 +143,11 @@ class EffectPlan:
     def __init__(self, effect: Effect, kinds: Sequence[type[Feature]]) -> None:
         self.effect = effect
         self.is_lasting = bool(effect.duration)
-        self.limit = effect.max_stacks or MAX_STACKS
+        is_cooldown = isinstance(effect, Cooldown)  # A tune can give any cooldown more charges.
+        self.limit = MAX_STACKS if is_cooldown else effect.max_stacks or MAX_STACKS
+        self.refresh = Refresh.KEEP if is_cooldown else effect.refresh
+        self.expires_singly = is_cooldown or effect.expire == "one"
+        self.clock = None if effect.clock is None else request(effect.clock)
         self.seconds = effect.duration if isinstance(effect.duration, float) else None
         """Its duration, unless that must be worked out."""
         self.ticks = to_ticks(self.seconds or 0.0)

@@ -137,6 +137,9 @@ class EffectState(Running):
         period = self.ticks_a_period()
         self.next_tick = NEVER if period == NEVER else self.own_time() + period
 
+    def is_muted(self) -> bool:
+        return self.stacks[-1].applied_as <= self.actor.muted_up_to and self.plan.is_lasting
+
     def stack_count(self) -> int:
         return self.count
 
@@ -160,7 +163,7 @@ class EffectState(Running):
             self.stop_timer()
 
     def resume(self) -> None:
-        if (paused_at := self.paused_at) is not None:
+        if (paused_at := self.paused_at) is not None and self.plan.clock is None:
             self.paused_at = None
             Running.shift(self, self.actor.clock.now - paused_at)
             self.reschedule()
@@ -206,7 +209,7 @@ class EffectState(Running):
         stacks = self.stacks
         if self.count == 1 and len(stacks) == 1 and not stacks[0].is_from_aura:
             self.discard("expired")
-        elif self.plan.effect.expire == "one" and not all(one.is_from_aura for one in stacks):
+        elif self.plan.expires_singly and not all(one.is_from_aura for one in stacks):
             self.ends = after(self.ends, self.duration)
             self.set_stacks(without_oldest(stacks, 1), "expired")
         else:

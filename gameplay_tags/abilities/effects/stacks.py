@@ -47,6 +47,8 @@ class Stack:
     """For its ticks: what its source's ``outgoing`` did when it was applied."""
     amounts: tuple[float | None, ...] = kept(kinds.AMOUNTS, ())
     """For each of the plan's ``own_terms``. That of a shield is what it has left."""
+    tuned: tuple[float | None, ...] = kept(kinds.AMOUNTS, ())
+    """The amount of each of its ``tunes``, if any of them had to be worked out."""
     count: int = kept(kinds.COUNT, 1)
     spare: int = kept(kinds.COUNT, 0)
     """How many more it stands for, past the limit. They count when an aura's stack makes room."""
@@ -65,10 +67,10 @@ def join_stack(active: EffectState, newer: EffectState) -> bool:
     plan, (stack,) = newer.plan, newer.stacks
     if plan is not active.plan:  # The newer definition takes over, and so do its amounts.
         for old in active.stacks:
-            old.amounts, old.outgoing = stack.amounts, stack.outgoing
+            old.amounts, old.outgoing, old.tuned = stack.amounts, stack.outgoing, stack.tuned
     stacks, last = list(active.stacks), active.stacks[-1]
     has_time = active.ends != NEVER or not all(one.is_from_aura for one in stacks)
-    if _is_alike(plan, last, stack):
+    if _is_alike(plan, last, stack) and last.applied_as > active.actor.muted_up_to:
         last.count += stack.count
         last.applied_as, last.cast_id, kept_stack = stack.applied_as, stack.cast_id, last
     else:
@@ -77,7 +79,7 @@ def join_stack(active: EffectState, newer: EffectState) -> bool:
         return False
     active.period = newer.period
     if not stack.is_from_aura:
-        _refresh(active, newer.duration, plan.effect.refresh if has_time else None)
+        _refresh(active, newer.duration, plan.refresh if has_time else None)
     if plan is active.plan:
         active.set_stacks(stacks)
     else:
@@ -169,6 +171,7 @@ def _is_alike(plan: EffectPlan, old: Stack, new: Stack) -> bool:
         and old.ability is new.ability
         and old.ability_tags == new.ability_tags
         and old.outgoing == new.outgoing
+        and old.tuned == new.tuned
         and not (old.is_from_aura or new.is_from_aura)
         and not any(term.modifier.operation is Operation.ABSORB for term in plan.own_terms)
     )

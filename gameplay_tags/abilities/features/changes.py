@@ -37,13 +37,14 @@ class Changes(Feature):
             active.dealt = self._make(active, (stack,))
 
     def ticked(self, active: EffectState) -> None:
-        if len(active.stacks) == 1:
+        muted_up_to = active.actor.muted_up_to
+        if len(active.stacks) == 1 and muted_up_to < 0:
             if not self.make_quietly(active, active.stacks[0]):
                 active.dealt = self._make(active, active.stacks)
             return
         by_source: dict[object, list[Stack]] = {}
         for stack in active.stacks:
-            if stack.count:
+            if stack.count and stack.applied_as > muted_up_to:
                 by_source.setdefault(stack.source, []).append(stack)
         moves = [self._make(active, stacks) for stacks in by_source.values() if active.is_on]
         active.dealt = tuple([tidy(sum(column)) for column in zip(*moves, strict=True)])

@@ -10,6 +10,8 @@ class _Hook(Feature):
         self.hook = getattr(plan.effect, self.fields[0])
 
     def call(self, active: EffectState) -> None:
+        if active.is_muted():
+            return
         steps = active.actor.steps
         active.actor.settle_bound_tags()
         steps.nest(steps.call_hook, self.hook, active)

@@ -9,6 +9,7 @@ from gameplay_tags.abilities.effects import EffectPlan, Feature
 from gameplay_tags.abilities.features.abilities import Blocks, Cancels, GivesAbilities
 from gameplay_tags.abilities.features.adjustments import Adjustments
 from gameplay_tags.abilities.features.changes import Changes, RemembersOutgoing
+from gameplay_tags.abilities.features.clocks import EventClock
 from gameplay_tags.abilities.features.conditions import (
     Chance,
     EndsWhen,
@@ -26,6 +27,7 @@ from gameplay_tags.abilities.features.modifiers import Modifiers
 from gameplay_tags.abilities.features.reactions import Reactions
 from gameplay_tags.abilities.features.removal import Labels, Removes
 from gameplay_tags.abilities.features.stacking import AtMaxStacks, Stacking
+from gameplay_tags.abilities.features.tunes import Tunes
 from gameplay_tags.tag import request_all
 
 # In the order in which they hear of each moment. Grants comes after the others that switch, since
@@ -43,6 +45,8 @@ FEATURES: Sequence[type[Feature]] = (
     Blocks,
     GivesAbilities,
     Removes,
+    EventClock,
+    Tunes,
     Live,
     Modifiers,
     Adjustments,

@@ -8,6 +8,7 @@ from weakref import ref
 
 from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, ReactionState
 from gameplay_tags.abilities.hits import REACTIONS, ReactionPlan, fire, react_to_death
+from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
@@ -25,6 +26,7 @@ class Reactions(Feature):
         self.conditions = [
             (one, one.condition) for one in self.by_key.pop(None, []) if one.condition
         ]
+        self.awaits_events = any(isinstance(key, GameplayTag) for key in self.by_key)
         self.minds_hits = not self.by_key.keys().isdisjoint(("dealt", "taken", "killed", "died"))
 
     def begun(self, active: EffectState) -> None:
@@ -35,10 +37,13 @@ class Reactions(Feature):
                 active.reactions[plan.place].is_met = condition.query.matches(actor.tags)
         for _, condition in self.conditions:
             actor.watchers().follow(active, condition)
+        if self.awaits_events:
+            actor.world.awaiting_events[active] = None
         if "died" in self.by_key and actor.attributes.on_death is None:
             actor.attributes.on_death = partial(_tell_of_death, ref(active.component))
 
     def ended(self, active: EffectState) -> None:
+        active.actor.world.awaiting_events.pop(active, None)
         for _, condition in self.conditions:
             active.actor.watchers().unfollow(active, condition)
 
@@ -65,7 +70,7 @@ class Reactions(Feature):
         return bool(flipped)
 
     def removed(self, active: EffectState) -> None:
-        if active.why_ended == "expired" and active.may_be_on():
+        if active.why_ended == "expired" and active.may_be_on() and not active.is_muted():
             for plan in self.on_expiry:
                 source = active.newest_stack().source
                 active.actor.steps.nest(fire, active, plan, source, active.plan.labels)

@@ -86,10 +86,14 @@ class AttributeSet:
             if self.stale or state.awaits_reading:
                 self.get(tag)
 
-    def plan(self, definitions: Mapping[GameplayTag, Attribute]) -> list[AttributeState]:
+    def plan(
+        self, definitions: Mapping[GameplayTag, Attribute], is_all: bool = False
+    ) -> list[AttributeState]:
         """Every attribute as it would be with these, each after those it reads. Raises if bad."""
         self.read_all()
-        states = self.states | {tag: AttributeState(tag, one) for tag, one in definitions.items()}
+        states = ({} if is_all else self.states) | {
+            tag: AttributeState(tag, one) for tag, one in definitions.items()
+        }
         order = [
             states[tag] for tag in _order_of(tuple([(t, s.inputs) for t, s in states.items()]))
         ]

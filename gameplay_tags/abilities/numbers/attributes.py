@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from gameplay_tags.abilities.definitions import (
-    Attribute,
-    FieldError,
+    GivenSheet,
     Operation,
-    OwnAmount,
     as_number,
+    read_sheet,
 )
-from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.numbers.attribute_set import AttributeChange
 from gameplay_tags.callbacks import Listeners, Subscription
-from gameplay_tags.errors import ArgumentTypeError, quote
 from gameplay_tags.tag import GameplayTag, TagLike, handle_of, request_all
 
 if TYPE_CHECKING:
@@ -64,10 +60,7 @@ class Attributes:
         self._actor, self._set = actor, actor.attributes
         self._read: Mapping[object, float] = _NOTHING
 
-    def define(
-        self,
-        attributes: Mapping[TagLike, Attribute | OwnAmount] | Mapping[str, Attribute | OwnAmount],
-    ) -> None:
+    def define(self, attributes: GivenSheet) -> None:
         """Give the actor attributes, all or none. One that it has already starts afresh.
 
         Args:
@@ -78,14 +71,8 @@ class Attributes:
                 is part of a cycle.
         """
         self._actor.check_is_authority()
-        if not isinstance(attributes, Mapping):
-            raise ArgumentTypeError(f"Expected a mapping, not {type(attributes).__name__}.")
-        definitions = {}
-        for tag, given in zip(request_all(list(attributes)), attributes.values(), strict=True):
-            try:
-                definitions[tag] = _as_attribute(given)
-            except FieldError as error:
-                raise RuleError(f"Attribute {quote(tag.name)}: {error.cause}") from None
+        sheet = read_sheet(attributes)
+        definitions = dict(zip(request_all(list(sheet)), sheet.values(), strict=True))
         self._actor.steps.run(lambda: self._set.install(self._set.plan(definitions)))
 
     def __getitem__(self, attribute: TagLike) -> float:
@@ -192,12 +179,3 @@ class Attributes:
         if self._set.listeners is None:
             self._set.listeners = Listeners()
         return self._set.listeners.add(callback, tag)
-
-
-def _as_attribute(given: Attribute | OwnAmount) -> Attribute:
-    if isinstance(given, Attribute):
-        return given.newest
-    return _shared_attribute(given) if type(given) in (int, float, str) else Attribute(given)
-
-
-_shared_attribute = lru_cache(maxsize=1024)(Attribute)

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple, NoReturn
 
-from gameplay_tags.abilities.definitions import Ability, Attribute, Effect
+from gameplay_tags.abilities.definitions import Ability, ActorKind, Attribute, Effect, thawed
 from gameplay_tags.abilities.errors import UnknownRuleError
 from gameplay_tags.errors import quote
 from gameplay_tags.tag import did_you_mean
 
 
 class Rules(NamedTuple):
-    """The definitions of one file, by name."""
+    """The definitions of one file, or of a set of them, by name."""
 
     abilities: Mapping[str, Ability]
     """With what their groups give them."""
@@ -21,10 +21,11 @@ class Rules(NamedTuple):
     """Those of the ``[effect]`` tables."""
     attributes: Mapping[str, Mapping[str, Attribute]] = MappingProxyType({})
     """Each ``[attributes.NAME]`` table, ready for ``attributes.define``."""
+    actors: Mapping[str, ActorKind] = MappingProxyType({})
+    """Each ``[actor.NAME]`` table, ready for ``component.become``."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        sheets = {name: dict(sheet) for name, sheet in self.attributes.items()}
-        return _from_tables, (dict(self.abilities), dict(self.effects), sheets)
+        return _from_tables, tuple(map(thawed, self))
 
 
 class ByName(dict[str, Any]):
@@ -35,17 +36,16 @@ class ByName(dict[str, Any]):
         raise UnknownRuleError(f"The rules have no {quote(str(name))} there.{hint}")
 
 
-def rules_of(abilities: ByName, effects: ByName, attributes: ByName) -> Rules:
+def rules_of(abilities: ByName, effects: ByName, attributes: ByName, actors: ByName) -> Rules:
     """Read-only views of the tables."""
-    return Rules(
-        MappingProxyType(abilities), MappingProxyType(effects), MappingProxyType(attributes)
-    )
+    return Rules(*map(MappingProxyType, (abilities, effects, attributes, actors)))
 
 
 def _from_tables(
     abilities: dict[str, Ability],
     effects: dict[str, Effect],
     sheets: dict[str, dict[str, Attribute]],
+    actors: dict[str, ActorKind],
 ) -> Rules:
     views = {name: MappingProxyType(sheet) for name, sheet in sheets.items()}
-    return rules_of(ByName(abilities), ByName(effects), ByName(views))
+    return rules_of(ByName(abilities), ByName(effects), ByName(views), ByName(actors))

@@ -9,8 +9,10 @@ from gameplay_tags.abilities.definitions import (
     OCCASIONS,
     Ability,
     AbilityGroup,
+    ActorKind,
     Attribute,
     Cooldown,
+    Definition,
     Effect,
     Field,
     Operation,
@@ -18,7 +20,7 @@ from gameplay_tags.abilities.definitions import (
     Record,
     field_table,
 )
-from gameplay_tags.abilities.rule_files.reader import MODIFIER_OPTIONS
+from gameplay_tags.abilities.rule_files.fields import COOLDOWN_KEYS, MODIFIER_OPTIONS, TUNE_KEYS
 from gameplay_tags.limits import MAX_STACKS
 
 _Schema = dict[str, Any]
@@ -56,6 +58,12 @@ _KINDS: dict[str, _Schema] = {
     "tags": _some(_ref("tag")),
     "condition": _ref("condition"),
     "amount": _ref("amount"),
+    "": _TEXT,
+    "tag": _ref("tag"),
+    "description": _TEXT,
+    "ranks": _by_name({"type": "integer", "minimum": 1}),
+    "sheet": _either(_TEXT, _ref("attributes")),
+    "tunes": _some(_ref("tune")),
     "chance": _ref("amount"),
     "numbers": _by_name(_some(_ref("amount"))),
     "occasion": _either({"enum": list(OCCASIONS)}, _ref("tag")),
@@ -88,7 +96,7 @@ def rule_schema(tag_names: Iterable[str]) -> dict[str, Any]:
     modifier = {key: _KINDS[kind] for key, kind in MODIFIER_OPTIONS.items()}
     modifier |= {"attribute": _ref("tag")} | {str(one): amount for one in Operation}
     spends_only = {"required": ["spends"], "not": {"required": ["absorb"]}}
-    cooldown = {"tag": _ref("tag"), "seconds": _KINDS["duration"], "charges": _KINDS["count"]}
+    cooldown = {key: _KINDS[kind] for key, kind in COOLDOWN_KEYS.items()}
     cooldown["starts"] = _field(field_table(Cooldown)["starts"])
     group = _entry(AbilityGroup)
     definitions = {
@@ -102,7 +110,8 @@ def rule_schema(tag_names: Iterable[str]) -> dict[str, Any]:
         "modifier": _table(modifier, "attribute")
         | {"oneOf": [{"required": [str(one)]} for one in Operation] + [spends_only]},
         "reaction": _entry(Reaction),
-        "cooldown": _table(cooldown, "tag", "seconds"),
+        "cooldown": _table(cooldown),  # An entry that extends another may give only a part.
+        "tune": _table({key: _KINDS[kind] for key, kind in TUNE_KEYS.items()}, "number"),
         "costs": _by_tag("costs", amount),
         "attributes": _by_tag("attributes", _either(_KINDS["level"], _entry(Attribute))),
         "group": group | {"additionalProperties": _ref("group")},
@@ -110,6 +119,7 @@ def rule_schema(tag_names: Iterable[str]) -> dict[str, Any]:
     sections = {
         "ability": _by_name(_entry(Ability)),
         "effect": _by_name(_entry(Effect)),
+        "actor": _by_name(_entry(ActorKind)),
         "group": _by_name(_ref("group")) | {"propertyNames": _ref("key")},
         "attributes": _by_name(_ref("attributes")),
     }
@@ -118,7 +128,10 @@ def rule_schema(tag_names: Iterable[str]) -> dict[str, Any]:
 
 
 def _entry(kind: type[Record]) -> _Schema:
-    return _table({name: _field(about) for name, about in field_table(kind).items()})
+    fields = {name: _field(about) for name, about in field_table(kind).items()}
+    if issubclass(kind, Definition):
+        fields["extends"] = _TEXT | {"description": "Another entry of this kind, which it copies."}
+    return _table(fields)
 
 
 def _field(about: Field) -> _Schema:

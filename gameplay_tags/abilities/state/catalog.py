@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias, TypeVar
 
-from gameplay_tags.abilities.definitions import Ability, Definition, Effect, is_alike, variant_of
+from gameplay_tags.abilities.definitions import (
+    Ability,
+    ActorKind,
+    Definition,
+    Effect,
+    is_alike,
+    variant_of,
+)
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.rule_files import Rules
 from gameplay_tags.errors import ArgumentTypeError, quote
@@ -62,7 +69,9 @@ class Catalog:
 
 
 def _flatten(given: object) -> Iterator[Definition]:
-    if isinstance(given, Definition):
+    if isinstance(given, ActorKind):
+        yield from given.linked
+    elif isinstance(given, Definition):
         yield given
     elif isinstance(given, Rules):
         yield from _flatten([given.abilities, given.effects])

@@ -21,7 +21,7 @@ from gameplay_tags.abilities.effects import (
 )
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.features import plan_of
-from gameplay_tags.abilities.numbers import NUMBERS, Numbers
+from gameplay_tags.abilities.numbers import NUMBERS, Numbers, with_numbers
 from gameplay_tags.abilities.records import Reader
 from gameplay_tags.abilities.state.catalog import AmbiguityError, Catalog, Definitions
 from gameplay_tags.abilities.state.forks import new_stand_in, new_twin
@@ -226,6 +226,12 @@ class _ActorLoad:
             return
         entry, places, lacks_time = self._unfinished[active]
         try:
+            for stack, its_copy in zip(active.stacks, on_trial.stacks, strict=False):
+                numbers, holder = active.plan.effect.numbers, on_trial.component
+                its_copy.values = with_numbers(
+                    stack.values, numbers, on_trial, its_copy.source, holder
+                )
+                stack.values = dict(its_copy.values)
             for term in [active.plan.own_terms[place] for place in places]:
                 for stack, its_copy in zip(active.stacks, on_trial.stacks, strict=False):
                     term.set_amount_in(stack, work_out_amount(on_trial, its_copy, term))
@@ -233,7 +239,7 @@ class _ActorLoad:
             if not active.plan.period and active.period < SHORTEST:
                 work_out_period(on_trial)
                 active.period = on_trial.period
-                active.next_tick = self._now + active.ticks_a_period()
+                active.start_ticking()
             if lacks_time:
                 active.duration = work_out_duration(on_trial)
                 active.ends = after(active.paused_at or self._now, active.duration)
@@ -285,7 +291,13 @@ class _ActorLoad:
         lacks_time = (
             is_timed and is_patched and (active.ends == NEVER) != (effect.duration == ENDLESS)
         )
-        if (missing := _fit_amounts(active, entry.get("places", []))) or lacks_time or lacks_period:
+        lacks_numbers = any(effect.numbers.keys() - stack.values.keys() for stack in stacks)
+        if (
+            (missing := _fit_amounts(active, entry.get("places", [])))
+            or lacks_time
+            or lacks_period
+            or lacks_numbers
+        ):
             self._unfinished[active] = entry, missing, lacks_time
         self.snapshot.effects.append(active)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Final
 
 from gameplay_tags.abilities.definitions import Ability
 from gameplay_tags.abilities.errors import ReplicaError
-from gameplay_tags.abilities.numbers import AttributeSet
+from gameplay_tags.abilities.numbers import NO_VALUES, AttributeSet
 from gameplay_tags.abilities.records import kept, kinds
 from gameplay_tags.abilities.world.conditions import Listing, Watchers
 from gameplay_tags.abilities.world.cues import Cue
@@ -33,6 +33,8 @@ class ActorFields:
 
     given: Mapping[str, Ability] = kept(kinds.ABILITIES_BY_NAME, {}, "abilities", is_required=True)
     """Replaced at each change, so that forks can share it."""
+    ranks: Mapping[str, float] = kept(kinds.VALUES, NO_VALUES)
+    """Of the given abilities whose rank is not 1."""
     last_id: int = kept(kinds.SERIAL, 0, is_sent=False)
 
 
@@ -42,7 +44,7 @@ class Actor(ActorFields):
     __slots__ = (
         *("_is_telling", "_observer", "_watchers", "attributes", "casts", "clock", "effects"),
         *("is_closed", "is_replica", "key", "listeners", "listings", "refuses_all", "steps"),
-        *("aimed_by", "is_stand_in", "minds_hits", "tags", "world"),
+        *("aimed_by", "is_stand_in", "minds_hits", "muted_up_to", "tags", "world"),
     )
 
     def __init__(self, world: World, tags: TagCountContainer) -> None:
@@ -62,6 +64,8 @@ class Actor(ActorFields):
         self.is_closed = self.is_replica = self.is_stand_in = False
         self.aimed_by: dict[CastState, None] | None = None
         """The casts that last, and have it as their target."""
+        self.muted_up_to = -1
+        """In a preview, the last ID from before it began. What is that old causes no hits."""
         self.minds_hits = False
         """Whether it has ever had an adjustment, or a reaction or a listener for hits."""
         self.refuses_all = False

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from random import Random, SystemRandom
-from typing import Any
+from typing import Any, TypeVar
+
+_Result = TypeVar("_Result")
 
 
 class Dice:
@@ -21,6 +24,13 @@ class Dice:
             self._random = Random(0)
             self.set_state(self._start)
         return self._random
+
+    def with_means(self, action: Callable[..., _Result], *arguments: object) -> _Result:
+        gave_means, self.gives_means = self.gives_means, True
+        try:
+            return action(*arguments)
+        finally:
+            self.gives_means = gave_means
 
     def passes(self, chance: float) -> bool:
         if self.gives_means or not 0 < chance < 1:

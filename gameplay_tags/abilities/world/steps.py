@@ -56,7 +56,7 @@ class Steps:
         self._postponed: deque[_Due] = deque()
         self._news: deque[_Due] = deque()
         self._earlier_causes = 0
-        self._is_settling = False
+        self._is_settling = self._is_telling = False
         self._deep_starts: dict[tuple[object, object], int] = {}
         self._deep_start_count = 0
         self._runaway: RuleLoopError | None = None
@@ -165,6 +165,11 @@ class Steps:
         if self._runaway is not None:
             raise self._runaway
 
+    def is_at_rest(self) -> bool:
+        """Whether the step has settled, and only its listeners are still being told."""
+        is_busy = self._is_settling or self._postponed or self.rules or self.numbers
+        return self._is_telling and self.depth == 1 and not is_busy
+
     def hold_rules(self, action: Callable[..., object], *arguments: object) -> None:
         """Run something while the rules wait, so that they see only the tags that it leaves."""
         was_settling, self._is_settling = self._is_settling, True
@@ -200,12 +205,13 @@ class Steps:
                 if not (queue := self._postponed or self._news):
                     return
                 self._earlier_causes, self.chain, action, arguments = queue.popleft()
+                self._is_telling = queue is self._news
                 if self._earlier_causes > MAX_DEFERRED:
                     self._stop_runaway("Look for listeners that undo each other's changes.")
                 if self._earlier_causes <= MAX_DEFERRED + _DEEPEST:
                     self.guard(action, *arguments)
         finally:
-            self._earlier_causes, self.chain = 0, ()
+            self._earlier_causes, self.chain, self._is_telling = 0, (), False
 
     def settle_rules(self) -> None:
         if self._is_settling:

@@ -33,6 +33,8 @@ class World:
         """By key, oldest first. One that the game has dropped goes, unless a timer holds it."""
         self.kept_actors: dict[int, AbilityComponent] = {}
         """Those that a fork or a restore made, which the game may not hold."""
+        self.awaiting_events: dict[object, None] = {}
+        """The effects that an event can set off. Like a timer, this keeps their actors alive."""
         self.originals: list[AbilityComponent] = []
         """In a fork, the actors that it copied. They must live on to be restored."""
         self.ended_effects: WeakValueDictionary[object, ActiveEffect] = WeakValueDictionary()
@@ -64,7 +66,7 @@ class World:
             defer(self._end_load)  # After the watchers of tags, which may have had to wait.
 
     def check_is_between_steps(self, verb: str) -> None:
-        if self.steps.depth:
+        if self.steps.depth and not (verb == "fork" and self.steps.is_at_rest()):
             raise RuleError(
                 f"Cannot {verb} in the middle of a step. From a hook or a listener, use "
                 f"gameplay_tags.defer(lambda: world.{verb}(...))."

@@ -22,7 +22,9 @@ from gameplay_tags.authoring.sources import PythonModule
 from gameplay_tags.errors import RegistryError
 
 _WORD = re.compile(r"([\w.]+)")
-_FORMULA_SIDE = re.compile(r"^(?:source|target)\.")
+_FORMULA_SIDE = re.compile(
+    r"^(?i:source|target|attributes|cost)\.|\.(?:base|min|max|at_min|at_max|fatal|whole|follow_max)$"
+)
 _YAML_NOT_TEXT = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|0[box]\w+|[\d_.]+(?:e\d+)?")
 _PARSE_ERRORS = (ValueError, RegistryError, RecursionError, csv.Error, expat.ExpatError)
 

@@ -21,6 +21,8 @@ def read_names(text: str, role: Role) -> list[Hit]:
 
         Formula(text, own=role == "own formula")
         return guess_names(text, role)
+    if role == "description" or (role == "occasion" and text.islower() and "." not in text):
+        return guess_names(text, role)
     return names_in(text) if role == "names" else [(check_name(text), 0)]
 
 
@@ -30,4 +32,10 @@ def guess_names(text: str, role: Role) -> list[Hit]:
         from gameplay_tags.abilities import names_in_formula
 
         return names_in_formula(text, own=role == "own formula")
+    if role == "description":
+        from gameplay_tags.abilities import names_in_description
+
+        return names_in_description(text)
+    if role == "occasion" and text.islower() and "." not in text:  # Such as "taken".
+        return []
     return names_in(text) if is_only_names(text) else []

@@ -57,31 +57,38 @@ def scan_project(
         constants |= read_constants(load(path))
     modules = set(map(module_name, whole.constants_modules))
     origins = defaultdict(list)
+    by_file: dict[Path, Findings] = {}
+    rule_files: dict[Path, tuple[bytes, str]] = {}
     for path in progress([path for path in paths if path not in whole.constants_modules]):
         name, source = path.name.lower(), project.label(path)
+        by_file[path] = Findings()
         try:
             if name.endswith(_PYTHON):
-                found = scan_python(load(path), path, source, constants, modules)
-                origins[module_name(path)].append(found.origins)
+                by_file[path] = scan_python(load(path), path, source, constants, modules)
+                origins[module_name(path)].append(by_file[path].origins)
             elif name.endswith(_SCENES):
-                found = scan_scene(load(path, MAX_SCENE_BYTES), path, source)
+                by_file[path] = scan_scene(load(path, MAX_SCENE_BYTES), path, source)
             elif name.endswith(".xlsx"):
-                found = scan_workbook(load(path), path, source)
+                by_file[path] = scan_workbook(load(path), path, source)
             elif project.is_rule_file(path):
-                found = scan_rules(load(path), path, source)
+                rule_files[path] = load(path), source
             else:
-                found = scan_data(load(path), path, source)
+                by_file[path] = scan_data(load(path), path, source)
         except RegistryError as error:
-            whole.unscanned += [
-                p._replace(message=f"Not scanned. {p.message}") for p in error.problems
-            ]
+            by_file[path] = Findings(unscanned=list(error.problems))
+    if rule_files:
+        elsewhere = {use.name for found in by_file.values() for use in found.uses}
+        by_file |= scan_rules(rule_files, elsewhere)
+    for path, found in by_file.items():
+        if _TEST_FILE.search(project.label(path)):  # What a test registers, the game does not have.
+            own = {name for tag in found.defined_in_code for name in lineage(tag.name)}
+            found.uses = [u._replace(optional=u.optional or u.name in own) for u in found.uses]
         else:
-            if _TEST_FILE.search(source):  # What a test registers, the game does not have.
-                own = {name for tag in found.defined_in_code for name in lineage(tag.name)}
-                found.uses = [u._replace(optional=u.optional or u.name in own) for u in found.uses]
-            else:
-                whole.defined_in_code += found.defined_in_code
-            whole.uses += sorted(found.uses, key=lambda use: use.line)
-            whole.problems += found.problems
+            whole.defined_in_code += found.defined_in_code
+        whole.uses += sorted(found.uses, key=lambda use: use.line)
+        whole.problems += found.problems
+        whole.unscanned += [
+            p._replace(message=f"Not scanned. {p.message}") for p in found.unscanned
+        ]
     whole.uses = list(follow_imports(whole.uses, origins, modules))
     return whole

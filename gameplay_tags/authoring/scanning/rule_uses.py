@@ -2,36 +2,97 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gameplay_tags.authoring.scanning.data_uses import located, uses_in_values
 from gameplay_tags.authoring.scanning.text_file import TextFile
 from gameplay_tags.authoring.scanning.uses import Certainty, Findings, Use
-from gameplay_tags.authoring.scanning.values import KeyPath, Value, toml_values
-from gameplay_tags.errors import Problem, RegistryError
+from gameplay_tags.authoring.scanning.values import KeyPath, Value, delimited_values, toml_values
+from gameplay_tags.errors import Problem
 from gameplay_tags.tag import name_fault
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import Mention
 
+_BEFORE_A_NAME = r"(?<![\w.])(?i:source\.|target\.|attributes\.|cost\.)?"
+_AFTER_A_NAME = r"(?=(?:\.(?:base|min|max|at_min|at_max|fatal|whole|follow_max))?(?![\w.]))"
 
-def scan_rules(data: bytes, path: Path, source: str) -> Findings:
+
+def scan_rules(
+    files: Mapping[Path, tuple[bytes, str]], elsewhere: Collection[str]
+) -> dict[Path, Findings]:
+    """A project's rule files as one set, each given as its data and what messages call it."""
+    from gameplay_tags.abilities import inspect_rules  # Here, so that other commands start sooner.
+
+    report = inspect_rules({source: data for data, source in files.values()}, elsewhere=elsewhere)
+    problems: dict[str, list[tuple[Problem, KeyPath]]] = defaultdict(list)
+    mentions: dict[str, list[Mention]] = defaultdict(list)
+    for problem, at in zip(report.problems, report.paths, strict=True):
+        problems[problem.source].append((problem, at))
+    for mention in report.mentions:
+        mentions[mention.source].append(mention)
+    found = {}
+    for path, (data, source) in files.items():
+        if unparsed := [problem for problem, at in problems[source] if not at]:
+            found[path] = Findings(unscanned=unparsed)  # Its formulas would go unseen.
+        else:
+            scan = _scan_table if source.lower().endswith(".csv") else _scan_toml
+            found[path] = scan(
+                TextFile(data, source), problems[source], mentions[source], path, source
+            )
+    return found
+
+
+def _scan_table(
+    file: TextFile,
+    placed: list[tuple[Problem, KeyPath]],
+    mentions: list[Mention],
+    path: Path,
+    source: str,
+) -> Findings:
+    cells: dict[tuple[int, int], Value] = {}
+    for row in delimited_values(file.text):
+        line = file.line_at(min(value.span[0] for value in row.values()))
+        cells |= {(line, column): value for column, value in row.items()}
+    named: dict[tuple[int, int], dict[str, str]] = defaultdict(dict)
+    for mention in mentions:
+        names = [name for name, _ in mention.names if not name_fault(name)]
+        named[mention.cell or (0, 0)] |= dict.fromkeys(names, mention.place)
+    found = Findings(problems=[problem for problem, _ in placed])
+    for cell, places in named.items():
+        value = cells.pop(cell, None)
+        for name, place in places.items():
+            pattern = _BEFORE_A_NAME + f"({re.escape(name)})" + _AFTER_A_NAME
+            hits = [
+                (name, one.start(1)) for one in re.finditer(pattern, value.text if value else "")
+            ]
+            uses = [Use(name, path, source, cell[0], Certainty.CERTAIN)]
+            if value is not None and hits:
+                uses = [
+                    *located(file, value, [(hit, Certainty.CERTAIN) for hit in hits], path, source)
+                ]
+            found.uses += [use._replace(entry=place) for use in uses]
+    found.uses += uses_in_values(file, cells.values(), path, source)
+    return found
+
+
+def _scan_toml(
+    file: TextFile,
+    placed: list[tuple[Problem, KeyPath]],
+    mentions: list[Mention],
+    path: Path,
+    source: str,
+) -> Findings:
     """What the rules do not explain, such as a ``data`` table, is scanned as any TOML is."""
-    from gameplay_tags.abilities import (
-        inspect_rules,  # Here, so that the other commands start sooner.
-    )
-
-    file = TextFile(data, source)
-    report, values = inspect_rules(file.text, source), list(toml_values(file.text))
-    if report.problems and not report.paths:
-        raise RegistryError.of(report.problems)  # Its formulas would go unseen.
+    values = list(toml_values(file.text))
     lines = {value.path: file.line_at(value.span[0]) for value in reversed(values)}
-    placed = zip(report.problems, report.paths, strict=True)
     found = Findings(problems=[_with_line(problem, at, lines) for problem, at in placed])
-    strings = {one.path: one for one in report.mentions if not one.is_key}
-    keys = {one.path: one for one in report.mentions if one.is_key}
+    strings = {one.path: one for one in mentions if not one.is_key}
+    keys = {one.path: one for one in mentions if one.is_key}
     on_the_way = {at[:length] for at in keys for length in range(len(at) + 1)}
     others = []
     for value in values:

@@ -18,7 +18,16 @@ from typing import Literal, NamedTuple, TypeAlias
 from gameplay_tags.authoring.sources import PACKAGES
 
 Role: TypeAlias = Literal[
-    "name", "names", "query", "formula", "own formula", "optional", "definition", "other"
+    "name",
+    "names",
+    "query",
+    "formula",
+    "own formula",
+    "description",
+    "occasion",
+    "optional",
+    "definition",
+    "other",
 ]
 """What a string is. "optional" may be absent, and "other" is known not to be a tag.
 
@@ -41,6 +50,8 @@ _ALIASES = {
     "QueryLike": Slot("query"),
     "Amount": Slot("formula"),
     "OwnAmount": Slot("own formula"),
+    "Description": Slot("description"),
+    "OccasionLike": Slot("occasion"),
     "Counts": Slot(keys="name"),
 }
 # First parameters whose meaning no annotation gives: plain text, or a tag that need not exist.
@@ -60,6 +71,8 @@ _FIRST_PARAMETERS: dict[str, Role] = {
     "TagRegistry.add_redirects": "other",
     "Ability": "other",
     "Effect": "other",
+    "ActorKind": "other",
+    "tune": "other",
 }
 # Bodies are most of the source. One is cut only if it plainly ends at the next definition.
 _FUNCTION_BODY = re.compile(
@@ -67,7 +80,14 @@ _FUNCTION_BODY = re.compile(
     rb"\r?\n(?:\2 .*+\n|\r?\n)++(?= *+(?:@|def |async def |class )|\Z)"
 )
 _TOOL_FOLDERS = {"authoring", "cli", "editor"}
-_WIDEST_FIRST: tuple[Role, ...] = ("query", "own formula", "formula", "name")
+_WIDEST_FIRST: tuple[Role, ...] = (
+    "query",
+    "own formula",
+    "formula",
+    "name",
+    "description",
+    "occasion",
+)
 
 
 @dataclass
@@ -191,7 +211,7 @@ class Library:
             members.fields |= inherited.fields
         for item in node.body:
             match item:
-                case ast.AnnAssign(ast.Name(name), hint):
+                case ast.AnnAssign(ast.Name(name), hint) if not name.startswith("_"):
                     members.fields[name] = hint
                     members.attributes[name] = self.class_in(hint)
                 case ast.Assign(targets, ast.Name(same)) if same in members.methods:

@@ -23,7 +23,7 @@ def files_to_scan(
     starts = [Path(os.path.normpath(path)) for path in named if path.exists()]
     if project.root not in project.scan:
         starts.append(project.root)
-    for real, path in _walk(project, starts, (".toml",), []).items():
+    for real, path in _walk(project, starts, (".toml", ".csv"), []).items():
         if project.is_rule_file(path):
             files.setdefault(real, path)
     for pattern in project.unmatched_rules(files.values()):

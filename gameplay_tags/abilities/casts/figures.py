@@ -1,0 +1,110 @@
+"""An ability's numbers for one cast: its rank, its named numbers, and what tunes make of them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING
+
+from gameplay_tags.abilities.definitions import (
+    ENDLESS,
+    Formula,
+    StoredAmount,
+    StoredNumbers,
+    toward_zero,
+    values_read_by,
+)
+from gameplay_tags.abilities.features import Tunes, tuned
+from gameplay_tags.abilities.numbers import at_rank, evaluate, has_inputs
+from gameplay_tags.abilities.world import Actor
+from gameplay_tags.limits import MAX_STACKS
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.casts.activation import AbilityPlan, CooldownPlan
+    from gameplay_tags.abilities.casts.lifecycle import CastState
+    from gameplay_tags.abilities.component import AbilityComponent
+
+
+def following(numbers: StoredNumbers, names: Collection[str]) -> set[str]:
+    """The numbers that read any of these names, however indirectly."""
+    found: set[str] = set()
+    for name, amounts in numbers.items():
+        if any(one in names or one in found for one in values_read_by(amounts)):
+            found.add(name)
+    return found
+
+
+def numbers_for_each_target(numbers: StoredNumbers) -> set[str]:
+    def may_read_target(amount: StoredAmount) -> bool:
+        if isinstance(amount, Formula):
+            return any(one.whose == "target" for one in amount.inputs)
+        return callable(amount)
+
+    direct = {name for name, amounts in numbers.items() if any(map(may_read_target, amounts))}
+    return direct | following(numbers, direct)
+
+
+def rank_of(actor: Actor, plan: AbilityPlan) -> float:
+    rank = actor.ranks.get(plan.ability.name, 1.0)
+    return max(1.0, toward_zero(tuned(actor, plan.identity, "rank", rank)))
+
+
+def work_out_numbers(cast: CastState) -> None:
+    """Add to its values the rank, and each number that needs no target. Safe to repeat."""
+    actor, plan = cast.actor, cast.plan
+    if (actor.ranks or Tunes in actor.listings) and (rank := rank_of(actor, plan)) != 1:
+        cast.values.setdefault("rank", rank)
+    for name in plan.ability.numbers:
+        if name not in cast.values and name not in plan.numbers_for_each_target:
+            _add_number(cast, name, None, cast.values)
+
+
+def values_for(
+    cast: CastState, target: AbilityComponent | None, more: Mapping[str, float] | None = None
+) -> Mapping[str, float]:
+    """Its values, with the numbers that read this target or these further values."""
+    numbers = cast.plan.ability.numbers
+    if not more and (not numbers or numbers.keys() <= cast.values.keys()):
+        return cast.values
+    outdated = following(numbers, more) if more else ()
+    values = {name: one for name, one in cast.values.items() if name not in outdated}
+    values.update(more or {})
+    for name in numbers:
+        if name not in values:
+            _add_number(cast, name, target, values)
+    return values
+
+
+def figure(cast: CastState, number: str, amount: StoredAmount) -> float:
+    """A cost, a cooldown or another amount of the ability: worked out, tuned, and not below 0."""
+    if not isinstance(amount, float):
+        values = values_for(cast, cast.target)
+        amount = evaluate(amount, cast, cast.component, cast.target, values, number != "cost")
+    if Tunes in cast.actor.listings and amount != ENDLESS:
+        amount = tuned(cast.actor, cast.plan.identity, number, amount)
+    return amount if amount > 0 else 0.0
+
+
+def can_figure(cast: CastState, amount: StoredAmount) -> bool:
+    return has_inputs(amount, cast.target, values_for(cast, cast.target))
+
+
+def charges_of(cast: CastState, cooldown: CooldownPlan) -> int:
+    if cooldown.formula is None and Tunes not in cast.actor.listings:
+        return cooldown.charges
+    if cooldown.formula is not None:
+        work_out_numbers(cast)
+    # A cooldown that every ability shares does not gain a charge.
+    number = "charges" if cooldown is cast.plan.main_cooldown else ""
+    charges = figure(cast, number, cooldown.formula or float(cooldown.charges))
+    return int(min(max(1.0, toward_zero(charges)), MAX_STACKS))
+
+
+def _add_number(
+    cast: CastState, name: str, target: AbilityComponent | None, values: dict[str, float]
+) -> None:
+    """One that lacks an input is left out. Whatever needs it then says so."""
+    amount = at_rank(cast.plan.ability.numbers[name], values)
+    is_unsafe = callable(amount) and (cast.actor.is_replica or not cast.id)
+    if has_inputs(amount, target, values) and not (is_unsafe and target is None):
+        number = evaluate(amount, cast, cast.component, target, values)
+        values[name] = tuned(cast.actor, cast.plan.identity, name, number)

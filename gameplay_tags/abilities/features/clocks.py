@@ -1,0 +1,51 @@
+"""``clock``: an effect whose time is counted in events.
+
+Its time is paused for good, and each event moves the moment of the pause on by a second.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gameplay_tags.abilities.effects import EffectState, Feature
+from gameplay_tags.abilities.world import TICKS_A_SECOND, Actor, by_id
+from gameplay_tags.tag import GameplayTag
+
+
+class EventClock(Feature):
+    fields = ("clock",)
+
+    def begun(self, active: EffectState) -> None:
+        active.pause()
+        active.actor.listing(EventClock).enter(active.plan.clock, active)
+        active.actor.world.awaiting_events[active] = None
+
+    def ended(self, active: EffectState) -> None:
+        active.actor.listing(EventClock).leave(active.plan.clock, active)
+        active.actor.world.awaiting_events.pop(active, None)
+
+
+def count_event(actor: Actor, event: GameplayTag) -> list[EffectState]:
+    """Move the clocks that count it. This is first, so what it then applies does not count it."""
+    if EventClock not in actor.listings:
+        return []
+    listing = actor.listings[EventClock]
+    counting = [
+        active
+        for tag in event.path
+        for active in listing.get(tag, ())
+        if active.is_on or not active.plan.effect.pause_when_off
+    ]
+    for active in counting:
+        active.paused_at = active.own_time() + TICKS_A_SECOND
+        active.announce_change()
+    return sorted(counting, key=by_id)
+
+
+def tick_and_expire(counting: Sequence[EffectState]) -> None:
+    for active in counting:
+        while active.is_active and active.next_tick <= min(active.own_time(), active.ends):
+            active.tick()
+    for active in counting:
+        while active.is_active and active.ends <= active.own_time():
+            active.run_out()
