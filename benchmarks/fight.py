@@ -139,8 +139,10 @@ def _races(rng: random.Random) -> Iterator[Race]:
     old_tags, old_abilities = load_release()
     old_tags.current_registry().register(NAMES)
     scope = {"ours": _Duel(gt, abilities), "theirs": _Duel(old_tags, old_abilities)}
+    for side in scope.values():
+        same(side.orc.apply(side.blow).dealt("Stat.Health"), -5)
     for title, method, result in (
-        ("One hit", "hit", -5),
+        ("One hit", "hit", None),
         ("Apply a timed effect with a tag, and let it end", "effect", (True, False)),
         ("A whole cast, with cooldown and effect", "cast", (True, False)),
     ):
@@ -190,8 +192,8 @@ class _Duel:
             target_effects=[self.stun],
         )
 
-    def hit(self) -> float:
-        return float(self.orc.apply(self.blow).dealt("Stat.Health"))
+    def hit(self) -> None:
+        self.orc.apply(self.blow)
 
     def effect(self) -> tuple[bool, bool]:
         self.orc.apply(self.stun)

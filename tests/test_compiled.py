@@ -15,6 +15,7 @@ INTERPRETED = [
     "__init__.py",
     "active_effect.py",
     "attributes.py",
+    "bare_hits.py",
     "cast.py",
     "hit.py",
     "world/cues.py",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
@@ -17,7 +16,6 @@ from gameplay_tags.abilities.casts import (
     deliver_event,
     describe_cast,
     describe_effect,
-    free_plan_of,
     longest_granting,
     new_cast,
     plan_of_ability,
@@ -29,6 +27,7 @@ from gameplay_tags.abilities.casts import (
 from gameplay_tags.abilities.definitions import Ability, ActorKind, Amount, Effect, as_rank
 from gameplay_tags.abilities.effects import (
     ActiveEffect,
+    BareHit,
     EffectState,
     Stack,
     apply_effect,
@@ -44,9 +43,9 @@ from gameplay_tags.abilities.features import (
     plan_of,
 )
 from gameplay_tags.abilities.hits import Hit
-from gameplay_tags.abilities.numbers import NO_VALUES, Attributes, AttributeState, read_values
-from gameplay_tags.abilities.previews import Preview, preview_of
-from gameplay_tags.abilities.records import Twins, copy_payload
+from gameplay_tags.abilities.lifetime import become_kind, close_actor, expire_all, reset_actor
+from gameplay_tags.abilities.numbers import NO_VALUES, Attributes, read_values
+from gameplay_tags.abilities.previews import Arguments, Preview, preview_of
 from gameplay_tags.abilities.refusals import Reason, Refusal
 from gameplay_tags.abilities.world import Actor, World
 from gameplay_tags.callbacks import Subscription, check_callable
@@ -130,7 +129,7 @@ class AbilityComponent:
         sheet = {request(name): one.newest for name, one in kind.attributes.items()}
         order = actor.attributes.plan(sheet, True)
         if not actor.is_closed:
-            actor.steps.run(self._become, kind, order)
+            actor.steps.run(become_kind, self, kind, order)
 
     def give(self, *abilities: Ability, rank: int = 1) -> None:
         """Let the actor activate ``abilities`` by name, by tag and by event, at a ``rank``.
@@ -245,24 +244,10 @@ class AbilityComponent:
             RuleError: This was called from a hook.
             ReplicaError: The actor is a replica.
         """
-        plan = None if isinstance(ability, Effect) else self._plan(ability)
-
-        def use(user: AbilityComponent, twin: Twins) -> object:
-            its_target, its_source = target and twin(target), source and twin(source)
-            copied = copy_payload(payload, twin)
-            if isinstance(ability, Effect):
-                return (its_target or user).apply(
-                    ability, its_source or user, copied, values=values
-                )
-            cast = user._new_cast(ability, its_target, its_source, copied, values)
-            cast.plan = free_plan_of(cast.plan)
-            return cast.activate()
-
-        preview = preview_of(self, target, [source or self], use, seconds)
-        for hit in preview.hits:
-            if plan is not None and plan.free is not None and hit.ability is plan.free.ability:
-                hit.ability = plan.ability
-        return preview
+        rule = ability if isinstance(ability, Effect) else self._plan(ability)
+        for other in filter(None, (target, source)):
+            _expect(AbilityComponent, other)
+        return preview_of(self, rule, Arguments(target, source, payload, values), seconds)
 
     def watch_status(
         self, ability: Ability | str, callback: Callable[[Status], object]
@@ -341,8 +326,19 @@ class AbilityComponent:
             _expect(Effect, effect)
         if source is not None and not isinstance(source, AbilityComponent):
             _expect(AbilityComponent, source)
+        plan, actor = effect._plan or plan_of(effect), self._actor
+        if (
+            plan.bare_hit
+            and values is None
+            and duration is None
+            and stacks is None
+            and actor.takes_anything()
+        ):
+            tag, amount = plan.bare_hit
+            if (moved := actor.hit_quietly(tag, amount, source)) is not None:
+                return BareHit(self, plan, source, payload, moved)
         stack = Stack(source, payload, read_values(values) if values else NO_VALUES)
-        result = apply_effect(self, effect._plan or plan_of(effect), stack, duration, stacks)
+        result = apply_effect(self, plan, stack, duration, stacks)
         if not isinstance(result, EffectState):
             return result
         if result.is_active or result.weak_handle or self._actor.steps.depth:
@@ -352,7 +348,7 @@ class AbilityComponent:
     def remove_effects(self, tags: TagsLike) -> None:
         """End every effect whose identity or granted tags are at or below any of these."""
         self._actor.check_is_authority()
-        self._actor.steps.run(_expire_all, Labels.effects_within(self._actor, request_all(tags)))
+        self._actor.steps.run(expire_all, Labels.effects_within(self._actor, request_all(tags)))
 
     def time_left(self, tag: TagLike) -> float:
         """The longest time left of the effects that grant the tag, or one below it. Else 0."""
@@ -455,12 +451,12 @@ class AbilityComponent:
         """For pools: end its effects and the casts by it or at it, and restart its attributes."""
         self._actor.check_is_authority()
         if not self._actor.is_closed:
-            self._actor.steps.run(self._reset)
+            self._actor.steps.run(reset_actor, self)
 
     def close(self) -> None:
         """End everything, for good. From now on, abilities and effects are refused."""
         self._actor.mark_closed()
-        self._actor.steps.run(self._close)
+        self._actor.steps.run(close_actor, self)
 
     def __repr__(self) -> str:
         return (
@@ -469,52 +465,6 @@ class AbilityComponent:
 
     def __reduce__(self) -> NoReturn:
         refuse_copy("An actor")
-
-    def _reset(self) -> None:
-        with self._actor.emptying():
-            for cast in self._casts_at_it():
-                cast.stop(True)
-            self._end_everything()
-        self._actor.attributes.restart()
-
-    def _become(self, kind: ActorKind, order: list[AttributeState]) -> None:
-        actor, attributes = self._actor, self._actor.attributes
-        self._reset()
-        if actor.is_closed:
-            return
-        attributes.install(order)
-        attributes.drop([tag for tag, state in attributes.states.items() if state not in order])
-        actor.steps.guard(self.tags.restore, Counter(kind.tags.names))
-        actor.given = {one.name: one for one in kind.abilities}
-        actor.ranks = {name: float(rank) for name, rank in kind.ranks.items() if rank != 1}
-        actor.settle_bound_tags()
-        for effect in kind.effects:
-            actor.steps.guard(self._apply, effect, Stack(self))
-        actor.note_change()
-
-    def _close(self) -> None:
-        def let_go() -> None:
-            actor.drop_listeners()
-            actor.world.kept_actors.pop(actor.key, None)
-            self.owner = None
-
-        actor = self._actor
-        self._end_everything()
-        for cast in self._casts_at_it():
-            if cast.is_channelling():
-                cast.stop(True)
-        actor.attributes.close()
-        actor.announce("closed")
-        actor.steps.tell(let_go)  # Last, so that cues can still ask for the owner as they stop.
-
-    def _casts_at_it(self) -> list[CastState]:
-        return sorted(self._actor.aimed_by or (), key=lambda cast: (cast.actor.key, cast.id))
-
-    def _end_everything(self) -> None:
-        for running in self._actor.all_running() if self._actor.is_replica else ():
-            running.discard()
-        cancel_casts(self._actor, None)
-        _expire_all(list(self._actor.effects.values()))
 
     def _apply(self, effect: Effect, stack: Stack) -> EffectState | Refusal:
         return apply_effect(self, plan_of(effect), stack)
@@ -558,11 +508,6 @@ class AbilityComponent:
             cast.values = read_values(values)
             check_values(cast.plan.ability, cast.values)
         return cast
-
-
-def _expire_all(effects: list[EffectState]) -> None:
-    for active in effects:
-        active.expire()
 
 
 def _expect(kind: type[_Expected], value: object) -> _Expected:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from gameplay_tags.abilities.definitions import tidy
+from gameplay_tags.abilities.casts import AbilityPlan, free_plan_of
+from gameplay_tags.abilities.definitions import Effect, tidy
 from gameplay_tags.abilities.hits import Hit
+from gameplay_tags.abilities.records import copy_payload
 from gameplay_tags.abilities.refusals import Refusal
 from gameplay_tags.tag import TagLike, handle_of
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
+    from gameplay_tags.abilities.system import AbilitySystem
 
 
 @dataclass(frozen=True)
@@ -33,27 +36,44 @@ class Preview:
         return tidy(sum(amounts, 0.0))
 
 
+class Arguments(NamedTuple):
+    target: AbilityComponent | None
+    source: AbilityComponent | None
+    payload: object
+    values: Mapping[str, float] | None
+
+
 def preview_of(
-    user: AbilityComponent,
-    target: AbilityComponent | None,
-    others: list[AbilityComponent],
-    use: Callable[[AbilityComponent, Callable[[AbilityComponent], AbilityComponent]], object],
-    seconds: float,
+    user: AbilityComponent, rule: Effect | AbilityPlan, given: Arguments, seconds: float
 ) -> Preview:
-    """``use`` gets the user's twin, and the function that gives other twins."""
-    involved = [user, target or user, *others]
+    world, trial = user.system, _quiet_fork([user, given.target or user, given.source or user])
+    hits: list[Hit] = []
+    trial.on_hit(hits.append)
+    twin, payload = trial.twin(user), copy_payload(given.payload, trial.twin)
+    target, source = [one and trial.twin(one) for one in (given.target, given.source)]
+    result: object
+    if isinstance(rule, Effect):
+        result = (target or twin).apply(rule, source or twin, payload, values=given.values)
+    else:
+        cast = twin._new_cast(rule.ability, target, source, payload, given.values)
+        cast.plan = free_plan_of(rule)
+        result = cast.activate()
+    trial.update(seconds)
+    for hit in hits:
+        hit.source, hit.target = hit.source and world.twin(hit.source), world.twin(hit.target)
+        if not isinstance(rule, Effect) and hit.ability is free_plan_of(rule).ability:
+            hit.ability = rule.ability
+    return Preview(hits, result if isinstance(result, Refusal) else None, given.target or user)
+
+
+def _quiet_fork(involved: list[AbilityComponent]) -> AbilitySystem:
+    """A fork in which nothing that has already begun will cause a hit."""
     stacks = [stack for one in involved for a in one._actor.effects.values() for stack in a.stacks]
-    involved += [stack.source for stack in stacks if stack.source is not None]
-    trial, world = user.system.fork(involved), user.system
+    sources = [stack.source for stack in stacks if stack.source is not None]
+    trial = involved[0].system.fork([*involved, *sources])
     trial.time_scale, trial._world.dice.gives_means = 1, True
     for twin in list(trial._world.actors.values()):
         twin._actor.muted_up_to = twin._actor.last_id
         for cast in list(twin._actor.casts.values()):
             twin._actor.steps.run(cast.discard)
-    hits: list[Hit] = []
-    trial.on_hit(hits.append)
-    result = use(trial.twin(user), trial.twin)
-    trial.update(seconds)
-    for hit in hits:
-        hit.source, hit.target = hit.source and world.twin(hit.source), world.twin(hit.target)
-    return Preview(hits, result if isinstance(result, Refusal) else None, target or user)
+    return trial

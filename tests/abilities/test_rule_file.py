@@ -97,7 +97,7 @@ cooldown = [
 ]
 values = { charge = [1, 3] }
 numbers = { damage = [1, 2] }
-description = "Deals {damage * source.Stat.Vitality}."
+description = "deals {damage * source.Stat.Vitality}."
 cast_time = "charge / 2"
 channel_time = "endless"
 period = 1

@@ -180,9 +180,12 @@ def refusal_of_actor(
 
 
 def refusal_of_target(target: AbilityComponent | None, plan: AbilityPlan) -> Refusal | None:
-    refusal = refusal_of_actor(target, plan.ability.target, "target")
-    if refusal is not None or target is None or not target._actor.attributes.mortal:
-        return refusal
+    if target is None or target._actor.is_closed or plan.ability.target is not None:
+        refusal = refusal_of_actor(target, plan.ability.target, "target")
+        if refusal is not None or target is None:
+            return refusal
+    if not target._actor.attributes.mortal:
+        return None
     dead = target._actor.attributes.death_tags(plan.target_tags)
     return _refusal_of_dead(dead, "target") if dead else None
 

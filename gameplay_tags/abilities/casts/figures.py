@@ -85,7 +85,9 @@ def figure(cast: CastState, number: str, amount: StoredAmount) -> float:
 
 
 def can_figure(cast: CastState, amount: StoredAmount) -> bool:
-    return has_inputs(amount, cast.target, values_for(cast, cast.target))
+    return not isinstance(amount, Formula) or has_inputs(
+        amount, cast.target, values_for(cast, cast.target)
+    )
 
 
 def charges_of(cast: CastState, cooldown: CooldownPlan) -> int:
@@ -104,6 +106,9 @@ def _add_number(
 ) -> None:
     """One that lacks an input is left out. Whatever needs it then says so."""
     amount = at_rank(cast.plan.ability.numbers[name], values)
+    if isinstance(amount, float) and Tunes not in cast.actor.listings:
+        values[name] = amount
+        return
     is_unsafe = callable(amount) and (cast.actor.is_replica or not cast.id)
     if has_inputs(amount, target, values) and not (is_unsafe and target is None):
         number = evaluate(amount, cast, cast.component, target, values)

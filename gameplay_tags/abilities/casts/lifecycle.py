@@ -12,10 +12,15 @@ from gameplay_tags.abilities.casts.activation import (
     AbilityPlan,
     CooldownPlan,
     refusal_of,
-    refusal_of_target,
 )
 from gameplay_tags.abilities.casts.cast import Cast
 from gameplay_tags.abilities.casts.figures import charges_of, figure, values_for
+from gameplay_tags.abilities.casts.following import (
+    follow_actors,
+    has_lost_target,
+    list_with_target,
+    unlist_with_target,
+)
 from gameplay_tags.abilities.casts.waits import Runner, Wait
 from gameplay_tags.abilities.definitions import Cooldown, Effect
 from gameplay_tags.abilities.effects import (
@@ -39,7 +44,7 @@ from gameplay_tags.abilities.numbers import (
 )
 from gameplay_tags.abilities.records import Layout, kept, kinds
 from gameplay_tags.abilities.refusals import ENDED, Refusal
-from gameplay_tags.abilities.world import NEVER, Actor, Cue, Running, after, to_ticks
+from gameplay_tags.abilities.world import NEVER, Cue, Running, after, to_ticks
 from gameplay_tags.callbacks import Subscription, this_thread
 from gameplay_tags.containers import summed
 from gameplay_tags.errors import quote
@@ -125,8 +130,10 @@ class CastState(Running):
         self, effect: Effect, to: AbilityComponent, more: Mapping[str, float] = NO_VALUES
     ) -> EffectState | Refusal:
         values = NO_VALUES
-        if self.values or more or self.plan.ability.numbers:
+        if more or self.plan.ability.numbers:
             values = read_values(values_for(self, to, read_values(more) if more else None))
+        elif self.values:
+            values = read_values(self.values)
         stack = Stack(
             self.component, self.payload, values, self.plan.ability, self.plan.identity_tags
         )
@@ -143,10 +150,10 @@ class CastState(Running):
 
     def aim_at(self, target: AbilityComponent | None) -> None:
         if self.is_active and self.plan.lasts:
-            self._list_with_target(False)
+            unlist_with_target(self)
             self.target = target
-            self._list_with_target(True)
-            self.actor.steps.run(self._follow, True)
+            list_with_target(self)
+            self.actor.steps.run(follow_actors, self, True)
         else:
             self.target = target
 
@@ -159,7 +166,7 @@ class CastState(Running):
         self.is_active = True
         actor.casts[plan.ability.name] = self
         if plan.lasts:
-            self._list_with_target(True)
+            list_with_target(self)
         if actor.listeners:
             actor.announce("started", self.handle())
         if plan.blocks is not None:
@@ -172,7 +179,7 @@ class CastState(Running):
         self.join()
         if self.plan.owned.exact:
             self.grant_tags(self.plan.owned)
-        self._follow(True)
+        follow_actors(self, True)
 
     def leave(self) -> None:
         actor, plan = self.actor, self.plan
@@ -187,9 +194,9 @@ class CastState(Running):
         if plan.active_cues:
             actor.world.cues.turn_off(plan.active_cues, self.component)
         if plan.lasts:
-            self._list_with_target(False)
+            unlist_with_target(self)
         if self.followed:
-            self.follow({}, False)
+            self.unfollow()
         self.release_tags()
         if (runner := self.runner) is not None:
             self.runner = None
@@ -238,7 +245,7 @@ class CastState(Running):
     def run_out(self) -> None:
         if self.executed or not self.is_active:
             self.stop(False)
-        elif self._has_lost_target(self.plan.needs_target):
+        elif self.target is not None and has_lost_target(self, self.plan.needs_target):
             self.stop(True)
         else:
             self.is_executing = True
@@ -250,7 +257,7 @@ class CastState(Running):
         ability, tags = self.plan.ability, self.actor.tags
         query, ongoing = ability.owner_query, ability.ongoing
         self.interrupted_by = self.actor.attributes.death_tags(self.plan.required)
-        if self.interrupted_by or (self.is_channelling() and self._has_lost_target(True)):
+        if self.interrupted_by or (self.is_channelling() and has_lost_target(self, True)):
             self.stop(True)
             return True
         if query.matches(tags):
@@ -266,38 +273,6 @@ class CastState(Running):
 
     def __str__(self) -> str:
         return self.plan.ability.name
-
-    def _has_lost_target(self, minds_death: bool) -> bool:
-        if self.target is None:
-            return False
-        if minds_death:
-            return refusal_of_target(self.target, self.plan) is not None
-        return self.target._actor.is_closed
-
-    def _list_with_target(self, is_listed: bool) -> None:
-        if self.target is None or self.actor.is_replica:
-            return
-        target = self.target._actor
-        if is_listed and target.aimed_by is None:
-            target.aimed_by = {self: None}
-        elif is_listed and target.aimed_by is not None:
-            target.aimed_by[self] = None
-        elif target.aimed_by:
-            target.aimed_by.pop(self, None)
-
-    def _follow(self, is_due: bool) -> None:
-        actor, plan = self.actor, self.plan
-        if not (self.is_active and plan.lasts):
-            return
-        wanted = {
-            actor: plan.followed | _fatal_tags(actor) if actor.attributes.mortal else plan.followed
-        }
-        if self.target is not None and self.is_channelling():
-            target = self.target._actor
-            wanted[target] = (
-                plan.target_tags | _fatal_tags(target) | wanted.get(target, frozenset())
-            )
-        self.follow(wanted, is_due)
 
     def _is_own(self, holder: object) -> bool:
         if isinstance(holder, ActiveEffect):
@@ -346,7 +321,7 @@ class CastState(Running):
         if plan.owned.exact:
             self.grant_tags(plan.owned)
         if plan.lasts:
-            self._follow(is_due)
+            follow_actors(self, is_due)
         if plan.owned.exact and actor.steps.rules:
             actor.react_now()
         self._start_phase(self.duration, NEVER)
@@ -378,7 +353,7 @@ class CastState(Running):
         self.executed = True
         self._start_phase(self.channel_time, self.ticks_a_period() if self.channel_time else NEVER)
         if self.channel_time and self.target is not None:
-            self._follow(True)
+            follow_actors(self, True)
         if actor.listeners:
             actor.announce("executed", self.handle())
         if plan.has_late_cooldowns:
@@ -450,7 +425,3 @@ def new_cast(
     cast.component, cast.actor = component, component._actor  # type: ignore[misc]
     cast.plan, cast.target, cast.source, cast.payload = plan, target, source, payload
     return cast
-
-
-def _fatal_tags(actor: Actor) -> frozenset[GameplayTag]:
-    return frozenset([tag for state in actor.attributes.mortal for tag in state.fatal])

@@ -10,7 +10,7 @@ _MOST_FOR_WHOLE, _MOST_FOR_DECIMAL = 1e-5, 1e-9
 
 def slack(scale: float) -> float:
     """How far from the truth residue can have taken a result, among numbers of that size."""
-    return min(scale * _RELATIVE, _MOST_FOR_WHOLE)
+    return scale * _RELATIVE if scale < _MOST_FOR_WHOLE / _RELATIVE else _MOST_FOR_WHOLE
 
 
 def tidy(number: float, scale: float = 0.0) -> float:
@@ -22,11 +22,13 @@ def tidy(number: float, scale: float = 0.0) -> float:
     """
     if number.is_integer() or not (size := abs(number)) < 1e15:
         return number
+    if (scaled := number * 1e6).is_integer() and size < 1e6:
+        return scaled / 1e6
     allowed = slack(size if size > scale else scale)  # noqa: FURB136
-    if abs(number - (whole := round(number))) <= allowed:
-        return float(whole)
-    short = round(number * 1e6) / 1e6
-    return short if abs(number - short) <= min(allowed, _MOST_FOR_DECIMAL) else number
+    if not allowed < number % 1 < 1 - allowed and abs(number - round(number)) <= allowed:
+        return float(round(number))
+    error = abs(number - (short := round(scaled) / 1e6))
+    return short if error <= allowed and error <= _MOST_FOR_DECIMAL else number
 
 
 def toward_zero(number: float) -> float:

@@ -10,6 +10,7 @@ from gameplay_tags.abilities.effects.applying import (
     work_out_period,
     work_out_rest,
 )
+from gameplay_tags.abilities.effects.bare_hits import BareHit
 from gameplay_tags.abilities.effects.feature import (
     ADJUSTING,
     CAST_GUARDS,

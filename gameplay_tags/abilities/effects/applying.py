@@ -61,6 +61,8 @@ def apply_effect(
                 return refusal
     if duration is None and not plan.is_worked_out:
         active.duration = plan.seconds or 0.0
+    elif duration is None and not plan.is_lasting:
+        work_out_amounts(active, stack)
     else:
         _work_out(active, stack, duration)
     if actor.refuses_all:

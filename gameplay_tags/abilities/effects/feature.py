@@ -15,10 +15,18 @@ from gameplay_tags.abilities.definitions import (
     Refresh,
     every_modifier,
     reads_hit,
+    tidy,
 )
 from gameplay_tags.abilities.numbers import part_of
 from gameplay_tags.abilities.refusals import Refusal
-from gameplay_tags.abilities.world import Actor, Running, period_of, to_ticks
+from gameplay_tags.abilities.world import (
+    CAST_GUARDS,
+    EFFECT_GUARDS,
+    Actor,
+    Running,
+    period_of,
+    to_ticks,
+)
 from gameplay_tags.limits import MAX_STACKS
 from gameplay_tags.tag import request, request_all
 
@@ -28,19 +36,20 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.effects.stacks import Stack
 
 ADJUSTING: Final = ("outgoing", "incoming")
-EFFECT_GUARDS: Final = "refuses_effect"
-CAST_GUARDS: Final = "refuses_cast"
 
 
 class Term:
     """One modifier of a definition, and where each stack has its amount."""
 
     __slots__ = (
-        *("field", "fixed", "is_per_hit", "marks", "modifier", "number", "part", "place", "tag"),
+        *("field", "fixed", "is_per_hit", "marks", "modifier", "number", "operation", "part"),
+        *("place", "spends", "tag"),
     )
 
     def __init__(self, field: str, modifier: Modifier, number: int, place: int) -> None:
         self.field, self.modifier, self.tag = field, modifier, request(modifier.attribute)
+        self.operation = modifier.operation.value
+        self.spends = None if modifier.spends is None else request(modifier.spends)
         self.marks = tuple(request_all(modifier.marks))
         self.number = number
         """Its place among all the modifiers of its definition."""
@@ -52,7 +61,7 @@ class Term:
         """Whether it has no amount but that for each hit."""
         operation, amount = modifier.operation, modifier.amount
         if isinstance(amount, float) and (operation is not Operation.ABSORB or amount == ENDLESS):
-            self.fixed = amount
+            self.fixed = tidy(amount)
         is_same = self.fixed is not None and operation not in (Operation.OVERRIDE, Operation.ABSORB)
         self.part = part_of(modifier, self.fixed or 0.0) if is_same else None
         """What one stack of it comes to, if that is the same on every actor."""
@@ -177,7 +186,15 @@ class EffectPlan:
         is_constant = self.seconds is not None and isinstance(effect.period, float)
         self.is_worked_out = bool(self.own_terms or self.prepared or not is_constant)
         """Whether an application has anything to work out."""
+        has_when = any(term.modifier.when is not None for term in self.modifiers)
+        self.has_conditions = has_when or len(self.reacted) > bool(self.modifiers)
+        """Whether it may read attributes as it comes on."""
         self.is_only_a_hit = bool(effect.changes) and not self.is_lasting and len(self.applied) == 1
+        is_bare = self.is_only_a_hit and len(self.refusal) == 1 and effect.stacks is None
+        lone = self.terms[0] if is_bare and len(self.terms) == 1 else None
+        is_plain = lone and lone.operation == "add" and lone.modifier.when is None
+        self.bare_hit = (lone.tag, lone.fixed) if lone and is_plain and lone.fixed else None
+        """Its attribute and amount, if it is nothing but one constant ``add``."""
         for moment in (EFFECT_GUARDS, CAST_GUARDS):
             for feature in self._concerned_with(moment):
                 self.switched_on.insert(0, partial(_stand_guard, moment, feature))

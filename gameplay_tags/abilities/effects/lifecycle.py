@@ -80,7 +80,8 @@ class EffectState(Running):
         actor, plan, is_new = self.actor, self.plan, not self.is_active
         self.is_active, self.is_on, self.why_ended = True, False, None
         actor.effects[self.id] = self
-        self.reschedule()
+        if is_on is None:  # Otherwise it is part of a load, which sets all timers in their order.
+            self.reschedule()
         if actor.listeners:
             actor.announce("added" if is_new else "changed", self.handle())
         for begun in plan.begun:
@@ -153,6 +154,7 @@ class EffectState(Running):
         """Become what another record says, as in a restore or on a replica. That one is used up."""
         if self.is_active:
             self._leave_for_a_moment()
+        self.stop_timer()
         EFFECT.copy(other, self)
         self.plan, self.count = other.plan, other.count
         self.begin(other.is_on)

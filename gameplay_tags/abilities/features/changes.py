@@ -33,7 +33,9 @@ class Changes(Feature):
                     attributes.states[term.tag].check_is_not_derived()
 
     def applied(self, active: EffectState, stack: Stack) -> None:
-        if not active.plan.is_lasting or (active.is_on and not self.waits_for_tick):
+        if active.plan.is_lasting and (self.waits_for_tick or not active.is_on):
+            return
+        if active.plan.is_only_a_hit or not self.make_quietly(active, stack):
             active.dealt = self._make(active, (stack,))
 
     def ticked(self, active: EffectState) -> None:
@@ -50,16 +52,16 @@ class Changes(Feature):
         active.dealt = tuple([tidy(sum(column)) for column in zip(*moves, strict=True)])
 
     def make_quietly(self, active: EffectState, stack: Stack) -> bool:
-        """The usual hit needs no step: it is round, reaches no bound, and nothing follows it."""
-        actor, term, source = active.actor, self.lone_add, stack.source
-        if term is None or actor.minds_hits or actor.world.hit_listeners or stack.outgoing:
+        """The usual hit needs no step: it reaches no bound, and nothing follows it."""
+        if (term := self.lone_add) is None or stack.outgoing:
             return False
-        if source is not None and source._actor.minds_hits:
+        if (amount := stack.amounts[term.place] if term.fixed is None else term.fixed) is None:
             return False
-        amount = stack.amounts[term.place] if term.fixed is None else term.fixed
-        if amount is None or not actor.attributes.move_quietly(term.tag, amount * stack.count):
+        if stack.count != 1:
+            amount = tidy(finite(amount * stack.count))
+        if (moved := active.actor.hit_quietly(term.tag, amount, stack.source)) is None:
             return False
-        active.dealt = (amount * stack.count,)
+        active.dealt = (moved,)
         return True
 
     def _make(self, active: EffectState, stacks: Sequence[Stack]) -> tuple[float, ...]:

@@ -52,7 +52,7 @@ class Live(Feature):
         self.begun(active)
 
     def ended(self, active: EffectState) -> None:
-        active.follow({}, False)
+        active.unfollow()
 
     def reacted(self, active: EffectState) -> bool:
         for actor in active.followed:

@@ -57,22 +57,29 @@ def adjusted(amount: float, adjustments: Iterable[Adjustment]) -> float:
             size = one.amount
     if size is not None:
         return math.copysign(size, amount) if amount and size else 0.0
-    total = tidy(finite(total), abs(amount))
+    if total != amount:
+        total = tidy(finite(total), abs(amount))
     if not amount or (total < 0) != (amount < 0):
         return 0.0
-    return tidy(finite(finite(total * percent_factor(percents)) * factor)) + 0.0
+    if percents:
+        total = finite(total * percent_factor(percents))
+    return tidy(finite(total * factor)) + 0.0
 
 
 def adjustments_of(
     holder: Actor, side: str, hit: Hit, other: AbilityComponent | None
 ) -> list[Adjustment]:
     """Those of one side that count for a hit, which gets their marks, in the order of the sum."""
-    listed = holder.listings[side].get(hit.attribute) if side in holder.listings else None
+    listed = holder.listings[side].get(hit.attribute)
     if not listed:
         return []
-    every = [(active, term) for active, terms in listed.items() for term in terms]
-    if len(every) > 1:  # Marks come first, so that any other adjustment can ask for them.
-        every.sort(key=lambda pair: not pair[1].marks)
+    every: list[tuple[EffectState, Term]] = []
+    marking = 0
+    for active, terms in listed.items():
+        for term in terms:
+            # Marks come first, so that any other adjustment can ask for them.
+            every.insert(marking if term.marks else len(every), (active, term))
+            marking += bool(term.marks)
     chosen = [pair for pair in every if _counts(pair[0], pair[1], hit, other)]
     if len(chosen) > 1:
         chosen.sort(key=_place_in_sum)
@@ -80,13 +87,13 @@ def adjustments_of(
     found: list[Adjustment] = []
     rivals: dict[tuple[GameplayTag, str], Adjustment] = {}
     for active, term in chosen:
-        operation = term.modifier.operation.value
+        operation = term.operation
         if term.is_per_hit:
             earlier = [one for one in found if one.operation != operation]
             hit.amount = adjusted(start, found if operation == "override" else earlier)
         if (amount := _amount_of(active, term, hit)) is None:
             continue
-        found.append(new := Adjustment(str(active), operation, amount, term.marks))
+        found.append(new := Adjustment(active.plan.effect.name, operation, amount, term.marks))
         if (shared := term.modifier.strongest_of) is not None:
             old = rivals.setdefault((request(shared), operation), new)
             if old is not new:
@@ -105,16 +112,16 @@ def absorb_into_shields(holder: Actor, hit: Hit, is_whole: bool) -> None:
                 if taken:
                     hit.amount = tidy(hit.amount + taken, taken)
                     hit.absorbed = tidy(hit.absorbed + taken)
-                    step = Adjustment(str(active), "absorb", taken, term.marks)
+                    step = Adjustment(active.plan.effect.name, "absorb", taken, term.marks)
                     hit._steps.append(("absorbed", (step,), hit.amount))
 
 
 def _absorb(active: EffectState, term: Term, hit: Hit, is_whole: bool) -> float:
-    attributes, spends = active.actor.attributes, term.modifier.spends
+    attributes, spends = active.actor.attributes, term.spends
     has_pool = term.fixed is None and not term.is_per_hit
     room = total_of_stacks(active, term) if has_pool else _amount_of(active, term, hit)
     taken = min(-hit.amount, max(0.0, room or 0.0))
-    purse = None if spends is None else attributes.states.get(request(spends))
+    purse = None if spends is None else attributes.states.get(spends)
     if purse is not None:
         attributes.get(purse.tag)
         taken = min(taken, 0.0 if purse.is_derived else max(0.0, purse.spendable()))
@@ -134,11 +141,13 @@ def _absorb(active: EffectState, term: Term, hit: Hit, is_whole: bool) -> float:
 def _drain(active: EffectState, term: Term, amount: float) -> float:
     """Take an amount from a shield's stacks, the oldest first. Returns what they have left."""
     total = 0.0
-    for stack in [stack for stack in active.stacks if stack.count]:
-        had = max(0.0, term.amount_in(stack) or 0.0) * stack.count
-        left, amount = max(0.0, tidy(had - amount, had)), max(0.0, tidy(amount - had, amount))
-        term.set_amount_in(stack, tidy(left / stack.count))
-        total += left
+    for stack in active.stacks:
+        had = (stack.amounts[term.place] or 0.0) * stack.count
+        if had > 0:
+            left = tidy(had - amount, had)
+            left, amount = (left, 0.0) if left > 0 else (0.0, -left)
+            term.set_amount_in(stack, left / stack.count)
+            total += left
     return total
 
 
@@ -161,6 +170,8 @@ def _counts(active: EffectState, term: Term, hit: Hit, other: AbilityComponent |
 
 def _amount_of(active: EffectState, term: Term, hit: Hit) -> float | None:
     """With all of its stacks, and never such that it would turn the hit around."""
+    if active.count == 1 and (fixed := term.fixed) is not None and fixed >= 0:
+        return fixed
     operation, formula, total = term.modifier.operation, term.modifier.amount, None
     is_live = term.is_per_hit or (active.plan.effect.live and term.fixed is None)
     for stack in active.stacks:
@@ -194,7 +205,7 @@ def _reads_damage(amount: StoredAmount) -> bool:
 
 def _place_in_sum(pair: tuple[EffectState, Term]) -> tuple[int, int, int]:
     active, term = pair
-    return _STAGES[term.modifier.operation], active.newest_stack().applied_as, term.number
+    return _STAGES[term.operation], active.newest_stack().applied_as, term.number
 
 
 def _strength(adjustment: Adjustment) -> tuple[float, float]:

@@ -27,7 +27,9 @@ def strike(
     """Make one hit for these stacks of one source. Returns how far the base moved."""
     actor, hit = active.actor, _new_hit(active, term, stacks[-1])
     _send_out(active, place, term, stacks, hit)
-    if incoming := adjustments_of(actor, INCOMING, hit, hit.source):
+    if INCOMING in actor.listings and (
+        incoming := adjustments_of(actor, INCOMING, hit, hit.source)
+    ):
         hit.amount = adjusted(hit.amount, incoming)
         hit._steps.append((INCOMING, incoming, hit.amount))
     if state.is_whole and not hit.amount.is_integer():
@@ -70,13 +72,15 @@ def _send_out(
         own: list[Adjustment] = []
         if is_remembered:
             own = [a for a in stack.outgoing if a.change == place and a.attribute == (term.tag,)]
-            hit.tags = with_tags(hit.tags, tuple([tag for one in own for tag in one.marks]))
-        elif hit.source is not None:
+            if marks := tuple([tag for one in own for tag in one.marks]):
+                hit.tags = with_tags(hit.tags, marks)
+        elif hit.source is not None and OUTGOING in hit.source._actor.listings:
             own = adjustments_of(hit.source._actor, OUTGOING, hit, hit.target)
         raw += amount * stack.count
         total += (adjusted(amount, own) if own else amount) * stack.count
         every += own
-    hit.raw, hit.amount = tidy(finite(raw)), tidy(finite(total))
+    hit.raw = raw if raw.is_integer() else tidy(finite(raw))
+    hit.amount = hit.raw if total == raw else tidy(finite(total))
     if every:
         hit._steps.append((OUTGOING, every, hit.amount))
 

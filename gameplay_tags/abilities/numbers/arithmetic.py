@@ -55,12 +55,15 @@ def total_of(operation: Operation, so_far: float | None, amount: float, count: i
 
 def percent_factor(percents: float) -> float:
     """It stops at 0, so that two strong slows do not make an actor walk backwards."""
-    return max(0.0, tidy(100 + percents, 100)) / 100
+    share = 100 + percents
+    return 0.0 if share < 1e-10 else share / 100
 
 
 def finite(number: float) -> float:
     """A number that has overflowed stops at the largest float."""
-    return LARGEST if number > LARGEST else max(number, -LARGEST)
+    if -LARGEST <= number <= LARGEST:
+        return number
+    return LARGEST if number > 0 else -LARGEST
 
 
 class Parts:

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.effects import ActiveEffect, EffectState
     from gameplay_tags.abilities.world import Steps
 
+_NEAR = 1e-5
+"""This close to a bound, residue may decide whether a number has reached it."""
+
 
 class AttributeChange(NamedTuple):
     """What ``attributes.on_change`` hears, once for a step."""
@@ -144,20 +147,18 @@ class AttributeSet:
 
     def define_like(self, other: AttributeSet) -> None:
         """Have the same attributes as a twin. The numbers of new ones are still to be set."""
-        order, states = other.in_order(), self.states
+        if (states := self.states).keys() == other.states.keys() and all(
+            state.definition is other.states[tag].definition for tag, state in states.items()
+        ):
+            return
+        order = other.in_order()
         same = {
-            t
-            for t, s in other.states.items()
-            if t in states and states[t].definition is s.definition
+            s.tag for s in order if s.tag in states and states[s.tag].definition is s.definition
         }
-        if not len(same) == len(states) == len(order):
-            self.install(
-                [
-                    states[s.tag] if s.tag in same else AttributeState(s.tag, s.definition)
-                    for s in order
-                ]
-            )
-            self.drop([tag for tag in states if tag not in other.states])
+        self.install(
+            [states[s.tag] if s.tag in same else AttributeState(s.tag, s.definition) for s in order]
+        )
+        self.drop([tag for tag in states if tag not in other.states])
 
     def drop(self, tags: list[GameplayTag]) -> None:
         """Forget attributes that no others read."""
@@ -295,23 +296,28 @@ class AttributeSet:
         if self.on_any_change is not None:
             self.on_any_change()
 
-    def move_quietly(self, tag: GameplayTag, amount: float) -> bool:
-        """Add to a base if that needs no rounding, and nothing has to hear of it."""
+    def move_quietly(self, tag: GameplayTag, amount: float) -> float | None:
+        """Add to a base, unless anything may have to hear of it. Returns how far it moved."""
         state = self.states.get(tag)
-        if state is None or not state.is_plain or state.dependents or state.is_compared:
-            return False
-        if self.stale or self.listeners or self.on_any_change or not amount.is_integer():
-            return False
-        if not (state.low < (base := state.base + amount) < state.high and base.is_integer()):
-            return False
-        if state.has_bound_tags and (
-            state.holds_min_tags or state.holds_max_tags or (state.fatal and self.is_dead_by(state))
-        ):
-            return False
+        if state is None or self.stale or not (state.is_plain or state.is_only_bounded()):
+            return None
+        if state.fatal and self.is_dead_by(state):
+            return 0.0
+        if not (base := state.base + amount).is_integer():
+            if state.is_whole:
+                return None
+            base = state.moved(amount)
+        if not state.low + _NEAR < base < state.high - _NEAR:
+            is_stuck = base <= state.low == state.base or base >= state.high == state.base
+            return 0.0 if is_stuck else None
+        if state.dependents or state.is_compared or self.listeners or self.on_any_change:
+            return None
+        if state.holds_min_tags or state.holds_max_tags:
+            return None
         state.base = state.value = base
         if self.read:
             self.read.clear()
-        return True
+        return amount
 
     def put_base(self, state: AttributeState, base: float, cause: EffectState | None) -> None:
         """``set_base`` for ``set_base`` and ``override``, which can revive the dead."""
@@ -329,10 +335,9 @@ class AttributeSet:
 
     def is_dead_by(self, state: AttributeState) -> bool:
         """For a mortal attribute. The game, or an effect, may hold the tags too."""
-        if state.is_dead or self._tags is None:
+        if self._tags is None or state.fatal[0] not in self._tags.total_counts:
             return state.is_dead
-        held = self._tags.total_counts
-        return state.fatal[0] in held and all(tag in held for tag in state.fatal)
+        return state.is_dead or self._tags.has_all(state.fatal)
 
     def hold_bound_tags(self) -> None:
         """Make the actor's ``at_min``, ``at_max`` and ``fatal`` tags agree with the values."""

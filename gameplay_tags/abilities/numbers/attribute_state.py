@@ -117,36 +117,42 @@ class AttributeState(Numbers):
             low, high = _ceiling(low), -_ceiling(-high)
         if high != self.high and self.has_settled and not self.is_dead:
             base = self._following(base, low, high)
-        value = base = self._within(finite(base), low, high)
+        value = base = self.within(finite(base), low, high)
         if parts is not None and parts.count:
-            value = self._within(parts.combine(base), low, high)
+            value = self.within(parts.combine(base), low, high)
         return base, value, low, high
 
     def moved(self, amount: float) -> float:
         """The base plus an amount, with no residue and before any bound."""
         if (base := self.base + amount).is_integer():
             return base
-        full = self.high if self.high != math.inf else self.starting_base
-        return tidy(finite(base), max(abs(self.base), abs(amount), abs(full)))
+        scale = abs(self.high if self.high != math.inf else self.starting_base) + abs(amount)
+        return tidy(base, scale) if abs(base) < 1e15 else finite(base)
 
     def spendable(self) -> float:
         """A cost comes off the base, so a modifier counts only as far as that would lower it."""
-        has_minimum = math.isfinite(self.low)
-        floor = self.low if has_minimum else 0.0
-        if self.parts.override is not None:
-            return tidy(self.value - floor)
-        base = self.base if has_minimum else self.parts.added(self.base)
-        return tidy(min(self.value, base) - floor)
+        if (floor := self.low) == -math.inf:
+            floor, base = 0.0, self.parts.added(self.base)
+        else:
+            base = self.base
+        if base > self.value or (self.parts.count and self.parts.override is not None):
+            base = self.value
+        return tidy(base - floor) if floor else base
+
+    def is_only_bounded(self) -> bool:
+        """Whether its value is its base, although a bound may be a formula."""
+        return not (self.parts.count or self.told or self.is_derived or self.awaits_reading)
 
     def note_plainness(self) -> None:
         self.is_plain = not (self.parts.count or self.formulas or self.told)
 
-    def _within(self, number: float, low: float, high: float) -> float:
+    def within(self, number: float, low: float, high: float) -> float:
         if not number.is_integer():
+            near = slack(abs(number))
             if self.is_whole:
                 number = toward_zero(number)
-            elif min(abs(number - low), abs(number - high)) <= slack(abs(number)):
-                return low if abs(number - low) < abs(number - high) else high
+            elif number > high - near or number < low + near:
+                number = high if number > high - near else low
         if number > high:
             number = high
         return low if number < low else number  # noqa: FURB136

@@ -16,6 +16,7 @@ from gameplay_tags.abilities.definitions import (
     StoredNumbers,
     as_number,
     entry_at,
+    tidy,
 )
 from gameplay_tags.abilities.errors import MissingAttributeError, RuleError
 from gameplay_tags.errors import ArgumentTypeError, quote
@@ -70,7 +71,7 @@ def evaluate(
     result = function(running.handle())
     if may_be_endless and result == ENDLESS:
         return ENDLESS
-    return as_number(result, f"a number from the function in {quote(str(running))}")
+    return tidy(as_number(result, f"a number from the function in {quote(str(running))}"))
 
 
 def period_from(

@@ -98,7 +98,8 @@ class Layout:
             [one.key for one in every if not one.is_sent],
         )
         self._by_key = {one.key: (one.name, one.kind.read) for one in every}
-        self._copied = [(one.name, one.kind.copy) for one in every]
+        self._shared = [one.name for one in every if one.kind.copy is None]
+        self._copied = [(one.name, one.default, one.kind.copy) for one in every if one.kind.copy]
         rows = [(d.name, d.key, d.default, d.is_required, d.kind.write) for d in every]
         self._saved = [row for row, one in zip(rows, every, strict=True) if one.is_saved]
         self._sent = [row for row, one in zip(rows, every, strict=True) if one.is_sent]
@@ -122,6 +123,10 @@ class Layout:
 
     def copy(self, original: object, record: object, twins: Twins | None = None) -> None:
         """Fill a record from another. With no ``twins`` it takes over the other's own values."""
-        for name, copy in self._copied:
+        for name in self._shared:
+            setattr(record, name, getattr(original, name))
+        for name, default, copy in self._copied:
             value = getattr(original, name)
-            setattr(record, name, value if copy is None or twins is None else copy(value, twins))
+            setattr(
+                record, name, value if twins is None or value is default else copy(value, twins)
+            )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from operator import itemgetter
 from typing import TYPE_CHECKING, Final
 
 from gameplay_tags.abilities.casts import CAST, CastState, new_cast
@@ -41,9 +42,12 @@ class Snapshot:
         snapshot, actor = Snapshot(component), component._actor
         actor.check_is_authority()
         actor.attributes.read_all()
-        snapshot.fields = actor
+        snapshot.fields, plain = actor, actor.tags.to_dict() if actor.tags.exact_counts else {}
         snapshot.attributes = snapshot.values = actor.attributes.states
-        snapshot.plain_tags, snapshot.is_closed = read_counts(actor.tags.to_dict()), actor.is_closed
+        snapshot.plain_tags, snapshot.is_closed = (
+            read_counts(plain) if plain else {},
+            actor.is_closed,
+        )
         snapshot.effects, snapshot.casts = [*actor.effects.values()], [*actor.casts.values()]
         return snapshot
 
@@ -69,7 +73,7 @@ def install(world: World, snapshots: Sequence[Snapshot], moment: int) -> None:
     tokens = {active.token for one in snapshots for active in one.effects}
     discard_everything([one.actor for one in snapshots], tokens - {None})
     world.jump_to(moment)
-    if any(one.casts or any(a.plan.reacted for a in one.effects) for one in snapshots):
+    if any(one.casts or any(a.plan.has_conditions for a in one.effects) for one in snapshots):
         for snapshot in snapshots:
             _pin_values(snapshot)
     timers = [pair for snapshot in snapshots for pair in _install(snapshot)]
@@ -77,7 +81,8 @@ def install(world: World, snapshots: Sequence[Snapshot], moment: int) -> None:
         snapshot.actor.react_now()
     for snapshot in snapshots:
         _install_bases(snapshot)
-    for _, running in sorted(timers, key=lambda pair: pair[0]):
+    timers.sort(key=itemgetter(0))
+    for _, running in timers:
         if running.is_active:
             running.reschedule()
     for snapshot in snapshots:

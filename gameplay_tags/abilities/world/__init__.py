@@ -1,6 +1,6 @@
 """A world and what it owns: its actors' records, its clock, its dice, its cues and its steps."""
 
-from gameplay_tags.abilities.world.actor import Actor, ActorFields
+from gameplay_tags.abilities.world.actor import CAST_GUARDS, EFFECT_GUARDS, Actor, ActorFields
 from gameplay_tags.abilities.world.clock import (
     NEVER,
     TICKS_A_SECOND,

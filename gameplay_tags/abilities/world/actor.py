@@ -18,10 +18,16 @@ from gameplay_tags.abilities.world.running import Running
 from gameplay_tags.abilities.world.world import World
 from gameplay_tags.callbacks import Listeners, Subscription, check_callable, run_all, this_thread
 from gameplay_tags.counts import TagCountContainer
+from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.casts import CastState
+    from gameplay_tags.abilities.component import AbilityComponent
     from gameplay_tags.abilities.effects import EffectState
+
+EFFECT_GUARDS: Final = "refuses_effect"
+CAST_GUARDS: Final = "refuses_cast"
+"""The listings of what may refuse an effect or a cast, named after the features' moments."""
 
 _keys: Final = count()
 _NO_LISTINGS: Final[dict[object, Listing]] = {}
@@ -102,6 +108,19 @@ class Actor(ActorFields):
             self.steps.guard(self.attributes.hold_bound_tags)
             if self.attributes.compared is not None:
                 self.steps.guard(self.attributes.compared.announce)
+
+    def takes_anything(self) -> bool:
+        """Whether it is plain that nothing on it could refuse an effect."""
+        is_guarded = EFFECT_GUARDS in self.listings or this_thread.dispatcher.depth
+        return not (is_guarded or self.refuses_all or self.is_replica)
+
+    def hit_quietly(
+        self, tag: GameplayTag, amount: float, source: AbilityComponent | None
+    ) -> float | None:
+        """Make a hit that nothing can adjust or hear of. Returns how far it moved, or else None."""
+        if self.minds_hits or self.world.hit_listeners or (source and source._actor.minds_hits):
+            return None
+        return self.attributes.move_quietly(tag, amount)
 
     def mark_closed(self) -> None:
         self.is_closed = self.refuses_all = True

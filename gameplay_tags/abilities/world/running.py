@@ -79,12 +79,17 @@ class Running(OnActor):
 
     def follow(self, wanted: Mapping[Actor, frozenset[GameplayTag]], is_due: bool) -> None:
         """React to each change of these tags and attributes, and of no others."""
+        if self.followed:
+            self.unfollow()
+        for actor, tags in wanted.items():
+            if tags:
+                self.followed += (actor,)
+                actor.watchers().follow_changes(self, tags, is_due)
+
+    def unfollow(self) -> None:
         for actor in self.followed:
-            if not wanted.get(actor):
-                actor.watchers().unfollow_changes(self)
-        self.followed = tuple([actor for actor in wanted if wanted[actor]])
-        for actor in self.followed:
-            actor.watchers().follow_changes(self, wanted[actor], is_due)
+            actor.watchers().unfollow_changes(self)
+        self.followed = ()
 
     def own_time(self) -> int:
         return self.actor.clock.now if self.paused_at is None else self.paused_at
