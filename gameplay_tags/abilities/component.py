@@ -50,7 +50,7 @@ from gameplay_tags.abilities.refusals import Reason, Refusal
 from gameplay_tags.abilities.world import Actor, World
 from gameplay_tags.callbacks import Subscription, check_callable
 from gameplay_tags.counts import TagCountContainer
-from gameplay_tags.errors import ArgumentTypeError, quote
+from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError, quote
 from gameplay_tags.tag import TagLike, TagsLike, did_you_mean, handle_of, request, request_all
 
 if TYPE_CHECKING:
@@ -246,7 +246,7 @@ class AbilityComponent:
         """
         rule = ability if isinstance(ability, Effect) else self._plan(ability)
         for other in filter(None, (target, source)):
-            _expect(AbilityComponent, other)
+            self._check_other(other)
         return preview_of(self, rule, Arguments(target, source, payload, values), seconds)
 
     def watch_status(
@@ -324,8 +324,8 @@ class AbilityComponent:
         """
         if not isinstance(effect, Effect):
             _expect(Effect, effect)
-        if source is not None and not isinstance(source, AbilityComponent):
-            _expect(AbilityComponent, source)
+        if source is not None and getattr(source, "system", None) is not self.system:
+            self._check_other(source)
         plan, actor = effect._plan or plan_of(effect), self._actor
         if (
             plan.bare_hit
@@ -375,6 +375,9 @@ class AbilityComponent:
         """
         self._actor.check_is_authority()
         numbers, steps = read_values(values) if values else NO_VALUES, self._actor.steps
+        for other in (source, target):
+            if isinstance(other, AbilityComponent):
+                self._check_other(other)
         event = GameplayEvent(request(tag), payload, source, target, numbers)
         if steps.depth:
             steps.count_start(self._actor, event.tag)
@@ -466,6 +469,13 @@ class AbilityComponent:
     def __reduce__(self) -> NoReturn:
         refuse_copy("An actor")
 
+    def _check_other(self, other: object) -> None:
+        ours, theirs = self._actor.world, _expect(AbilityComponent, other)._actor.world
+        if theirs is not ours and theirs.lineage is ours.lineage:
+            raise ArgumentValueError(
+                f"{other!r} is in another fork of this world. Pass world.twin() of it."
+            )
+
     def _apply(self, effect: Effect, stack: Stack) -> EffectState | Refusal:
         return apply_effect(self, plan_of(effect), stack)
 
@@ -499,10 +509,10 @@ class AbilityComponent:
         payload: object,
         values: Mapping[str, float] | None,
     ) -> CastState:
-        if target is not None and not isinstance(target, AbilityComponent):
-            _expect(AbilityComponent, target)
+        if target is not None and getattr(target, "system", None) is not self.system:
+            self._check_other(target)
         if source is not None:
-            _expect(AbilityComponent, source)
+            self._check_other(source)
         cast = new_cast(self, self._plan(ability), target, source, payload)
         if values:
             cast.values = read_values(values)

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from gameplay_tags.abilities.casts import AbilityPlan, free_plan_of
-from gameplay_tags.abilities.definitions import Effect, tidy
+from gameplay_tags.abilities.definitions import Effect, as_number, tidy
+from gameplay_tags.abilities.effects import EffectState
 from gameplay_tags.abilities.hits import Hit
 from gameplay_tags.abilities.records import copy_payload
 from gameplay_tags.abilities.refusals import Refusal
+from gameplay_tags.abilities.world import NEVER, TICKS_A_SECOND, after
 from gameplay_tags.tag import TagLike, handle_of
 
 if TYPE_CHECKING:
@@ -58,12 +60,27 @@ def preview_of(
         cast = twin._new_cast(rule.ability, target, source, payload, given.values)
         cast.plan = free_plan_of(rule)
         result = cast.activate()
-    trial.update(seconds)
+    _run_out(trial, as_number(seconds, "seconds as a number"))
     for hit in hits:
         hit.source, hit.target = hit.source and world.twin(hit.source), world.twin(hit.target)
         if not isinstance(rule, Effect) and hit.ability is free_plan_of(rule).ability:
             hit.ability = rule.ability
     return Preview(hits, result if isinstance(result, Refusal) else None, given.target or user)
+
+
+def _run_out(trial: AbilitySystem, seconds: float) -> None:
+    """Go from each timer of what the preview began to the next. Nothing reacts to the others."""
+    world, clock = trial._world, trial._world.clock
+    end, clock.fraction = after(clock.now, seconds), 0.0
+    while (due := clock.first_due(_is_previewed)) <= end and due != NEVER:
+        world.mutes_reactions = True
+        trial.update(max(0, due - 1 - clock.now) / TICKS_A_SECOND)
+        world.mutes_reactions = False
+        trial.update(max(0, due - clock.now) / TICKS_A_SECOND)
+
+
+def _is_previewed(timed: object) -> bool:
+    return not (isinstance(timed, EffectState) and timed.is_muted())
 
 
 def _quiet_fork(involved: list[AbilityComponent]) -> AbilitySystem:
@@ -76,4 +93,8 @@ def _quiet_fork(involved: list[AbilityComponent]) -> AbilitySystem:
         twin._actor.muted_up_to = twin._actor.last_id
         for cast in list(twin._actor.casts.values()):
             twin._actor.steps.run(cast.discard)
+        for active in twin._actor.effects.values():
+            if active.timer is not None:  # A tick early, so that it shares no moment with the new.
+                active.shift(-1)
+                active.reschedule()
     return trial

@@ -75,6 +75,15 @@ class LiveRules:
         return MappingProxyType(self._sheets["attributes", name])
 
 
+def catch_up(actor: Actor) -> None:
+    """Take on the reloads since a fork was made, after it has been restored."""
+    states = actor.attributes.states.values()
+    if outdated := {s.tag.name: s.definition.newest for s in states if s.definition._newer}:
+        actor.steps.run(_redefine, actor, outdated)
+    for active in [one for one in actor.effects.values() if one.plan.effect._newer]:
+        actor.steps.run(_renew, active)
+
+
 def _sheets_of(rules: Rules) -> dict[tuple[str, str], Mapping[str, Attribute]]:
     sheets = {("attributes", name): sheet for name, sheet in rules.attributes.items()}
     return sheets | {("actor", name): kind.attributes for name, kind in rules.actors.items()}
@@ -102,7 +111,7 @@ def _redefine(actor: Actor, definitions: Mapping[str, Attribute]) -> None:
     for state in order:
         old = attributes.states.get(state.tag)
         if old is not None and old.definition.base == state.definition.base:
-            state.base, state.is_dead = old.base, old.is_dead and bool(state.fatal)
+            state.take_over_from(old)
     attributes.install(order)
 
 

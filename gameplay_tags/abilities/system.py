@@ -13,6 +13,7 @@ from gameplay_tags.abilities.errors import RuleLoopError, refuse_copy
 from gameplay_tags.abilities.hits import Hit
 from gameplay_tags.abilities.numbers import read_values
 from gameplay_tags.abilities.refusals import Refusal
+from gameplay_tags.abilities.reloading import catch_up
 from gameplay_tags.abilities.state import (
     Definitions,
     OnUnknown,
@@ -231,6 +232,9 @@ class AbilitySystem:
             world.check_is_between_steps("restore")
         if fork is not self:
             restore_world(self, fork._world)
+            for key in fork._world.actors:
+                if (actor := self._world.actors.get(key)) is not None:
+                    catch_up(actor._actor)
             self._announce_load()
 
     def on_load(self, callback: Callable[[], object]) -> Subscription:

@@ -271,3 +271,57 @@ def test_a_status_and_a_refusal_roll_no_dice():
     hero.tags.add("Team")
     assert not hero.activate(roll)
     assert world.random.random() == random.Random(3).random()
+
+
+def test_a_preview_leaves_out_what_would_happen_anyway(hero, troll):
+    blast = Effect("blast", changes=add(HEALTH, -40))
+    troll.apply(Effect("fuse", duration=2, grants="Effect.Fire"))
+    troll.apply(
+        Effect("bomb", duration=ENDLESS, reactions=Reaction(becomes="!Effect", apply=blast))
+    )
+    burn = Effect("burn", duration=3, period=1, changes=add(HEALTH, -1))
+    assert hero.preview(burn, troll).total(HEALTH) == -3
+
+
+def test_a_stack_that_comes_during_an_event_does_not_tick_for_it(hero):
+    poison = Effect(
+        "poison", duration=5, period=1, clock=END, max_stacks=9, changes=add(HEALTH, -1)
+    )
+    hero.apply(poison)
+    hero.apply(Effect("rot", duration=ENDLESS, reactions=Reaction(END, apply=poison)))
+    for health in (99, 97):
+        hero.send_event(END)
+        assert hero.attributes[HEALTH] == health
+
+
+def test_an_effects_tooltip_has_its_own_time_and_stacks(hero):
+    brand = Effect("brand", duration=ENDLESS, stacks=4, description="{duration} s, x{stacks}")
+    assert hero.describe(brand) == "∞ s, x4"
+    assert hero.describe(hero.apply(brand, duration=10, stacks=2)) == "10 s, x2"
+
+
+@pytest.mark.parametrize("most", ["100", '"Stat.MaxHealth"'])
+def test_a_reload_moves_health_with_its_maximum_and_outlives_a_restore(system, hero, most):
+    text = f"""
+    effect.haste = {{ duration = 9, modifiers = {{ attribute = "Stat.Speed", add = 100 }} }}
+    [actor.orc]
+    effects = "haste"
+    attributes.Stat.Speed = 0
+    attributes.Stat.MaxHealth = 100
+    attributes.Stat.Health = {{ max = {most}, follow_max = "scale" }}
+    """
+    live = LiveRules(parse_rules(text))
+    hero.become(live.rules.actors["orc"])
+    hero.attributes.set_base(HEALTH, 50)
+    undo = system.fork()
+    live.replace(parse_rules(text.replace("100", "200")), [hero])
+    for _ in range(2):
+        assert (hero.attributes[HEALTH], hero.attributes[SPEED]) == (100, 200)
+        system.restore(undo)
+
+
+def test_a_kind_that_has_other_abilities_than_its_parent_drops_their_ranks(system):
+    text = """ability = { a = {}, b = {} }
+    actor.x = { abilities = "a", ranks = { a = 2 } }
+    actor.y = { extends = "x", abilities = "b" }"""
+    assert parse_rules(text).actors["y"].ranks == {}

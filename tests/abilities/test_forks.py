@@ -190,3 +190,14 @@ def test_an_actor_that_the_game_has_dropped_is_freed_once_nothing_runs_on_it(sys
         system.update(seconds)
         gc.collect()
         assert (alive() is not None) is is_alive
+
+
+def test_a_fork_refuses_an_actor_of_its_original(system, hero, troll):
+    twin, poke = system.fork().twin(hero), Ability("poke", target_effects=STUN)
+    for mistake in (
+        lambda: twin.activate(poke, troll),
+        lambda: twin.apply(STUN, troll),
+        lambda: twin.send_event("Event.Hit", source=troll),
+    ):
+        with pytest.raises(gt.GameplayTagError, match="twin"):
+            mistake()

@@ -246,3 +246,40 @@ def test_a_condition_on_an_attribute_survives_a_load_into_other_numbers(system, 
     later.attributes.define({HEALTH: Attribute(min=0, max=100), **dict.fromkeys([SPEED, MANA], 0)})
     later.load(hero.save(), wounded, on_unknown=len)
     assert [active.name for active in later.effects] == ["wounded"]
+
+
+def test_rounding_does_not_wear_down_health_that_scales(system, hero):
+    life = Attribute(37, min=0, max=MAX_HEALTH, whole=True, follow_max="scale")
+    hero.attributes.define({HEALTH: life})
+    vigour = Effect("vigour", duration=1, modifiers=percent(VITALITY, 15))
+    for _ in range(5):
+        hero.apply(vigour)
+        hero.load(hero.save(), vigour)
+        assert hero.attributes[HEALTH] == 42
+        system.update(1)
+    assert hero.attributes[HEALTH] == 37
+    hero.apply(blow(17))
+    hero.apply(vigour)
+    assert hero.attributes[HEALTH] == 23
+
+
+def test_the_stacks_of_a_shield_that_came_together_are_used_one_by_one(hero):
+    shield = passive(max_stacks=4, incoming=absorb(HEALTH, 10))
+    active = hero.apply(shield, stacks=4)
+    hero.apply(blow(13))
+    assert [hero.apply(shield) and active.absorb_left(HEALTH) for _ in range(3)] == [37, 40, 40]
+
+
+def test_each_stack_of_a_tick_has_its_own_abilitys_tags(system, hero, troll):
+    burn = blow(5, duration=1, period=1, max_stacks=2)
+    troll.apply(passive(incoming=multiply(HEALTH, 0, against="Ability.Spell")))
+    for tag in ("Ability.Spell", "Ability.Melee"):
+        hero.activate(Ability(tag, tags=tag, target_effects=burn), troll)
+    system.update(1)
+    assert troll.attributes[HEALTH] == 95
+
+
+def test_a_mark_can_lead_to_another_whichever_came_first(hero, troll):
+    hero.apply(passive(outgoing=multiply(HEALTH, 2, against="Hit.Critical", marks="Damage.Ice")))
+    hero.apply(passive(outgoing=multiply(HEALTH, 2, marks="Hit.Critical")))
+    assert troll.apply(blow(5), hero).dealt(HEALTH) == -20

@@ -189,12 +189,22 @@ def test_reactions_that_never_end_are_stopped_and_named(hero, troll, name):
         hero.activate(start, troll)
 
 
-def test_many_thorns_on_both_sides_never_hang(hero, troll):
-    soft = Effect("soft", tags="Damage", changes=add(HEALTH, 0))
-    for actor in [hero, troll] * 12:
-        actor.apply(reacting(Reaction("taken", apply=soft, to="other"), name="spines"))
-    with pytest.raises(RuleLoopError, match="spines"):
-        troll.apply(soft, hero)
+def test_each_proc_fires_once_for_a_blow_and_reads_that_blow(hero, troll):
+    proc = Reaction("dealt", apply=HURT, to="other", numbers={"damage": "hit.damage / 10"})
+    for _ in range(12):
+        hero.apply(reacting(proc))
+        troll.apply(reacting(Reaction("taken", apply=HURT, to="other", numbers={"damage": 1})))
+    troll.apply(HURT, hero)
+    assert (hero.attributes[HEALTH], troll.attributes[HEALTH]) == (88, 78)
+
+
+def test_a_reaction_reads_its_own_numbers_and_an_ability_keeps_its_own_rank(hero, troll):
+    zap = Ability("zap", numbers={"damage": [1, 2, 3]}, target_effects=HURT)
+    hero.give(zap, rank=2)
+    counter = reacting(Reaction("taken", chance="p", numbers={"p": 1}, activate=zap))
+    hero.apply(counter, values={"rank": 3, "p": 0})
+    hero.apply(HURT, troll)
+    assert troll.attributes[HEALTH] == 98
 
 
 def test_a_reaction_may_spread_its_own_effect_and_still_be_pickled_and_saved(system, hero, troll):
@@ -258,7 +268,7 @@ class Fighter:
         lost = min(other.health, damage - absorbed)
         other.health -= lost
         has_killed = not other.health
-        if self.health:
+        if self.health and other not in pricking:
             self.health = min(100, self.health + self.whole(lost * self.leech))
         if other not in pricking:
             other.strike(self, other.thorns, (*pricking, other))

@@ -59,6 +59,8 @@ class Cast:
 
     @target.setter
     def target(self, target: AbilityComponent | None) -> None:
+        if target is not None:
+            self.component._check_other(target)
         self._state.aim_at(target)
 
     @property
@@ -135,6 +137,8 @@ class Cast:
         """
         if not isinstance(effect, Effect):
             raise ArgumentTypeError(f"Expected an Effect, not {type(effect).__name__}.")
+        if to is not None:
+            self.component._check_other(to)
         result = self._state.apply(effect, to or self.target or self.component, values)
         return result if isinstance(result, Refusal) else result.handle()
 

@@ -13,7 +13,7 @@ from gameplay_tags.abilities.casts.figures import (
     work_out_numbers,
 )
 from gameplay_tags.abilities.casts.lifecycle import CastState
-from gameplay_tags.abilities.definitions import Formula, filled
+from gameplay_tags.abilities.definitions import ENDLESS, Formula, filled, values_read_by
 from gameplay_tags.abilities.effects import EffectState
 from gameplay_tags.abilities.numbers import at_rank, evaluate, has_inputs
 from gameplay_tags.abilities.world import Running
@@ -45,6 +45,10 @@ def describe_effect(active: EffectState) -> str:
     effect, stack = active.plan.effect, active.newest_stack()
     values = dict(stack.values)
     own = {"duration": (effect.duration,), "period": (effect.period,)}
+    if active.id:
+        own["duration"] = (active.duration,)
+    elif effect.stacks is not None:
+        own = {"stacks": (effect.stacks,)} | own
     for name, amounts in [*effect.numbers.items(), *own.items()]:
         amount = at_rank(amounts, values)
         if name not in values and has_inputs(amount, active.component, values):
@@ -62,6 +66,8 @@ def _filled(
     def show(formula: Formula) -> str:
         if not has_inputs(formula, target, values):
             return "?"
+        if any(values.get(name) == ENDLESS for name in values_read_by([formula])):
+            return "∞"
         number = evaluate(formula, running, source, target, values)
         return f"{round(number, 2) + 0:.2f}".rstrip("0").rstrip(".")
 

@@ -70,7 +70,9 @@ def join_stack(active: EffectState, newer: EffectState) -> bool:
             old.amounts, old.outgoing, old.tuned = stack.amounts, stack.outgoing, stack.tuned
     stacks, last = list(active.stacks), active.stacks[-1]
     has_time = active.ends != NEVER or not all(one.is_from_aura for one in stacks)
-    if _is_alike(plan, last, stack) and last.applied_as > active.actor.muted_up_to:
+    # A preview and an event must each be able to tell the stacks that came during it.
+    apart_up_to = max(active.actor.muted_up_to, active.actor.world.counted.get(active, -1))
+    if _is_alike(plan, last, stack) and last.applied_as > apart_up_to:
         last.count += stack.count
         last.applied_as, last.cast_id, kept_stack = stack.applied_as, stack.cast_id, last
     else:

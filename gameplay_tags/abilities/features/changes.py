@@ -39,15 +39,15 @@ class Changes(Feature):
             active.dealt = self._make(active, (stack,))
 
     def ticked(self, active: EffectState) -> None:
-        muted_up_to = active.actor.muted_up_to
-        if len(active.stacks) == 1 and muted_up_to < 0:
+        muted_up_to, counted = active.actor.muted_up_to, active.actor.world.counted
+        if len(active.stacks) == 1 and muted_up_to < 0 and not counted:
             if not self.make_quietly(active, active.stacks[0]):
                 active.dealt = self._make(active, active.stacks)
             return
         by_source: dict[object, list[Stack]] = {}
         for stack in active.stacks:
-            if stack.count and stack.applied_as > muted_up_to:
-                by_source.setdefault(stack.source, []).append(stack)
+            if stack.count and muted_up_to < stack.applied_as <= counted.get(active, NEVER):
+                by_source.setdefault((stack.source, stack.ability_tags), []).append(stack)
         moves = [self._make(active, stacks) for stacks in by_source.values() if active.is_on]
         active.dealt = tuple([tidy(sum(column)) for column in zip(*moves, strict=True)])
 

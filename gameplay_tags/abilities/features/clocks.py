@@ -38,6 +38,7 @@ def count_event(actor: Actor, event: GameplayTag) -> list[EffectState]:
     ]
     for active in counting:
         active.paused_at = active.own_time() + TICKS_A_SECOND
+        actor.world.counted[active] = actor.last_id
         active.announce_change()
     return sorted(counting, key=by_id)
 
@@ -46,6 +47,7 @@ def tick_and_expire(counting: Sequence[EffectState]) -> None:
     for active in counting:
         while active.is_active and active.next_tick <= min(active.own_time(), active.ends):
             active.tick()
+        active.actor.world.counted.pop(active, None)
     for active in counting:
         while active.is_active and active.ends <= active.own_time():
             active.run_out()

@@ -65,7 +65,7 @@ class Reactions(Feature):
         ]
         for plan in flipped:
             states[plan.place].is_met = is_met = not states[plan.place].is_met
-            if is_met and active.is_on and not actor.world.is_installing:
+            if is_met and active.is_on and not actor.world.mutes_reactions:
                 fire(active, plan, None, actor.tags)
         return bool(flipped)
 

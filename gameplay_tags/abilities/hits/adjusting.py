@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Final
 
@@ -73,14 +74,19 @@ def adjustments_of(
     listed = holder.listings[side].get(hit.attribute)
     if not listed:
         return []
-    every: list[tuple[EffectState, Term]] = []
-    marking = 0
-    for active, terms in listed.items():
-        for term in terms:
-            # Marks come first, so that any other adjustment can ask for them.
-            every.insert(marking if term.marks else len(every), (active, term))
-            marking += bool(term.marks)
-    chosen = [pair for pair in every if _counts(pair[0], pair[1], hit, other)]
+    every = [(active, term) for active, terms in listed.items() for term in terms]
+    chosen = []
+    # Marks come first, so that any other adjustment can ask for them, even another that marks.
+    marking = [pair for pair in every if pair[1].marks]
+    while (
+        pair := next((one for one in marking if _concerns(one[1], hit)), None) if marking else None
+    ):
+        marking.remove(pair)
+        if _counts(pair[0], pair[1], hit, other):
+            chosen.append(pair)
+    for active, term in every:
+        if not term.marks and _counts(active, term, hit, other):
+            chosen.append((active, term))
     if len(chosen) > 1:
         chosen.sort(key=_place_in_sum)
     start = hit.amount
@@ -141,19 +147,38 @@ def _absorb(active: EffectState, term: Term, hit: Hit, is_whole: bool) -> float:
 def _drain(active: EffectState, term: Term, amount: float) -> float:
     """Take an amount from a shield's stacks, the oldest first. Returns what they have left."""
     total = 0.0
+    stacks: list[Stack] = []
     for stack in active.stacks:
-        had = (stack.amounts[term.place] or 0.0) * stack.count
-        if had > 0:
-            left = tidy(had - amount, had)
-            left, amount = (left, 0.0) if left > 0 else (0.0, -left)
-            term.set_amount_in(stack, left / stack.count)
-            total += left
+        each = max(0.0, stack.amounts[term.place] or 0.0)
+        had = each * stack.count
+        left = tidy(had - amount, had)
+        if (
+            stack.count > 1 and 0 < left < had
+        ):  # Only some of the stacks that it stands for are hit.
+            whole = int(tidy(left / each))
+            rest = tidy(left - whole * each, had)
+            emptied = stack.count - whole - bool(rest)
+            for count, its_amount in ((emptied, 0.0), (bool(rest), rest), (whole, each)):
+                if count:
+                    stacks.append(piece := replace(stack, count=int(count), spare=0))
+                    term.set_amount_in(piece, its_amount)
+        else:
+            stacks.append(stack)
+            if had and amount:
+                term.set_amount_in(stack, max(0.0, left))
+        total, amount = total + max(0.0, left), max(0.0, -left)
+    active.stacks = tuple(stacks)
     return total
+
+
+def _concerns(term: Term, hit: Hit) -> bool:
+    against = term.modifier.against
+    return hit.raw < 0 if against is None else against.matches(hit.tags)
 
 
 def _counts(active: EffectState, term: Term, hit: Hit, other: AbilityComponent | None) -> bool:
     modifier = term.modifier
-    if not (hit.raw < 0 if modifier.against is None else modifier.against.matches(hit.tags)):
+    if not _concerns(term, hit):
         return False
     if modifier.when is not None and not modifier.when.matches(active.actor.tags):
         return False

@@ -12,6 +12,7 @@ from gameplay_tags.abilities.definitions import (
     StoredAmount,
     every_modifier,
     reads_hit,
+    values_read_by,
 )
 from gameplay_tags.abilities.effects import ADJUSTING, EffectState, Stack
 from gameplay_tags.abilities.hits.adjusting import NO_TAGS, is_matched_by, with_tags
@@ -38,7 +39,8 @@ class ReactionPlan:
         if reaction.on is not None and reaction.on not in OCCASIONS:
             self.key = request(reaction.on)
         self.condition = None if reaction.becomes is None else Condition(reaction.becomes)
-        self.is_once_in_a_chain = reaction.on in ("dealt", "taken")
+        own = (reaction.at_least, reaction.chance, reaction.cooldown)
+        self.tests_numbers = any(name in reaction.numbers for name in values_read_by(own))
         amounts: list[object] = []
         for effect in reaction.apply:
             amounts += [effect.duration, effect.stacks, effect.chance, effect.period]
@@ -49,11 +51,17 @@ class ReactionPlan:
 
 
 def react_to_hit(hit: Hit) -> None:
-    if hit.killed:
-        hit.target._actor.steps.hold_rules(_react_to_blow, hit)
-        _react_to_kill(hit.target, hit.source, hit.tags, hit)
-    else:
-        _react_to_blow(hit)
+    steps = hit.target._actor.steps
+    outer = steps.chain
+    steps.chain = chain = set() if outer is None else outer
+    try:
+        if hit.killed:
+            steps.hold_rules(_react_to_blow, hit, chain)
+            _react_to_kill(hit.target, hit.source, hit.tags, hit)
+        else:
+            _react_to_blow(hit, chain)
+    finally:
+        steps.chain = outer
 
 
 def react_to_death(
@@ -61,7 +69,7 @@ def react_to_death(
 ) -> None:
     """For a death that no hit caused."""
     actor = victim._actor
-    if actor.attributes.death_tags() and not actor.world.is_installing:
+    if actor.attributes.death_tags() and not actor.world.mutes_reactions:
         actor.steps.hold_rules(react_to, actor, "died", killer, tags)
         _react_to_kill(victim, killer, tags, None)
 
@@ -117,19 +125,15 @@ def fire(
         or (reaction.versus is not None and not is_matched_by(reaction.versus, other))
         or (other is None and reaction.to == "other")
         or active.actor.refuses_all
-        or (active, plan.place) in steps.chain
     ):
         return
-    chain, acting = steps.chain, steps.acting
-    steps.acting = None
-    if plan.is_once_in_a_chain:
-        steps.chain = (*chain, (active, plan.place))
+    acting, steps.acting = steps.acting, None
     try:
         _Firing(active, plan, other, hit, cast, event).run()
     except Exception as error:
         steps.failures.add(error)
     finally:
-        steps.chain, steps.acting = chain, acting
+        steps.acting = acting
 
 
 class _Firing:
@@ -152,8 +156,12 @@ class _Firing:
 
     def run(self) -> None:
         active, spend = self.active, self.reaction.spend or 0
+        if self.plan.tests_numbers:
+            self._work_out_numbers()
         if not self._is_due():
             return
+        if self.reaction.numbers and not self.plan.tests_numbers:
+            self._work_out_numbers()
         active.actor.steps.count_start(active.actor, str(active))
         passed = self._values_to_pass()
         active.promised += spend
@@ -190,15 +198,15 @@ class _Firing:
         active = self.active
         return evaluate(amount, active, active.component, self.other, self.values, True, self.hit)
 
+    def _work_out_numbers(self) -> None:
+        active, numbers = self.active, self.reaction.numbers
+        self.values = with_numbers(
+            self.values, numbers, active, active.component, self.other, self.hit, False
+        )
+
     def _values_to_pass(self) -> Mapping[str, float]:
-        active, numbers, hit = self.active, self.reaction.numbers, self.hit
-        passed = {} if self.event is None else dict(self.event.values)
-        if "rank" in self.values:
-            passed["rank"] = self.values["rank"]
-        if numbers:
-            holder = active.component
-            every = with_numbers(self.values, numbers, active, holder, self.other, hit, False)
-            passed |= {name: every[name] for name in numbers}
+        hit, passed = self.hit, {} if self.event is None else dict(self.event.values)
+        passed |= {name: self.values[name] for name in self.reaction.numbers}
         if self.plan.passes_hit and hit is not None:
             passed |= {f"hit.{name}": getattr(hit, name) for name in HIT_NUMBERS}
         return passed
@@ -208,8 +216,10 @@ class _Firing:
         holder, steps = active.component, active.actor.steps
         payload = None if self.event is None else self.event.payload
         receiver = other if reaction.to == "other" and other is not None else holder
+        # Its effects are at its own effect's rank. An ability has a rank of its own.
+        ranked = {"rank": self.values["rank"], **values} if "rank" in self.values else values
         for effect in reaction.apply:
-            steps.guard(receiver._apply, effect, Stack(holder, payload, values))
+            steps.guard(receiver._apply, effect, Stack(holder, payload, ranked))
         for ability in reaction.activate:
             steps.guard(holder._trigger, ability, other, payload, values)
         if (call := reaction.call) is not None:
@@ -218,13 +228,36 @@ class _Firing:
             steps.call_hook(lambda _: call(occasion), active)
 
 
-def _react_to_blow(hit: Hit) -> None:
+def _react_to_blow(hit: Hit, chain: set[object]) -> None:
+    # All that this hit concerns join first, or else one would answer another's lesser hit instead.
+    due = _join(chain, hit.source, "dealt", hit.target, hit) + _join(
+        chain, hit.target, "taken", hit.source, hit
+    )
+    for active, plan, other in due:
+        if active.is_on:
+            active.actor.settle_bound_tags()
+            fire(active, plan, other, hit.tags, hit)
     target = hit.target._actor
-    if hit.source is not None:
-        react_to(hit.source._actor, "dealt", hit.target, hit.tags, hit)
-    react_to(target, "taken", hit.source, hit.tags, hit)
     if hit.killed and target.attributes.death_tags():
         react_to(target, "died", hit.source, hit.tags, hit)
+
+
+def _join(
+    chain: set[object],
+    holder: AbilityComponent | None,
+    occasion: str,
+    other: AbilityComponent | None,
+    hit: Hit,
+) -> list[tuple[EffectState, ReactionPlan, AbilityComponent | None]]:
+    due: list[tuple[EffectState, ReactionPlan, AbilityComponent | None]] = []
+    listing = None if holder is None else holder._actor.listings.get(REACTIONS)
+    for active, plans in listing[occasion].items() if listing and occasion in listing else ():
+        for plan in plans:
+            against = plan.reaction.against
+            if (active, plan) not in chain and (against is None or against.matches(hit.tags)):
+                chain.add((active, plan))
+                due.append((active, plan, other))
+    return due
 
 
 def _react_to_kill(

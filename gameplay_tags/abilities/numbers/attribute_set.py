@@ -177,6 +177,7 @@ class AttributeSet:
         """Put each base back to its starting value."""
         for state in self.states.values():
             state.base, state.is_dead, state.has_settled = state.starting_base, False, False
+            state.share = -1.0
             self.touch(state, None)
         if self.bound_grant is not None:
             self._steps.numbers[self.hold_bound_tags] = None
@@ -265,6 +266,10 @@ class AttributeSet:
         """Give an attribute whose inputs are up to date a base. On a failure, it is unchanged."""
         old = state.value
         if not state.is_plain or not state.low < base < state.high or (state.is_whole and base % 1):
+            if base != state.base:
+                state.share = -1.0
+            elif state.has_settled and state.definition.follow_max == "scale":
+                state.share = state.present_share(base)
             try:
                 state.base, value, state.low, state.high = state.work_out(
                     base, self.states, state.parts

@@ -53,6 +53,8 @@ class Numbers:
     holds_max_tags: bool = kept(kinds.FLAG, False, "at_max", is_sent=False)
     is_dead: bool = kept(kinds.FLAG, False, "dead", is_sent=False)
     """Whether its base has reached a fatal minimum, and nothing has revived it."""
+    share: float = kept(kinds.NUMBER, -1.0, is_sent=False)
+    """If only scaling has moved the base lately, its share before that. Rounding cannot wear it."""
     fatal: tuple[GameplayTag, ...] = kept(kinds.TAGS, (), is_saved=False)
 
 
@@ -78,7 +80,7 @@ class AttributeState(Numbers):
         self.fatal, self.is_whole = plan.fatal, definition.whole
         self.has_bound_tags = self.has_min_tags or self.has_max_tags or bool(plan.fatal)
         self.holds_min_tags = self.holds_max_tags = self.is_dead = False
-        self.has_settled = False
+        self.share, self.has_settled = -1.0, False
         """Whether its base belongs with its present maximum, so that it can follow that."""
         self.is_compared = False
         """Whether a query has read it, and so may need to hear of its changes."""
@@ -141,7 +143,30 @@ class AttributeState(Numbers):
 
     def is_only_bounded(self) -> bool:
         """Whether its value is its base, although a bound may be a formula."""
-        return not (self.parts.count or self.told or self.is_derived or self.awaits_reading)
+        return not (
+            self.parts.count
+            or self.told
+            or self.is_derived
+            or self.awaits_reading
+            or self.share >= 0
+        )
+
+    def present_share(self, base: float) -> float:
+        """Of the range between its bounds, or -1 if that is empty."""
+        floor = self.low if self.low != -math.inf else 0.0
+        if self.share >= 0 or self.high <= floor:
+            return self.share
+        return (base - floor) / (self.high - floor)
+
+    def take_over_from(self, old: AttributeState) -> None:
+        """Go on from the attribute as it was before its definition was edited."""
+        self.base, self.is_dead = old.base, old.is_dead and bool(self.fatal)
+        if self.definition.follow_max == "clamp" or old.high == math.inf or self.is_dead:
+            return
+        high, self.high, self.share = self.high, old.high, old.share
+        self.has_settled = "max" in self.formulas
+        if not self.has_settled:
+            self.base, self.high = self._following(self.base, self.low, high), high
 
     def note_plainness(self) -> None:
         self.is_plain = not (self.parts.count or self.formulas or self.told)
@@ -162,10 +187,10 @@ class AttributeState(Numbers):
         floor = low if low != -math.inf else 0.0
         if self.definition.follow_max == "shift":
             return tidy(base + (high - self.high), abs(self.high))
-        if self.definition.follow_max == "clamp" or self.high <= floor:
+        if self.definition.follow_max == "clamp" or (share := self.present_share(base)) < 0:
             return base
-        scaled = tidy(floor + (base - floor) * (high - floor) / (self.high - floor))
-        return max(scaled, floor + 1) if self.is_whole and base > floor else scaled
+        scaled = tidy(floor + share * (high - floor))
+        return max(scaled, floor + 1) if self.is_whole and share else scaled
 
     def check_is_not_derived(self) -> None:
         if self.is_derived:

@@ -13,8 +13,11 @@ _MERGED_BY_KEY = ("numbers", "ranges", "ranks", "data", "cooldowns")
 def extended(kind: type[Record], parent: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     """The parent's fields with the entry's own over them. Tables are merged by key."""
     merged, fields = dict(parent), field_table(kind)
+    if "abilities" in own and isinstance(ranks := parent.get("ranks"), dict):
+        names = own["abilities"] if isinstance(own["abilities"], list) else [own["abilities"]]
+        merged["ranks"] = {name: rank for name, rank in ranks.items() if name in names}
     for key, value in own.items():
-        old, field_kind = parent.get(key), fields[key].kind if key in fields else ""
+        old, field_kind = merged.get(key), fields[key].kind if key in fields else ""
         if not (isinstance(old, dict) and isinstance(value, dict)):
             merged[key] = value
         elif field_kind == "sheet":

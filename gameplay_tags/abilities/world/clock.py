@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+from collections.abc import Callable
 from typing import Final, TypeAlias
 
 from gameplay_tags.abilities.world.steps import Steps, Timed, raise_failures
@@ -91,6 +92,10 @@ class Clock:
             self._emptied += not timer
             if self._emptied > 64 + len(self._timers) // 2:
                 self._keep({due: timer for due, timer in self._timers.items() if timer})
+
+    def first_due(self, is_wanted: Callable[[Timed], bool]) -> int:
+        timers = self._timers.items()
+        return min([due for due, timer in timers if any(map(is_wanted, timer))], default=NEVER)
 
     def jump(self, ticks: int) -> None:
         """Move the time, and every timer with it."""

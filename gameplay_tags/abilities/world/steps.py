@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.world.running import Running
 
 _Result = TypeVar("_Result")
-_Due: TypeAlias = tuple[int, tuple[object, ...], Callable[..., object], tuple[Any, ...]]
+_Due: TypeAlias = tuple[int, set[object] | None, Callable[..., object], tuple[Any, ...]]
 """How many causes led to an action, the reactions among them, the action, and its arguments."""
 
 _DEEPEST = 32
@@ -50,8 +50,8 @@ class Steps:
         """Attributes to settle once the rules have, so that no bound dips in passing."""
         self.flips: dict[Running, int] = {}
         """How often each cast or effect has reacted since the rules last came to rest."""
-        self.chain: tuple[object, ...] = ()
-        """The reactions to hits that have led to what is running, and so may not fire again."""
+        self.chain: set[object] | None = None
+        """If a hit has led to what is running: the reactions to hits that have had their turn."""
         self.failures = Failures()
         self._postponed: deque[_Due] = deque()
         self._news: deque[_Due] = deque()
@@ -211,7 +211,7 @@ class Steps:
                 if self._earlier_causes <= MAX_DEFERRED + _DEEPEST:
                     self.guard(action, *arguments)
         finally:
-            self._earlier_causes, self.chain, self._is_telling = 0, (), False
+            self._earlier_causes, self.chain, self._is_telling = 0, None, False
 
     def settle_rules(self) -> None:
         if self._is_settling:

@@ -35,6 +35,8 @@ class World:
         """Those that a fork or a restore made, which the game may not hold."""
         self.awaiting_events: dict[object, None] = {}
         """The effects that an event can set off. Like a timer, this keeps their actors alive."""
+        self.counted: dict[object, int] = {}
+        """During an event, each effect that counts it, with the last ID that is older than it."""
         self.originals: list[AbilityComponent] = []
         """In a fork, the actors that it copied. They must live on to be restored."""
         self.ended_effects: WeakValueDictionary[object, ActiveEffect] = WeakValueDictionary()
@@ -44,8 +46,8 @@ class World:
         self.coroutines = 0
         self.loads = 0
         """How many loads, restores and replicas' updates are under way, or being heard of."""
-        self.is_installing = False
-        """Whether one of those is in its step, in which no reaction may fire."""
+        self.mutes_reactions = False
+        """Set in the step of a load, and while a preview passes over what it did not cause."""
 
     def jump_to(self, moment: int) -> None:
         """Set the clock. Whatever is running keeps the time that it has left."""
@@ -58,11 +60,11 @@ class World:
     def run_load(self, step: Callable[..., object], *arguments: object) -> None:
         """Take a step that puts other state in place of the present one."""
         self.loads += 1
-        self.is_installing = True
+        self.mutes_reactions = True
         try:
             self.steps.run(self._load, step, arguments)
         finally:
-            self.is_installing = False
+            self.mutes_reactions = False
             defer(self._end_load)  # After the watchers of tags, which may have had to wait.
 
     def check_is_between_steps(self, verb: str) -> None:
@@ -75,7 +77,7 @@ class World:
     def _load(self, step: Callable[..., object], arguments: tuple[object, ...]) -> None:
         step(*arguments)
         self.steps.settle_rules()
-        self.is_installing = False
+        self.mutes_reactions = False
 
     def _end_load(self) -> None:
         self.loads -= 1
