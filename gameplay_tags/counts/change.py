@@ -10,7 +10,7 @@ from gameplay_tags.tag import GameplayTag, by_name
 class Change:
     """Deltas of exact counts. One that is used many times does its arithmetic once."""
 
-    __slots__ = ("_in_order", "_inverse", "exact", "room_in_roots", "totals")
+    __slots__ = ("_in_order", "_inverse", "exact", "lone_root", "room_in_roots", "totals")
 
     def __init__(self, exact: Tally) -> None:
         self.exact = exact
@@ -19,6 +19,10 @@ class Change:
             (tag, MAX_COUNT - n) for tag, n in self.totals.items() if n > 0 and tag.parent is None
         ]
         """The most that each root may hold beforehand. Only a root's total can pass the limit."""
+        self.lone_root = (
+            next(iter(exact)).path[0] if len(exact) == 1 and all(exact.values()) else None
+        )
+        """If it is of one tag, the root of that."""
         self._inverse: Change | None = None
         self._in_order: list[GameplayTag] | None = None
 

@@ -292,15 +292,24 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
         if (listeners := self._listeners) is not None and (listeners.running or listeners.locks):
             listeners.refuse(is_plain=not is_granted)
         totals = self.total_counts
-        for root, room in change.room_in_roots:
-            if room < 0 or (root in totals and totals[root] > room):
-                _refuse_overflow(root)
+        for rising, room in change.room_in_roots:
+            if room < 0 or (rising in totals and totals[rising] > room):
+                _refuse_overflow(rising)
         if not is_granted:
             for tag, delta in change.exact.items():
                 if delta < 0 and self._plain_count(tag) < -delta:
                     self._refuse_underflow(tag, -delta)
-        add_counts(self.exact_counts, change.exact)
-        add_counts(totals, change.totals)
+        root = change.lone_root
+        if root is not None and root not in totals:  # As in add: then nothing below it is held.
+            self.exact_counts.update(change.exact)
+            totals.update(change.totals)
+        elif root is not None and totals[root] == -change.totals[root]:
+            for tag in change.totals:
+                del totals[tag]
+            self.exact_counts.pop(*change.exact)
+        else:
+            add_counts(self.exact_counts, change.exact)
+            add_counts(totals, change.totals)
         if is_granted and self._granted is not None:
             add_counts(self._granted, change.exact)
         if self._is_logging and change.exact:

@@ -8,7 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from panda_integration.combat import ability_system
-from panda_integration.scene import TaggedActor, current_scene, name_of
+from panda_integration.editor.labels import label_of
+from panda_integration.scene import TaggedActor, current_scene
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import AbilityComponent, Hit
@@ -40,36 +41,27 @@ class HitLog:
 
     def _note(self, hit: Hit) -> None:
         if hit.raw > 0 and not hit.amount:
-            return  # Regeneration at full health would push out everything else.
+            return  # Such as regeneration at full health.
         logged = LoggedHit(hit, self._system.time, _name_of(hit.source), _name_of(hit.target))
         for component in dict.fromkeys([hit.target, hit.source]):
             if component is None or component.is_closed:
                 continue
             if component not in self._recent:
-                self._recent[component] = deque()
+                self._recent[component] = deque(maxlen=_MOST_FOR_AN_ACTOR)
                 component.on_close(partial(self._recent.pop, component, None))
             _keep(self._recent[component], logged)
 
 
 def _keep(recent: deque[LoggedHit], logged: LoggedHit) -> None:
-    """A gain makes way before a loss does, so that what killed an actor stays in its list."""
+    """Only an effect's latest gain is kept, so that regeneration does not push out the rest."""
+    for old in list(recent) if logged.hit.raw > 0 else ():
+        if (old.hit.effect.name, old.hit.target) == (logged.hit.effect.name, logged.hit.target):
+            recent.remove(old)
     recent.append(logged)
-    if len(recent) > _MOST_FOR_AN_ACTOR:
-        gains = [one for one in recent if one.hit.raw > 0]
-        recent.remove(gains[0] if len(gains) > 3 else recent[0])
-
-
-def name_of_owner(owner: object) -> str:
-    if owner is None:
-        return ""
-    if isinstance(name := getattr(owner, "name", None), str):
-        return name
-    return type(owner).__name__ if type(owner).__str__ is object.__str__ else str(owner)
 
 
 def _name_of(component: AbilityComponent | None) -> str:
     if component is None:
-        return "no one"
+        return ""
     home = current_scene().component_homes.get(component)
-    node = home.node if isinstance(home, TaggedActor) else None
-    return name_of_owner(component.owner) or ("an actor" if node is None else name_of(node))
+    return label_of(home) if isinstance(home, TaggedActor) else "an actor that has ended"

@@ -12,10 +12,11 @@ import gameplay_tags as gt
 from gameplay_tags.adapter import Failures
 from panda_integration.editor.history import History
 from panda_integration.editor.hit_log import HitLog
+from panda_integration.editor.labels import label_of, short_name
 from panda_integration.editor.lettering import BAD, DIM, GOOD, TEXT, WARNING, Colour
 from panda_integration.editor.picker import TagPicker
 from panda_integration.editor.prompt import Prompt
-from panda_integration.editor.report import Line, Timeline, describe, label_of, short_name
+from panda_integration.editor.report import Line, Timeline, describe
 from panda_integration.editor.rows import Look, Message, RowList
 from panda_integration.editor.tab import Tab
 from panda_integration.editor.viewport import Viewport

@@ -10,10 +10,11 @@ from panda3d.core import ClockObject
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import difference, split_names
-from panda_integration.editor.hit_log import HitLog, name_of_owner
+from panda_integration.editor.hit_log import HitLog
+from panda_integration.editor.labels import label_of, name_of_owner
 from panda_integration.editor.lettering import ACCENT, BAD, DIM, GOOD, TEXT, WARNING
 from panda_integration.editor.rows import Look
-from panda_integration.scene import TaggedActor, name_of, stored_text
+from panda_integration.scene import TaggedActor, stored_text
 
 
 class Line(NamedTuple):
@@ -54,13 +55,6 @@ def _record(tags: gt.TagCountContainer) -> tuple[gt.Subscription, deque[Look]]:
         before = now
 
     return tags.observe(note), changes
-
-
-def label_of(actor: TaggedActor) -> str:
-    """An actor by its owner, since many nodes have the name of the model that they came from."""
-    owner = name_of_owner(actor.owner)
-    name = name_of(actor.node)
-    return f"{owner} ({name})" if owner and owner != name else name
 
 
 def describe(selection: Sequence[TaggedActor], timeline: Timeline, hits: HitLog) -> list[Line]:
@@ -113,18 +107,13 @@ def _holder(grant: gt.Grant) -> str:
     return f"{grant.source} (loose)" if grant.loose else str(grant.source)
 
 
-def short_name(tag: gt.GameplayTag) -> str:
-    """Its last two segments, which tell Cooldown.Breath from Ability.Breath."""
-    return ".".join(tag.name.split(".")[-2:])
-
-
 def _hits(actor: TaggedActor, log: HitLog) -> Iterator[Look]:
     for hit, time, source, target in log.of(actor.abilities) if actor.abilities else ():
         summary, *steps = hit.explain().splitlines()
         is_taken = hit.target is actor.abilities
-        who = f"Taken from {source}" if is_taken else f"Dealt to {target}"
+        who = (f"Taken from {source}" if source else "Taken") if is_taken else f"Dealt to {target}"
         if hit.killed:
-            who = f"Killed by {source}" if is_taken else f"Killed {target}"
+            who = f"Killed by {source or hit.effect}" if is_taken else f"Killed {target}"
         colour = BAD if is_taken and hit.raw < 0 else GOOD if hit.raw > 0 else TEXT
         yield Look(who, f"at {time:.1f} s", colour, 1)
         yield Look(summary, depth=2)
