@@ -21,6 +21,7 @@ nav:
       - attributes.md
       - effects.md
       - hits.md
+      - aim.md
       - abilities.md
       - cues.md
       - rule-files.md

@@ -9,7 +9,7 @@ import pytest
 
 from tests.vocabulary import ROOT
 
-FOLDERS = ["casts", "effects", "features", "hits", "numbers", "records", "state", "world"]
+FOLDERS = ["casts", "effects", "features", "hits", "numbers", "records", "space", "state", "world"]
 # These hold what games see, and compiling would take their docstrings and their error messages.
 INTERPRETED = [
     "__init__.py",
@@ -19,6 +19,7 @@ INTERPRETED = [
     "cast.py",
     "hit.py",
     "world/cues.py",
+    "places.py",
 ]
 
 

@@ -12,6 +12,7 @@ from gameplay_tags.abilities.definitions import (
     AbilityGroup,
     ActorKind,
     Amount,
+    Area,
     Attribute,
     Cooldown,
     Effect,
@@ -23,9 +24,13 @@ from gameplay_tags.abilities.definitions import (
     Tune,
     absorb,
     add,
+    chain,
+    circle,
+    cone,
     cooldown,
     field_table,
     fields_in_use,
+    line,
     multiply,
     names_in_description,
     names_in_formula,
@@ -60,7 +65,7 @@ from gameplay_tags.abilities.rule_files import (
 )
 from gameplay_tags.abilities.state import UPDATE_SHAPE, Definitions, Mirror, Recorder, Update
 from gameplay_tags.abilities.system import AbilitySystem
-from gameplay_tags.abilities.world import TICKS_A_SECOND, Cue
+from gameplay_tags.abilities.world import TICKS_A_SECOND, Cue, Places
 
 __all__ = [
     "ENDLESS",
@@ -71,6 +76,7 @@ __all__ = [
     "ActiveEffect",
     "ActorKind",
     "Amount",
+    "Area",
     "Attribute",
     "AttributeChange",
     "Attributes",
@@ -92,6 +98,7 @@ __all__ = [
     "Modifier",
     "Occasion",
     "Operation",
+    "Places",
     "Preview",
     "Reaction",
     "Reason",
@@ -109,9 +116,13 @@ __all__ = [
     "Wait",
     "absorb",
     "add",
+    "chain",
+    "circle",
+    "cone",
     "cooldown",
     "inspect_rules",
     "is_rule_file_name",
+    "line",
     "load_rules",
     "multiply",
     "names_in_formula",

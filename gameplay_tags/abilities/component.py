@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from gameplay_tags.abilities.casts import (
@@ -22,6 +22,7 @@ from gameplay_tags.abilities.casts import (
     rank_of,
     ready_now,
     status_of,
+    targets_in_range,
     watch_status,
 )
 from gameplay_tags.abilities.definitions import Ability, ActorKind, Amount, Effect, as_rank
@@ -47,7 +48,7 @@ from gameplay_tags.abilities.lifetime import become_kind, close_actor, expire_al
 from gameplay_tags.abilities.numbers import NO_VALUES, Attributes, read_values
 from gameplay_tags.abilities.previews import Arguments, Preview, preview_of
 from gameplay_tags.abilities.refusals import Reason, Refusal
-from gameplay_tags.abilities.world import Actor, World
+from gameplay_tags.abilities.world import Actor, World, as_point
 from gameplay_tags.callbacks import Subscription, check_callable
 from gameplay_tags.counts import TagCountContainer
 from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError, quote
@@ -115,6 +116,24 @@ class AbilityComponent:
         """Whether the actor has ended."""
         return self._actor.is_closed
 
+    @property
+    def position(self) -> tuple[float, float, float] | None:
+        """Where it is. Set it as the actor moves, unless it is on a node: it is then the node's."""
+        actor = self._actor
+        places = actor.world.places
+        return (places and places.position_of(self)) or actor.position
+
+    @position.setter
+    def position(self, given: Iterable[float]) -> None:
+        actor, point = self._actor, as_point(given)
+        actor.check_is_authority()
+        if actor.world.places is not None and actor.world.places.position_of(self) is not None:
+            actor.world.places.move(self, point)
+        else:
+            actor.position = point
+            if actor.listeners:
+                actor.steps.run(actor.note_change)
+
     def become(self, kind: ActorKind) -> None:
         """Replace its plain tags, attributes, abilities and effects with those of a ``kind``.
 
@@ -163,6 +182,7 @@ class AbilityComponent:
         ability: Ability | str,
         target: AbilityComponent | None = None,
         *,
+        point: Iterable[float] | None = None,
         source: AbilityComponent | None = None,
         payload: object = None,
         values: Mapping[str, float] | None = None,
@@ -172,6 +192,7 @@ class AbilityComponent:
         Args:
             ability: A definition, or the name of one that the actor has.
             target: Whom it is aimed at.
+            point: Where it is aimed, as (x, y, z) or (x, y).
             source: Who caused it, if not its owner.
             payload: Anything, for its hooks and those of its effects.
             values: Numbers for the formulas of its cost, cooldown and effects.
@@ -181,24 +202,30 @@ class AbilityComponent:
         """
         if self._actor.is_replica:
             self._actor.check_is_authority()
-        return self._new_cast(ability, target, source, payload, values).activate()
+        return self._new_cast(ability, target, source, payload, values, point).activate()
 
     def status(
         self,
         ability: Ability | str,
         target: AbilityComponent | None = None,
         *,
+        point: Iterable[float] | None = None,
         source: AbilityComponent | None = None,
         payload: object = None,
         values: Mapping[str, float] | None = None,
     ) -> Status:
         """Whether ``activate`` would allow this, and how its cooldown stands. Nothing changes.
 
-        ``ability``, ``target``, ``source``, ``payload`` and ``values`` are as there, but with no
-        target or values, it does not ask for them.
+        ``ability``, ``target``, ``point``, ``source``, ``payload`` and ``values`` are as there,
+        but with no target, point or values, it does not ask for them.
         """
-        cast = self._new_cast(ability, target, source, payload, values)
+        cast = self._new_cast(ability, target, source, payload, values, point)
         return status_of(cast)
+
+    def targets_for(self, ability: Ability | str) -> list[AbilityComponent]:
+        """Whom an ``ability`` would accept now, within its range and nearest first. For an AI."""
+        cast = self._new_cast(ability, None, None, None, None)
+        return self._actor.world.dice.with_means(targets_in_range, cast)
 
     def rank_of(self, ability: Ability | str) -> int:
         """The rank that it has an ``ability`` at, with its tunes."""
@@ -230,6 +257,7 @@ class AbilityComponent:
         ability: Ability | Effect | str,
         target: AbilityComponent | None = None,
         *,
+        point: Iterable[float] | None = None,
         source: AbilityComponent | None = None,
         payload: object = None,
         values: Mapping[str, float] | None = None,
@@ -238,7 +266,8 @@ class AbilityComponent:
         """The hits that an ``ability`` or an effect would cause within some ``seconds``.
 
         Nothing changes. It ignores cost and cooldown, dice give their mean, and a ``chance`` under
-        1 fails. ``target``, ``source``, ``payload`` and ``values`` are as for ``activate``.
+        1 fails.
+        ``target``, ``point``, ``source``, ``payload`` and ``values`` are as for ``activate``.
 
         Raises:
             RuleError: This was called from a hook.
@@ -247,7 +276,7 @@ class AbilityComponent:
         rule = ability if isinstance(ability, Effect) else self._plan(ability)
         for other in filter(None, (target, source)):
             self._check_other(other)
-        return preview_of(self, rule, Arguments(target, source, payload, values), seconds)
+        return preview_of(self, rule, Arguments(target, source, payload, values, point), seconds)
 
     def watch_status(
         self, ability: Ability | str, callback: Callable[[Status], object]
@@ -508,12 +537,15 @@ class AbilityComponent:
         source: AbilityComponent | None,
         payload: object,
         values: Mapping[str, float] | None,
+        point: Iterable[float] | None = None,
     ) -> CastState:
         if target is not None and getattr(target, "system", None) is not self.system:
             self._check_other(target)
         if source is not None:
             self._check_other(source)
         cast = new_cast(self, self._plan(ability), target, source, payload)
+        if point is not None:
+            cast.point = as_point(point)
         if values:
             cast.values = read_values(values)
             check_values(cast.plan.ability, cast.values)

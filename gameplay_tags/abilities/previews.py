@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -43,12 +43,18 @@ class Arguments(NamedTuple):
     source: AbilityComponent | None
     payload: object
     values: Mapping[str, float] | None
+    point: Iterable[float] | None
 
 
 def preview_of(
     user: AbilityComponent, rule: Effect | AbilityPlan, given: Arguments, seconds: float
 ) -> Preview:
-    world, trial = user.system, _quiet_fork([user, given.target or user, given.source or user])
+    world, involved = user.system, [user, given.target or user, given.source or user]
+    rules = [rule if isinstance(rule, Effect) else rule.ability]
+    rules += [active.plan.effect for one in involved for active in one._actor.effects.values()]
+    if any(getattr(one, "area", None) for first in rules for one in (first, *first.linked)):
+        involved += world._world.actors.values()
+    trial = _quiet_fork(involved)
     hits: list[Hit] = []
     trial.on_hit(hits.append)
     twin, payload = trial.twin(user), copy_payload(given.payload, trial.twin)
@@ -57,7 +63,7 @@ def preview_of(
     if isinstance(rule, Effect):
         result = (target or twin).apply(rule, source or twin, payload, values=given.values)
     else:
-        cast = twin._new_cast(rule.ability, target, source, payload, given.values)
+        cast = twin._new_cast(rule.ability, target, source, payload, given.values, given.point)
         cast.plan = free_plan_of(rule)
         result = cast.activate()
     _run_out(trial, as_number(seconds, "seconds as a number"))

@@ -30,6 +30,8 @@ class Reason(enum.Enum):
     """The actor has ended."""
     CHANCE = "chance"
     """The effect's ``chance`` failed."""
+    RANGE = "range"
+    """The target or the point is too far away."""
 
 
 @dataclass(frozen=True, slots=True)

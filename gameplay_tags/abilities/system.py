@@ -25,7 +25,7 @@ from gameplay_tags.abilities.state import (
     save_world,
     twin_in,
 )
-from gameplay_tags.abilities.world import TICKS_A_SECOND, CueHandler, World
+from gameplay_tags.abilities.world import TICKS_A_SECOND, CueHandler, Places, World
 from gameplay_tags.callbacks import Subscription, notify, this_thread
 from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError
 from gameplay_tags.tag import TagLike, request
@@ -38,16 +38,22 @@ class AbilitySystem:
         seed: For its dice. With one, the same moves give the same fight.
         is_polled: For an engine's adapter. Whether something that a ``run`` awaits is one of the
             engine's own, which yields None until it is done. It is then asked at each update.
+        places: For an engine's adapter. It knows where each actor is.
     """
 
     def __init__(
-        self, *, seed: int | None = None, is_polled: Callable[[object], bool] | None = None
+        self,
+        *,
+        seed: int | None = None,
+        is_polled: Callable[[object], bool] | None = None,
+        places: Places | None = None,
     ) -> None:
         if seed is not None and type(seed) is not int:
             raise ArgumentTypeError(f"A seed is a whole number, not {seed!r}.")
         self.time_scale: float = 1.0
         """Multiplies each ``update``. 0 pauses."""
         self._world = World(seed, is_polled)
+        self._world.places = places
 
     @property
     def time(self) -> float:

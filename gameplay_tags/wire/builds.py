@@ -13,6 +13,7 @@ from gameplay_tags.abilities import (
     HOOKS,
     LINKS,
     Ability,
+    Area,
     Attribute,
     Definitions,
     Effect,
@@ -194,6 +195,8 @@ def _text(value: object) -> str:
         set_options = [f"{key}={_text(one)}" for key, one in value.options.items()]
         arguments = [_text(value.attribute), _text(value.amount), *set_options]
         return f"{value.operation}({', '.join(arguments)})"
+    if isinstance(value, Area):
+        return f"{value.shape}{_text([value.size, value.spread, value.most])}"
     if isinstance(value, Tune):
         return (
             f"tune({value.number}, of={_text(value.of)}, {value.operation}={_text(value.amount)})"

@@ -10,6 +10,7 @@ from panda3d.core import ClockObject, NodePath
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import run_all
+from panda_integration.combat.places import NodePlaces
 from panda_integration.scene import AnyPath, NodeLike, Scene, actor_of, current_scene, tags_of
 
 if TYPE_CHECKING:
@@ -22,7 +23,9 @@ def ability_system() -> AbilitySystem:
     if scene.ability_system is None:
         from gameplay_tags.abilities import AbilitySystem  # Not every game uses abilities.
 
-        system = scene.ability_system = AbilitySystem(is_polled=_is_pandas_own)
+        system = scene.ability_system = AbilitySystem(
+            is_polled=_is_pandas_own, places=NodePlaces(scene)
+        )
         clock = ClockObject.get_global_clock()
         scene.each_frame(lambda: system.update(max(0.0, clock.dt) * game_speed()), early=True)
         system.on_load(partial(_drop_unclaimed_stacks_soon, scene))

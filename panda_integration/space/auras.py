@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import gameplay_tags as gt
-from gameplay_tags.adapter import quote
+from gameplay_tags.adapter import as_query, quote
 from panda_integration.combat import abilities_of
 from panda_integration.scene import AnyPath, NodeLike, on_release, path_of
 from panda_integration.space.snapshots import Neighbours
@@ -66,8 +66,15 @@ class _Aura(Zone):
     ) -> None:
         from gameplay_tags.abilities import AuraStacks
 
-        super().__init__(query, centre, within, under)
-        self._stacks = AuraStacks(abilities_of(centre), effect, values)
+        # If the query asks about the effect's own tags, those who hold them need a second look.
+        query, grants = as_query(query), effect.newest.grants
+        asks_about_own = grants.has_any(query.names)
+        super().__init__(
+            query | gt.any_of(grants.names) if asks_about_own else query, centre, within, under
+        )
+        self._stacks = AuraStacks(
+            abilities_of(centre), effect, values, query if asks_about_own else None
+        )
         self._ending = on_release(centre, self.subscription.cancel)
 
     def settle(self, inside: Neighbours) -> None:

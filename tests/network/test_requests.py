@@ -55,7 +55,7 @@ def test_the_asker_gets_the_cast_or_the_refusal_by_callback_and_by_await(duel, s
     cast, refusal = duel.until(lambda: awaited)
     assert heard == awaited
     assert (cast.component, cast.target) == (hero.abilities, orc.abilities)
-    assert (cast.values, hero.abilities.attributes[MANA]) == ({"charge": 2}, 44)
+    assert (cast.values, hero.abilities.attributes[MANA]) == ({"charge": 2, "price": 3}, 44)
     casting = (gt.request("State.Casting"),)
     assert refusal == Refusal(Reason.BLOCKED, "Blocked by State.Casting.", casting)
 

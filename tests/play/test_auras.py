@@ -4,7 +4,7 @@ import pytest
 
 import gameplay_tags as gt
 import panda_integration as pgt
-from gameplay_tags.abilities import ENDLESS, Effect, add
+from gameplay_tags.abilities import ENDLESS, Ability, Attribute, Effect, absorb, add, circle
 
 HEALTH, POWER, BLESSED = "Stat.Health", "Stat.Power", "Effect.Chill"
 
@@ -227,3 +227,37 @@ def test_a_game_with_no_aura_drops_the_held_effects_of_a_save(plugin, spawn, ste
     pgt.abilities_of(hero).load(saved, [effect])
     step()
     assert stacks(hero) == []
+
+
+def test_a_shield_that_is_used_up_comes_back_only_on_entering_again(spawn, step):
+    hero, blow = spawn(1), Effect("blow", changes=add(HEALTH, -25))
+    shine(spawn, blessing(incoming=absorb(HEALTH, 25)))
+    for x, health in ((1, 100), (1, 75), (9, 50), (1, 50)):
+        hero.set_x(x)
+        step()
+        pgt.abilities_of(hero).apply(blow)
+        assert pgt.abilities_of(hero).attributes[HEALTH] == health
+
+
+def test_an_auras_own_tags_do_not_turn_it_off_and_its_centres_death_does(spawn, step):
+    paladin, hero, applied = spawn(0, "Class.Cleric"), spawn(1), []
+    pgt.abilities_of(paladin).attributes.define({HEALTH: Attribute(1, min=0, fatal="Class.Mage")})
+    pgt.aura(paladin, blessing(on_apply=applied.append), f"Team.Player & !{BLESSED}", within=5)
+    step(10)
+    assert (len(applied), stacks(hero)) == (1, [1])
+    pgt.abilities_of(paladin).attributes.set_base(HEALTH, 0)
+    step()
+    assert stacks(hero) == []
+
+
+def test_an_area_goes_by_where_nodes_are_in_the_scene(spawn):
+    hero, near, stashed, moved = spawn(), *(spawn(x, "Team.Enemy") for x in (2, 1, 50))
+    stashed.stash()
+    moved.reparent_to(near)
+    pgt.abilities_of(moved).position = (3, 0, 0)
+    mage, nova = pgt.abilities_of(hero), Ability("nova", foes="Team", area=circle(3))
+    assert [pgt.node_of(one) for one in mage.activate(nova).targets] == [near, moved]
+    fork = pgt.ability_system().fork()
+    near.set_x(99)
+    assert (moved.get_x(), len(fork.twin(mage).targets_for(nova))) == (1, 2)
+    assert (len(fork.twin(mage).activate(nova).targets), mage.activate(nova).targets) == (2, [])

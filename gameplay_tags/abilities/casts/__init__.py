@@ -6,6 +6,7 @@ from gameplay_tags.abilities.casts.activation import (
     free_plan_of,
     plan_of_ability,
 )
+from gameplay_tags.abilities.casts.aiming import targets_in_range
 from gameplay_tags.abilities.casts.cast import Cast
 from gameplay_tags.abilities.casts.events import (
     GameplayEvent,

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from gameplay_tags.abilities.casts.aiming import refusal_of_aim, refusal_of_dead, refusal_of_target
 from gameplay_tags.abilities.casts.figures import (
     can_figure,
     charges_of,
@@ -84,7 +85,19 @@ class AbilityPlan:
         self.required = frozenset(request_all(ability.required.names))
         self.target_tags = frozenset(request_all(ability.target.names if ability.target else ()))
         """What its ``target`` names. As in ``required``, a fatal tag there admits the dead."""
-        self.needs_target = bool(ability.target or ability.target_effects)
+        shape = None if ability.area is None else ability.area.shape
+        has_victim = (
+            ability.target or ability.target_effects or ability.tick_effects or ability.range
+        )
+        is_at_one = shape is None and (has_victim or ability.friends or ability.foes)
+        is_at_one = is_at_one and ability.aim != "point"
+        self.needs_target = bool(ability.aim == "actor" or shape == "chain" or is_at_one)
+        is_directed = ability.aim == "point" or shape in ("cone", "line")
+        self.needs_point = is_directed and not self.needs_target
+        self.is_aimed = self.needs_point or ability.range is not None
+        """Whether positions decide if it may start."""
+        self.friends = None if ability.friends is None else request(ability.friends)
+        self.foes = None if ability.foes is None else request(ability.foes)
         self.lasts = bool(ability.cast_time or ability.channel_time or ability.run)
         self.followed = frozenset(request_all(ability.owner_query.names if self.lasts else ()))
         """The tags whose changes can interrupt it."""
@@ -137,7 +150,7 @@ def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
     if actor.refuses_all:
         return ENDED
     if actor.attributes.mortal and (dead := actor.attributes.death_tags(plan.required)):
-        return _refusal_of_dead(dead, "owner")
+        return refusal_of_dead(dead, "owner")
     if (query := plan.owner_query) is not None and not query.matches(tags):
         return refusal_by(query, tags)
     if ability.name in actor.casts:
@@ -154,6 +167,8 @@ def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
     if (ability.source or plan.needs_target) and (
         refusal := _refusal_of_others(cast, is_asking)
     ) is not None:
+        return refusal
+    if plan.is_aimed and (refusal := refusal_of_aim(cast, is_asking)) is not None:
         return refusal
     if ability.numbers or actor.ranks or Tunes in actor.listings:
         work_out_numbers(cast)
@@ -177,24 +192,6 @@ def refusal_of_actor(
     if query is None or query.matches(actor.tags):
         return None
     return refusal_by(query, actor.tags, subject)
-
-
-def refusal_of_target(target: AbilityComponent | None, plan: AbilityPlan) -> Refusal | None:
-    if target is None or target._actor.is_closed or plan.ability.target is not None:
-        refusal = refusal_of_actor(target, plan.ability.target, "target")
-        if refusal is not None or target is None:
-            return refusal
-    if not target._actor.attributes.mortal:
-        return None
-    dead = target._actor.attributes.death_tags(plan.target_tags)
-    return _refusal_of_dead(dead, "target") if dead else None
-
-
-def _refusal_of_dead(tags: tuple[GameplayTag, ...], subject: Subject) -> Refusal:
-    message = f"Blocked by {' and '.join(map(str, tags))}."
-    return Refusal(
-        Reason.BLOCKED, message if subject == "owner" else f"Target: {message}", tags, subject
-    )
 
 
 def check_values(ability: Ability, values: Mapping[str, float]) -> None:
@@ -224,7 +221,7 @@ def _refusal_of_others(cast: CastState, is_asking: bool) -> Refusal | None:
         if refusal is not None:
             return refusal
     if plan.needs_target and not (is_asking and cast.target is None):
-        return refusal_of_target(cast.target, plan)
+        return refusal_of_target(cast, cast.target)
     return None
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from typing import TYPE_CHECKING, Any
 
 from gameplay_tags.abilities.casts.waits import Wait, watch_for
 from gameplay_tags.abilities.definitions import ENDLESS, Ability, Effect, as_number
 from gameplay_tags.abilities.refusals import Refusal
-from gameplay_tags.abilities.world import TICKS_A_SECOND
+from gameplay_tags.abilities.world import TICKS_A_SECOND, as_point
 from gameplay_tags.callbacks import Subscription
 from gameplay_tags.errors import ArgumentTypeError
 from gameplay_tags.queries import QueryLike, as_query
@@ -64,6 +64,16 @@ class Cast:
         self._state.aim_at(target)
 
     @property
+    def point(self) -> tuple[float, float, float] | None:
+        """The point that it is aimed at, if any."""
+        return self._state.point
+
+    @property
+    def targets(self) -> list[AbilityComponent]:
+        """Those whom its execution or its latest tick reached, in order. It is not saved."""
+        return list(self._state.victims)
+
+    @property
     def payload(self) -> Any:
         """Whatever was passed to ``activate``, or came with its event. A hook may set it."""
         return self._state.payload
@@ -114,6 +124,11 @@ class Cast:
         if not state.is_active or state.started is None:
             return state.final_age / TICKS_A_SECOND
         return (state.actor.clock.now - state.started) / TICKS_A_SECOND
+
+    def aim_at(self, point: Iterable[float]) -> Refusal | None:
+        """Aim at another ``point``, as a beam does. Out of range, it refuses and keeps its aim."""
+        self._state.actor.check_is_authority()
+        return self._state.aim_at_point(as_point(point))
 
     def cancel(self) -> None:
         """Stop it early. Its cost and cooldown stay spent. Safe to repeat."""

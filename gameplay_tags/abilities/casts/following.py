@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gameplay_tags.abilities.casts.activation import refusal_of_target
+from gameplay_tags.abilities.casts.aiming import refusal_of_target
 from gameplay_tags.abilities.world import Actor
 from gameplay_tags.tag import GameplayTag
 
@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 
 
 def has_lost_target(cast: CastState, minds_death: bool) -> bool:
-    if cast.target is None:
+    if cast.target is None or cast.plan.needs_point:  # Such a target only gave the point.
         return False
     if minds_death:
-        return refusal_of_target(cast.target, cast.plan) is not None
+        return refusal_of_target(cast, cast.target) is not None
     return cast.target._actor.is_closed
 
 

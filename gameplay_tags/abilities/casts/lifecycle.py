@@ -13,6 +13,12 @@ from gameplay_tags.abilities.casts.activation import (
     CooldownPlan,
     refusal_of,
 )
+from gameplay_tags.abilities.casts.aiming import (
+    check_has_places,
+    refusal_of_aim,
+    refusal_of_range,
+    victims_of,
+)
 from gameplay_tags.abilities.casts.cast import Cast
 from gameplay_tags.abilities.casts.figures import charges_of, figure, values_for
 from gameplay_tags.abilities.casts.following import (
@@ -44,7 +50,7 @@ from gameplay_tags.abilities.numbers import (
 )
 from gameplay_tags.abilities.records import Layout, kept, kinds
 from gameplay_tags.abilities.refusals import ENDED, Refusal
-from gameplay_tags.abilities.world import NEVER, Cue, Running, after, to_ticks
+from gameplay_tags.abilities.world import NEVER, Cue, Point, Running, after, to_ticks
 from gameplay_tags.callbacks import Subscription, this_thread
 from gameplay_tags.containers import summed
 from gameplay_tags.errors import quote
@@ -60,6 +66,7 @@ class CastState(Running):
 
     source: AbilityComponent | None = kept(kinds.ACTOR, None)
     target: AbilityComponent | None = kept(kinds.ACTOR, None)
+    point: Point | None = kept(kinds.POINT, None)
     payload: Any = kept(kinds.PAYLOAD, None, is_sent=False)
     values: dict[str, float] = kept(kinds.VALUES, {})
     started: int | None = kept(kinds.MOMENT, None)
@@ -71,6 +78,7 @@ class CastState(Running):
     plan: AbilityPlan = field(init=False)
     final_age: int = 0
     is_executing: bool = False
+    victims: tuple[AbilityComponent, ...] = ()
     costs: dict[GameplayTag, float] | None = None
     runner: Runner | None = None
     waiting_for: tuple[GameplayTag | None, Wait[Any]] | None = None
@@ -95,6 +103,8 @@ class CastState(Running):
         actor, plan, ability = self.actor, self.plan, self.plan.ability
         if (refusal := refusal_of(self)) is not None:
             return refusal
+        if ability.area is not None:
+            check_has_places(self)
         if this_thread.dispatcher.depth:
             actor.tags.check_can_change()
             if self.target is not None and ability.target_effects and not ability.cast_time:
@@ -147,6 +157,12 @@ class CastState(Running):
 
     def ticks_a_period(self) -> int:
         return self.plan.period or to_ticks(self.period)
+
+    def aim_at_point(self, point: Point) -> Refusal | None:
+        if (refusal := refusal_of_range(self, point)) is None:
+            self.point = point
+            self.actor.steps.run(self.actor.note_change)
+        return refusal
 
     def aim_at(self, target: AbilityComponent | None) -> None:
         if self.is_active and self.plan.lasts:
@@ -241,11 +257,13 @@ class CastState(Running):
     def tick(self) -> None:
         self.next_tick += self.ticks_a_period()
         self._call(self.plan.ability.on_tick)
+        if self.plan.ability.tick_effects and self.is_active:
+            self._hit_victims(self.plan.ability.tick_effects)
 
     def run_out(self) -> None:
         if self.executed or not self.is_active:
             self.stop(False)
-        elif self.target is not None and has_lost_target(self, self.plan.needs_target):
+        elif self.target is not None and not self._can_still_reach_target():
             self.stop(True)
         else:
             self.is_executing = True
@@ -372,12 +390,32 @@ class CastState(Running):
         actor, plan, ability = self.actor, self.plan, self.plan.ability
         if ability.self_effects:
             self._apply_all(ability.self_effects, self.component)
-        if ability.target_effects and self.target is not None:
-            self._apply_all(ability.target_effects, self.target)
+        if self.target is not None or ability.area is not None:
+            self._hit_victims(ability.target_effects)
         for cue in self._cues(plan.cues) if plan.cues else ():
             actor.burst(cue)
         if REACTIONS in actor.listings and not self._is_owner_gone():
             react_to(actor, "cast", self.target, plan.identity, None, self)
+
+    def _hit_victims(self, effects: Iterable[Effect]) -> None:
+        try:
+            self.victims = tuple(victims_of(self))
+        except Exception as error:
+            self.actor.steps.failures.add(error)
+            self.stop(True)
+            return
+        for victim in self.victims:
+            self._apply_all(effects, victim)
+
+    def _can_still_reach_target(self) -> bool:
+        """During the cast time, a target can stop matching, walk away or lose its place."""
+        plan = self.plan
+        if has_lost_target(self, plan.needs_target):
+            return False
+        try:
+            return not (plan.is_aimed and plan.needs_target) or refusal_of_aim(self, False) is None
+        except RuleError:
+            return False
 
     def _is_owner_gone(self) -> bool:
         attributes = self.actor.attributes

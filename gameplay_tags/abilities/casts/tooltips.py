@@ -21,7 +21,16 @@ from gameplay_tags.abilities.world import Running
 if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
 
-OWN_FIGURES = ("cost", "cooldown", "charges", "cast_time", "channel_time", "duration", "period")
+OWN_FIGURES = (
+    "cost",
+    "cooldown",
+    "charges",
+    "cast_time",
+    "channel_time",
+    "duration",
+    "period",
+    "range",
+)
 """What a description may read besides the ``numbers``."""
 
 
@@ -30,6 +39,7 @@ def describe_cast(cast: CastState) -> str:
     ability, main = cast.plan.ability, cast.plan.main_cooldown
     amounts = {"cast_time": ability.cast_time, "channel_time": ability.channel_time}
     amounts |= {"period": ability.period, "cost": next(iter(ability.cost.values()), 0.0)}
+    amounts["range"] = ability.range or 0.0
     amounts["cooldown"] = 0.0 if main is None else main.plan.effect.duration
     values = {
         name: figure(cast, name, amount)

@@ -20,6 +20,7 @@ from gameplay_tags.abilities.definitions.amounts import (
     percent,
     reads_hit,
 )
+from gameplay_tags.abilities.definitions.areas import Area, chain, circle, cone, line
 from gameplay_tags.abilities.definitions.attribute import (
     Attribute,
     GivenSheet,

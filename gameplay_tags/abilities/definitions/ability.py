@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from gameplay_tags.abilities.definitions.amounts import Amount, StoredAmount
+from gameplay_tags.abilities.definitions.areas import Area
 from gameplay_tags.abilities.definitions.base import Definition, Record, field_table, fields_in_use
 from gameplay_tags.abilities.definitions.effect import Effect
 from gameplay_tags.abilities.definitions.fields import Stored, declare_field, field_for
@@ -61,6 +62,22 @@ class Ability(Definition):
     target: Stored[QueryLike | None, TagQuery | None] = declare_field(
         "condition", "What the target must match, at the start and again before execution."
     )
+    aim: Literal["none", "actor", "point"] = declare_field(
+        "choice",
+        "What an activation needs. A target also serves as a point.",
+        "none",
+        ["none", "actor", "point"],
+    )
+    range: Stored[Amount | None, StoredAmount | None] = declare_field(
+        "amount", "How far from the owner its aim may be."
+    )
+    friends: Stored[TagLike | None, str | None] = declare_field(
+        "tag", "It accepts actors that share one of the owner's own tags below this one."
+    )
+    foes: Stored[TagLike | None, str | None] = declare_field(
+        "tag", "It accepts actors that have a tag below this one, and share none with the owner."
+    )
+    area: Area | None = declare_field("area", "Its effects reach all that it accepts in this area.")
     cancels: Stored[TagsLike, NamedTags] = declare_field(
         "tags", "Starting it cancels the owner's casts with these identities.", ()
     )
@@ -97,7 +114,10 @@ class Ability(Definition):
         "effects", "Applied to the owner when it executes.", ()
     )
     target_effects: Stored[Effect | Iterable[Effect], tuple[Effect, ...]] = declare_field(
-        "effects", "Applied to the target when it executes.", ()
+        "effects", "Applied to the target, or the area, when it executes.", ()
+    )
+    tick_effects: Stored[Effect | Iterable[Effect], tuple[Effect, ...]] = declare_field(
+        "effects", "Applied to the target, or the area, at each tick while it channels.", ()
     )
     cues: Stored[TagsLike, NamedTags] = declare_field("tags", "They burst when it executes.", ())
     active_cues: Stored[TagsLike, NamedTags] = declare_field("tags", "On while it is active.", ())
@@ -121,8 +141,9 @@ class Ability(Definition):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.on_tick and not (self.period and self.channel_time):
-            raise self._fault("on_tick", "This needs a period and a channel_time.")
+        for name in ("on_tick", "tick_effects"):
+            if getattr(self, name) and not (self.period and self.channel_time):
+                raise self._fault(name, "This needs a period and a channel_time.")
 
     @cached_property
     def owner_query(self) -> TagQuery:

@@ -18,6 +18,7 @@ from gameplay_tags.abilities.definitions.amounts import (
     as_duration,
     as_number,
 )
+from gameplay_tags.abilities.definitions.areas import Area
 from gameplay_tags.abilities.definitions.descriptions import as_description, names_in_description
 from gameplay_tags.abilities.definitions.formulas import Formula
 from gameplay_tags.abilities.definitions.tunes import Tune
@@ -110,6 +111,12 @@ def _count(value: object) -> object:
 def as_rank(value: object) -> int:
     if type(value) is not int or not 1 <= value <= MAX_STACKS:
         raise RuleError(f"A rank is a whole number from 1 up, not {reprlib.repr(value)}.")
+    return value
+
+
+def _area(value: object) -> object:
+    if value is not None and not isinstance(value, Area):
+        raise ArgumentTypeError("Expected what circle(), cone(), line() or chain() gives.")
     return value
 
 
@@ -251,6 +258,7 @@ _CONVERTERS: Mapping[str, Callable[[Any], Any]] = {
     "tag": lambda tag: None if tag is None else check_name(name_of(tag)),
     "ranks": lambda given: MappingProxyType({k: as_rank(n) for k, n in _table(given).items()}),
     "description": as_description,
+    "area": _area,
     "occasion": _occasion,
     "amount": lambda value: None if value is None else as_amount(value),
     "chance": as_chance,

@@ -69,6 +69,11 @@ VALUES: Final[Kind] = Kind(
     lambda saved, _: {name: float(number) for name, number in saved.items()},
     lambda values, _: dict(values),
 )
+POINT: Final[Kind] = Kind(
+    shapes.ListOf(shapes.NUMBER, 3),
+    lambda point, _: list(point),
+    lambda saved, _: tuple(map(float, saved[:3])),
+)
 TAGS: Final[Kind] = Kind(
     shapes.ListOf(shapes.TAG),
     lambda tags, _: [tag.name for tag in tags],

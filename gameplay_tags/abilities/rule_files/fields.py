@@ -17,9 +17,13 @@ from gameplay_tags.abilities.definitions import (
     Operation,
     Reaction,
     Record,
+    chain,
+    circle,
+    cone,
     cooldown,
     field_table,
     in_order_of_need,
+    line,
     modifier,
     tune,
 )
@@ -51,6 +55,13 @@ COOLDOWN_KEYS = {
 TUNE_KEYS = {"number": "", "of": "condition"} | dict.fromkeys(
     list(map(str, Operation))[:4], "amount"
 )
+_SHAPES: Mapping[str, tuple[Callable[..., object], list[str]]] = {
+    "circle": (circle, []),
+    "cone": (cone, ["degrees"]),
+    "line": (line, ["width"]),
+    "chain": (chain, ["leap"]),
+}
+AREA_KEYS = dict.fromkeys([*_SHAPES, "degrees", "width", "leap", "most"], "amount")
 
 
 class AlreadyReportedError(RuleError):
@@ -183,6 +194,8 @@ class FieldReader:
                         self._mention(Mention(at, name, "tag", place))
             case "description", str():
                 self._mention(Mention(path, value, "description", place))
+            case "area", _:
+                return self._area(value, path, place)
             case "tunes", _:
                 return [self._tune(one, at, place) for at, one in _items(path, value)]
             case "sheet", _:
@@ -231,6 +244,16 @@ class FieldReader:
         except FieldError as error:
             cause = error.cause if parts["seconds"] else "A cooldown needs some seconds."
             raise RuleError(cause) from None
+
+    def _area(self, given: Any, path: Path, place: str) -> object:
+        parts = self._parts(given, AREA_KEYS, path, place)
+        for shape, (make, spread) in _SHAPES.items():
+            if parts.keys() - {"most"} == {shape, *spread}:
+                return make(parts.pop(shape), **parts)
+        raise RuleError(
+            "Expected { circle = 3 }, { cone = 4, degrees = 110 }, { line = 12, width = 2 } or "
+            "{ chain = 5, leap = 7 }."
+        )
 
     def _tune(self, given: Any, path: Path, place: str) -> object:
         if "number" not in (parts := self._parts(given, TUNE_KEYS, path, place)):

@@ -74,7 +74,12 @@ class Review:
             yield "period", "It is longer than the channel_time, so it never ticks."
         for name in filter(self._is_no_attribute, ability.cost):
             yield "cost", f"{quote(name)} is no attribute of any actor."
-        effects = (*ability.self_effects, *ability.target_effects, *ability.cooldown)
+        effects = (
+            *ability.self_effects,
+            *ability.target_effects,
+            *ability.tick_effects,
+            *ability.cooldown,
+        )
         yield from self._typos(ability, {*ability.numbers, *ability.values}, effects)
 
     def _of_effect(self, effect: Effect) -> Iterator[tuple[str, str]]:
@@ -84,9 +89,9 @@ class Review:
         if _is_longer(effect.period, effect.duration) and not may_last_longer:
             yield "period", "It is longer than the duration, so it never ticks."
         for field, modifier in every_modifier(effect):
-            for name in filter(
-                self._is_no_attribute, filter(None, (modifier.attribute, modifier.spends))
-            ):
+            # A modifier waits for an attribute that is defined later, but a change is lost.
+            name = modifier.attribute
+            if (field == "changes" or name in self._held) and self._is_no_attribute(name):
                 yield field, f"{quote(name)} is no attribute of any actor."
             if self._never_matches(modifier.against, self._hits):
                 yield field, f"No hit has tags that match {quote(str(modifier.against))}."
@@ -159,6 +164,8 @@ def _values_read_in(record: Any) -> Iterator[tuple[str, str]]:
         amounts: list[object] = [value]
         if kind == "description":
             amounts = [*formulas_in_description(value)]
+        elif kind == "area":
+            amounts = [value.size, value.spread, value.most]
         elif kind in ("modifiers", "tunes"):
             amounts = [part for one in value for part in (one.amount, getattr(one, "chance", None))]
         elif kind in ("costs", "numbers"):

@@ -20,7 +20,12 @@ from gameplay_tags.abilities.definitions import (
     Record,
     field_table,
 )
-from gameplay_tags.abilities.rule_files.fields import COOLDOWN_KEYS, MODIFIER_OPTIONS, TUNE_KEYS
+from gameplay_tags.abilities.rule_files.fields import (
+    AREA_KEYS,
+    COOLDOWN_KEYS,
+    MODIFIER_OPTIONS,
+    TUNE_KEYS,
+)
 from gameplay_tags.limits import MAX_STACKS
 
 _Schema = dict[str, Any]
@@ -63,6 +68,7 @@ _KINDS: dict[str, _Schema] = {
     "description": _TEXT,
     "ranks": _by_name({"type": "integer", "minimum": 1}),
     "sheet": _either(_TEXT, _ref("attributes")),
+    "area": _table(dict.fromkeys(AREA_KEYS, _ref("amount"))),
     "tunes": _some(_ref("tune")),
     "chance": _ref("amount"),
     "numbers": _by_name(_some(_ref("amount"))),

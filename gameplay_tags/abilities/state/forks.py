@@ -97,4 +97,6 @@ def _take_on(system: AbilitySystem, other: World, originals: list[Snapshot]) -> 
 
     world = system._world
     copies = [one.copy_for(twins(one.component), twins) for one in originals]
+    for original, copy in zip(originals, copies, strict=True):
+        copy.fields.position = None if world.places else original.component.position
     world.run_load(commit)

@@ -179,6 +179,7 @@ class _ActorLoad:
         snapshot.plain_tags = read_counts(entry["tags"], self.unknown["tags"].update)
         snapshot.is_closed = entry["closed"]
         self._read_attributes(entry)
+        snapshot.fields.position = snapshot.actor.position  # It stays, unless the save has one.
         ACTOR.read(entry, snapshot.fields, self._reader)
         for one in entry["effects"]:
             self._read_effect(one)

@@ -14,6 +14,7 @@ from gameplay_tags.abilities.numbers import NO_VALUES, AttributeSet
 from gameplay_tags.abilities.records import kept, kinds
 from gameplay_tags.abilities.world.conditions import Listing, Watchers
 from gameplay_tags.abilities.world.cues import Cue
+from gameplay_tags.abilities.world.places import Point
 from gameplay_tags.abilities.world.running import Running
 from gameplay_tags.abilities.world.world import World
 from gameplay_tags.callbacks import Listeners, Subscription, check_callable, run_all, this_thread
@@ -41,6 +42,8 @@ class ActorFields:
     """Replaced at each change, so that forks can share it."""
     ranks: Mapping[str, float] = kept(kinds.VALUES, NO_VALUES)
     """Of the given abilities whose rank is not 1."""
+    position: Point | None = kept(kinds.POINT, None)
+    """Unless an engine has its own."""
     last_id: int = kept(kinds.SERIAL, 0, is_sent=False)
 
 

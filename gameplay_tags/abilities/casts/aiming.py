@@ -1,0 +1,165 @@
+"""Whom a cast accepts, whether its aim is in range, and who is in its area."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import TYPE_CHECKING
+
+from gameplay_tags.abilities.casts.figures import figure, work_out_numbers
+from gameplay_tags.abilities.definitions import Area, toward_zero
+from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.refusals import Reason, Refusal, Subject, refusal_by
+from gameplay_tags.abilities.space import (
+    is_foe,
+    is_friend,
+    is_in_cone,
+    is_in_line,
+    is_within_reach,
+    neighbours,
+)
+from gameplay_tags.abilities.world import Point
+from gameplay_tags.errors import quote
+from gameplay_tags.tag import GameplayTag
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.casts.lifecycle import CastState
+    from gameplay_tags.abilities.component import AbilityComponent
+
+
+def refusal_of_target(cast: CastState, target: AbilityComponent | None) -> Refusal | None:
+    """By its tags and its side, wherever it stands."""
+    plan, query = cast.plan, cast.plan.ability.target
+    if target is None or target._actor.is_closed:
+        return Refusal(Reason.MISSING, "Needs a target.", (), "target")
+    if query is not None and not query.matches(target.tags):
+        return refusal_by(query, target.tags, "target")
+    attributes = target._actor.attributes
+    if attributes.mortal and (dead := attributes.death_tags(plan.target_tags)):
+        return refusal_of_dead(dead, "target")
+    if (plan.friends or plan.foes) and not _is_on_its_side(cast, target):
+        wanted = " or ".join(["a friend"] * bool(plan.friends) + ["a foe"] * bool(plan.foes))
+        return Refusal(Reason.MISSING, f"Needs {wanted}.", (), "target")
+    return None
+
+
+def refusal_of_dead(tags: tuple[GameplayTag, ...], subject: Subject) -> Refusal:
+    message = f"Blocked by {' and '.join(map(str, tags))}."
+    return Refusal(
+        Reason.BLOCKED, message if subject == "owner" else f"Target: {message}", tags, subject
+    )
+
+
+def refusal_of_aim(cast: CastState, is_asking: bool) -> Refusal | None:
+    """For an ability that has an aim or a range. A cast at a point takes its target's."""
+    if cast.plan.needs_point and cast.point is None:
+        if cast.target is None:
+            return None if is_asking else Refusal(Reason.MISSING, "Needs a point.", (), "target")
+        cast.point = _position_of(cast, cast.target, "target")
+    aim = _aim_of(cast)
+    return None if aim is None else refusal_of_range(cast, aim)
+
+
+def refusal_of_range(cast: CastState, aim: Point) -> Refusal | None:
+    if cast.plan.ability.range is None:
+        return None
+    reach, distance = reach_of(cast), math.dist(_position_of(cast, cast.component, "owner"), aim)
+    if is_within_reach(distance, reach):
+        return None
+    return Refusal(Reason.RANGE, "Out of range.", (), "target", distance, reach)
+
+
+def reach_of(cast: CastState) -> float:
+    if (amount := cast.plan.ability.range) is None:
+        return math.inf
+    work_out_numbers(cast)
+    return figure(cast, "range", amount)
+
+
+def targets_in_range(cast: CastState) -> list[AbilityComponent]:
+    """Nearest first. With no positions and no range, oldest first."""
+    world, accepts = cast.actor.world, partial(_accepts, cast)
+    if cast.component.position is None and cast.plan.ability.range is None:
+        return [one for _, one in sorted(world.actors.items()) if accepts(one)]
+    centre = _position_of(cast, cast.component, "owner")
+    return [one for one, _ in neighbours(world, centre, reach_of(cast), accepts)]
+
+
+def check_has_places(cast: CastState) -> None:
+    """Raise, before anything is paid, if its area would have nothing to be measured from."""
+    area = cast.plan.ability.area
+    if _aim_of(cast) is None or (area is not None and area.shape in ("cone", "line")):
+        _position_of(cast, cast.component, "owner")
+
+
+def victims_of(cast: CastState) -> list[AbilityComponent]:
+    """Those whom its effects reach now, in order."""
+    if (area := cast.plan.ability.area) is None:
+        target, is_checked = cast.target, cast.plan.needs_target
+        if target is None or not (is_checked or refusal_of_target(cast, target) is None):
+            return []
+        return [target]
+    victims = _in_chain(cast, area) if area.shape == "chain" else _in_shape(cast, area)
+    return (
+        victims if area.most is None else victims[: int(toward_zero(figure(cast, "", area.most)))]
+    )
+
+
+def _in_shape(cast: CastState, area: Area) -> list[AbilityComponent]:
+    size, spread, aim = figure(cast, "", area.size), figure(cast, "", area.spread), _aim_of(cast)
+    world, accepts = cast.actor.world, partial(_accepts, cast)
+    if area.shape == "circle":
+        centre = aim or _position_of(cast, cast.component, "owner")
+        return [one for one, _ in neighbours(world, centre, size, accepts)]
+    start = _position_of(cast, cast.component, "owner")
+    if area.shape == "cone":
+        near = neighbours(world, start, size, accepts)
+        return [one for one, at in near if is_in_cone(at, start, aim or start, spread)]
+    near = neighbours(world, start, math.hypot(size, spread / 2), accepts)
+    return [one for one, at in near if is_in_line(at, start, aim or start, size, spread)]
+
+
+def _in_chain(cast: CastState, area: Area) -> list[AbilityComponent]:
+    count, leap = int(toward_zero(figure(cast, "", area.size))), figure(cast, "", area.spread)
+    if cast.target is None or not count:
+        return []
+    victims, here = [cast.target], _position_of(cast, cast.target, "target")
+    left = dict(neighbours(cast.actor.world, here, leap * (count - 1), partial(_accepts, cast)))
+    left.pop(cast.target, None)
+    while left and len(victims) < count:
+        distance, _, nearest = min(
+            [(math.dist(here, at), one._actor.key, one) for one, at in left.items()]
+        )
+        if not is_within_reach(distance, leap):
+            break
+        victims.append(nearest)
+        here = left.pop(nearest)
+    return victims
+
+
+def _accepts(cast: CastState, other: AbilityComponent) -> bool:
+    """Only ``friends`` brings the owner into its own area."""
+    is_allowed = other is not cast.component or cast.plan.friends is not None
+    return is_allowed and refusal_of_target(cast, other) is None
+
+
+def _is_on_its_side(cast: CastState, other: AbilityComponent) -> bool:
+    friends, foes, own = cast.plan.friends, cast.plan.foes, cast.actor.tags
+    if friends is not None and is_friend(own, other.tags, friends):
+        return True
+    return foes is not None and is_foe(own, other.tags, foes)
+
+
+def _aim_of(cast: CastState) -> Point | None:
+    if cast.plan.needs_target and cast.target is not None:
+        return _position_of(cast, cast.target, "target")
+    return cast.point if cast.plan.needs_point else None
+
+
+def _position_of(cast: CastState, actor: AbilityComponent, subject: Subject) -> Point:
+    if (point := actor.position) is None:
+        raise RuleError(
+            f"The ability {quote(str(cast))} needs its {subject}'s position. "
+            "Set component.position, or put the actor's node in the scene."
+        )
+    return point
