@@ -3,6 +3,7 @@
 import ast
 import builtins
 import importlib
+import re
 from collections import defaultdict
 from functools import cache
 
@@ -137,3 +138,13 @@ def test_every_error_of_ours_is_a_gameplay_tag_error(package):
             if node.name.endswith("Error"):
                 kind = getattr(importlib.import_module(".".join(module)), node.name)
                 assert issubclass(kind, gt.GameplayTagError), kind
+
+
+def test_no_group_in_a_pattern_is_possessive():
+    """Python before 3.11.5, which Debian 12 has, gets those wrong. An atomic group is safe."""
+    for module in TREES:
+        for node in nodes(module, ast.Constant):
+            assert not re.search(r"(?<!\\)\)[*+]\+|^[*+]\+\(", str(node.value)), (
+                module,
+                node.lineno,
+            )

@@ -12,7 +12,7 @@ from gameplay_tags.errors import RegistryError
 from gameplay_tags.formats.text import RESOLVE
 from gameplay_tags.limits import MAX_ATTEMPTS
 
-_STRING_OR_BRACE = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*+:)?|[{}]')
+_STRING_OR_BRACE = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"(\s*+:)?|[{}]')
 _MOST_OBJECTS = 2 * MAX_ATTEMPTS  # An exported row may hold its tag as an object too.
 
 

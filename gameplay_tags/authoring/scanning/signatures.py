@@ -76,8 +76,8 @@ _FIRST_PARAMETERS: dict[str, Role] = {
 }
 # Bodies are most of the source. One is cut only if it plainly ends at the next definition.
 _FUNCTION_BODY = re.compile(
-    rb"(?m)^(( *+)(?:async )?def (?!__init__)\w++\((?:\r?\n(?:\2 .*+\n)++\2\))?[^\r\n#]*+(?<=:))"
-    rb"\r?\n(?:\2 .*+\n|\r?\n)++(?= *+(?:@|def |async def |class )|\Z)"
+    rb"(?m)^(( *+)(?:async )?def (?!__init__)\w++\((?:\r?\n(?>(?:\2 .*+\n)+)\2\))?[^\r\n#]*+(?<=:))"
+    rb"\r?\n(?>(?:\2 .*+\n|\r?\n)+)(?= *+(?:@|def |async def |class )|\Z)"
 )
 _TOOL_FOLDERS = {"authoring", "cli", "editor"}
 _WIDEST_FIRST: tuple[Role, ...] = (

@@ -24,7 +24,7 @@ HOLE = "\0"
 """Stands for the part of a string that is filled in at run time."""
 
 # A run of segments that is not part of a longer word, a path or an address.
-_NAME = re.compile(r"(?<![\w./\\@$%-])\w++(?:\.\w++)*+(?![/\\@]|-\w)")
+_NAME = re.compile(r"(?<![\w./\\@$%-])\w++(?>(?:\.\w++)*)(?![/\\@]|-\w)")
 _NAMES_AND_OPERATORS = re.compile(r"[\w.\s&|!()<>=,;]+")
 _NEIGHBOURS = re.compile(r"(?<![\w.])(?=([\w.]++)\s++([\w.]++))")
 _FILE_NAME = re.compile(

@@ -14,14 +14,14 @@ from gameplay_tags.formats import lines_of
 from gameplay_tags.tag import TagDefinition
 
 _COMMENT = r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
-_LITERAL = r'"(?:[^"\\\n]++|\\.)*+"'
+_LITERAL = r'"(?>(?:[^"\\\n]++|\\.)*)"'
 _TOKEN = re.compile(
-    rf"""(?m){_COMMENT}|^[ \t]*+\#[ \t]*+(?:(?P<define>define\b(?:\\\n|[^\n])*+)|"""
-    rf"""(?P<directive>(?:(?!/[/*])[^\n])*+))|'\\?.'|"""
+    rf"""(?m){_COMMENT}|^[ \t]*+\#[ \t]*+(?:(?P<define>define\b(?>(?:\\\n|[^\n])*))|"""
+    rf"""(?P<directive>(?>(?:(?!/[/*])[^\n])*)))|'\\?.'|"""
     rf"""(?:L|u8)?(?P<literal>{_LITERAL})|(?P<code>\w++|"[^\n]*+|\S)"""
 )
 _WRAPPERS = {"TEXT", "FName", "FString", "(", ")"}
-_NAME = re.compile(r"\w[\w-]*+(?:\.[\w-]++)*+")
+_NAME = re.compile(r"\w[\w-]*+(?>(?:\.[\w-]++)*)")
 _MACRO = "UE_DEFINE_GAMEPLAY_TAG"
 _CONDITIONS = {"0": False, "false": False, "1": True, "true": True}
 

@@ -15,8 +15,10 @@ _ENTRY = re.compile(
     re.IGNORECASE,
 )
 _MORE_FILES = re.compile(r"[+.]?\s*+RestrictedConfigFiles\s*+=\s*+(.*)", re.IGNORECASE)
-_QUOTED = r'"(?:[^"\\]++|\\.)*+"'
-_FIELD = re.compile(rf'\s*+(\w++)\s*+=\s*+({_QUOTED}|\((?:{_QUOTED}|[^()"])*+\)|[^,()"]*+)\s*+,?')
+_QUOTED = r'"(?>(?:[^"\\]++|\\.)*)"'
+_FIELD = re.compile(
+    rf'\s*+(\w++)\s*+=\s*+({_QUOTED}|\((?>(?:{_QUOTED}|[^()"])*)\)|[^,()"]*+)\s*+,?'
+)
 _END = re.compile(r"\s*+\)\s*+(?:(?:;|//|#).*)?")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "'": "'", "\\": "\\"}
 _SHAPES = {

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from gameplay_tags.authoring.scanning.values.value import QUOTED, Value, unquoted
 
 _LINE = re.compile(r"(?<![^\r\n])([ \t]*+)([^\r\n]++)")
-_DASHES = re.compile(r"(?:-(?:[ \t]++|$))*+")
+_DASHES = re.compile(r"(?>(?:-(?:[ \t]++|$))*)")
 _BLOCK_TEXT = re.compile(r"[|>][-+\d]{0,2}[ \t]*+(?:#.*)?$")
-_YAML_QUOTED = r""""(?s:[^"\\]++|\\.)*+"|'(?:[^']++|'')*+'"""
+_YAML_QUOTED = r""""(?>(?s:[^"\\]++|\\.)*)"|'(?>(?:[^']++|'')*)'"""
 
 
 def _yaml_token(ends_plain: str) -> re.Pattern[str]:
     """A comment, an anchor or a type, a bracket, or a scalar and perhaps the colon of a key."""
     letter = rf"(?:[^\s:{ends_plain}]|:(?=[^\s{ends_plain}]))"
-    plain = rf"{letter}++(?:[ \t]++(?!#){letter}++)*+"
+    plain = rf"(?>{letter}+)(?>(?:[ \t]++(?!#)(?>{letter}+))*)"
     return re.compile(
         rf"[ \t]*+(?:#[^\r\n]*+|[&*!][^\s{ends_plain}]*+|([\[\]{{}},])|"
         rf"""(?:({_YAML_QUOTED})|(?!["'])({plain}))([ \t]*+:)?|[^\r\n]++)"""
@@ -29,7 +29,7 @@ _INI_SKIPPED = re.compile(r"[#;]|//|[-+.]?(?:Restricted)?GameplayTag(?:List|Redi
 _INI_KEY = re.compile(r"""[-+]?([\w. -]++)[ \t]*+[:=](?!=)""")
 _INI_TOKEN = re.compile(
     rf"""(?<!\S)(?:#|;\s).*|(?<!\w)(\w++)=(?=["(])|({QUOTED}|'[^']*+')|".*|"""
-    r"""([^\s,\[\]"'](?:[^\s,\[\]"=]|=(?!["(])|[ \t]++(?![#;\[\]",]|$))*+)"""
+    r"""([^\s,\[\]"'](?>(?:[^\s,\[\]"=]|=(?!["(])|[ \t]++(?![#;\[\]",]|$))*))"""
 )
 
 

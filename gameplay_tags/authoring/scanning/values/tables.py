@@ -66,7 +66,7 @@ def _rows(text: str, separator: str) -> Iterator[tuple[Row, int]]:
     """Each row, and its number of cells."""
     cell = re.compile(
         rf"""(?<![^\r\n])(?://|\#(?![{separator}]))[^\r\n]*+|"""
-        rf""" *+"((?:[^"]++|"")*+)"|([^{separator}\r\n]++)|({re.escape(separator)})|(\r\n?|\n)"""
+        rf""" *+"((?>(?:[^"]++|"")*))"|([^{separator}\r\n]++)|({re.escape(separator)})|(\r\n?|\n)"""
     )
     row: Row = {}
     column = 0

@@ -22,11 +22,11 @@ _KEY = rf"(?:{_PART.pattern})(?:[ \t]*+\.[ \t]*+(?:{_PART.pattern})){{0,{DEEPEST
 _HEADER = re.compile(rf"\[(\[)?[ \t]*+({_KEY})[ \t]*+\]\]?")
 _ASSIGNMENT = re.compile(rf"({_KEY})[ \t]*+=")
 _TOKEN = re.compile(
-    r'''("""(?s:[^"\\]++|\\.|"(?!""))*+(?:"{3,5}|\\?\Z)|\'\'\'(?s:.*?)(?:'{3,5}|\Z)|'''
+    r'''("""(?>(?s:[^"\\]++|\\.|"(?!""))*)(?:"{3,5}|\\?\Z)|\'\'\'(?s:.*?)(?:'{3,5}|\Z)|'''
     rf"""{QUOTED}|{_LITERAL})|[#"'].*|[^\s#"'\[\]{{}},]++|\S"""
 )
 _SPACE = re.compile(r"\s*+")
-_BARE_RUN = re.compile(r"\w++(?:\.\w++)*+")
+_BARE_RUN = re.compile(r"\w++(?>(?:\.\w++)*)")
 
 
 @dataclass

@@ -6,7 +6,7 @@ import json
 from typing import NamedTuple, TypeAlias
 
 KeyPath: TypeAlias = tuple[str | int, ...]
-QUOTED = r'"(?:[^"\\\r\n]++|\\.)*+"'
+QUOTED = r'"(?>(?:[^"\\\r\n]++|\\.)*)"'
 DEEPEST = 200
 """How many levels a reader follows. What lies deeper is taken to be on the last of them."""
 

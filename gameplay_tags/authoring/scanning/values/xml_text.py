@@ -10,7 +10,7 @@ from gameplay_tags.authoring.scanning.values.value import Value
 
 _TOKEN = re.compile(
     r"""(?s)<!--.*?(?:-->|\Z)|<!\[CDATA\[(?P<raw>.*?)(?:\]\]>|\Z)|<[?!][^<>]*+>?|"""
-    r"""<(?P<closing>/)?(?P<element>[^\s<>/]++)(?P<attributes>(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)>|"""
+    r"""<(?P<closing>/)?(?P<element>[^\s<>/]++)(?P<attributes>(?>(?:"[^"<]*+"|'[^'<]*+'|[^<>])*))>|"""
     r"""(?P<text>[^<\s][^<]*+)"""
 )
 _ATTRIBUTE = re.compile(r"""(?<!\S)([^\s=]++)\s*+=\s*+("[^"]*+"|'[^']*+')""")
