@@ -127,9 +127,7 @@ class AbilityComponent:
     def position(self, given: Iterable[float]) -> None:
         actor, point = self._actor, as_point(given)
         actor.check_is_authority()
-        if actor.world.places is not None and actor.world.places.position_of(self) is not None:
-            actor.world.places.move(self, point)
-        else:
+        if actor.world.places is None or not actor.world.places.move(self, point):
             actor.position = point
             if actor.listeners:
                 actor.steps.run(actor.note_change)

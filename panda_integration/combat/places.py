@@ -20,17 +20,22 @@ class NodePlaces:
         self._scene = scene
 
     def position_of(self, component: AbilityComponent) -> tuple[float, float, float] | None:
-        if (path := self._path_of(component)) is None:
+        path, render = self._path_of(component), self._scene.render
+        if path is None or not render.is_ancestor_of(path) or path.is_stashed():
             return None
-        x, y, z = path.get_pos(self._scene.render)
+        x, y, z = path.get_pos(render)
         return (x, y, z) if isfinite(x + y + z) else None
 
-    def move(self, component: AbilityComponent, point: tuple[float, float, float]) -> None:
-        if (path := self._path_of(component)) is not None:
-            path.set_pos(self._scene.render, *point)
+    def move(self, component: AbilityComponent, point: tuple[float, float, float]) -> bool:
+        if (path := self._path_of(component)) is None:
+            return False
+        render = self._scene.render
+        if render.is_ancestor_of(path):
+            path.set_pos(render, *point)
+        else:
+            path.set_pos(*point)
+        return True
 
     def _path_of(self, component: AbilityComponent) -> AnyPath | None:
-        if not isinstance(home := self._scene.component_homes.get(component), TaggedActor):
-            return None
-        path = NodePath.any_path(home.node)
-        return path if self._scene.render.is_ancestor_of(path) and not path.is_stashed() else None
+        home = self._scene.component_homes.get(component)
+        return NodePath.any_path(home.node) if isinstance(home, TaggedActor) else None

@@ -12,6 +12,7 @@ from gameplay_tags.abilities import (
     Recorder,
     ReplicaError,
     RuleError,
+    absorb,
     add,
 )
 from tests.abilities.fights import BOLT, BURN, DASH, HEALTH, RULES, STUN, Fight, readings
@@ -190,3 +191,17 @@ def test_an_old_update_and_a_shifted_clock_give_the_authoritys_time_left(system,
     mirror.shift(5)
     for key in ("effects", "casts"):
         assert readings(replica, 6)[key] == readings(hero, 6)[key]
+
+
+def test_a_replica_knows_why_each_effect_ended(system, hero):
+    effects = [Effect(name, duration=1, incoming=absorb(HEALTH, 1)) for name in "abc"]
+    replica, ended = AbilityComponent(AbilitySystem()), {}
+    replica.on_effect(removed=lambda active: ended.update({active.name: active.why_ended}))
+    actives = [hero.apply(effect) for effect in effects]
+    recorder, mirror = Recorder(hero, {}.get), Mirror(replica, effects, {}.get)
+    mirror.apply(recorder.whole())
+    hero.apply(Effect("hit", changes=add(HEALTH, -1)))
+    actives[1].remove()
+    system.update(1)
+    mirror.apply(recorder.changes())
+    assert ended == {"a": "spent", "b": "removed", "c": "expired"}

@@ -19,7 +19,13 @@ from gameplay_tags.abilities.effects.feature import (
     Term,
     oldest_guards,
 )
-from gameplay_tags.abilities.effects.lifecycle import EFFECT, EffectState, ReactionState, new_effect
+from gameplay_tags.abilities.effects.lifecycle import (
+    EFFECT,
+    EffectState,
+    ReactionState,
+    WhyEnded,
+    new_effect,
+)
 from gameplay_tags.abilities.effects.stacks import (
     Adjustment,
     Stack,

@@ -52,7 +52,8 @@ class RuleReader(FieldReader):
         """Each entry's fields, with those that it inherits."""
         self._open: list[tuple[str, str]] = []
         self._groups: list[AbilityGroup] = []
-        for self._source, document in documents.items():
+        for source, document in documents.items():
+            self._source = source
             for key, section in document.items():
                 if key not in _SECTIONS or not isinstance(section, dict):
                     self._mistake((key,), f"Unknown section {quote(key)}. {_USAGE}")

@@ -10,13 +10,13 @@ from typing import Any, TypeAlias
 from gameplay_tags.abilities.casts import CAST, CastState, new_cast, plan_of_ability
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.definitions import Ability, Attribute, Effect
-from gameplay_tags.abilities.effects import EffectPlan, EffectState, new_effect
+from gameplay_tags.abilities.effects import EffectPlan, EffectState, WhyEnded, new_effect
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.features import replica_plan_of
 from gameplay_tags.abilities.numbers import NUMBERS, AttributeState, Numbers
 from gameplay_tags.abilities.records import Reader
 from gameplay_tags.abilities.state.catalog import Catalog, Definitions
-from gameplay_tags.abilities.state.recording import UPDATE_SHAPE, Update
+from gameplay_tags.abilities.state.recording import EARLY_ENDS, UPDATE_SHAPE, Update
 from gameplay_tags.abilities.state.snapshots import ACTOR, discard_everything
 from gameplay_tags.abilities.state.versions import Entry
 from gameplay_tags.abilities.world import TICKS_A_SECOND, ActorFields, Cue, Running, by_id
@@ -222,7 +222,9 @@ class Mirror:
                 newer = new_effect(self._component, self._effect(entry))
                 actions.append(self._read_running(number, entry, newer, reader))
                 _fit_amounts(newer)
-            actions.append(partial(self._show_effect, number, newer))
+            place = update.get("why_ended", {}).get(number)
+            why: WhyEnded = "expired" if place is None else EARLY_ENDS[place]
+            actions.append(partial(self._show_effect, number, newer, why))
         return actions
 
     def _read_running(
@@ -236,13 +238,13 @@ class Mirror:
             return partial(self._unfound.__setitem__, number, entry)
         return partial(self._unfound.pop, number, None)
 
-    def _show_effect(self, number: int, newer: EffectState | None) -> None:
+    def _show_effect(self, number: int, newer: EffectState | None, why: WhyEnded) -> None:
         active = self._actor.effects.get(number)
         if active is not None and newer is not None and str(newer) == str(active):
             active.take_state_of(newer)
             return
         if active is not None:
-            active.discard()
+            active.discard(why)
         if newer is not None:
             newer.begin(newer.is_on)
 

@@ -8,7 +8,7 @@ from typing import Any, Final, TypeAlias
 
 from gameplay_tags.abilities.casts import CAST, Cast
 from gameplay_tags.abilities.component import AbilityComponent
-from gameplay_tags.abilities.effects import EFFECT
+from gameplay_tags.abilities.effects import EFFECT, ActiveEffect, WhyEnded
 from gameplay_tags.abilities.numbers import NUMBERS
 from gameplay_tags.abilities.records import (
     FLAG,
@@ -37,6 +37,11 @@ _TABLES = {
 }
 _BURSTS = ListOf(Entry(_BURST, _BURST))
 _REST = {"bursts": _BURSTS, "whole": FLAG, "closed": FLAG, "time": shapes.MOMENT}
+EARLY_ENDS: Final[tuple[WhyEnded, ...]] = ("removed", "spent", "closed")
+_PLACE_OF_END = shapes.Scalar(
+    "count", lambda place: type(place) is int and 0 <= place < len(EARLY_ENDS)
+)
+_REST |= {"why_ended": TableOf(SERIAL, _PLACE_OF_END)}
 UPDATE_SHAPE: Final = Entry(
     _TABLES | _REST | ACTOR.shape.fields, ["time"], [*ACTOR.shape.unsent, "time"]
 )
@@ -63,11 +68,13 @@ class Recorder:
         self._writer = Writer(name_actor, True)
         self._ended_casts: list[dict[str, Any]] = []
         self._bursts: list[dict[str, Any]] = []
+        self._early_ends: dict[int, int] = {}
         self._has_news = False
         self._sent, self._jumped = self._state(), actor.clock.jumped
         self._subscriptions = [
             actor.observe(self._note),
             actor.listen("ended", self._note_ended),
+            actor.listen("removed", self._note_removed),
             actor.listen("burst", self._note_burst),
         ]
 
@@ -93,6 +100,8 @@ class Recorder:
         for cast in self._ended_casts:
             if cast["id"] not in new["casts"]:
                 update.setdefault("casts", {})[cast["id"]] = cast
+        if self._early_ends:
+            update["why_ended"], self._early_ends = self._early_ends, {}
         if self._bursts:
             update["bursts"] = self._bursts
         self._sent, self._ended_casts, self._bursts, self._has_news = new, [], [], False
@@ -109,6 +118,11 @@ class Recorder:
 
     def _note_ended(self, cast: Cast) -> None:
         self._ended_casts.append(entry_of(cast._state, self._writer) | {"ended": True})
+
+    def _note_removed(self, active: ActiveEffect) -> None:
+        """Most effects expire, so only another reason is sent."""
+        if active.why_ended in EARLY_ENDS and active.id in self._sent["effects"]:
+            self._early_ends[active.id] = EARLY_ENDS.index(active.why_ended)
 
     def _note_burst(self, cue: Cue) -> None:
         if len(self._bursts) < _MOST_BURSTS:

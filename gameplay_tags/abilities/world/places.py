@@ -20,8 +20,8 @@ class Places(Protocol):
     def position_of(self, component: AbilityComponent) -> tuple[float, float, float] | None:
         """Where the ``component`` is now, or None if it is nowhere."""
 
-    def move(self, component: AbilityComponent, point: tuple[float, float, float]) -> None:
-        """Put the ``component`` at the ``point``."""
+    def move(self, component: AbilityComponent, point: tuple[float, float, float]) -> bool:
+        """Put the ``component`` at the ``point``. False if it is none of the engine's."""
 
 
 def as_point(given: Iterable[float]) -> Point:
