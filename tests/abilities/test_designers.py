@@ -1,4 +1,5 @@
 import copy
+import gc
 import pickle
 import random
 
@@ -325,3 +326,40 @@ def test_a_kind_that_has_other_abilities_than_its_parent_drops_their_ranks(syste
     actor.x = { abilities = "a", ranks = { a = 2 } }
     actor.y = { extends = "x", abilities = "b" }"""
     assert parse_rules(text).actors["y"].ranks == {}
+
+
+def test_a_paused_clock_counts_nothing_and_a_waiting_effect_keeps_its_actor(system, hero):
+    ended = []
+    nap = Effect(
+        "nap", duration=1, clock=END, ongoing="!Team", pause_when_off=True, on_remove=ended.append
+    )
+    hero.tags.add("Team")
+    hero.apply(nap)
+    AbilityComponent(system, owner="dropped").apply(nap)
+    gc.collect()
+    system.send_event(END)
+    assert [active.component.owner for active in ended] == ["dropped"]
+
+
+def test_a_tune_is_computed_once_unless_it_is_live(hero):
+    dash = Ability("dash", cooldown=cooldown("Cooldown", 10))
+    for live in (False, True):
+        hero.apply(
+            Effect("e", duration=9, live=live, tunes=tune("cooldown", add="target.Stat.Speed"))
+        )
+    hero.attributes.set_base(SPEED, 1)
+    assert hero.status(dash).duration == 16
+
+
+def test_an_edited_or_new_default_reaches_an_effect_that_is_on(hero):
+    text = """[effect.haste]
+    duration = 9
+    numbers = { n = 1 }
+    modifiers = { attribute = "Stat.Speed", add = "n" }"""
+    live = LiveRules(parse_rules(text))
+    for values in (None, {"n": 100}):
+        hero.apply(live.rules.effects["haste"], values=values)
+    live.replace(parse_rules(text.replace("n = 1", "n = 2")), [hero])
+    assert hero.attributes[SPEED] == 107
+    hero.load(hero.save(), parse_rules(text.replace("n = 1", "n = 2, m = 3")))
+    assert [active.values["m"] for active in hero.effects] == [3, 3]

@@ -283,3 +283,22 @@ def test_a_mark_can_lead_to_another_whichever_came_first(hero, troll):
     hero.apply(passive(outgoing=multiply(HEALTH, 2, against="Hit.Critical", marks="Damage.Ice")))
     hero.apply(passive(outgoing=multiply(HEALTH, 2, marks="Hit.Critical")))
     assert troll.apply(blow(5), hero).dealt(HEALTH) == -20
+
+
+def test_each_stack_and_change_of_a_burn_keeps_its_own_bonus_and_marks(system, hero, troll, hits):
+    burn = Effect(
+        "burn", duration=1, period=1, max_stacks=2, changes=[add(HEALTH, -1), add(HEALTH, -10)]
+    )
+    keen = hero.apply(passive(outgoing=multiply(HEALTH, 2, marks="Hit.Critical")))
+    troll.apply(burn, hero)
+    keen.remove()
+    troll.apply(burn, hero)
+    system.update(1)
+    assert [(hit.amount, hit.tags.has("Hit")) for hit in hits] == [(-3, True), (-30, True)]
+
+
+def test_only_an_override_reaches_the_dead_and_no_maximum_gives_no_percentage(hero):
+    hero.attributes.define({HEALTH: Attribute(1, min=1, fatal="State.Dead")})
+    hero.apply(Effect("double", changes=multiply(HEALTH, 2)))
+    assert hero.tags.has("State.Dead")
+    assert not gt.TagQuery.parse("Stat.Health < 50%").matches(hero.tags)

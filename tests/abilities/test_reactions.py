@@ -299,3 +299,20 @@ def test_a_fight_agrees_with_exact_fractions_and_its_hits_add_up(seed):
             assert actor.tags.has("State.Dead") is (model.health == 0)
             if (model.health * 1000).denominator == 1:
                 assert health == float(model.health)
+
+
+def test_a_last_life_cannot_be_used_twice_before_it_is_spent(hero):
+    hero.apply(reacting(Reaction("died", apply=[REVIVE, HURT], numbers={"damage": 99}, spend=1)))
+    hero.apply(HURT, values={"damage": 500})
+    assert (hero.tags.has("State.Dead"), hero.effects) == (True, [])
+
+
+def test_a_reaction_keeps_its_rest_when_a_load_moves_the_clock(system, hero):
+    saved = system.save({})
+    system.update(100)
+    hero.apply(reacting(Reaction("taken", against="Damage", cooldown=1, apply=GAIN)))
+    hero.apply(HURT)
+    system.load(saved, {})
+    system.update(1)
+    hero.apply(HURT)
+    assert gains(hero) == 2
