@@ -13,7 +13,8 @@ from gameplay_tags.abilities import field_table
 
 # The library makes these and hands them out, so their constructors are not shown.
 MADE_FOR_YOU = (
-    "ActiveEffect Attributes Cast CompactCodec Editor Explanation GameplayTag Grant Hit "
+    "ActiveEffect ActiveMissile "
+    "Attributes Cast CompactCodec Editor Explanation GameplayTag Grant Hit "
     "PendingAnswer Preview Located Player Plugin TagPack TagQuery TagSnapshot Wait Workspace"
 )
 

@@ -1,7 +1,7 @@
 """Attributes, effects, abilities and cues, ruled by tags. No engine: the game passes in time."""
 
 from gameplay_tags.abilities.auras import AuraStacks
-from gameplay_tags.abilities.casts import Cast, GameplayEvent, Status, Wait
+from gameplay_tags.abilities.casts import ActiveMissile, Cast, GameplayEvent, Status, Wait
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.definitions import (
     ENDLESS,
@@ -17,6 +17,7 @@ from gameplay_tags.abilities.definitions import (
     Cooldown,
     Effect,
     Formula,
+    Missile,
     Modifier,
     Operation,
     Reaction,
@@ -74,6 +75,7 @@ __all__ = [
     "AbilityGroup",
     "AbilitySystem",
     "ActiveEffect",
+    "ActiveMissile",
     "ActorKind",
     "Amount",
     "Area",
@@ -94,6 +96,7 @@ __all__ = [
     "LiveRules",
     "Mention",
     "Mirror",
+    "Missile",
     "MissingAttributeError",
     "Modifier",
     "Occasion",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from gameplay_tags.abilities.casts import (
     AbilityPlan,
+    ActiveMissile,
     Cast,
     CastState,
     GameplayEvent,
@@ -16,6 +17,7 @@ from gameplay_tags.abilities.casts import (
     deliver_event,
     describe_cast,
     describe_effect,
+    launch,
     longest_granting,
     new_cast,
     plan_of_ability,
@@ -110,6 +112,11 @@ class AbilityComponent:
     def effects(self) -> list[ActiveEffect]:
         """The effects that have not ended, oldest first."""
         return [active.handle() for active in self._actor.effects.values()]
+
+    @property
+    def missiles(self) -> list[ActiveMissile]:
+        """Its missiles that are in flight, oldest first."""
+        return [missile.handle() for missile in self._actor.missiles.values()]
 
     @property
     def is_closed(self) -> bool:
@@ -505,6 +512,9 @@ class AbilityComponent:
 
     def _apply(self, effect: Effect, stack: Stack) -> EffectState | Refusal:
         return apply_effect(self, plan_of(effect), stack)
+
+    def _launch(self, cast: CastState) -> None:
+        launch(cast)
 
     def _trigger(
         self,

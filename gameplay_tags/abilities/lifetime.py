@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def reset_actor(component: AbilityComponent) -> None:
     with component._actor.emptying():
         for cast in _casts_at(component):
-            cast.stop(True)
+            cast.lose_target()
         _end_everything(component)
     component._actor.attributes.restart()
 
@@ -62,6 +62,8 @@ def _casts_at(component: AbilityComponent) -> list[CastState]:
 def _end_everything(component: AbilityComponent) -> None:
     for running in component._actor.all_running() if component._actor.is_replica else ():
         running.discard()
+    for missile in list(component._actor.missiles.values()):
+        missile.discard()
     cancel_casts(component._actor, None)
     expire_all(list(component._actor.effects.values()))
 

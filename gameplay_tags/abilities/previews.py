@@ -52,7 +52,11 @@ def preview_of(
     world, involved = user.system, [user, given.target or user, given.source or user]
     rules = [rule if isinstance(rule, Effect) else rule.ability]
     rules += [active.plan.effect for one in involved for active in one._actor.effects.values()]
-    if any(getattr(one, "area", None) for first in rules for one in (first, *first.linked)):
+    if any(
+        getattr(one, "area", None) or getattr(one, "missile", None)
+        for first in rules
+        for one in (first, *first.linked)
+    ):
         involved += world._world.actors.values()
     trial = _quiet_fork(involved)
     hits: list[Hit] = []
@@ -97,7 +101,7 @@ def _quiet_fork(involved: list[AbilityComponent]) -> AbilitySystem:
     trial.time_scale, trial._world.dice.gives_means = 1, True
     for twin in list(trial._world.actors.values()):
         twin._actor.muted_up_to = twin._actor.last_id
-        for cast in list(twin._actor.casts.values()):
+        for cast in [*twin._actor.casts.values(), *twin._actor.missiles.values()]:
             twin._actor.steps.run(cast.discard)
         for active in twin._actor.effects.values():
             if active.timer is not None:  # A tick early, so that it shares no moment with the new.

@@ -25,8 +25,8 @@ from gameplay_tags.abilities.state import (
     save_world,
     twin_in,
 )
-from gameplay_tags.abilities.world import TICKS_A_SECOND, CueHandler, Places, World
-from gameplay_tags.callbacks import Subscription, notify, this_thread
+from gameplay_tags.abilities.world import TICKS_A_SECOND, CueHandler, Places, Walls, World
+from gameplay_tags.callbacks import Subscription, check_callable, notify, this_thread
 from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError
 from gameplay_tags.tag import TagLike, request
 
@@ -69,6 +69,20 @@ class AbilitySystem:
     def random(self) -> Random:
         """Its dice. They are saved, forked and restored with it, so roll these in your hooks."""
         return self._world.dice.random
+
+    @property
+    def walls(self) -> Walls | None:
+        """Set it to a function of two points that gives where a wall between them is, or None.
+
+        A missile asks it for each step of its flight, and lands at the wall. Forks share it.
+        """
+        return self._world.walls
+
+    @walls.setter
+    def walls(self, find_wall: Walls | None) -> None:
+        if find_wall is not None:
+            check_callable(find_wall)
+        self._world.walls = find_wall
 
     @property
     def is_loading(self) -> bool:
@@ -214,7 +228,7 @@ class AbilitySystem:
         if not all(isinstance(one, AbilityComponent) and one.system is self for one in chosen):
             raise ArgumentValueError("Only the components of this world can be in its fork.")
         fork = AbilitySystem(seed=0, is_polled=self._world.is_polled)
-        fork.time_scale = self.time_scale
+        fork.time_scale, fork.walls = self.time_scale, self.walls
         fork._world.lineage = self._world.lineage
         fork_world(self._world, fork, chosen, copy_owner)
         return fork

@@ -19,6 +19,7 @@ from gameplay_tags.abilities import (
     Effect,
     Formula,
     Mirror,
+    Missile,
     Modifier,
     Reaction,
     Rules,
@@ -201,7 +202,7 @@ def _text(value: object) -> str:
         return (
             f"tune({value.number}, of={_text(value.of)}, {value.operation}={_text(value.amount)})"
         )
-    if isinstance(value, (Reaction, Attribute)):
+    if isinstance(value, (Reaction, Attribute, Missile)):
         return "{" + ", ".join(f"{name}={text}" for name, text in _fields(value).items()) + "}"
     if isinstance(value, Mapping):
         return "{" + ", ".join(sorted(f"{_text(k)}: {_text(v)}" for k, v in value.items())) + "}"

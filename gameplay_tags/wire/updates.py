@@ -82,7 +82,7 @@ class UpdateCodec:
         for key, part in update.items():
             if key in ("tags", "attributes"):
                 known[key] = {k: v for k, v in part.items() if v is None or is_known("tag", k)}
-            elif key in ("effects", "casts"):
+            elif key in ("effects", "casts", "missiles"):
                 noun = "effect" if key == "effects" else "ability"
                 known[key] = {
                     k: short(v) for k, v in part.items() if not v or is_known(noun, v["name"])

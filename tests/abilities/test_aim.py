@@ -1,18 +1,24 @@
 import cmath
+import json
 import math
 import random
 
 import pytest
 
 import gameplay_tags as gt
+from gameplay_tags import wire
 from gameplay_tags.abilities import (
     ENDLESS,
     Ability,
     AbilityComponent,
+    AbilitySystem,
     Attribute,
     Effect,
+    Mirror,
+    Missile,
     Reaction,
     Reason,
+    Recorder,
     RuleError,
     add,
     chain,
@@ -178,3 +184,80 @@ def test_a_bad_or_missing_place_is_a_clear_error_and_changes_nothing(system, spa
     with pytest.raises(RuleError, match="owner's position"):
         ghost.activate(nova)
     assert (hero.position, hero.attributes[MANA], ghost.attributes[MANA]) == ((1, 2, 3), 9, 9)
+
+
+def shooting(**missile):
+    flying = Missile(**{"speed": 37, "radius": 0.9, "cues": "Cue.Cast"} | missile)
+    return Ability("shot", aim="point", foes="Team", missile=flying, target_effects=HIT)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_missile_hits_the_same_actors_at_any_rate_across_a_save_and_in_a_fork(
+    system, spawn, seed
+):
+    rng, shot = random.Random(seed), shooting(pierce=seed % 4, speed=[37, 900][seed % 2])
+    hero = spawn((0, 0), "Team.Player")
+    foes = [spawn((rng.uniform(1, 30), rng.uniform(-3, 3))) for _ in range(20)]
+    in_the_way = sorted(foe.position for foe in foes if abs(foe.position[1]) <= 0.9)
+    expected = [10 * (foe.position in in_the_way[: 1 + seed % 4]) for foe in foes]
+    actors = {str(number): actor for number, actor in enumerate([hero, *foes])}
+    hero.activate(shot, point=(31, 0))
+    system.update(rng.uniform(0, 0.3))
+    saved = json.loads(json.dumps(system.save(actors)))
+    for rate in (1, 7, 144):
+        system.load(saved, actors, shot)
+        for world in (system.fork(), system):
+            for _ in range(rate):
+                world.update(1 / rate)
+            assert (lost(*map(world.twin, foes)), world.twin(hero).missiles) == (expected, [])
+
+
+@pytest.mark.parametrize("fate", ["walks", "is reset", "outlives its foe"])
+def test_a_missile_follows_its_target_but_not_into_its_next_life(system, spawn, fate):
+    hero, orc, between = spawn((0, 0), "Team.Player"), spawn((10, 0)), spawn((5, 0))
+    hero.activate(Ability("dart", missile=Missile(10), target_effects=HIT), orc)
+    system.update(0.5)
+    orc.position = (5, 10)
+    if fate == "is reset":
+        orc.reset()
+    elif fate == "outlives its foe":
+        hero.attributes.set_base(HEALTH, 0)
+    system.update(0.99)
+    assert lost(orc) == [0]
+    system.update(0.01)
+    assert lost(orc, between) == [0 if fate == "is reset" else 10, 0]
+
+
+def test_a_missile_from_a_file_bursts_at_a_wall(system, spawn):
+    rules = parse_rules(
+        BEAM
+        + """[ability.bomb]
+    aim = "point"
+    missile = { speed = "5 * rank" }
+    area = { circle = 2 }
+    target_effects = "sear"
+    """
+    )
+    hero, near, far = spawn((0, 0)), spawn((4, 1)), spawn((9, 1))
+    assert hero.preview(rules.abilities["bomb"], point=(9, 0)).total(HEALTH, far) == -10
+    system.walls = lambda start, end: (5, 0) if start[0] < 5 <= end[0] else None
+    hero.activate(rules.abilities["bomb"], point=(9, 0))
+    system.update(9)
+    assert lost(near, far) == [10, 0]
+
+
+def test_a_replica_shows_each_missile_where_it_is(system, spawn):
+    hero, shot, shown = spawn((0, 0)), shooting(speed=10), []
+    replica, codec = AbilityComponent(AbilitySystem()), wire.UpdateCodec(wire.Build([shot]))
+    replica.system.on_cue("Cue", shown.append, shown.remove)
+    recorder, mirror = Recorder(hero, {}.get), Mirror(replica, [shot], {}.get)
+    for x in (4, 8):
+        hero.activate(shot, point=(x, 0))
+    seen = []
+    for _ in range(4):
+        if update := recorder.changes():
+            mirror.apply(codec.decode(codec.encode(update)))
+        seen.append([(cue.point[0], round(cue.missile.position[0], 1)) for cue in shown])
+        for world in (system, replica.system):
+            world.update(0.3)
+    assert seen == [[(4, 0), (8, 0)], [(4, 3), (8, 3)], [(8, 6)], []]

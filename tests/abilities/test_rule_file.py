@@ -172,7 +172,15 @@ on_tick = "one"
 on_remove = "one"
 data = {}
 """
-AIMED = ("aim", "range", "friends", "foes", "area", "tick_effects")  # test_aim.py has these.
+AIMED = (
+    "aim",
+    "range",
+    "friends",
+    "foes",
+    "area",
+    "missile",
+    "tick_effects",
+)  # test_aim.py has these.
 HOOKS = {"one": lambda _: 1, "wait": lambda cast: cast.wait(2)}
 
 

@@ -7,7 +7,7 @@ from gameplay_tags.abilities.casts.activation import (
     plan_of_ability,
 )
 from gameplay_tags.abilities.casts.aiming import targets_in_range
-from gameplay_tags.abilities.casts.cast import Cast
+from gameplay_tags.abilities.casts.cast import ActiveMissile, Cast
 from gameplay_tags.abilities.casts.events import (
     GameplayEvent,
     activate_all,
@@ -16,6 +16,7 @@ from gameplay_tags.abilities.casts.events import (
 )
 from gameplay_tags.abilities.casts.figures import rank_of
 from gameplay_tags.abilities.casts.lifecycle import CAST, CastState, new_cast
+from gameplay_tags.abilities.casts.missiles import MISSILE, MissileState, launch, new_missile
 from gameplay_tags.abilities.casts.status import Status, longest_granting, status_of, watch_status
 from gameplay_tags.abilities.casts.tooltips import OWN_FIGURES, describe_cast, describe_effect
 from gameplay_tags.abilities.casts.waits import Wait

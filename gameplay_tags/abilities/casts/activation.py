@@ -89,8 +89,8 @@ class AbilityPlan:
         has_victim = (
             ability.target or ability.target_effects or ability.tick_effects or ability.range
         )
-        is_at_one = shape is None and (has_victim or ability.friends or ability.foes)
-        is_at_one = is_at_one and ability.aim != "point"
+        picks_one = shape is None and (has_victim or ability.friends or ability.foes)
+        is_at_one = (picks_one or ability.missile) and ability.aim != "point"
         self.needs_target = bool(ability.aim == "actor" or shape == "chain" or is_at_one)
         is_directed = ability.aim == "point" or shape in ("cone", "line")
         self.needs_point = is_directed and not self.needs_target

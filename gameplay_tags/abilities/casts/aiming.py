@@ -55,15 +55,15 @@ def refusal_of_aim(cast: CastState, is_asking: bool) -> Refusal | None:
     if cast.plan.needs_point and cast.point is None:
         if cast.target is None:
             return None if is_asking else Refusal(Reason.MISSING, "Needs a point.", (), "target")
-        cast.point = _position_of(cast, cast.target, "target")
-    aim = _aim_of(cast)
+        cast.point = position_of(cast, cast.target, "target")
+    aim = aim_of(cast)
     return None if aim is None else refusal_of_range(cast, aim)
 
 
 def refusal_of_range(cast: CastState, aim: Point) -> Refusal | None:
     if cast.plan.ability.range is None:
         return None
-    reach, distance = reach_of(cast), math.dist(_position_of(cast, cast.component, "owner"), aim)
+    reach, distance = reach_of(cast), math.dist(position_of(cast, cast.component, "owner"), aim)
     if is_within_reach(distance, reach):
         return None
     return Refusal(Reason.RANGE, "Out of range.", (), "target", distance, reach)
@@ -78,18 +78,22 @@ def reach_of(cast: CastState) -> float:
 
 def targets_in_range(cast: CastState) -> list[AbilityComponent]:
     """Nearest first. With no positions and no range, oldest first."""
-    world, accepts = cast.actor.world, partial(_accepts, cast)
+    world, accepts = cast.actor.world, partial(accepts_actor, cast)
     if cast.component.position is None and cast.plan.ability.range is None:
         return [one for _, one in sorted(world.actors.items()) if accepts(one)]
-    centre = _position_of(cast, cast.component, "owner")
+    centre = position_of(cast, cast.component, "owner")
     return [one for one, _ in neighbours(world, centre, reach_of(cast), accepts)]
 
 
 def check_has_places(cast: CastState) -> None:
-    """Raise, before anything is paid, if its area would have nothing to be measured from."""
+    """Raise, before anything is paid, if its area or missile would have no place to start."""
     area = cast.plan.ability.area
-    if _aim_of(cast) is None or (area is not None and area.shape in ("cone", "line")):
-        _position_of(cast, cast.component, "owner")
+    if (
+        aim_of(cast) is None
+        or (area is not None and area.shape in ("cone", "line"))
+        or cast.plan.ability.missile
+    ):
+        position_of(cast, cast.component, "owner")
 
 
 def victims_of(cast: CastState) -> list[AbilityComponent]:
@@ -99,19 +103,23 @@ def victims_of(cast: CastState) -> list[AbilityComponent]:
         if target is None or not (is_checked or refusal_of_target(cast, target) is None):
             return []
         return [target]
-    victims = _in_chain(cast, area) if area.shape == "chain" else _in_shape(cast, area)
+    return victims_in(cast, area, aim_of(cast))
+
+
+def victims_in(cast: CastState, area: Area, aim: Point | None) -> list[AbilityComponent]:
+    victims = _in_chain(cast, area) if area.shape == "chain" else _in_shape(cast, area, aim)
     return (
         victims if area.most is None else victims[: int(toward_zero(figure(cast, "", area.most)))]
     )
 
 
-def _in_shape(cast: CastState, area: Area) -> list[AbilityComponent]:
-    size, spread, aim = figure(cast, "", area.size), figure(cast, "", area.spread), _aim_of(cast)
-    world, accepts = cast.actor.world, partial(_accepts, cast)
+def _in_shape(cast: CastState, area: Area, aim: Point | None) -> list[AbilityComponent]:
+    size, spread = figure(cast, "", area.size), figure(cast, "", area.spread)
+    world, accepts = cast.actor.world, partial(accepts_actor, cast)
     if area.shape == "circle":
-        centre = aim or _position_of(cast, cast.component, "owner")
+        centre = aim or position_of(cast, cast.component, "owner")
         return [one for one, _ in neighbours(world, centre, size, accepts)]
-    start = _position_of(cast, cast.component, "owner")
+    start = position_of(cast, cast.component, "owner")
     if area.shape == "cone":
         near = neighbours(world, start, size, accepts)
         return [one for one, at in near if is_in_cone(at, start, aim or start, spread)]
@@ -123,8 +131,10 @@ def _in_chain(cast: CastState, area: Area) -> list[AbilityComponent]:
     count, leap = int(toward_zero(figure(cast, "", area.size))), figure(cast, "", area.spread)
     if cast.target is None or not count:
         return []
-    victims, here = [cast.target], _position_of(cast, cast.target, "target")
-    left = dict(neighbours(cast.actor.world, here, leap * (count - 1), partial(_accepts, cast)))
+    victims, here = [cast.target], position_of(cast, cast.target, "target")
+    left = dict(
+        neighbours(cast.actor.world, here, leap * (count - 1), partial(accepts_actor, cast))
+    )
     left.pop(cast.target, None)
     while left and len(victims) < count:
         distance, _, nearest = min(
@@ -137,7 +147,7 @@ def _in_chain(cast: CastState, area: Area) -> list[AbilityComponent]:
     return victims
 
 
-def _accepts(cast: CastState, other: AbilityComponent) -> bool:
+def accepts_actor(cast: CastState, other: AbilityComponent) -> bool:
     """Only ``friends`` brings the owner into its own area."""
     is_allowed = other is not cast.component or cast.plan.friends is not None
     return is_allowed and refusal_of_target(cast, other) is None
@@ -150,13 +160,13 @@ def _is_on_its_side(cast: CastState, other: AbilityComponent) -> bool:
     return foes is not None and is_foe(own, other.tags, foes)
 
 
-def _aim_of(cast: CastState) -> Point | None:
+def aim_of(cast: CastState) -> Point | None:
     if cast.plan.needs_target and cast.target is not None:
-        return _position_of(cast, cast.target, "target")
+        return position_of(cast, cast.target, "target")
     return cast.point if cast.plan.needs_point else None
 
 
-def _position_of(cast: CastState, actor: AbilityComponent, subject: Subject) -> Point:
+def position_of(cast: CastState, actor: AbilityComponent, subject: Subject) -> Point:
     if (point := actor.position) is None:
         raise RuleError(
             f"The ability {quote(str(cast))} needs its {subject}'s position. "

@@ -17,6 +17,7 @@ from gameplay_tags.tag import GameplayTag, TagLike, request
 if TYPE_CHECKING:
     from gameplay_tags.abilities.casts.events import GameplayEvent
     from gameplay_tags.abilities.casts.lifecycle import CastState
+    from gameplay_tags.abilities.casts.missiles import MissileState
     from gameplay_tags.abilities.component import AbilityComponent
     from gameplay_tags.abilities.effects import ActiveEffect
 
@@ -205,3 +206,21 @@ class Cast:
         return self._state.actor.listen(
             "ended", lambda cast: wait.finish(None) if cast is self else None
         )
+
+
+class ActiveMissile(Cast):
+    """A missile in flight. It has what a ``Cast`` has, and ``cancel`` takes it out of the air."""
+
+    __slots__ = ("_missile",)
+
+    def __init__(self, state: MissileState) -> None:
+        super().__init__(state)
+        self._missile = state
+
+    @property
+    def position(self) -> tuple[float, float, float]:
+        """Where it is now or, once it has ended, where it landed."""
+        return self._missile.present_place()
+
+    def __repr__(self) -> str:
+        return f"<ActiveMissile {self.ability.name!r} at {self.position}>"

@@ -103,7 +103,7 @@ class CastState(Running):
         actor, plan, ability = self.actor, self.plan, self.plan.ability
         if (refusal := refusal_of(self)) is not None:
             return refusal
-        if ability.area is not None:
+        if ability.area is not None or ability.missile is not None:
             check_has_places(self)
         if this_thread.dispatcher.depth:
             actor.tags.check_can_change()
@@ -172,6 +172,10 @@ class CastState(Running):
             self.actor.steps.run(follow_actors, self, True)
         else:
             self.target = target
+
+    def lose_target(self) -> None:
+        """Its target has been reset, and is now someone else."""
+        self.stop(True)
 
     def is_channelling(self) -> bool:
         return self.executed and bool(self.channel_time)
@@ -299,7 +303,7 @@ class CastState(Running):
 
     def _cues(self, tags: list[GameplayTag]) -> list[Cue]:
         owner = self.component
-        return [Cue(tag, owner, self.source or owner, 0.0, self.target) for tag in tags]
+        return [Cue(tag, owner, self.source or owner, 0.0, self.target, self.point) for tag in tags]
 
     def _cooldown(self, cooldown: CooldownPlan) -> EffectState:
         plan, values = cooldown.plan, self.values.copy() if self.values else NO_VALUES
@@ -390,7 +394,9 @@ class CastState(Running):
         actor, plan, ability = self.actor, self.plan, self.plan.ability
         if ability.self_effects:
             self._apply_all(ability.self_effects, self.component)
-        if self.target is not None or ability.area is not None:
+        if ability.missile is not None:
+            actor.steps.guard(self.component._launch, self)
+        elif self.target is not None or ability.area is not None:
             self._hit_victims(ability.target_effects)
         for cue in self._cues(plan.cues) if plan.cues else ():
             actor.burst(cue)

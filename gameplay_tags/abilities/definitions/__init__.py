@@ -68,6 +68,7 @@ from gameplay_tags.abilities.definitions.formulas import (
     names_in_formula,
 )
 from gameplay_tags.abilities.definitions.functions import entry_at
+from gameplay_tags.abilities.definitions.missile import Missile
 from gameplay_tags.abilities.definitions.reaction import Reaction, StoredNumbers
 from gameplay_tags.abilities.definitions.residue import slack, tidy, toward_zero
 from gameplay_tags.abilities.definitions.tunes import TUNED_FIELDS, Tune, tune

@@ -12,6 +12,7 @@ from gameplay_tags.abilities.definitions.areas import Area
 from gameplay_tags.abilities.definitions.base import Definition, Record, field_table, fields_in_use
 from gameplay_tags.abilities.definitions.effect import Effect
 from gameplay_tags.abilities.definitions.fields import Stored, declare_field, field_for
+from gameplay_tags.abilities.definitions.missile import Missile
 from gameplay_tags.abilities.definitions.reaction import GivenNumbers, StoredNumbers
 from gameplay_tags.containers import NamedTags
 from gameplay_tags.errors import quote
@@ -78,6 +79,7 @@ class Ability(Definition):
         "tag", "It accepts actors that have a tag below this one, and share none with the owner."
     )
     area: Area | None = declare_field("area", "Its effects reach all that it accepts in this area.")
+    missile: Missile | None = declare_field("missile", "Carries its target_effects to its aim.")
     cancels: Stored[TagsLike, NamedTags] = declare_field(
         "tags", "Starting it cancels the owner's casts with these identities.", ()
     )

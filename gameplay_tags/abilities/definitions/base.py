@@ -155,6 +155,8 @@ def _plain(
         if kind not in left_out and (value or kind in ("amount", "chance")):
             if kind == "reactions":
                 value = [_plain(one, left_out, lambda other: other.name) for one in value]
+            elif kind == "missile":
+                value = _plain(value, left_out, describe)
             plain.append((name, list(map(describe, value)) if kind in LINKS else value))
     return plain
 

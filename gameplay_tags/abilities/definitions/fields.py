@@ -79,6 +79,8 @@ def names_in_field(kind: str, value: Any) -> tuple[str, ...]:
         return tuple(name for name, _ in names_in_description(value))
     if kind == "sheet":
         return (*value, *names_in_field("reactions", value.values()))
+    if kind == "missile":
+        return () if value is None else tuple(value.tag_names)
     if kind == "tag":
         return () if value is None else (value,)
     if kind == "reactions":
@@ -117,6 +119,12 @@ def as_rank(value: object) -> int:
 def _area(value: object) -> object:
     if value is not None and not isinstance(value, Area):
         raise ArgumentTypeError("Expected what circle(), cone(), line() or chain() gives.")
+    return value
+
+
+def _missile(value: object) -> object:
+    if value is not None and getattr(value, "_noun", "") != "missile":
+        raise ArgumentTypeError(f"Expected a Missile, not {type(value).__name__}.")
     return value
 
 
@@ -259,6 +267,7 @@ _CONVERTERS: Mapping[str, Callable[[Any], Any]] = {
     "ranks": lambda given: MappingProxyType({k: as_rank(n) for k, n in _table(given).items()}),
     "description": as_description,
     "area": _area,
+    "missile": _missile,
     "occasion": _occasion,
     "amount": lambda value: None if value is None else as_amount(value),
     "chance": as_chance,

@@ -13,6 +13,7 @@ from gameplay_tags.abilities.definitions import (
     Attribute,
     FieldError,
     Formula,
+    Missile,
     Modifier,
     Operation,
     Reaction,
@@ -196,6 +197,10 @@ class FieldReader:
                 self._mention(Mention(path, value, "description", place))
             case "area", _:
                 return self._area(value, path, place)
+            case "missile", _:
+                if (missile := self._build(Missile, (), place, path, value)) is None:
+                    raise AlreadyReportedError
+                return missile
             case "tunes", _:
                 return [self._tune(one, at, place) for at, one in _items(path, value)]
             case "sheet", _:

@@ -164,6 +164,8 @@ def _values_read_in(record: Any) -> Iterator[tuple[str, str]]:
         amounts: list[object] = [value]
         if kind == "description":
             amounts = [*formulas_in_description(value)]
+        elif kind == "missile":
+            amounts = [value.speed, value.radius, value.pierce]
         elif kind == "area":
             amounts = [value.size, value.spread, value.most]
         elif kind in ("modifiers", "tunes"):

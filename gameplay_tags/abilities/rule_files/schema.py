@@ -15,6 +15,7 @@ from gameplay_tags.abilities.definitions import (
     Definition,
     Effect,
     Field,
+    Missile,
     Operation,
     Reaction,
     Record,
@@ -69,6 +70,7 @@ _KINDS: dict[str, _Schema] = {
     "ranks": _by_name({"type": "integer", "minimum": 1}),
     "sheet": _either(_TEXT, _ref("attributes")),
     "area": _table(dict.fromkeys(AREA_KEYS, _ref("amount"))),
+    "missile": _ref("missile"),
     "tunes": _some(_ref("tune")),
     "chance": _ref("amount"),
     "numbers": _by_name(_some(_ref("amount"))),
@@ -116,6 +118,7 @@ def rule_schema(tag_names: Iterable[str]) -> dict[str, Any]:
         "modifier": _table(modifier, "attribute")
         | {"oneOf": [{"required": [str(one)]} for one in Operation] + [spends_only]},
         "reaction": _entry(Reaction),
+        "missile": _entry(Missile),
         "cooldown": _table(cooldown),  # An entry that extends another may give only a part.
         "tune": _table({key: _KINDS[kind] for key, kind in TUNE_KEYS.items()}, "number"),
         "costs": _by_tag("costs", amount),

@@ -32,3 +32,17 @@ def _along_and_across(point: Point, start: Point, toward: Point) -> tuple[float,
     offset = [end - begin for begin, end in zip(start, point, strict=True)]
     along = sum([a * b for a, b in zip(offset, way, strict=True)])
     return along, math.dist(offset, [along * one for one in way])
+
+
+def toward(start: Point, goal: Point, distance: float) -> Point:
+    """The point that far along the way, and never past the goal."""
+    if distance >= (whole := math.dist(start, goal)):
+        return goal
+    x, y, z = [
+        begin + (end - begin) * distance / whole for begin, end in zip(start, goal, strict=True)
+    ]
+    return x, y, z
+
+
+def nearest_on_segment(point: Point, start: Point, end: Point) -> Point:
+    return toward(start, end, max(0.0, _along_and_across(point, start, end)[0]))

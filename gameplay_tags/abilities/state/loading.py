@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from random import Random
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from gameplay_tags.abilities.casts import CAST, new_cast, plan_of_ability
+from gameplay_tags.abilities.casts import CAST, MISSILE, new_cast, new_missile, plan_of_ability
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.definitions import ENDLESS, SHORTEST, Ability, Effect, variant_of
 from gameplay_tags.abilities.effects import (
@@ -185,6 +185,8 @@ class _ActorLoad:
             self._read_effect(one)
         for one in entry["casts"]:
             self._read_cast(one)
+        for one in entry.get("missiles", ()):
+            self._read_missile(one)
 
     def has_unknown(self) -> bool:
         return any(self.unknown.values())
@@ -313,6 +315,15 @@ class _ActorLoad:
         if not cast.plan.period and cast.period < SHORTEST:
             cast.was_cancelled = True  # A patch has made its period a formula.
         self._fit_times(cast, self._now, cast.ticks_a_period() if cast.is_channelling() else NEVER)
+
+    def _read_missile(self, entry: Entry) -> None:
+        if (ability := self._find(Ability, entry, self._held)) is None:
+            self.unknown.setdefault("casts", []).append(entry)
+            return
+        missile = new_missile(self.snapshot.component, plan_of_ability(ability))
+        MISSILE.read(entry, missile, self._reader)
+        self._fit_times(missile, self._now, 1)
+        self.snapshot.casts.append(missile)
 
     def _fit_times(self, running: Running, own_time: int, period: int) -> None:
         """To today's period, and never into the past."""

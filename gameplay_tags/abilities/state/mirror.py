@@ -7,7 +7,14 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeAlias
 
-from gameplay_tags.abilities.casts import CAST, CastState, new_cast, plan_of_ability
+from gameplay_tags.abilities.casts import (
+    CAST,
+    MISSILE,
+    CastState,
+    new_cast,
+    new_missile,
+    plan_of_ability,
+)
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.definitions import Ability, Attribute, Effect
 from gameplay_tags.abilities.effects import EffectPlan, EffectState, WhyEnded, new_effect
@@ -19,7 +26,7 @@ from gameplay_tags.abilities.state.catalog import Catalog, Definitions
 from gameplay_tags.abilities.state.recording import EARLY_ENDS, UPDATE_SHAPE, Update
 from gameplay_tags.abilities.state.snapshots import ACTOR, discard_everything
 from gameplay_tags.abilities.state.versions import Entry
-from gameplay_tags.abilities.world import TICKS_A_SECOND, ActorFields, Cue, Running, by_id
+from gameplay_tags.abilities.world import TICKS_A_SECOND, ActorFields, Cue, Running, as_point, by_id
 from gameplay_tags.counts import Change, Grant, hold_counts
 from gameplay_tags.errors import quote
 from gameplay_tags.limits import MAX_COUNT
@@ -101,6 +108,7 @@ class Mirror:
             partial(ACTOR.copy, fields, actor),
             *self._read_effects(update, reader),
             *self._read_casts(update, reader),
+            *self._read_missiles(update, reader),
             *[
                 partial(actor.world.cues.burst, self._read_cue(one))
                 for one in update.get("bursts", ())
@@ -278,9 +286,27 @@ class Mirror:
         if has_ended:
             cast.leave()
 
+    def _read_missiles(self, update: Update, reader: Reader) -> _Actions:
+        actions: _Actions = []
+        for number, entry in _with_absent(update, "missiles", self._actor.missiles).items():
+            present = self._actor.missiles.get(number)
+            if present is not None and (entry is None or entry["name"] != str(present)):
+                actions.append(partial(present.stop, False))
+                present = None
+            if entry is not None:
+                newer = new_missile(self._component, plan_of_ability(self._ability(entry)))
+                actions.append(self._read_running(number, entry, newer, reader))
+                actions.append(
+                    newer.resume if present is None else partial(MISSILE.copy, newer, present)
+                )
+        return actions
+
     def _read_cue(self, burst: Entry) -> Cue:
         source, target = self._find_actor(burst["source"]), self._find_actor(burst["target"])
-        return Cue(request(burst["tag"]), self._component, source, float(burst["amount"]), target)
+        point = as_point(burst["point"][:3]) if "point" in burst else None
+        return Cue(
+            request(burst["tag"]), self._component, source, float(burst["amount"]), target, point
+        )
 
     def _ability(self, entry: Entry) -> Ability:
         if (ability := self._catalog.find(Ability, entry)) is None:

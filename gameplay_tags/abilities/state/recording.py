@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, Final, TypeAlias
 
-from gameplay_tags.abilities.casts import CAST, Cast
+from gameplay_tags.abilities.casts import CAST, MISSILE, Cast
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.effects import EFFECT, ActiveEffect, WhyEnded
 from gameplay_tags.abilities.numbers import NUMBERS
@@ -19,6 +19,7 @@ from gameplay_tags.abilities.records import (
     ListOf,
     TableOf,
     Writer,
+    kinds,
     shapes,
 )
 from gameplay_tags.abilities.state.saving import entry_of
@@ -34,8 +35,9 @@ _TABLES = {
     "attributes": TableOf(TAG, NUMBERS.shape, True),
     "effects": TableOf(SERIAL, EFFECT.shape.plus(NAMED.fields, ["name"]), True),
     "casts": TableOf(SERIAL, CAST.shape.plus(NAMED.fields | {"ended": FLAG}, ["name"]), True),
+    "missiles": TableOf(SERIAL, MISSILE.shape.plus(NAMED.fields, ["name"]), True),
 }
-_BURSTS = ListOf(Entry(_BURST, _BURST))
+_BURSTS = ListOf(Entry(_BURST | {"point": kinds.POINT.shape}, _BURST))
 _REST = {"bursts": _BURSTS, "whole": FLAG, "closed": FLAG, "time": shapes.MOMENT}
 EARLY_ENDS: Final[tuple[WhyEnded, ...]] = ("removed", "spent", "closed")
 _PLACE_OF_END = shapes.Scalar(
@@ -128,6 +130,8 @@ class Recorder:
         if len(self._bursts) < _MOST_BURSTS:
             actors = [one and self._name_actor(one) for one in (cue.source, cue.target)]
             self._bursts.append(dict(zip(_BURST, [cue.tag.name, cue.amount, *actors], strict=True)))
+            if cue.point is not None:
+                self._bursts[-1]["point"] = list(cue.point)
 
     def _state(self) -> Update:
         actor, writer, tags = self._actor, self._writer, self._actor.tags.exact_counts
@@ -142,5 +146,6 @@ class Recorder:
             },
             "effects": {one.id: entry_of(one, writer) for one in actor.effects.values()},
             "casts": {one.id: entry_of(one, writer) for one in actor.casts.values()},
+            "missiles": {one.id: entry_of(one, writer) for one in actor.missiles.values()},
             "closed": actor.is_closed,
         }

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Mapping
 from typing import Any, Final
 
-from gameplay_tags.abilities.casts import CAST, CastState
+from gameplay_tags.abilities.casts import CastState
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.effects import EFFECT, EffectPlan, EffectState
 from gameplay_tags.abilities.errors import RuleError
@@ -41,7 +41,7 @@ def save_actor_alone(component: AbilityComponent) -> dict[str, Any]:
 def entry_of(running: Running, writer: Writer) -> dict[str, Any]:
     """An effect or a cast, for a save or for replicas."""
     if isinstance(running, CastState):
-        return kinds.name_of(running.plan.ability) | CAST.write(running, writer)
+        return kinds.name_of(running.plan.ability) | running.layout().write(running, writer)
     assert isinstance(running, EffectState)
     return kinds.name_of(running.plan.effect) | EFFECT.write(running, writer)
 
@@ -73,6 +73,11 @@ class _Saver:
             "closed": actor.is_closed,
             "effects": list(map(self._entry, actor.effects.values())),
             "casts": list(map(self._entry, actor.casts.values())),
+            **(
+                {"missiles": list(map(self._entry, actor.missiles.values()))}
+                if actor.missiles
+                else {}
+            ),
         }
 
     def finish(self, world: World) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from operator import itemgetter
 from typing import TYPE_CHECKING, Final
 
-from gameplay_tags.abilities.casts import CAST, CastState, new_cast
+from gameplay_tags.abilities.casts import CastState, MissileState, new_cast, new_missile
 from gameplay_tags.abilities.effects import EFFECT, EffectState, new_effect
 from gameplay_tags.abilities.numbers import Numbers
 from gameplay_tags.abilities.records import Layout, Twins
@@ -34,6 +34,7 @@ class Snapshot:
         """What conditions are to read while its effects come back."""
         self.effects: list[EffectState] = []
         self.casts: list[CastState] = []
+        """Its missiles too."""
         self.is_closed = False
 
     @staticmethod
@@ -48,7 +49,10 @@ class Snapshot:
             read_counts(plain) if plain else {},
             actor.is_closed,
         )
-        snapshot.effects, snapshot.casts = [*actor.effects.values()], [*actor.casts.values()]
+        snapshot.effects, snapshot.casts = (
+            [*actor.effects.values()],
+            [*actor.casts.values(), *actor.missiles.values()],
+        )
         return snapshot
 
     def copy_for(self, twin: AbilityComponent, twins: Twins) -> Snapshot:
@@ -62,8 +66,9 @@ class Snapshot:
             active.token = active.token or object()
             its_copy.count, its_copy.token = active.count, active.token
         for cast in self.casts:
-            copy.casts.append(other := new_cast(twin, cast.plan))
-            CAST.copy(cast, other, twins)
+            make = new_missile if isinstance(cast, MissileState) else new_cast
+            copy.casts.append(other := make(twin, cast.plan))
+            cast.layout().copy(cast, other, twins)
             other.was_cancelled = cast.was_cancelled or cast.runner is not None
         return copy
 
@@ -87,7 +92,7 @@ def install(world: World, snapshots: Sequence[Snapshot], moment: int) -> None:
             running.reschedule()
     for snapshot in snapshots:
         for cast in snapshot.casts:
-            if cast.was_cancelled and not cast.weak_handle:
+            if cast.was_cancelled and not cast.weak_handle and not isinstance(cast, MissileState):
                 cast.start_cooldowns("end")
     for snapshot in snapshots:
         if snapshot.is_closed:
@@ -96,11 +101,13 @@ def install(world: World, snapshots: Sequence[Snapshot], moment: int) -> None:
 
 def discard_everything(actors: Iterable[Actor], but: set[object] | None = None) -> None:
     """End casts and effects with no hook, but for some tokens. A ``finally`` can start nothing."""
-    busy = [actor for actor in actors if actor.casts or actor.effects]
+    busy = [actor for actor in actors if actor.casts or actor.effects or actor.missiles]
     with ExitStack() as stack:
         for actor in busy:
             stack.enter_context(actor.emptying())
-        for cast in [cast for actor in busy for cast in actor.casts.values()]:
+        for cast in [
+            cast for actor in busy for cast in (*actor.casts.values(), *actor.missiles.values())
+        ]:
             cast.discard()
         for active in [active for actor in busy for active in actor.effects.values()]:
             if not but or active.token not in but:

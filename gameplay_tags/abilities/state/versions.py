@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Final, TypeAlias
 
-from gameplay_tags.abilities.casts import CAST
+from gameplay_tags.abilities.casts import CAST, MISSILE
 from gameplay_tags.abilities.effects import EFFECT
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.numbers import NUMBERS
@@ -26,7 +26,8 @@ _PARTS = {
     ),
     "casts": ListOf(CAST.shape.plus(NAMED.fields, ["name"])),
 }
-_ACTOR = ACTOR.shape.plus(_PARTS, _PARTS)
+_MISSILES = ListOf(MISSILE.shape.plus(NAMED.fields, ["name", "point"]))
+_ACTOR = ACTOR.shape.plus(_PARTS | {"missiles": _MISSILES}, _PARTS)
 _OTHER = {"attributes": TableOf(TAG, shapes.NUMBER), "tags": TableOf(TAG, COUNT)}
 _HEADER = {
     "version": COUNT,
@@ -65,9 +66,11 @@ def damaged(cause: str) -> RuleError:
 
 
 def _check_ids(actor: Entry, whose: str) -> None:
-    ids = [one["id"] for one in (*actor["effects"], *actor["casts"])]
+    ids = [one["id"] for one in (*actor["effects"], *actor["casts"], *actor.get("missiles", ()))]
     if len(set(ids)) < len(ids) or not all(0 < one <= actor.get("last_id", 0) for one in ids):
         raise damaged(f"the effects and casts{whose} have IDs that repeat or are out of range")
+    if not all(missile["speed"] > 0 for missile in actor.get("missiles", ())):
+        raise damaged(f"a missile{whose} has no speed")
     if len({cast["name"] for cast in actor["casts"]}) < len(actor["casts"]):
         raise damaged(f"an ability{whose} is active twice")
 

@@ -22,7 +22,7 @@ from gameplay_tags.counts import TagCountContainer
 from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
-    from gameplay_tags.abilities.casts import CastState
+    from gameplay_tags.abilities.casts import CastState, MissileState
     from gameplay_tags.abilities.component import AbilityComponent
     from gameplay_tags.abilities.effects import EffectState
 
@@ -31,6 +31,7 @@ CAST_GUARDS: Final = "refuses_cast"
 """The listings of what may refuse an effect or a cast, named after the features' moments."""
 
 _keys: Final = count()
+_NO_MISSILES: Final[dict[int, MissileState]] = {}
 _NO_LISTINGS: Final[dict[object, Listing]] = {}
 
 
@@ -53,7 +54,7 @@ class Actor(ActorFields):
     __slots__ = (
         *("_is_telling", "_observer", "_watchers", "attributes", "casts", "clock", "effects"),
         *("is_closed", "is_replica", "key", "listeners", "listings", "refuses_all", "steps"),
-        *("aimed_by", "is_stand_in", "minds_hits", "muted_up_to", "tags", "world"),
+        *("aimed_by", "is_stand_in", "minds_hits", "missiles", "muted_up_to", "tags", "world"),
     )
 
     def __init__(self, world: World, tags: TagCountContainer) -> None:
@@ -67,6 +68,8 @@ class Actor(ActorFields):
         """By the name of the ability, oldest first."""
         self.effects: dict[int, EffectState] = {}
         """By ID, oldest first."""
+        self.missiles = _NO_MISSILES
+        """By ID, oldest first. It is replaced at each change."""
         self.listings = _NO_LISTINGS
         """Each feature's own table of the effects that have it."""
         self.listeners: Listeners | None = None
@@ -89,7 +92,7 @@ class Actor(ActorFields):
         return self.listings[owner]
 
     def all_running(self) -> list[Running]:
-        return [*self.casts.values(), *self.effects.values()]
+        return [*self.casts.values(), *self.effects.values(), *self.missiles.values()]
 
     def watchers(self) -> Watchers:
         if self._watchers is None:

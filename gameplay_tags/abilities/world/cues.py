@@ -10,6 +10,7 @@ from gameplay_tags.callbacks import Listeners, Subscription, check_callable
 from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
+    from gameplay_tags.abilities.casts import ActiveMissile
     from gameplay_tags.abilities.component import AbilityComponent
 
 
@@ -26,6 +27,10 @@ class Cue(NamedTuple):
     """For an effect's burst, how far the first attribute in its ``changes`` moved."""
     target: AbilityComponent | None = None
     """For an ability's cue, the cast's target."""
+    point: tuple[float, float, float] | None = None
+    """For an ability's cue, the point that the cast is aimed at."""
+    missile: ActiveMissile | None = None
+    """For a missile's cue, the missile. Each starts and stops its own."""
 
 
 CueHandler: TypeAlias = Callable[[Cue], object]
@@ -56,7 +61,7 @@ class CueBoard:
         self._steps = steps
         self._listeners = Listeners()
         self._handlers: dict[Subscription, _Handlers] = {}
-        self._showing: dict[tuple[AbilityComponent, GameplayTag], _Showing] = {}
+        self._showing: dict[tuple[AbilityComponent, GameplayTag, object], _Showing] = {}
 
     def add_handlers(
         self,
@@ -86,20 +91,22 @@ class CueBoard:
 
     def turn_on(self, cues: Iterable[Cue]) -> None:
         for cue in cues:
-            if (showing := self._showing.get((cue.component, cue.tag))) is None:
-                showing = self._showing[cue.component, cue.tag] = _Showing(cue)
+            if (showing := self._showing.get((cue.component, cue.tag, cue.missile))) is None:
+                showing = self._showing[cue.component, cue.tag, cue.missile] = _Showing(cue)
             showing.count += 1
             if showing.count == 1 and self._listeners:
                 self._steps.tell(self._sync, showing)
 
-    def turn_off(self, tags: Iterable[GameplayTag], component: AbilityComponent) -> None:
+    def turn_off(
+        self, tags: Iterable[GameplayTag], component: AbilityComponent, missile: object = None
+    ) -> None:
         for tag in tags:
-            showing = self._showing[component, tag]
+            showing = self._showing[component, tag, missile]
             showing.count -= 1
             if not showing.count and (self._listeners or showing.started):
                 self._steps.tell(self._sync, showing)
             elif not showing.count:
-                del self._showing[component, tag]
+                del self._showing[component, tag, missile]
 
     def is_heard(self) -> bool:
         return bool(self._listeners)
@@ -130,8 +137,11 @@ class CueBoard:
         """Stop the handlers that should not be showing the cue, and start those that should."""
         cue = showing.cue
         wanted = self._nearest(cue.tag) if showing.count else []
-        if not showing.count and self._showing.get((cue.component, cue.tag)) is showing:
-            del self._showing[cue.component, cue.tag]
+        if (
+            not showing.count
+            and self._showing.get((cue.component, cue.tag, cue.missile)) is showing
+        ):
+            del self._showing[cue.component, cue.tag, cue.missile]
         for listed in (
             [one for one in showing.started if one not in wanted] if showing.started else ()
         ):

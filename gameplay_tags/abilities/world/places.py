@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from gameplay_tags.abilities.definitions import as_number
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
 
 Point: TypeAlias = tuple[float, float, float]
+Walls: TypeAlias = Callable[[Point, Point], Iterable[float] | None]
 
 
 class Places(Protocol):

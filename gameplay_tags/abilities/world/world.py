@@ -10,7 +10,7 @@ from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.world.clock import Clock
 from gameplay_tags.abilities.world.cues import CueBoard
 from gameplay_tags.abilities.world.dice import Dice
-from gameplay_tags.abilities.world.places import Places
+from gameplay_tags.abilities.world.places import Places, Walls
 from gameplay_tags.abilities.world.steps import Steps
 from gameplay_tags.callbacks import Listeners, defer
 
@@ -31,6 +31,7 @@ class World:
         self.hit_listeners = Listeners()
         self.is_polled = is_polled
         self.places: Places | None = None
+        self.walls: Walls | None = None
         self.actors: WeakValueDictionary[int, AbilityComponent] = WeakValueDictionary()
         """By key, oldest first. One that the game has dropped goes, unless a timer holds it."""
         self.kept_actors: dict[int, AbilityComponent] = {}

@@ -1,0 +1,40 @@
+"""What carries an ability's effects to where it is aimed."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar
+
+from gameplay_tags.abilities.definitions.amounts import Amount, StoredAmount
+from gameplay_tags.abilities.definitions.base import Record
+from gameplay_tags.abilities.definitions.fields import Stored, declare_field
+from gameplay_tags.containers import NamedTags
+from gameplay_tags.tag import TagsLike
+
+
+@dataclass(frozen=True, eq=False)
+class Missile(Record):
+    """For an ability's ``missile``: it leaves at execution, and takes effect where it lands.
+
+    >>> arrow = Missile(speed=22, radius=0.9, pierce=1)
+
+    Raises:
+        RuleError: A field is malformed.
+    """
+
+    _noun: ClassVar[str] = "missile"
+
+    speed: Stored[Amount, StoredAmount] = declare_field("amount", "Units a second.", 0)
+    _: KW_ONLY
+    radius: Stored[Amount, StoredAmount] = declare_field(
+        "amount", "Aimed at a point, it stops at an actor this near to its path.", 0
+    )
+    pierce: Stored[Amount, StoredAmount] = declare_field(
+        "amount", "How many of those it hits and passes through.", 0
+    )
+    cues: Stored[TagsLike, NamedTags] = declare_field("tags", "On while it flies.", ())
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if isinstance(self.speed, float) and self.speed <= 0:
+            raise self._fault("speed", "A missile needs a speed above 0.")
