@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from direct.interval.FunctionInterval import Func, Wait
 from direct.interval.MetaInterval import Sequence
-from panda3d.core import AudioSound, NodePath
+from panda3d.core import AudioSound, LPoint3, NodePath
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import quote
 from panda_integration.combat.components import ability_system, node_of
 from panda_integration.filenames import find_file, not_found, to_filename
 from panda_integration.plugin import current_plugin
-from panda_integration.scene import AnyPath
+from panda_integration.scene import AnyPath, current_scene
 
 if TYPE_CHECKING:
-    from gameplay_tags.abilities import Cue
+    from gameplay_tags.abilities import ActiveMissile, Cue
 
 Model: TypeAlias = AnyPath | str | PathLike[str]
 Sound: TypeAlias = AudioSound | str | PathLike[str]
@@ -30,8 +31,10 @@ def show_cue(
     model: Model | None = None,
     sound: Sound | None = None,
     interval: MakeInterval | None = None,
+    *,
+    at_point: bool = False,
 ) -> gt.Subscription:
-    """Show something on each actor for as long as it has a cue.
+    """Show something on each actor for as long as it has a cue. A missile's model follows it.
 
     Args:
         tag: The cue.
@@ -39,6 +42,7 @@ def show_cue(
         sound: A sound or its file. It loops while any actor has the cue.
         interval: Makes an interval to loop, from the copy or, with no model, from the actor's node.
             When the cue stops, it is put back to its start.
+        at_point: Put the model where the cast is aimed, if it has a point, and not on the actor.
 
     Raises:
         OSError: The model cannot be loaded.
@@ -46,11 +50,14 @@ def show_cue(
     """
     template, audio = _load(model, sound, interval)
     showing: dict[Cue, tuple[AnyPath | None, Any]] = {}
+    following: dict[Cue, gt.Subscription] = {}
 
     def start(cue: Cue) -> None:
         node = node_of(cue.component)
-        copy = NodePath.copy_to(template, node) if template and node else None
+        copy = _place(template, cue, node, at_point) if template and node else None
         showing[cue] = copy, None
+        if copy is not None and cue.missile is not None:
+            following[cue] = current_scene().each_frame(partial(_follow, copy, cue.missile))
         if audio is not None and len(showing) == 1:
             audio.set_loop(True)
             audio.play()
@@ -60,6 +67,8 @@ def show_cue(
 
     def stop(cue: Cue) -> None:
         copy, playing = showing.pop(cue, (None, None))
+        if cue in following:
+            following.pop(cue).cancel()
         if playing is not None:
             playing.pause()
             playing.setT(0)
@@ -77,6 +86,8 @@ def show_burst(
     sound: Sound | None = None,
     interval: MakeInterval | None = None,
     seconds: float = 0.5,
+    *,
+    at_point: bool = False,
 ) -> gt.Subscription:
     """Show something once at each burst of a cue: a hit, a tick or an ability's execution.
 
@@ -86,6 +97,7 @@ def show_burst(
         sound: A sound or its file, to play.
         interval: Makes an interval to play, from the copy or, with no model, from the actor's node.
         seconds: How long the copy stays, if there is no interval.
+        at_point: Put the model where the cast is aimed, if it has a point, and not on the actor.
 
     Raises:
         OSError: The model cannot be loaded.
@@ -99,7 +111,7 @@ def show_burst(
             audio.play()
         if not (node := node_of(cue.component)) or not (template or interval):
             return
-        copy, key = NodePath.copy_to(template, node) if template else NodePath(), object()
+        copy, key = _place(template, cue, node, at_point) if template else NodePath(), object()
         body = interval(copy or node) if interval else Wait(seconds)
         steps: list[Any] = [body, Func(copy.detach_node), Func(playing.pop, key, None)]
         playing[key] = Sequence(*steps)
@@ -114,6 +126,23 @@ def show_burst(
     subscription = gt.Subscription(burst, stop)
     current_plugin().on_uninstall(subscription.cancel)
     return subscription
+
+
+def _place(template: AnyPath, cue: Cue, node: AnyPath, at_point: bool) -> AnyPath:
+    """A copy of the model: on the actor, at the cue's point, or where its missile is."""
+    point = cue.missile.position if cue.missile else cue.point if at_point else None
+    copy = NodePath.copy_to(template, node if point is None else current_scene().render)
+    if point is not None:
+        copy.set_pos(*point)
+    return copy
+
+
+def _follow(model: AnyPath, missile: ActiveMissile) -> None:
+    """Move it, with its Y axis along the way that it is going."""
+    place = LPoint3(*missile.position)
+    if place != model.get_pos():
+        model.look_at(place)
+        model.set_pos(place)
 
 
 def _load(

@@ -9,7 +9,7 @@ from panda3d.core import Filename, Multifile, NodePath, VirtualFileSystem
 
 import gameplay_tags as gt
 import panda_integration as pgt
-from gameplay_tags.abilities import ENDLESS, Ability, AbilityComponent, Effect, RuleError
+from gameplay_tags.abilities import ENDLESS, Ability, AbilityComponent, Effect, Missile, RuleError
 
 GLOW = Effect("glow", duration=ENDLESS, cues="Effect.Chill")
 
@@ -62,6 +62,31 @@ def test_a_burst_shows_once_and_goes(orc, step):
     assert orc.get_num_children() == 2
     step(seconds=0.2)
     assert (orc.get_num_children(), ivalMgr.getIntervalsMatching("*")) == (0, [])
+
+
+def test_a_model_can_mark_a_casts_point_and_follow_its_missile(plugin, orc, step):
+    def shown():
+        models = plugin.base.render.find_all_matches("box*")
+        return [(round(one.get_x()), round(one.get_h())) for one in models]
+
+    pgt.show_cue("Effect", "models/box", at_point=True)
+    pgt.show_burst("Team", "models/box", seconds=0.1, at_point=True)
+    bolt = Ability(
+        "bolt",
+        aim="point",
+        cast_time=1,
+        active_cues="Effect",
+        cues="Team",
+        missile=Missile(6, cues="Effect.Chill"),
+    )
+    pgt.abilities_of(orc).activate(bolt, point=(9, 0, 0))
+    assert shown() == [(9, 0)]
+    step(seconds=1.05)
+    assert sorted(shown()) == [(0, -90), (9, 0)]
+    step(seconds=0.5)
+    assert shown() == [(3, -90)]
+    step(seconds=1.1)
+    assert (shown(), orc.get_num_children()) == ([], 0)
 
 
 def test_a_missing_sound_or_a_shared_interval_is_refused_at_once(orc):
