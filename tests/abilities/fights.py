@@ -10,9 +10,11 @@ from gameplay_tags.abilities import (
     AbilitySystem,
     Attribute,
     Effect,
+    Missile,
     Reaction,
     absorb,
     add,
+    circle,
     cooldown,
     multiply,
     override,
@@ -156,7 +158,11 @@ EFFECTS = [
     ),
     Effect("mark", duration=ENDLESS, ends_when="State.Dead", ongoing="!Team", cues="Cue.Cast"),
 ]
-ABILITIES = [BOLT, DASH, BEAM, KICK]
+DART = Ability("dart", range=12, missile=Missile(7, cues="Cue.Cast"), target_effects=[HIT, BURN])
+BOMB = Ability(
+    "bomb", aim="point", missile=Missile(9, radius=2, pierce=1), area=circle(3), target_effects=HIT
+)
+ABILITIES = [BOLT, DASH, BEAM, KICK, DART, BOMB]
 RULES = [*EFFECTS, *ABILITIES]
 
 
@@ -169,6 +175,7 @@ class Fight:
         for actor in self.actors.values():
             if actors is None:
                 actor.attributes.define(STATS)
+                actor.position = ("abc".index(actor.owner) * 4, 0)
             self.listen(actor)
         self.world.on_cue("Cue", **{k: self.noter(k, self.cue) for k in ("start", "stop", "burst")})
 
@@ -202,7 +209,7 @@ class Fight:
     def move(self, rng):
         actor, other = rng.choices(list(self.actors.values()), k=2)
         values, payload = {"charge": rng.choice([1, 1.7, 2])}, rng.choice([None, (1, [2.5, {}])])
-        match rng.choice("uuuuaaaaaacccgertlh"):
+        match rng.choice("uuuuaaaaaacccgertlhm"):
             case "u":
                 return self.world.update(rng.choice([0.1, 0.3, 1 / 60, rng.random()]))
             case "a":
@@ -219,6 +226,8 @@ class Fight:
                 return rng.choice(actor.effects).remove(stacks=1)
             case "t":
                 return actor.tags.set(rng.choice(["Team.Enemy", "Effect.Wet"]), rng.random() < 0.3)
+            case "m":
+                actor.position = (rng.uniform(0, 14), rng.uniform(0, 3))
             case "h":
                 return actor.attributes.set_base(HEALTH, rng.choice([0, 5, 100, 100]))
             case "l" if actor.effects:
@@ -242,6 +251,7 @@ def readings(actor, digits=20):
             (one.name, one.id, one.stacks, one.is_on, round(one.time_left, digits), one.duration)
             for one in actor.effects
         ],
+        "missiles": [(str(one), one.id) for one in actor.missiles],
         "shields": [one.absorb_left(HEALTH) for one in actor.effects],
         "sources": [one.source and one.source.owner for one in (*actor.effects, *actor.casts)],
         "casts": [

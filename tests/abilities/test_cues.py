@@ -14,7 +14,8 @@ class Handler:
         self.subscription = world.on_cue(tag, start=self.start, stop=self.showing.remove)
 
     def start(self, cue):
-        assert (cue.component, cue.tag) not in {(one.component, one.tag) for one in self.showing}
+        others = {(one.component, one.tag, one.missile) for one in self.showing}
+        assert (cue.component, cue.tag, cue.missile) not in others
         self.showing.add(cue)
         self.starts += 1
 
@@ -26,6 +27,7 @@ def wanted(fight):
         for actor in fight.actors.values()
         for tags in [e.effect.cues for e in actor.effects if e.is_on]
         + [cast.ability.active_cues for cast in actor.casts]
+        + [one.ability.missile.cues for one in actor.missiles]
         for tag in tags
     }
 

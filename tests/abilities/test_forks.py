@@ -4,6 +4,7 @@ import json
 import pickle
 import random
 import weakref
+from collections import Counter
 
 import pytest
 
@@ -66,13 +67,14 @@ def test_a_world_can_take_on_what_happened_in_its_fork(seed):
     fight = Fight()
     fight.play(seed, 50)
     showing = set()
-    fight.world.on_cue("Cue", lambda cue: showing.add(cue[:2]), lambda cue: showing.remove(cue[:2]))
+    fight.world.on_cue("Cue", showing.add, showing.remove)
     fork = fight.fork()
     fork.play(-seed, 50)
     fight.world.restore(fork.world)
     in_fork = []
     fork.world.on_cue("Cue", in_fork.append)
-    assert showing == {(cue.tag, fight.world.twin(cue.component)) for cue in in_fork}
+    expected = Counter((cue.tag, fight.world.twin(cue.component)) for cue in in_fork)
+    assert Counter(cue[:2] for cue in showing) == expected
     assert go_on(fight, seed) == go_on(fork, seed)
 
 

@@ -20,7 +20,7 @@ def sorted_leaves(update):
     """With each moment as seconds from the update's time, and no variants."""
 
     def plain(key, value):
-        if key in ("time", "ends", "started", "paused_at"):
+        if key in ("time", "ends", "started", "paused_at", "moved_at"):
             return (value - update["time"]) / 705_600_000
         if isinstance(value, dict):
             return {key: plain(key, value[key]) for key in sorted(value) if key != "variant"}
