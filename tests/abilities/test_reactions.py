@@ -302,9 +302,11 @@ def test_a_fight_agrees_with_exact_fractions_and_its_hits_add_up(seed):
 
 
 def test_a_last_life_cannot_be_used_twice_before_it_is_spent(hero):
-    hero.apply(reacting(Reaction("died", apply=[REVIVE, HURT], numbers={"damage": 99}, spend=1)))
+    hero.apply(
+        reacting(Reaction("died", apply=[GAIN, REVIVE, HURT], numbers={"damage": 99}, spend=1))
+    )
     hero.apply(HURT, values={"damage": 500})
-    assert (hero.tags.has("State.Dead"), hero.effects) == (True, [])
+    assert (hero.tags.has("State.Dead"), hero.effects, gains(hero)) == (True, [], 1)
 
 
 def test_a_reaction_keeps_its_rest_when_a_load_moves_the_clock(system, hero):
