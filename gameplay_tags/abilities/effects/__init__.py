@@ -17,6 +17,7 @@ from gameplay_tags.abilities.effects.feature import (
     EffectPlan,
     Feature,
     Term,
+    lone_add,
     oldest_guards,
 )
 from gameplay_tags.abilities.effects.lifecycle import (

@@ -191,9 +191,8 @@ class EffectPlan:
         """Whether it may read attributes as it comes on."""
         self.is_only_a_hit = bool(effect.changes) and not self.is_lasting and len(self.applied) == 1
         is_bare = self.is_only_a_hit and len(self.refusal) == 1 and effect.stacks is None
-        lone = self.terms[0] if is_bare and len(self.terms) == 1 else None
-        is_plain = lone and lone.operation == "add" and lone.modifier.when is None
-        self.bare_hit = (lone.tag, lone.fixed) if lone and is_plain and lone.fixed else None
+        lone = lone_add(self.terms) if is_bare else None
+        self.bare_hit = (lone.tag, lone.fixed) if lone and lone.fixed else None
         """Its attribute and amount, if it is nothing but one constant ``add``."""
         for moment in (EFFECT_GUARDS, CAST_GUARDS):
             for feature in self._concerned_with(moment):
@@ -223,3 +222,10 @@ def oldest_guards(actor: Actor, moment: str) -> list[tuple[Feature, Running]]:
     """Each feature that may refuse something, with the oldest effect or cast that has it."""
     guards = [(feature, next(iter(own))) for feature, own in actor.listings[moment].items()]
     return sorted(guards, key=lambda guard: guard[1].id)
+
+
+def lone_add(terms: list[Term]) -> Term | None:
+    """The only term, if it is an ``add`` with no ``when``."""
+    if len(terms) == 1 and terms[0].operation == "add" and terms[0].modifier.when is None:
+        return terms[0]
+    return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from gameplay_tags.abilities.definitions import Effect, Operation, tidy, toward_zero
-from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, Stack, Term
+from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, Stack, Term, lone_add
 from gameplay_tags.abilities.hits import react_to_death, remember_outgoing, strike
 from gameplay_tags.abilities.numbers import AttributeState, Parts, finite, part_of, total_of
 from gameplay_tags.abilities.world import NEVER
@@ -20,9 +20,7 @@ class Changes(Feature):
         self.terms = plan.terms_of("changes")
         self.as_written = list(enumerate(self.terms))
         self.waits_for_tick = plan.period != NEVER and not plan.effect.tick_on_apply
-        change = self.terms[0].modifier
-        is_one_add = len(self.terms) == 1 and change.operation is _ADD and change.when is None
-        self.lone_add = self.terms[0] if is_one_add else None
+        self.lone_add = lone_add(self.terms)
         plan.apply_quietly = self.make_quietly
         self.has_several = len({term.tag for term in self.terms}) > 1
 
