@@ -408,11 +408,8 @@ class AbilityComponent:
             values: Numbers for their formulas.
         """
         self._actor.check_is_authority()
-        numbers, steps = read_values(values) if values else NO_VALUES, self._actor.steps
-        for other in (source, target):
-            if isinstance(other, AbilityComponent):
-                self._check_other(other)
-        event = GameplayEvent(request(tag), payload, source, target, numbers)
+        steps = self._actor.steps
+        event = event_in(self._actor.world, tag, payload, source, target, values)
         if steps.depth:
             steps.count_start(self._actor, event.tag)
         return steps.run(deliver_event, (self,), event)
@@ -504,11 +501,7 @@ class AbilityComponent:
         refuse_copy("An actor")
 
     def _check_other(self, other: object) -> None:
-        ours, theirs = self._actor.world, _expect(AbilityComponent, other)._actor.world
-        if theirs is not ours and theirs.lineage is ours.lineage:
-            raise ArgumentValueError(
-                f"{other!r} is in another fork of this world. Pass world.twin() of it."
-            )
+        _check_fork(self._actor.world, _expect(AbilityComponent, other))
 
     def _apply(self, effect: Effect, stack: Stack) -> EffectState | Refusal:
         return apply_effect(self, plan_of(effect), stack)
@@ -570,3 +563,27 @@ def _expect(kind: type[_Expected], value: object) -> _Expected:
         )
         raise ArgumentTypeError(f"Expected an {kind.__name__}, not {type(value).__name__}.{hint}")
     return value
+
+
+def _check_fork(ours: World, other: AbilityComponent) -> None:
+    theirs = other._actor.world
+    if theirs is not ours and theirs.lineage is ours.lineage:
+        raise ArgumentValueError(
+            f"{other!r} is in another fork of this world. Pass world.twin() of it."
+        )
+
+
+def event_in(
+    world: World,
+    tag: TagLike,
+    payload: object,
+    source: AbilityComponent | None,
+    target: AbilityComponent | None,
+    values: Mapping[str, float] | None,
+) -> GameplayEvent:
+    """The event that a ``send_event`` in this world was given, checked."""
+    numbers = read_values(values) if values else NO_VALUES
+    for other in (source, target):
+        if isinstance(other, AbilityComponent):
+            _check_fork(world, other)
+    return GameplayEvent(request(tag), payload, source, target, numbers)

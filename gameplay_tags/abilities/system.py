@@ -7,11 +7,10 @@ from numbers import Real
 from random import Random
 from typing import Any, NoReturn
 
-from gameplay_tags.abilities.casts import Cast, GameplayEvent, deliver_event
-from gameplay_tags.abilities.component import AbilityComponent
+from gameplay_tags.abilities.casts import Cast, deliver_event
+from gameplay_tags.abilities.component import AbilityComponent, event_in
 from gameplay_tags.abilities.errors import RuleLoopError, refuse_copy
 from gameplay_tags.abilities.hits import Hit
-from gameplay_tags.abilities.numbers import read_values
 from gameplay_tags.abilities.refusals import Refusal
 from gameplay_tags.abilities.reloading import catch_up
 from gameplay_tags.abilities.state import (
@@ -128,7 +127,7 @@ class AbilitySystem:
         ``tag``, ``payload``, ``source``, ``target`` and ``values`` are as for a component's.
         """
         world = self._world
-        event = GameplayEvent(request(tag), payload, source, target, read_values(values or {}))
+        event = event_in(world, tag, payload, source, target, values)
         everyone = [one for _, one in sorted(world.actors.items())]
         hearing = [one for one in everyone if not (one._actor.is_closed or one._actor.is_replica)]
         if world.steps.depth:

@@ -200,6 +200,7 @@ def test_a_fork_refuses_an_actor_of_its_original(system, hero, troll):
         lambda: twin.activate(poke, troll),
         lambda: twin.apply(STUN, troll),
         lambda: twin.send_event("Event.Hit", source=troll),
+        lambda: system.fork().send_event("Event.Hit", source=troll),
     ):
         with pytest.raises(gt.GameplayTagError, match="twin"):
             mistake()
