@@ -20,6 +20,7 @@ from gameplay_tags.formats import (
 from gameplay_tags.limits import MAX_BAKED_BYTES, MAX_PROBLEMS, MAX_SOURCE_BYTES
 from gameplay_tags.queries import as_query
 from gameplay_tags.registry import declared_tags
+from gameplay_tags.space import Crowd, Strips
 from gameplay_tags.tag import request_all
 
 __all__ = [
@@ -29,8 +30,10 @@ __all__ = [
     "MAX_SOURCE_BYTES",
     "REBAKE",
     "Call",
+    "Crowd",
     "Failures",
     "Listeners",
+    "Strips",
     "as_query",
     "check_file_count",
     "check_size",

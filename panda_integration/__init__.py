@@ -3,6 +3,7 @@
 from panda_integration.combat import (
     abilities_of,
     ability_system,
+    aura,
     load_rules,
     node_of,
     play,
@@ -36,7 +37,7 @@ from panda_integration.scene import (
     try_get_tags,
     wait_for,
 )
-from panda_integration.space import Located, aura, find_actors, locate, nearest_actor, watch_actors
+from panda_integration.space import Located, find_actors, locate, nearest_actor, watch_actors
 
 __all__ = [
     "LOADED_EVENT",

@@ -9,7 +9,18 @@ import pytest
 
 from tests.vocabulary import ROOT
 
-FOLDERS = ["casts", "effects", "features", "hits", "numbers", "records", "space", "state", "world"]
+FOLDERS = [
+    "auras",
+    "casts",
+    "effects",
+    "features",
+    "hits",
+    "numbers",
+    "records",
+    "space",
+    "state",
+    "world",
+]
 # These hold what games see, and compiling would take their docstrings and their error messages.
 INTERPRETED = [
     "__init__.py",

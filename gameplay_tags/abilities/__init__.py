@@ -1,6 +1,5 @@
 """Attributes, effects, abilities and cues, ruled by tags. No engine: the game passes in time."""
 
-from gameplay_tags.abilities.auras import AuraStacks
 from gameplay_tags.abilities.casts import ActiveMissile, Cast, GameplayEvent, Status, Wait
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.definitions import (
@@ -14,6 +13,7 @@ from gameplay_tags.abilities.definitions import (
     Amount,
     Area,
     Attribute,
+    Aura,
     Cooldown,
     Effect,
     Formula,
@@ -47,6 +47,7 @@ from gameplay_tags.abilities.errors import (
     RuleError,
     RuleLoopError,
 )
+from gameplay_tags.abilities.held_auras import hold_aura
 from gameplay_tags.abilities.hits import Hit, Occasion
 from gameplay_tags.abilities.numbers import AttributeChange, Attributes, HeldModifier
 from gameplay_tags.abilities.previews import Preview
@@ -64,9 +65,10 @@ from gameplay_tags.abilities.rule_files import (
     parse_rules,
     rule_schema,
 )
+from gameplay_tags.abilities.space import Places
 from gameplay_tags.abilities.state import UPDATE_SHAPE, Definitions, Mirror, Recorder, Update
 from gameplay_tags.abilities.system import AbilitySystem
-from gameplay_tags.abilities.world import TICKS_A_SECOND, Cue, Places
+from gameplay_tags.abilities.world import TICKS_A_SECOND, Cue
 
 __all__ = [
     "ENDLESS",
@@ -82,7 +84,7 @@ __all__ = [
     "Attribute",
     "AttributeChange",
     "Attributes",
-    "AuraStacks",
+    "Aura",
     "Cast",
     "Cooldown",
     "Cue",
@@ -123,6 +125,7 @@ __all__ = [
     "circle",
     "cone",
     "cooldown",
+    "hold_aura",
     "inspect_rules",
     "is_rule_file_name",
     "line",

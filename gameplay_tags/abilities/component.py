@@ -50,7 +50,8 @@ from gameplay_tags.abilities.lifetime import become_kind, close_actor, expire_al
 from gameplay_tags.abilities.numbers import NO_VALUES, Attributes, read_values
 from gameplay_tags.abilities.previews import Arguments, Preview, preview_of
 from gameplay_tags.abilities.refusals import Reason, Refusal
-from gameplay_tags.abilities.world import Actor, World, as_point
+from gameplay_tags.abilities.space import as_point
+from gameplay_tags.abilities.world import Actor, World
 from gameplay_tags.callbacks import Subscription, check_callable
 from gameplay_tags.counts import TagCountContainer
 from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError, quote
@@ -127,17 +128,19 @@ class AbilityComponent:
     def position(self) -> tuple[float, float, float] | None:
         """Where it is. Set it as the actor moves, unless it is on a node: it is then the node's."""
         actor = self._actor
-        places = actor.world.places
+        places = actor.world.space.places
         return (places and places.position_of(self)) or actor.position
 
     @position.setter
     def position(self, given: Iterable[float]) -> None:
         actor, point = self._actor, as_point(given)
         actor.check_is_authority()
-        if actor.world.places is None or not actor.world.places.move(self, point):
+        space = actor.world.space
+        if space.places is None or not space.places.move(self, point):
             actor.position = point
-            if actor.listeners:
-                actor.steps.run(actor.note_change)
+        space.note_move(actor)
+        if actor.listeners:
+            actor.steps.run(actor.note_change)
 
     def become(self, kind: ActorKind) -> None:
         """Replace its plain tags, attributes, abilities and effects with those of a ``kind``.
@@ -207,6 +210,8 @@ class AbilityComponent:
         """
         if self._actor.is_replica:
             self._actor.check_is_authority()
+        if (auras := self._actor.world.auras) is not None:
+            auras.before_action(False)
         return self._new_cast(ability, target, source, payload, values, point).activate()
 
     def status(
@@ -321,6 +326,8 @@ class AbilityComponent:
         """
         self._actor.check_is_authority()
         wanted = request_all(tags)
+        if (auras := self._actor.world.auras) is not None:
+            auras.before_action(False)
         chosen = [ability for ability in self.abilities if ability.tags.has_any(wanted)]
         return activate_all(
             ready_now(self._new_cast(a, target, None, payload, values) for a in chosen)
@@ -412,6 +419,8 @@ class AbilityComponent:
         event = event_in(self._actor.world, tag, payload, source, target, values)
         if steps.depth:
             steps.count_start(self._actor, event.tag)
+        elif (auras := self._actor.world.auras) is not None:
+            auras.before_action(True)
         return steps.run(deliver_event, (self,), event)
 
     def on_event(self, tag: TagLike, callback: Callable[[GameplayEvent], object]) -> Subscription:
@@ -503,8 +512,10 @@ class AbilityComponent:
     def _check_other(self, other: object) -> None:
         _check_fork(self._actor.world, _expect(AbilityComponent, other))
 
-    def _apply(self, effect: Effect, stack: Stack) -> EffectState | Refusal:
-        return apply_effect(self, plan_of(effect), stack)
+    def _apply(
+        self, effect: Effect, stack: Stack, duration: float | None = None
+    ) -> EffectState | Refusal:
+        return apply_effect(self, plan_of(effect), stack, duration)
 
     def _launch(self, cast: CastState) -> None:
         launch(cast)

@@ -50,6 +50,11 @@ def close_actor(component: AbilityComponent) -> None:
     for cast in _casts_at(component):
         if cast.is_channelling():
             cast.stop(True)
+    if (auras := actor.world.auras) is not None:
+        for aura in list(auras.of_holder(actor)):  # Those that the game holds.
+            auras.close(aura)
+            if aura.subscription is not None:
+                aura.subscription.cancel()
     actor.attributes.close()
     actor.announce("closed")
     actor.steps.tell(let_go)  # Last, so that cues can still ask for the owner as they stop.
@@ -60,6 +65,8 @@ def _casts_at(component: AbilityComponent) -> list[CastState]:
 
 
 def _end_everything(component: AbilityComponent) -> None:
+    if (auras := component._actor.world.auras) is not None:
+        auras.forget_visits(component._actor)
     for running in component._actor.all_running() if component._actor.is_replica else ():
         running.discard()
     for missile in list(component._actor.missiles.values()):

@@ -53,9 +53,10 @@ def preview_of(
     rules = [rule if isinstance(rule, Effect) else rule.ability]
     rules += [active.plan.effect for one in involved for active in one._actor.effects.values()]
     if any(
-        getattr(one, "area", None) or getattr(one, "missile", None)
+        getattr(one, field, None)
         for first in rules
         for one in (first, *first.linked)
+        for field in ("area", "missile", "aura")
     ):
         involved += world._world.actors.values()
     trial = _quiet_fork(involved)
@@ -99,6 +100,7 @@ def _quiet_fork(involved: list[AbilityComponent]) -> AbilitySystem:
     sources = [stack.source for stack in stacks if stack.source is not None]
     trial = involved[0].system.fork([*involved, *sources])
     trial.time_scale, trial._world.dice.gives_means = 1, True
+    trial.update(0)  # What auras give for the latest moves is none of the preview's doing.
     for twin in list(trial._world.actors.values()):
         twin._actor.muted_up_to = twin._actor.last_id
         for cast in [*twin._actor.casts.values(), *twin._actor.missiles.values()]:

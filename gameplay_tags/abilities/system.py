@@ -13,6 +13,7 @@ from gameplay_tags.abilities.errors import RuleLoopError, refuse_copy
 from gameplay_tags.abilities.hits import Hit
 from gameplay_tags.abilities.refusals import Refusal
 from gameplay_tags.abilities.reloading import catch_up
+from gameplay_tags.abilities.space import Places, Walls
 from gameplay_tags.abilities.state import (
     Definitions,
     OnUnknown,
@@ -24,7 +25,7 @@ from gameplay_tags.abilities.state import (
     save_world,
     twin_in,
 )
-from gameplay_tags.abilities.world import TICKS_A_SECOND, CueHandler, Places, Walls, World
+from gameplay_tags.abilities.world import TICKS_A_SECOND, CueHandler, World
 from gameplay_tags.callbacks import Subscription, check_callable, notify, this_thread
 from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError
 from gameplay_tags.tag import TagLike, request
@@ -52,7 +53,7 @@ class AbilitySystem:
         self.time_scale: float = 1.0
         """Multiplies each ``update``. 0 pauses."""
         self._world = World(seed, is_polled)
-        self._world.places = places
+        self._world.space.places = places
 
     @property
     def time(self) -> float:
@@ -107,7 +108,7 @@ class AbilitySystem:
         if world.steps.depth or this_thread.dispatcher.depth:
             raise RuleLoopError("update() cannot be called from a hook or a tag callback.")
         try:
-            world.clock.advance(seconds)
+            world.advance(seconds)
         except (ExceptionGroup, RuleLoopError) as error:
             if "failure" not in self._world.listeners:
                 raise
@@ -132,6 +133,8 @@ class AbilitySystem:
         hearing = [one for one in everyone if not (one._actor.is_closed or one._actor.is_replica)]
         if world.steps.depth:
             world.steps.count_start(world, event.tag)
+        elif world.auras is not None:
+            world.auras.before_action(True)
         return world.steps.run(deliver_event, hearing, event)
 
     def on_failure(self, callback: Callable[[Exception], object]) -> Subscription:

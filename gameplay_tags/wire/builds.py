@@ -15,6 +15,7 @@ from gameplay_tags.abilities import (
     Ability,
     Area,
     Attribute,
+    Aura,
     Definitions,
     Effect,
     Formula,
@@ -202,7 +203,9 @@ def _text(value: object) -> str:
         return (
             f"tune({value.number}, of={_text(value.of)}, {value.operation}={_text(value.amount)})"
         )
-    if isinstance(value, (Reaction, Attribute, Missile)):
+    if isinstance(value, Effect):
+        return _text(value.name)
+    if isinstance(value, (Reaction, Attribute, Missile, Aura)):
         return "{" + ", ".join(f"{name}={text}" for name, text in _fields(value).items()) + "}"
     if isinstance(value, Mapping):
         return "{" + ", ".join(sorted(f"{_text(k)}: {_text(v)}" for k, v in value.items())) + "}"

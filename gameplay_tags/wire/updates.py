@@ -78,6 +78,15 @@ class UpdateCodec:
                 }
             return entry
 
+        def known_report(entry: dict[str, Any]) -> dict[str, Any] | None:
+            """Replicas need no instant effect, so a report may name one that the build lacks."""
+            entry = entry | {
+                key: short(entry[key]) for key in ("effect", "ability") if key in entry
+            }
+            if "tags" in entry:
+                entry["tags"] = [name for name in entry["tags"] if name in self._known["tag"]]
+            return entry if is_known("tag", entry.get("tag") or entry["attribute"]) else None
+
         known = dict(update)
         for key, part in update.items():
             if key in ("tags", "attributes"):
@@ -89,8 +98,10 @@ class UpdateCodec:
                 }
             elif key == "abilities":
                 known[key] = [short(one) for one in part if is_known("ability", one["name"])]
-            elif key == "bursts":
-                known[key] = [one for one in part if is_known("tag", one["tag"])]
+            elif key in ("bursts", "hits"):
+                known[key] = [one for one in map(known_report, part) if one is not None]
+        if len(known.get("hits", ())) < len(update.get("hits", ())):  # Their numbers have moved.
+            known["bursts"] = [one | {"hit": 0} for one in known.get("bursts", ())]
         self._write(out := Writer(_UPDATE, update["time"]), known)
         return out.finish("update", MAX_PACKET_BYTES)
 

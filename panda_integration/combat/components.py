@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import sys
-from functools import partial
 from typing import TYPE_CHECKING
 
 from panda3d.core import ClockObject, NodePath
 
 import gameplay_tags as gt
-from gameplay_tags.adapter import run_all
 from panda_integration.combat.places import NodePlaces
-from panda_integration.scene import AnyPath, NodeLike, Scene, actor_of, current_scene, tags_of
+from panda_integration.scene import AnyPath, NodeLike, actor_of, current_scene, tags_of
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import AbilityComponent, AbilitySystem
@@ -24,27 +22,11 @@ def ability_system() -> AbilitySystem:
         from gameplay_tags.abilities import AbilitySystem  # Not every game uses abilities.
 
         system = scene.ability_system = AbilitySystem(
-            is_polled=_is_pandas_own, places=NodePlaces(scene)
+            is_polled=_is_pandas_own, places=NodePlaces(scene, None, abilities_of)
         )
         clock = ClockObject.get_global_clock()
         scene.each_frame(lambda: system.update(max(0.0, clock.dt) * game_speed()), early=True)
-        system.on_load(partial(_drop_unclaimed_stacks_soon, scene))
     return scene.ability_system
-
-
-def _drop_unclaimed_stacks_soon(scene: Scene) -> None:
-    """After a load, auras get one frame to find their stacks again. The rest then go."""
-    from gameplay_tags.abilities import AuraStacks
-
-    def at_the_start_of_a_frame() -> None:
-        def at_its_end() -> None:
-            late.cancel()
-            run_all([partial(AuraStacks.drop_unclaimed, one) for one in scene.component_homes])
-
-        early.cancel()
-        late = scene.each_frame(at_its_end)
-
-    early = scene.each_frame(at_the_start_of_a_frame, early=True)
 
 
 def game_speed() -> float:

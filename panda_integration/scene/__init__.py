@@ -1,6 +1,7 @@
 """A scene's actors: their table, adoption and lifetime, the engine's hooks, and search."""
 
 from panda_integration.scene.actors import (
+    NOWHERE,
     Address,
     Origin,
     RoundRobin,
@@ -27,6 +28,7 @@ from panda_integration.scene.graph import (
     path_of,
 )
 from panda_integration.scene.hooks import patch_engine
+from panda_integration.scene.members import members_of
 from panda_integration.scene.model_files import (
     encode_bam,
     forget_cached,
@@ -51,12 +53,14 @@ from panda_integration.scene.nodes import (
     try_get_tags,
 )
 from panda_integration.scene.scene import Scene
-from panda_integration.scene.search import every_place, find_actors
+from panda_integration.scene.search import Locator, find_actors
 from panda_integration.scene.watchers import Visit, watch_anywhere
 
 __all__ = [
+    "NOWHERE",
     "Address",
     "AnyPath",
+    "Locator",
     "NodeLike",
     "Origin",
     "PathFinder",
@@ -72,13 +76,13 @@ __all__ = [
     "below_any",
     "current_scene",
     "encode_bam",
-    "every_place",
     "find_actors",
     "forget_cached",
     "is_egg",
     "is_gltf",
     "load_afresh",
     "make_current",
+    "members_of",
     "name_bytes",
     "name_of",
     "nearest_tagged",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -47,19 +47,16 @@ def find_actors(query: gt.QueryLike, under: NodeLike | None = None) -> list[AnyP
     return results
 
 
-def every_place(
-    scene: Scene, query: gt.QueryLike, under: AnyPath
-) -> Iterator[tuple[list[TaggedActor], list[AnyPath]]]:
-    """In blocks: the actors that match, in the order of tagging, once for each of their paths."""
-    found, locator = None, Locator(under)
+def matches_below(scene: Scene, query: gt.QueryLike, under: AnyPath) -> list[TaggedActor]:
+    """The actors that match, in the order of tagging. Some may be stashed, or elsewhere."""
+    found = None
     if scene.table.is_main_thread():
         scene.catch_up()
         found = scene.table.index.find(query)
     is_branch = under != scene.render
     if found is None or (is_branch and len(found) > _BLOCK and _is_smaller(under, len(found))):
         found = scene.table.among(map(NodePath.node, _walk(scene, under, as_query(query))))
-    for start in range(0, len(found), _BLOCK):
-        yield locator.every_path(found[start : start + _BLOCK])
+    return found
 
 
 def _is_smaller(branch: AnyPath, size: int) -> bool:
@@ -92,8 +89,10 @@ class Locator:
         paths = [actor.path for actor in actors]
         return paths if self._are_shown(paths, set(map(NodePath.get_parent, paths))) else None
 
-    def every_path(self, actors: list[TaggedActor]) -> tuple[list[TaggedActor], list[AnyPath]]:
-        """Each path to each actor, and beside it the actor. Only an instance has several."""
+    def every_path(
+        self, actors: list[TaggedActor]
+    ) -> tuple[list[TaggedActor], list[AnyPath], set[AnyPath] | None]:
+        """Each path to each actor, beside it the actor, and their parents if none is instanced."""
         paths = [actor.path for actor in actors]
         if not self._are_shown(paths, parents := set(map(NodePath.get_parent, paths))):
             found = self.paths(actors)
@@ -103,10 +102,17 @@ class Locator:
         instances, nodes = self._instances, [actor.node for actor in actors]
         has_one_parent = set(map(PandaNode.get_num_parents, nodes)) == {1}
         if has_one_parent and instances.have_one_way_up(map(NodePath.node, parents)):
-            return actors, paths
+            return actors, paths, parents
         ways = list(map(instances.paths_to, nodes))
         repeated = [actor for actor, its_ways in zip(actors, ways, strict=True) for _ in its_ways]
-        return repeated, list(chain.from_iterable(ways))
+        return repeated, list(chain.from_iterable(ways)), None
+
+    def are_shown_once(self, paths: list[AnyPath]) -> bool:
+        """Whether each is ``under`` or below it, is not stashed, and has no instance on its way."""
+        is_shown = all(map(self._under.is_ancestor_of, paths))
+        if not is_shown or any(map(NodePath.is_stashed, paths)):
+            return False
+        return self._instances.have_one_way_up(map(NodePath.node, paths))
 
     def paths(self, actors: Sequence[TaggedActor]) -> list[AnyPath | None]:
         """Each actor's path, or None if it is stashed or elsewhere."""

@@ -10,7 +10,7 @@ from panda3d.core import NodePath
 import gameplay_tags as gt
 from gameplay_tags.adapter import Call, as_query, notify, request_all
 from panda_integration import config
-from panda_integration.scene.actors import NOWHERE, RoundRobin, TaggedActor
+from panda_integration.scene.actors import RoundRobin, TaggedActor
 from panda_integration.scene.current import current_scene
 from panda_integration.scene.graph import AnyPath, NodeLike, path_of
 from panda_integration.scene.scene import Scene
@@ -108,7 +108,8 @@ class _Watcher:
             visit = matching[actor]
             if path is None and visit is not None:
                 left.append(visit)
-                matching[actor], actor.path = None, NOWHERE
+                matching[actor] = None
+                self._scene.table.forget_path(actor)
             elif path is not None and visit is None:
                 matching[actor] = visit = Visit(path, NodePath(path))
                 entered.append(visit)

@@ -1,8 +1,18 @@
-"""Who is near: searches by distance, watchers of a place, and auras."""
+"""Who is near: searches by distance, and watchers of a place."""
 
-from panda_integration.space.auras import aura
+from panda_integration.space.places import read_radius
 from panda_integration.space.search import find_actors, nearest_actor
 from panda_integration.space.snapshots import Located, locate
+from panda_integration.space.surveys import Survey, actor_at
 from panda_integration.space.watchers import watch_actors
 
-__all__ = ["Located", "aura", "find_actors", "locate", "nearest_actor", "watch_actors"]
+__all__ = [
+    "Located",
+    "Survey",
+    "actor_at",
+    "find_actors",
+    "locate",
+    "nearest_actor",
+    "read_radius",
+    "watch_actors",
+]

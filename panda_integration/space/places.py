@@ -1,50 +1,21 @@
-"""Where actors are, and the places and distances that games ask about."""
+"""The places and distances that games ask about."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import compress, repeat
 from math import inf, isfinite
 from numbers import Real
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from panda3d.core import LPoint3, LVecBase3, LVecBase3d, NodePath, PandaNode
 
 import gameplay_tags as gt
-from panda_integration.scene import AnyPath, NodeLike, Scene, TaggedActor, every_place, path_of
-from panda_integration.space.strips import Columns, Point
+from panda_integration.scene import AnyPath, NodeLike, Scene, TaggedActor, path_of
 
 Place: TypeAlias = NodeLike | LVecBase3 | LVecBase3d | Sequence[float]
 """A node, or a point in the space of ``under``."""
 
-_COORDINATES = (LVecBase3.get_x, LVecBase3.get_y, LVecBase3.get_z)
-
-
-class Positions(NamedTuple):
-    """Actors in the order of tagging, each once for each place that it is in."""
-
-    actors: list[TaggedActor]
-    paths: list[AnyPath]
-    """The actors' own: copy one before handing it to the game."""
-    columns: Columns
-
-
-def read_positions(scene: Scene, query: gt.QueryLike, under: AnyPath) -> Positions:
-    """Where the actors that match are now, in the space of ``under``."""
-    actors: list[TaggedActor] = []
-    paths: list[AnyPath] = []
-    columns: list[list[float]] = [[], [], []]
-    for more_actors, more_paths in every_place(scene, query, under):
-        actors += more_actors
-        paths += more_paths
-        points = list(map(NodePath.get_pos, more_paths, repeat(under)))
-        for column, coordinate in zip(columns, _COORDINATES, strict=True):
-            column += map(coordinate, points)
-    if not isfinite(sum(map(sum, columns))):  # One that is at no finite place is near nothing.
-        kept = [isfinite(sum(point)) for point in zip(*columns, strict=True)]
-        actors, paths = list(compress(actors, kept)), list(compress(paths, kept))
-        columns = [list(compress(column, kept)) for column in columns]
-    return Positions(actors, paths, columns)
+Point: TypeAlias = tuple[float, float, float]
 
 
 def read_place(scene: Scene, place: Place, under: AnyPath) -> tuple[Point, TaggedActor | None]:

@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-from itertools import repeat
-from math import dist
-
-from panda3d.core import NodePath, NodePathCollection
-
 import gameplay_tags as gt
-from panda_integration.scene import AnyPath, NodeLike, current_scene, path_of
+from panda_integration.scene import AnyPath, NodeLike
 from panda_integration.scene import find_actors as find_anywhere
 from panda_integration.space.places import (
     Place,
-    Positions,
     check_has_centre,
-    read_place,
-    read_positions,
     read_radius,
 )
+from panda_integration.space.snapshots import locate
 
 
 def find_actors(
@@ -45,12 +38,7 @@ def find_actors(
     if near is None:
         check_has_centre(near, within)
         return find_anywhere(query, under)
-    (actors, paths, _), distances, places = _measure(query, near, within, under)
-    nearest = {}
-    for place in sorted(places, key=distances.__getitem__):
-        if actors[place] not in nearest:
-            nearest[actors[place]] = paths[place]
-    return list(NodePathCollection(list(nearest.values())))
+    return locate(query, under).within(near, read_radius(within))
 
 
 def nearest_actor(
@@ -68,19 +56,4 @@ def nearest_actor(
         UnknownTagError: The query names a tag that does not exist.
         ArgumentValueError: A path is empty, or ``within`` is negative.
     """
-    positions, distances, places = _measure(query, to, within, under)
-    return NodePath(positions.paths[min(places, key=distances.__getitem__)]) if places else None
-
-
-def _measure(
-    query: gt.QueryLike, near: Place, within: float | None, under: NodeLike | None
-) -> tuple[Positions, list[float], list[int]]:
-    """The matches, the distance of each, and the places in those lists of the ones in reach."""
-    scene, radius = current_scene(), read_radius(within)
-    root = scene.render if under is None else path_of(under)
-    positions = read_positions(scene, query, root)
-    point, centre = read_place(scene, near, root)
-    distances = list(map(dist, zip(*positions.columns, strict=True), repeat(point)))
-    actors = positions.actors
-    places = [n for n, far in enumerate(distances) if far <= radius and actors[n] is not centre]
-    return positions, distances, places
+    return locate(query, under).nearest(to, within)

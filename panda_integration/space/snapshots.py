@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
-
 from panda3d.core import NodePath, NodePathCollection
 
 import gameplay_tags as gt
-from panda_integration.scene import AnyPath, NodeLike, Scene, TaggedActor, current_scene, path_of
-from panda_integration.space.places import Place, read_place, read_positions, read_radius
-from panda_integration.space.strips import Point, Strips
-
-Neighbours: TypeAlias = dict[TaggedActor, AnyPath]
-"""Actors, nearest first, with their own paths: copy one before handing it to the game."""
+from panda_integration.scene import AnyPath, NodeLike, Scene, current_scene, path_of
+from panda_integration.space.places import Place, read_place, read_radius
+from panda_integration.space.surveys import Survey
 
 
 def locate(query: gt.QueryLike, under: NodeLike | None = None) -> Located:
@@ -29,31 +24,6 @@ def locate(query: gt.QueryLike, under: NodeLike | None = None) -> Located:
     return Located(scene, query, scene.render if under is None else path_of(under))
 
 
-class Snapshot:
-    """Where the actors that match a query are, as the plugin's own records."""
-
-    def __init__(self, scene: Scene, query: gt.QueryLike, under: AnyPath) -> None:
-        self._actors, self._paths, columns = read_positions(scene, query, under)
-        self._strips = Strips(columns, self._actors) if self._actors else None
-        self._taken_at = scene.lifetime.endings
-
-    def nearest(self, point: Point, radius: float, centre: TaggedActor | None) -> AnyPath | None:
-        strips = self._strips
-        while strips is not None and (found := strips.nearest(point, radius, centre)) is not None:
-            if self._actors[found].ended_at <= self._taken_at:
-                return self._paths[found]
-            strips.discard(found)
-        return None
-
-    def around(self, point: Point, radius: float, centre: TaggedActor | None) -> Neighbours:
-        inside: Neighbours = {}
-        for found in () if self._strips is None else self._strips.within(point, radius):
-            actor = self._actors[found]
-            if actor is not centre and actor.ended_at <= self._taken_at:
-                inside.setdefault(actor, self._paths[found])
-        return inside
-
-
 class Located:
     """What ``locate`` gives. Later moves and changes of tags do not show in it.
 
@@ -63,7 +33,7 @@ class Located:
 
     def __init__(self, scene: Scene, query: gt.QueryLike, under: AnyPath) -> None:
         self._scene, self._under = scene, NodePath(under)
-        self._snapshot = Snapshot(scene, query, under)
+        self._survey = Survey(scene, query, under)
 
     def nearest(self, to: Place, within: float | None = None) -> AnyPath | None:
         """The nearest of the actors, or None.
@@ -76,7 +46,7 @@ class Located:
             ArgumentValueError: The path is empty, or ``within`` is negative.
         """
         point, centre = read_place(self._scene, to, self._under)
-        path = self._snapshot.nearest(point, read_radius(within), centre)
+        path = self._survey.nearest(point, read_radius(within), centre)
         return None if path is None else path.get_ancestor(0)  # The quickest copy of a path.
 
     def within(self, near: Place, radius: float) -> list[AnyPath]:
@@ -90,5 +60,5 @@ class Located:
             ArgumentValueError: The path is empty, or the radius is negative.
         """
         point, centre = read_place(self._scene, near, self._under)
-        inside = self._snapshot.around(point, read_radius(radius), centre)
+        inside = self._survey.around(point, read_radius(radius), centre)
         return list(NodePathCollection(list(inside.values())))

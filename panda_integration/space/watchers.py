@@ -10,7 +10,7 @@ import gameplay_tags as gt
 from gameplay_tags.adapter import Failures, enter_or_exit
 from panda_integration.scene import AnyPath, NodeLike, TaggedActor, Visit, watch_anywhere
 from panda_integration.space.places import Place, check_has_centre
-from panda_integration.space.snapshots import Neighbours
+from panda_integration.space.surveys import Neighbours
 from panda_integration.space.zones import Zone
 
 

@@ -20,7 +20,7 @@ from panda_integration.scene import (
     path_of,
 )
 from panda_integration.space.places import Place, read_place, read_radius
-from panda_integration.space.snapshots import Neighbours, Snapshot
+from panda_integration.space.surveys import Neighbours, Survey
 
 
 class Zone:
@@ -104,7 +104,7 @@ class Zone:
 
 
 class _Zones:
-    """A scene's zones. Those with the same query and ``under`` share one snapshot a frame."""
+    """A scene's zones. Those with the same query and ``under`` share one survey a frame."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -134,7 +134,7 @@ class _Zones:
 
     def _measure(self, zones: Iterable[Zone], failures: Failures) -> tuple[list[Call], list[Zone]]:
         """The call that is due to each zone, and the zones whose centres are out of the scene."""
-        snapshots: dict[tuple[gt.TagQuery, AnyPath], Snapshot] = {}
+        surveys: dict[tuple[gt.TagQuery, AnyPath], Survey] = {}
         finders: dict[AnyPath, PathFinder] = {}
         calls: list[Call] = []
         away = []
@@ -146,9 +146,9 @@ class _Zones:
             inside: Neighbours = {}
             try:
                 if zone.follow_centre(finder_for):
-                    if (snapshot := snapshots.get(key := (zone.query, zone.under))) is None:
-                        snapshot = snapshots[key] = Snapshot(self._scene, *key)
-                    inside = snapshot.around(zone.point, zone.radius, zone.actor)
+                    if (survey := surveys.get(key := (zone.query, zone.under))) is None:
+                        survey = surveys[key] = Survey(self._scene, *key)
+                    inside = survey.around(zone.point, zone.radius, zone.actor)
                 else:
                     away.append(zone)
             except gt.GameplayTagError as error:  # Such as a tag that has gone. The rest go on.

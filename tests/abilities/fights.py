@@ -9,6 +9,7 @@ from gameplay_tags.abilities import (
     AbilityComponent,
     AbilitySystem,
     Attribute,
+    Aura,
     Effect,
     Missile,
     Reaction,
@@ -122,8 +123,15 @@ REACTING = [
         changes=add(MANA, "count(target.Effect)"),
     ),
 ]
+GUARD = Effect("guard", duration=1, incoming=absorb(HEALTH, 2), stacks=2, chance=0.8)
+AURAS = [
+    Effect("embers", duration=3, aura=Aura(BURN, "3 * charge", target="!Team"), max_stacks=2),
+    Effect("bastion", duration=4, aura=Aura(GUARD, 5, friends="Team", every=0.4)),
+    Effect("mire", duration=2, aura=Aura(STUN, 3, fixed=True), cues="Cue.Cast", ongoing="!Team"),
+]
 EFFECTS = [
     *REACTING,
+    *AURAS,
     *(HIT, STUN, BURN),
     Effect("wet", duration=1.2, grants="Effect.Wet", removes="Effect.Chill", max_stacks=1),
     Effect("haste", duration=3, modifiers=[percent(SPEED, "charge * 11", when="!Effect.Wet")]),

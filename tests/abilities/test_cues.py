@@ -14,8 +14,8 @@ class Handler:
         self.subscription = world.on_cue(tag, start=self.start, stop=self.showing.remove)
 
     def start(self, cue):
-        others = {(one.component, one.tag, one.missile) for one in self.showing}
-        assert (cue.component, cue.tag, cue.missile) not in others
+        others = {(one.component, one.tag, one.missile or one.point) for one in self.showing}
+        assert (cue.component, cue.tag, cue.missile or cue.point) not in others
         self.showing.add(cue)
         self.starts += 1
 

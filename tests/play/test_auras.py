@@ -1,10 +1,22 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 import gameplay_tags as gt
 import panda_integration as pgt
-from gameplay_tags.abilities import ENDLESS, Ability, Attribute, Effect, absorb, add, circle
+from gameplay_tags.abilities import (
+    ENDLESS,
+    Ability,
+    AbilityComponent,
+    Attribute,
+    Aura,
+    Effect,
+    absorb,
+    add,
+    circle,
+)
+from panda_integration.space import surveys
 
 HEALTH, POWER, BLESSED = "Stat.Health", "Stat.Power", "Effect.Chill"
 
@@ -261,3 +273,49 @@ def test_an_area_goes_by_where_nodes_are_in_the_scene(spawn):
     near.set_x(99)
     assert (moved.get_x(), len(fork.twin(mage).targets_for(nova))) == (1, 2)
     assert (len(fork.twin(mage).activate(nova).targets), mage.activate(nova).targets) == (2, [])
+
+
+def test_an_effects_aura_goes_by_nodes_and_gives_components_to_those_it_reaches(
+    plugin, spawn, step
+):
+    paladin, hero = spawn(), plugin.base.render.attach_new_node("hero")
+    hero.add_gameplay_tag("Team.Player")
+    nodeless = AbilityComponent(pgt.ability_system(), gt.TagCountContainer("Team.Player"))
+    nodeless.position = (1, 0)
+    halo = Effect("halo", duration=1, aura=Aura(blessing(), 5, friends="Team"))
+    pgt.abilities_of(paladin).apply(halo)
+    assert (pgt.find_actors(BLESSED), nodeless.tags.has(BLESSED)) == ([paladin, hero], True)
+    paladin.set_x(6)
+    step()
+    assert (pgt.find_actors(BLESSED), nodeless.tags.has(BLESSED)) == ([paladin], True)
+
+
+def test_under_limits_an_aura_to_a_branch_and_measures_in_its_space(plugin, spawn, step):
+    room, (paladin, inside, outside) = (
+        plugin.base.render.attach_new_node("room"),
+        map(spawn, (0, 4, 1)),
+    )
+    room.set_scale(10)
+    inside.reparent_to(room)
+    pgt.aura(paladin, blessing(), "Team.Player", within=5, under=room)
+    step()
+    assert (stacks(inside), stacks(outside)) == ([1], [])
+
+
+def test_an_area_sees_whom_a_hook_has_moved_in_the_same_update(spawn, step):
+    mage, orc = pgt.abilities_of(spawn()), spawn(50, "Team.Enemy")
+    nova = Ability("nova", cast_time=0.1, foes="Team", area=circle(3))
+    pull = replace(nova, name="pull", on_execute=lambda _: orc.set_x(1))
+    casts = [mage.activate(nova), mage.activate(pull)]
+    step(seconds=0.2)
+    assert [len(cast.targets) for cast in casts] == [0, 1]
+
+
+def test_many_auras_made_at_once_read_the_crowd_a_few_times(spawn, step, monkeypatch):
+    nodes, readings, read = [spawn(3 * x) for x in range(300)], [], surveys._read
+    monkeypatch.setattr(surveys, "_read", lambda *given: readings.append(1) or read(*given))
+    for node in nodes:
+        pgt.aura(node, blessing(), "Team.Player", within=4)
+    assert [len(stacks(node)) for node in nodes] == [1, *[2] * 298, 1]
+    step()
+    assert len(readings) <= 9

@@ -1,9 +1,10 @@
 import math
 import random
+import weakref
 
 import pytest
 from panda3d.bullet import BulletRigidBodyNode, BulletSphereShape, BulletWorld
-from panda3d.core import NodePath, Point3, Vec3D
+from panda3d.core import NodePath, PandaNode, Point3, Vec3D
 
 import gameplay_tags as gt
 import panda_integration as pgt
@@ -258,3 +259,53 @@ def test_a_bare_node_that_the_game_holds_keeps_its_tags(render, step):
     pgt.tags_of(body).add(FOES)
     step(5)
     assert pgt.tags_of(body).has(FOES)
+
+
+CHANGES = [
+    "one.detach_node()",
+    "one.stash()",
+    "one.wrt_reparent_to(elsewhere)",
+    "one.reparent_to(nodes[1])",
+    "room.node().remove_child(one.node())",
+    "room.node().stash_child(one.node())",
+    "room.node().replace_child(one.node(), PandaNode('other'))",
+    "elsewhere.node().steal_children(room.node())",
+    "porch.node().add_child(nodes[8].node())",
+    "porch.node().add_child(room.node())",
+    "pooled.reparent_to(porch)",
+    "floor.stash()",
+    "floor.detach_node()",
+    "floor.set_x(-3)",
+    "room.set_scale(0.5)",
+]
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_what_searches_keep_between_frames_follows_every_change_of_the_graph(render, change):
+    floor, porch, elsewhere = (
+        render.attach_new_node("floor"),
+        render.attach_new_node(""),
+        NodePath(""),
+    )
+    room = floor.attach_new_node("room")
+    porch.set_x(-9)
+    nodes = [spawn(room, str(n), n) for n in range(30)]
+    one, pooled, order = nodes[5], nodes[9], names(nodes)
+    pooled.detach_node()
+    for _ in range(3):
+        pgt.find_actors(FOES, near=(0, 0, 0), within=5)
+    exec(change, {"PandaNode": PandaNode} | locals())
+    expected = [name for name, _ in brute_force(order, render, (0, 0, 0), 5)]
+    assert names(pgt.find_actors(FOES, near=(0, 0, 0), within=5)) == expected
+    assert expected != list("012345")
+
+
+@pytest.mark.parametrize("way", ["remove_node", "detach_node"])
+def test_what_searches_keep_does_not_keep_an_actor_alive(render, step, way):
+    nodes = [spawn(render, str(n), n) for n in range(30)]
+    tags = weakref.ref(pgt.tags_of(nodes[-1]))
+    for _ in range(3):
+        pgt.locate(FOES)
+    getattr(nodes.pop(), way)()
+    step(3)
+    assert tags() is None

@@ -30,6 +30,7 @@ from gameplay_tags.abilities.effects import CAST_GUARDS, EffectPlan, oldest_guar
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.features import Blocks, Tunes, plan_of
 from gameplay_tags.abilities.refusals import ENDED, Reason, Refusal, Subject, refusal_by
+from gameplay_tags.abilities.space import TargetRule
 from gameplay_tags.abilities.world import period_of
 from gameplay_tags.counts import Change
 from gameplay_tags.errors import GameplayTagError, quote
@@ -83,8 +84,7 @@ class AbilityPlan:
         self.has_late_cooldowns = len(self.first_cooldowns) < len(self.cooldowns)
         self.identity_tags = tuple(self.identity)
         self.required = frozenset(request_all(ability.required.names))
-        self.target_tags = frozenset(request_all(ability.target.names if ability.target else ()))
-        """What its ``target`` names. As in ``required``, a fatal tag there admits the dead."""
+        self.targets = TargetRule(ability.target, ability.friends, ability.foes)
         shape = None if ability.area is None else ability.area.shape
         has_victim = (
             ability.target or ability.target_effects or ability.tick_effects or ability.range
@@ -96,8 +96,6 @@ class AbilityPlan:
         self.needs_point = is_directed and not self.needs_target
         self.is_aimed = self.needs_point or ability.range is not None
         """Whether positions decide if it may start."""
-        self.friends = None if ability.friends is None else request(ability.friends)
-        self.foes = None if ability.foes is None else request(ability.foes)
         self.lasts = bool(ability.cast_time or ability.channel_time or ability.run)
         self.followed = frozenset(request_all(ability.owner_query.names if self.lasts else ()))
         """The tags whose changes can interrupt it."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from functools import partial
 from typing import TYPE_CHECKING
 
 from gameplay_tags.abilities.casts.figures import figure, work_out_numbers
@@ -11,15 +10,13 @@ from gameplay_tags.abilities.definitions import Area, toward_zero
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.refusals import Reason, Refusal, Subject, refusal_by
 from gameplay_tags.abilities.space import (
-    is_foe,
-    is_friend,
+    Neighbour,
     is_in_cone,
     is_in_line,
     is_within_reach,
-    neighbours,
 )
-from gameplay_tags.abilities.world import Point
 from gameplay_tags.errors import quote
+from gameplay_tags.space import Point
 from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
@@ -29,18 +26,20 @@ if TYPE_CHECKING:
 
 def refusal_of_target(cast: CastState, target: AbilityComponent | None) -> Refusal | None:
     """By its tags and its side, wherever it stands."""
-    plan, query = cast.plan, cast.plan.ability.target
-    if target is None or target._actor.is_closed:
+    rule = cast.plan.targets
+    objection = (
+        "ended" if target is None else rule.objection(cast.actor, target._actor, target.tags)
+    )
+    if objection is None:
+        return None
+    if target is None or objection == "ended":
         return Refusal(Reason.MISSING, "Needs a target.", (), "target")
-    if query is not None and not query.matches(target.tags):
-        return refusal_by(query, target.tags, "target")
-    attributes = target._actor.attributes
-    if attributes.mortal and (dead := attributes.death_tags(plan.target_tags)):
-        return refusal_of_dead(dead, "target")
-    if (plan.friends or plan.foes) and not _is_on_its_side(cast, target):
-        wanted = " or ".join(["a friend"] * bool(plan.friends) + ["a foe"] * bool(plan.foes))
-        return Refusal(Reason.MISSING, f"Needs {wanted}.", (), "target")
-    return None
+    if objection == "tags" and rule.query is not None:
+        return refusal_by(rule.query, target.tags, "target")
+    if objection == "dead":
+        return refusal_of_dead(target._actor.attributes.death_tags(rule.named), "target")
+    wanted = " or ".join(["a friend"] * bool(rule.friends) + ["a foe"] * bool(rule.foes))
+    return Refusal(Reason.MISSING, f"Needs {wanted}.", (), "target")
 
 
 def refusal_of_dead(tags: tuple[GameplayTag, ...], subject: Subject) -> Refusal:
@@ -78,11 +77,11 @@ def reach_of(cast: CastState) -> float:
 
 def targets_in_range(cast: CastState) -> list[AbilityComponent]:
     """Nearest first. With no positions and no range, oldest first."""
-    world, accepts = cast.actor.world, partial(accepts_actor, cast)
     if cast.component.position is None and cast.plan.ability.range is None:
-        return [one for _, one in sorted(world.actors.items()) if accepts(one)]
+        reaches, everyone = cast.plan.targets.reaches, sorted(cast.actor.world.actors.items())
+        return [one for _, one in everyone if reaches(cast.actor, one._actor, one.tags)]
     centre = position_of(cast, cast.component, "owner")
-    return [one for one, _ in neighbours(world, centre, reach_of(cast), accepts)]
+    return [one for one, _ in neighbours(cast, centre, reach_of(cast))]
 
 
 def check_has_places(cast: CastState) -> None:
@@ -115,15 +114,14 @@ def victims_in(cast: CastState, area: Area, aim: Point | None) -> list[AbilityCo
 
 def _in_shape(cast: CastState, area: Area, aim: Point | None) -> list[AbilityComponent]:
     size, spread = figure(cast, "", area.size), figure(cast, "", area.spread)
-    world, accepts = cast.actor.world, partial(accepts_actor, cast)
     if area.shape == "circle":
         centre = aim or position_of(cast, cast.component, "owner")
-        return [one for one, _ in neighbours(world, centre, size, accepts)]
+        return [one for one, _ in neighbours(cast, centre, size)]
     start = position_of(cast, cast.component, "owner")
     if area.shape == "cone":
-        near = neighbours(world, start, size, accepts)
+        near = neighbours(cast, start, size)
         return [one for one, at in near if is_in_cone(at, start, aim or start, spread)]
-    near = neighbours(world, start, math.hypot(size, spread / 2), accepts)
+    near = neighbours(cast, start, math.hypot(size, spread / 2))
     return [one for one, at in near if is_in_line(at, start, aim or start, size, spread)]
 
 
@@ -131,33 +129,18 @@ def _in_chain(cast: CastState, area: Area) -> list[AbilityComponent]:
     count, leap = int(toward_zero(figure(cast, "", area.size))), figure(cast, "", area.spread)
     if cast.target is None or not count:
         return []
-    victims, here = [cast.target], position_of(cast, cast.target, "target")
-    left = dict(
-        neighbours(cast.actor.world, here, leap * (count - 1), partial(accepts_actor, cast))
-    )
-    left.pop(cast.target, None)
-    while left and len(victims) < count:
-        distance, _, nearest = min(
-            [(math.dist(here, at), one._actor.key, one) for one, at in left.items()]
-        )
-        if not is_within_reach(distance, leap):
+    victims, here = dict.fromkeys([cast.target]), position_of(cast, cast.target, "target")
+    while len(victims) < count:
+        near = [pair for pair in neighbours(cast, here, leap) if pair[0] not in victims]
+        if not near:
             break
-        victims.append(nearest)
-        here = left.pop(nearest)
-    return victims
+        victims[near[0][0]], here = None, near[0][1]
+    return list(victims)
 
 
-def accepts_actor(cast: CastState, other: AbilityComponent) -> bool:
-    """Only ``friends`` brings the owner into its own area."""
-    is_allowed = other is not cast.component or cast.plan.friends is not None
-    return is_allowed and refusal_of_target(cast, other) is None
-
-
-def _is_on_its_side(cast: CastState, other: AbilityComponent) -> bool:
-    friends, foes, own = cast.plan.friends, cast.plan.foes, cast.actor.tags
-    if friends is not None and is_friend(own, other.tags, friends):
-        return True
-    return foes is not None and is_foe(own, other.tags, foes)
+def neighbours(cast: CastState, centre: Point, reach: float) -> list[Neighbour]:
+    """Those whom it accepts, nearest first."""
+    return cast.actor.world.space.neighbours(centre, reach, cast.plan.targets, cast.actor)
 
 
 def aim_of(cast: CastState) -> Point | None:

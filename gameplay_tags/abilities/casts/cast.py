@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from gameplay_tags.abilities.casts.waits import Wait, watch_for
 from gameplay_tags.abilities.definitions import ENDLESS, Ability, Effect, as_number
 from gameplay_tags.abilities.refusals import Refusal
-from gameplay_tags.abilities.world import TICKS_A_SECOND, as_point
+from gameplay_tags.abilities.space import as_point
+from gameplay_tags.abilities.world import TICKS_A_SECOND
 from gameplay_tags.callbacks import Subscription
 from gameplay_tags.errors import ArgumentTypeError
 from gameplay_tags.queries import QueryLike, as_query

@@ -41,7 +41,7 @@ def follow_actors(cast: CastState, is_due: bool) -> None:
     }
     if cast.executed and cast.channel_time and cast.target is not None:
         target = cast.target._actor
-        wanted[target] = plan.target_tags | _fatal_tags(target) | wanted.get(target, frozenset())
+        wanted[target] = plan.targets.named | _fatal_tags(target) | wanted.get(target, frozenset())
     cast.follow(wanted, is_due)
 
 

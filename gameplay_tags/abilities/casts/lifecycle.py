@@ -50,10 +50,11 @@ from gameplay_tags.abilities.numbers import (
 )
 from gameplay_tags.abilities.records import Layout, kept, kinds
 from gameplay_tags.abilities.refusals import ENDED, Refusal
-from gameplay_tags.abilities.world import NEVER, Cue, Point, Running, after, to_ticks
+from gameplay_tags.abilities.world import NEVER, Cue, Running, after, to_ticks
 from gameplay_tags.callbacks import Subscription, this_thread
 from gameplay_tags.containers import summed
 from gameplay_tags.errors import quote
+from gameplay_tags.space import Point
 from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
@@ -147,7 +148,13 @@ class CastState(Running):
         stack = Stack(
             self.component, self.payload, values, self.plan.ability, self.plan.identity_tags
         )
-        return apply_effect(to, effect._plan or plan_of(effect), stack)
+        plan = effect._plan or plan_of(effect)
+        if plan.has_place:
+            stack.point = self.point_for_effects()
+        return apply_effect(to, plan, stack)
+
+    def point_for_effects(self) -> Point | None:
+        return self.point or (None if self.target is None else self.target.position)
 
     def work_out_period(self) -> None:
         amount = self.plan.ability.period
@@ -301,9 +308,10 @@ class CastState(Running):
             return holder._state.stacks[-1].cast_id == self.id
         return isinstance(holder, Cast) and holder._state is self
 
-    def _cues(self, tags: list[GameplayTag]) -> list[Cue]:
-        owner = self.component
-        return [Cue(tag, owner, self.source or owner, 0.0, self.target, self.point) for tag in tags]
+    def _cues(self, tags: Iterable[GameplayTag]) -> list[Cue]:
+        owner, values = self.component, self.values.copy() if self.values else NO_VALUES
+        source, target, point = self.source or owner, self.target, self.point
+        return [Cue(tag, owner, source, 0.0, target, point, None, values) for tag in tags]
 
     def _cooldown(self, cooldown: CooldownPlan) -> EffectState:
         plan, values = cooldown.plan, self.values.copy() if self.values else NO_VALUES

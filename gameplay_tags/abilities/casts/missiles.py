@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Final
 from weakref import ref
 
 from gameplay_tags.abilities.casts.activation import AbilityPlan
 from gameplay_tags.abilities.casts.aiming import (
-    accepts_actor,
     aim_of,
+    neighbours,
     position_of,
     refusal_of_target,
     victims_in,
@@ -22,10 +21,11 @@ from gameplay_tags.abilities.casts.following import list_with_target, unlist_wit
 from gameplay_tags.abilities.casts.lifecycle import CastState
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.records import Layout, kept, kinds
-from gameplay_tags.abilities.space import is_within_reach, nearest_on_segment, neighbours, toward
-from gameplay_tags.abilities.world import TICKS_A_SECOND, Cue, Point, as_point, to_ticks
+from gameplay_tags.abilities.space import as_point, is_within_reach, nearest_on_segment, toward
+from gameplay_tags.abilities.world import TICKS_A_SECOND, to_ticks
 from gameplay_tags.errors import quote
 from gameplay_tags.limits import MAX_COUNT
+from gameplay_tags.space import Point
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
@@ -68,11 +68,9 @@ class MissileState(CastState):
         actor.missiles = {**actor.missiles, self.id: self}
         list_with_target(self)
         if (missile := self.plan.ability.missile) is not None and missile.cues:
-            owner, handle = self.component, self.handle()
-            cues = [
-                Cue(tag, owner, owner, 0.0, self.target, self.point, handle) for tag in missile.cues
-            ]
-            actor.world.cues.turn_on(cues)
+            handle = self.handle()
+            cues = [cue._replace(missile=handle) for cue in self._cues(missile.cues)]
+            actor.world.cues.turn_on(cues, handle)
         actor.note_change()
 
     def leave(self) -> None:
@@ -140,7 +138,7 @@ class MissileState(CastState):
             return []
         reach = math.dist(start, end) + self.radius
         found = []
-        for actor, at in neighbours(self.actor.world, start, reach, partial(accepts_actor, self)):
+        for actor, at in neighbours(self, start, reach):
             is_near = is_within_reach(
                 math.dist(at, nearest_on_segment(at, start, end)), self.radius
             )
@@ -150,12 +148,17 @@ class MissileState(CastState):
 
     def _land(self, at: Point, actor: AbilityComponent | None) -> None:
         ability = self.plan.ability
+        for cue in self._cues(ability.missile.cues if ability.missile else ()):
+            self.actor.burst(cue._replace(point=at))
         if ability.area is not None:
             self.victims = tuple(victims_in(self, ability.area, at))
         else:
             self.victims = () if actor is None else (actor,)
         for victim in self.victims:
             self._apply_all(ability.target_effects, victim)
+
+    def point_for_effects(self) -> Point | None:
+        return self.place
 
     def _is_owner_gone(self) -> bool:
         """A missile that has left lands even if its owner has died."""

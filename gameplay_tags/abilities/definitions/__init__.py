@@ -28,6 +28,7 @@ from gameplay_tags.abilities.definitions.attribute import (
     in_order_of_need,
     read_sheet,
 )
+from gameplay_tags.abilities.definitions.aura import Aura
 from gameplay_tags.abilities.definitions.base import (
     HOOKS,
     LINKS,
@@ -56,6 +57,7 @@ from gameplay_tags.abilities.definitions.effect import (
 )
 from gameplay_tags.abilities.definitions.fields import (
     OCCASIONS,
+    PARTS,
     Field,
     as_rank,
     thawed,

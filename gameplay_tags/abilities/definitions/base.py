@@ -12,6 +12,7 @@ from weakref import WeakSet
 
 from gameplay_tags.abilities.definitions.descriptions import Description
 from gameplay_tags.abilities.definitions.fields import (
+    PARTS,
     Field,
     declare_field,
     names_in_field,
@@ -141,6 +142,8 @@ def _links_of(record: Record) -> list[Definition]:
     for _, kind, value in fields_in_use(record):
         if kind == "reactions":
             links += [other for reaction in value for other in _links_of(reaction)]
+        elif kind == "aura" and value is not None:
+            links.append(value.effect)
         elif kind in LINKS:
             links += value
     return links
@@ -155,8 +158,10 @@ def _plain(
         if kind not in left_out and (value or kind in ("amount", "chance")):
             if kind == "reactions":
                 value = [_plain(one, left_out, lambda other: other.name) for one in value]
-            elif kind == "missile":
+            elif kind in PARTS:
                 value = _plain(value, left_out, describe)
+            elif kind == "effect":
+                value = describe(value)
             plain.append((name, list(map(describe, value)) if kind in LINKS else value))
     return plain
 
@@ -205,7 +210,8 @@ def supersede(old: Record, newer: Record) -> None:
 class _Planned(WeakSet[Record]):
     """The definitions that have a ``_plan``, which holds while tag names keep their meaning."""
 
-    __hash__ = object.__hash__  # type: ignore[assignment]
+    # It is looked up at each new plan, and a set's own comparison would read every member.
+    __hash__, __eq__ = object.__hash__, object.__eq__  # type: ignore[assignment]
 
     def forget_names(self) -> None:
         while self:

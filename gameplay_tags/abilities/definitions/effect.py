@@ -13,6 +13,7 @@ from gameplay_tags.abilities.definitions.amounts import (
     Operation,
     StoredAmount,
 )
+from gameplay_tags.abilities.definitions.aura import Aura
 from gameplay_tags.abilities.definitions.base import Definition
 from gameplay_tags.abilities.definitions.fields import Stored, declare_field
 from gameplay_tags.abilities.definitions.reaction import GivenNumbers, Reaction, StoredNumbers
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 _FOR_LASTING_EFFECTS = (
     *("period", "grants", "ongoing", "ends_when", "immunity", "max_stacks", "on_remove"),
     *("modifiers", "outgoing", "incoming", "blocks", "abilities", "reactions", "tunes", "clock"),
+    "aura",
 )
 
 
@@ -103,6 +105,7 @@ class Effect(Definition):
     reactions: Stored[Reaction | Iterable[Reaction], tuple[Reaction, ...]] = declare_field(
         "reactions", "What it does, while it is on, when something happens to the holder.", ()
     )
+    aura: Aura | None = declare_field("aura", "While it is on, keeps an effect on those nearby.")
     requires: Stored[QueryLike | None, TagQuery | None] = declare_field(
         "condition", "What the target must match for it to apply."
     )
@@ -172,7 +175,7 @@ class Effect(Definition):
             if is_used and not getattr(self, needs):
                 raise self._fault(name, f"This needs {'a period' if needs == 'period' else needs}.")
         if self.live and not (
-            self.duration and (every_modifier(self) or self.period or self.tunes)
+            self.duration and (every_modifier(self) or self.period or self.tunes or self.aura)
         ):
             raise self._fault("live", "This needs a duration, and amounts to follow.")
         for name, modifier in every_modifier(self):

@@ -11,6 +11,7 @@ from types import MappingProxyType
 from typing import Any, Final, Generic, NamedTuple, TypeVar
 
 from gameplay_tags.abilities.definitions.amounts import (
+    ENDLESS,
     Modifier,
     StoredAmount,
     as_amount,
@@ -32,6 +33,8 @@ from gameplay_tags.tag import GameplayTag, check_name, did_you_mean, name_of
 
 OCCASIONS: Final = ("dealt", "taken", "killed", "died", "cast", "immune", "expired")
 """What a reaction can be ``on``, besides an event."""
+PARTS: Final = ("missile", "aura")
+"""The kinds of field that hold one record with fields of its own."""
 
 _Given = TypeVar("_Given")
 _Kept = TypeVar("_Kept")
@@ -79,7 +82,7 @@ def names_in_field(kind: str, value: Any) -> tuple[str, ...]:
         return tuple(name for name, _ in names_in_description(value))
     if kind == "sheet":
         return (*value, *names_in_field("reactions", value.values()))
-    if kind == "missile":
+    if kind in PARTS:
         return () if value is None else tuple(value.tag_names)
     if kind == "tag":
         return () if value is None else (value,)
@@ -122,10 +125,24 @@ def _area(value: object) -> object:
     return value
 
 
-def _missile(value: object) -> object:
-    if value is not None and getattr(value, "_noun", "") != "missile":
-        raise ArgumentTypeError(f"Expected a Missile, not {type(value).__name__}.")
+def _record(noun: str, value: object) -> object:
+    if value is not None and getattr(value, "_noun", "") != noun:
+        article = "an" if noun[0] in "ae" else "a"
+        raise ArgumentTypeError(f"Expected {article} {noun.title()}, not {type(value).__name__}.")
     return value
+
+
+def _distance(value: Any) -> StoredAmount | None:
+    distance = value if value is None or value == ENDLESS else as_amount(value)
+    if isinstance(distance, float) and distance < 0:
+        raise RuleError(f"Expected a distance from 0 up, not {distance:g}.")
+    return distance
+
+
+def _seconds(value: object) -> float:
+    if (seconds := as_number(value, "seconds as a number")) < 0:
+        raise RuleError(f"Expected seconds from 0 up, not {seconds:g}.")
+    return seconds
 
 
 def _flag(value: object) -> bool:
@@ -267,7 +284,9 @@ _CONVERTERS: Mapping[str, Callable[[Any], Any]] = {
     "ranks": lambda given: MappingProxyType({k: as_rank(n) for k, n in _table(given).items()}),
     "description": as_description,
     "area": _area,
-    "missile": _missile,
+    **{noun: partial(_record, noun) for noun in (*PARTS, "effect")},
+    "distance": _distance,
+    "seconds": _seconds,
     "occasion": _occasion,
     "amount": lambda value: None if value is None else as_amount(value),
     "chance": as_chance,

@@ -32,7 +32,9 @@ class Missile(Record):
     pierce: Stored[Amount, StoredAmount] = declare_field(
         "amount", "How many of those it hits and passes through.", 0
     )
-    cues: Stored[TagsLike, NamedTags] = declare_field("tags", "On while it flies.", ())
+    cues: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "On while it flies. They burst where it lands.", ()
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

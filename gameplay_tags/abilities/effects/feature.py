@@ -161,6 +161,10 @@ class EffectPlan:
         """Its duration, unless that must be worked out."""
         self.ticks = to_ticks(self.seconds or 0.0)
         self.period = period_of(effect.period)
+        self.has_place = (
+            effect.aura.fixed if effect.aura else bool(effect.cues and not effect.duration)
+        )
+        """Whether its stacks need their cast's point."""
         self.identity = effect.tags.snapshot()
         self.labels = self.identity | effect.grants
         """The identity and granted tags, by which immunity and removal match it."""

@@ -13,10 +13,12 @@ from gameplay_tags.abilities.effects.stacks import Stack, within_limit, without_
 from gameplay_tags.abilities.numbers import Part
 from gameplay_tags.abilities.records import Layout, kept, kinds
 from gameplay_tags.abilities.world import NEVER, Running, after, to_ticks
+from gameplay_tags.space import Point
 from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
+    from gameplay_tags.abilities.hits import Hit
 
 
 WhyEnded: TypeAlias = Literal["expired", "removed", "spent", "closed"]
@@ -45,6 +47,7 @@ class EffectState(Running):
     dealt: tuple[float, ...] = kept(kinds.AMOUNTS, (), is_sent=False)
     """How far each of its ``changes`` last moved a base."""
     reactions: tuple[ReactionState, ...] = kept(kinds.records_of(ReactionState), (), is_sent=False)
+
     why_ended: WhyEnded | None = None
     plan: EffectPlan = field(init=False)
     count: int = 1
@@ -52,6 +55,10 @@ class EffectState(Running):
     promised: int = 0
     """How many of those the reactions that are firing will spend."""
     parts: Sequence[tuple[GameplayTag, Part]] = ()
+    shown_at: Point | None = None
+    """The point that its cues came on at."""
+    shown_hit: Hit | None = None
+    """On its way from its ``changes`` to its cues."""
     token: Hashable = None
     """What it shares with its copies in forks, from the first fork on."""
     weak_handle: ref[ActiveEffect] | None = None
@@ -100,6 +107,8 @@ class EffectState(Running):
         """Switch it on or off in play."""
         self.is_on = on
         self.announce_change()
+        if self.actor.stays:
+            self._tell_auras(None)
         for switched in self.plan.switched_on if on else self.plan.switched_off:
             switched(self)
         for came_back_on in self.plan.came_back_on if self.is_on else ():
@@ -114,7 +123,7 @@ class EffectState(Running):
         if not stacks:
             self.discard(why)
             return
-        self._take_stacks(stacks)
+        self._take_stacks(stacks, why)
         self.reschedule()
         self.announce_change()
         for changed in self.plan.changed if self.is_on else ():
@@ -125,7 +134,7 @@ class EffectState(Running):
         period = self.plan.effect.period
         self._leave_for_a_moment()
         self.plan = plan
-        self._take_stacks(stacks)
+        self._take_stacks(stacks, "removed")
         self.resume()
         if plan.effect.period != period:
             self.start_ticking()
@@ -193,6 +202,8 @@ class EffectState(Running):
                 actor.world.ended_effects[self.token] = self.handle()
             if self.kept_handle is not None:
                 self.weak_handle, self.kept_handle = ref(self.kept_handle), None
+            if actor.stays:
+                self._tell_auras(why)
             self._leave()
             for removed in self.plan.removed if why else ():
                 removed(self)
@@ -220,12 +231,18 @@ class EffectState(Running):
     def __str__(self) -> str:
         return self.plan.effect.name
 
-    def _take_stacks(self, stacks: list[Stack]) -> None:
+    def _take_stacks(self, stacks: list[Stack], why: WhyEnded) -> None:
         self.stacks, self.count = tuple(within_limit(self.plan, stacks)), 0
         for stack in self.stacks:
             self.count += stack.count
         if stacks[0].is_from_aura and all(stack.is_from_aura for stack in stacks):
             self.ends = NEVER
+        if self.actor.stays:
+            self._tell_auras(why)
+
+    def _tell_auras(self, why: WhyEnded | None) -> None:
+        if (auras := self.actor.world.auras) is not None:
+            auras.note_effect(self, why == "spent")
 
     def _leave(self) -> None:
         for ended in self.plan.ended:

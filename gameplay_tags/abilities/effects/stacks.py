@@ -10,6 +10,7 @@ from gameplay_tags.abilities.definitions import Ability, Operation, Refresh
 from gameplay_tags.abilities.numbers import NO_VALUES, Part, part_of, total_of
 from gameplay_tags.abilities.records import kept, kinds
 from gameplay_tags.abilities.world import NEVER, after
+from gameplay_tags.space import Point
 from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
@@ -58,8 +59,10 @@ class Stack:
     """Its place among all that has begun on the actor."""
     cast_id: int = kept(kinds.SERIAL, 0, "cast")
     """The holder's own cast that applied it, which it never interrupts."""
-    is_claimed: bool = False
-    """Whether an aura knows of it. A loaded one waits for its aura to find it again."""
+    point: Point | None = kept(kinds.POINT, None)
+    """For a fixed aura or an instant effect's cues, where its cast was aimed."""
+    reach: float = kept(kinds.NUMBER, -1.0)
+    """The ``within`` of its aura, if that had to be worked out."""
 
 
 def join_stack(active: EffectState, newer: EffectState) -> bool:
@@ -174,6 +177,8 @@ def _is_alike(plan: EffectPlan, old: Stack, new: Stack) -> bool:
         and old.ability_tags == new.ability_tags
         and old.outgoing == new.outgoing
         and old.tuned == new.tuned
+        and old.point == new.point
+        and old.reach == new.reach
         and not (old.is_from_aura or new.is_from_aura)
         and not any(term.modifier.operation is Operation.ABSORB for term in plan.own_terms)
     )

@@ -22,6 +22,7 @@ class Changes(Feature):
         self.waits_for_tick = plan.period != NEVER and not plan.effect.tick_on_apply
         self.lone_add = lone_add(self.terms)
         plan.apply_quietly = self.make_quietly
+        self.bursts = bool(plan.effect.cues) and (plan.period != NEVER or not plan.is_lasting)
         self.has_several = len({term.tag for term in self.terms}) > 1
 
     def refusal(self, active: EffectState) -> None:
@@ -53,6 +54,8 @@ class Changes(Feature):
         """The usual hit needs no step: it reaches no bound, and nothing follows it."""
         if (term := self.lone_add) is None or stack.outgoing:
             return False
+        if self.bursts and active.actor.shows_bursts():
+            return False
         if (amount := stack.amounts[term.place] if term.fixed is None else term.fixed) is None:
             return False
         if stack.count != 1:
@@ -65,8 +68,10 @@ class Changes(Feature):
     def _make(self, active: EffectState, stacks: Sequence[Stack]) -> tuple[float, ...]:
         """Make the changes of some stacks of one source. Returns how far each moved its base."""
         actor, attributes, stack = active.actor, active.actor.attributes, stacks[-1]
+        is_shown, shown = self.bursts and actor.shows_bursts(), None
         is_plain = len(stacks) == 1 and not (
-            actor.minds_hits
+            is_shown
+            or actor.minds_hits
             or actor.world.hit_listeners
             or stack.outgoing
             or (stack.source is not None and stack.source._actor.minds_hits)
@@ -86,7 +91,8 @@ class Changes(Feature):
             elif state.fatal and attributes.is_dead_by(state):
                 continue
             elif not is_plain:
-                dealt[place] = strike(active, place, term, state, stacks)
+                dealt[place] = (hit := strike(active, place, term, state, stacks)).amount
+                shown = shown or (hit if term.tag is self.terms[0].tag else None)
             else:  # Nothing can tell that no Hit was made.
                 old, amount = state.base, tidy(finite(amount * stack.count))
                 amount = toward_zero(amount) if state.is_whole else amount
@@ -94,6 +100,8 @@ class Changes(Feature):
                 dealt[place] = amount if state.base == wanted else tidy(state.base - old, abs(old))
                 if attributes.has_new_death:
                     actor.steps.guard(attributes.hold_bound_tags)
+        if is_shown:
+            active.shown_hit = shown
         return tuple(dealt)
 
     def _in_order(self, active: EffectState, stack: Stack) -> list[tuple[int, Term]]:

@@ -8,6 +8,7 @@ from gameplay_tags.abilities.definitions import Effect, keep_plan
 from gameplay_tags.abilities.effects import EffectPlan, Feature
 from gameplay_tags.abilities.features.abilities import Blocks, Cancels, GivesAbilities
 from gameplay_tags.abilities.features.adjustments import Adjustments
+from gameplay_tags.abilities.features.auras import HasAura
 from gameplay_tags.abilities.features.changes import Changes, RemembersOutgoing
 from gameplay_tags.abilities.features.clocks import EventClock
 from gameplay_tags.abilities.features.conditions import (
@@ -51,6 +52,7 @@ FEATURES: Sequence[type[Feature]] = (
     Modifiers,
     Adjustments,
     Reactions,
+    HasAura,
     RemembersOutgoing,
     Changes,
     Cues,

@@ -2,7 +2,7 @@
 
 from gameplay_tags.abilities.hits.adjusting import INCOMING, OUTGOING, SHIELDS
 from gameplay_tags.abilities.hits.hit import Hit, Occasion
-from gameplay_tags.abilities.hits.pipeline import remember_outgoing, strike
+from gameplay_tags.abilities.hits.pipeline import remember_outgoing, report_hit, strike
 from gameplay_tags.abilities.hits.reacting import (
     REACTIONS,
     ReactionPlan,

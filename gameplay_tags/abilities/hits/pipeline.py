@@ -23,8 +23,8 @@ from gameplay_tags.abilities.world import NEVER
 
 def strike(
     active: EffectState, place: int, term: Term, state: AttributeState, stacks: Sequence[Stack]
-) -> float:
-    """Make one hit for these stacks of one source. Returns how far the base moved."""
+) -> Hit:
+    """Make one hit for these stacks of one source."""
     actor, hit = active.actor, _new_hit(active, term, stacks[-1])
     _send_out(active, place, term, stacks, hit)
     if INCOMING in actor.listings and (
@@ -38,8 +38,10 @@ def strike(
     if hit.amount < 0 and SHIELDS in actor.listings:
         absorb_into_shields(actor, hit, state.is_whole)
     _land(active, state, hit)
-    _report(active, hit)
-    return hit.amount
+    report_hit(hit)
+    if REACTIONS in actor.listings or (hit.source and REACTIONS in hit.source._actor.listings):
+        actor.steps.nest(react_to_hit, hit)
+    return hit
 
 
 def remember_outgoing(active: EffectState, changes: Sequence[Term], stack: Stack) -> None:
@@ -100,8 +102,9 @@ def _land(active: EffectState, state: AttributeState, hit: Hit) -> None:
         active.actor.steps.guard(attributes.grant_bound_tags)
 
 
-def _report(active: EffectState, hit: Hit) -> None:
-    target, steps = active.actor, active.actor.steps
+def report_hit(hit: Hit) -> None:
+    """Tell the listeners, when the step has settled."""
+    target, steps = hit.target._actor, hit.target._actor.steps
     source = None if hit.source is None else hit.source._actor
     if target.world.hit_listeners:
         steps.tell(steps.deliver, target.world.hit_listeners.calls(hit))
@@ -109,5 +112,3 @@ def _report(active: EffectState, hit: Hit) -> None:
         steps.tell(steps.deliver, source.listeners.calls(hit, topic="dealt"))
     if target.listeners:
         target.announce("taken", hit)
-    if REACTIONS in target.listings or (source is not None and REACTIONS in source.listings):
-        steps.nest(react_to_hit, hit)

@@ -291,7 +291,7 @@ class AttributeSet:
                 self.read.clear()
             for dependent in state.dependents:
                 self.touch(dependent, cause)
-            if self.listeners and not math.isnan(old):
+            if self.listeners and self._is_heard(state.tag) and not math.isnan(old):
                 self._note(state.tag, old, cause)
         if state.has_bound_tags and (
             state.holds_min_tags != (value <= state.low and state.has_min_tags)
@@ -315,7 +315,9 @@ class AttributeSet:
         if not state.low + _NEAR < base < state.high - _NEAR:
             is_stuck = base <= state.low == state.base or base >= state.high == state.base
             return 0.0 if is_stuck else None
-        if state.dependents or state.is_compared or self.listeners or self.on_any_change:
+        if state.dependents or state.is_compared or self.on_any_change:
+            return None
+        if self.listeners and self._is_heard(tag):
             return None
         if state.holds_min_tags or state.holds_max_tags:
             return None
@@ -375,6 +377,9 @@ class AttributeSet:
         grant, self.bound_grant, self._tags = self.bound_grant, None, None
         if grant is not None:
             self._steps.guard(grant.release)
+
+    def _is_heard(self, tag: GameplayTag) -> bool:
+        return self.listeners is not None and (tag in self.listeners or None in self.listeners)
 
     def _forget_reads(self) -> None:
         if self.read:

@@ -7,7 +7,7 @@ from typing import Any
 from gameplay_tags.abilities.definitions import Attribute, Record, field_table
 from gameplay_tags.abilities.rule_files.fields import by_tag
 
-_MERGED_BY_KEY = ("numbers", "ranges", "ranks", "data", "cooldowns", "missile")
+_MERGED_BY_KEY = ("numbers", "ranges", "ranks", "data", "cooldowns", "missile", "aura")
 
 
 def extended(kind: type[Record], parent: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:

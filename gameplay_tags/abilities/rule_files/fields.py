@@ -11,6 +11,7 @@ from gameplay_tags.abilities.definitions import (
     OCCASIONS,
     AbilityGroup,
     Attribute,
+    Aura,
     FieldError,
     Formula,
     Missile,
@@ -197,10 +198,13 @@ class FieldReader:
                 self._mention(Mention(path, value, "description", place))
             case "area", _:
                 return self._area(value, path, place)
-            case "missile", _:
-                if (missile := self._build(Missile, (), place, path, value)) is None:
+            case "missile" | "aura", _:
+                record = self._build(Aura if kind == "aura" else Missile, (), place, path, value)
+                if record is None:
                     raise AlreadyReportedError
-                return missile
+                return record
+            case "effect", _:
+                return self._linked("effect", value)
             case "tunes", _:
                 return [self._tune(one, at, place) for at, one in _items(path, value)]
             case "sheet", _:
@@ -208,11 +212,11 @@ class FieldReader:
                 if len(self.mistakes) > count:
                     raise AlreadyReportedError
                 return sheet
-            case "duration", "endless":
+            case "duration" | "distance", "endless":
                 return ENDLESS
-            case "amount" | "chance" | "duration", {"hook": name} if len(value) == 1:
+            case "amount" | "chance" | "distance" | "duration", {"hook": name} if len(value) == 1:
                 return self._hook(name)
-            case "amount" | "chance" | "duration" | "level", str():
+            case "amount" | "chance" | "distance" | "duration" | "level", str():
                 self._mention(Mention(path, value, "formula", place, is_own=kind == "level"))
         return value
 

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from gameplay_tags.abilities.casts import OWN_FIGURES
 from gameplay_tags.abilities.definitions import (
+    PARTS,
     TUNED_FIELDS,
     Ability,
     Attribute,
@@ -39,6 +40,7 @@ class Review:
         sheets = [*rules.attributes.values(), *(kind.attributes for kind in rules.actors.values())]
         self._attributes = {tag for sheet in sheets for tag in sheet}
         self._held = {name for one in effects for name in (*one.grants.names, *one.tags.names)}
+        self._in_auras = {effect.aura.effect for effect in effects if effect.aura}
         reactions = [reaction for effect in effects for reaction in effect.reactions]
         tables = [one.numbers for one in abilities] + [one.numbers for one in effects]
         tables += [one.numbers for one in reactions]
@@ -83,9 +85,8 @@ class Review:
         yield from self._typos(ability, {*ability.numbers, *ability.values}, effects)
 
     def _of_effect(self, effect: Effect) -> Iterator[tuple[str, str]]:
-        may_last_longer = (
-            effect.tick_on_apply or effect.refresh == "extend" or effect.expire == "one"
-        )
+        is_prolonged = effect.refresh == "extend" or effect.expire == "one"
+        may_last_longer = effect.tick_on_apply or is_prolonged or effect in self._in_auras
         if _is_longer(effect.period, effect.duration) and not may_last_longer:
             yield "period", "It is longer than the duration, so it never ticks."
         for field, modifier in every_modifier(effect):
@@ -164,8 +165,8 @@ def _values_read_in(record: Any) -> Iterator[tuple[str, str]]:
         amounts: list[object] = [value]
         if kind == "description":
             amounts = [*formulas_in_description(value)]
-        elif kind == "missile":
-            amounts = [value.speed, value.radius, value.pierce]
+        elif kind in PARTS:
+            amounts = [part for _, _, part in fields_in_use(value)]
         elif kind == "area":
             amounts = [value.size, value.spread, value.most]
         elif kind in ("modifiers", "tunes"):

@@ -212,7 +212,7 @@ def _keys_of(title: str) -> tuple[str, ...]:
     ):
         return field, tag, last.lower()
     # Whoever capitalised "Numbers" has capitalised "Damage" too.
-    is_recased = field in ("cooldown", "area", "missile") or (
+    is_recased = field in ("cooldown", "area", "missile", "aura") or (
         written != field and field not in ("attributes", "cost")
     )
     return field, rest.lower() if is_recased else rest

@@ -1,4 +1,4 @@
-"""Aim and areas: which actors are where, by plain geometry."""
+"""Aim and areas: which actors are where, by plain geometry, and whom a rule accepts."""
 
 from gameplay_tags.abilities.space.geometry import (
     is_in_cone,
@@ -7,5 +7,6 @@ from gameplay_tags.abilities.space.geometry import (
     nearest_on_segment,
     toward,
 )
-from gameplay_tags.abilities.space.search import Neighbour, neighbours
-from gameplay_tags.abilities.space.teams import is_foe, is_friend
+from gameplay_tags.abilities.space.places import Places, Walls, as_point
+from gameplay_tags.abilities.space.search import Neighbour, Space
+from gameplay_tags.abilities.space.targets import TargetRule

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import math
 
-from gameplay_tags.abilities.world import Point
+from gameplay_tags.space import Point
 
 _EDGE = 1e-9
 
 
+def with_edge(reach: float) -> float:
+    return reach * (1 + _EDGE) + _EDGE
+
+
 def is_within_reach(distance: float, reach: float) -> bool:
-    return distance <= reach * (1 + _EDGE) + _EDGE
+    return distance <= with_edge(reach)
 
 
 def is_in_cone(point: Point, apex: Point, toward: Point, degrees: float) -> bool:

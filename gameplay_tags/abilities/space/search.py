@@ -3,27 +3,116 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from operator import itemgetter
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Final, TypeAlias
 
-from gameplay_tags.abilities.space.geometry import is_within_reach
-from gameplay_tags.abilities.world import Point, World
+from gameplay_tags.abilities.space.geometry import is_within_reach, with_edge
+from gameplay_tags.abilities.space.places import Places
+from gameplay_tags.abilities.space.targets import TargetRule
+from gameplay_tags.queries import TagQuery
+from gameplay_tags.space import Crowd, Point
 
 if TYPE_CHECKING:
+    from weakref import WeakValueDictionary
+
     from gameplay_tags.abilities.component import AbilityComponent
+    from gameplay_tags.abilities.world import Actor, Steps
+
+_NOWHERE: Final = (math.inf, math.inf, math.inf)
+_SLACK: Final = 64
 
 Neighbour: TypeAlias = tuple["AbilityComponent", Point]
 
 
-def neighbours(
-    world: World, centre: Point, reach: float, is_wanted: Callable[[AbilityComponent], bool]
-) -> list[Neighbour]:
-    """Nearest first and, among equals, oldest first. An actor that is nowhere is near nothing."""
-    found = []
-    for key, component in list(world.actors.items()):
-        if (point := component.position) is not None:
-            distance = math.dist(centre, point)
-            if is_within_reach(distance, reach) and is_wanted(component):
-                found.append((distance, key, component, point))
-    return [(component, point) for _, _, component, point in sorted(found, key=itemgetter(0, 1))]
+class Space:
+    """Where a world's actors are.
+
+    An engine's actors are in the crowds that it gives. Those whose position the game sets are in a
+    crowd of the world's own, under keys below 0, from the first search on.
+    """
+
+    def __init__(self, actors: WeakValueDictionary[int, AbilityComponent], steps: Steps) -> None:
+        self.places: Places | None = None
+        self.has_moved = False
+        """Whether a position has been set, or loaded, since the auras last looked."""
+        self.is_updating = False
+        """During an update, only the game's hooks can move the engine's actors."""
+        self._actors, self._steps = actors, steps
+        self._own: Crowd | None = None
+        self._readings: dict[tuple[Places, TagQuery | None], Crowd] = {}
+        self._hooks_at_reading = 0
+        """``Steps.hooks_called`` when they were begun, or -1 if a position has been set since."""
+
+    def note_move(self, actor: Actor) -> None:
+        self.has_moved, self._hooks_at_reading = True, -1
+        if (own := self._own) is None:
+            return
+        if len(own.keys) > 2 * len(self._actors) + _SLACK:
+            self._own = None  # Most of those in it have gone.
+        else:
+            own.put(~actor.key, actor.position or _NOWHERE)
+
+    def note_load(self) -> None:
+        self.has_moved, self._own = True, None
+        self.forget_readings()
+
+    def forget_readings(self) -> None:
+        """Have the engine asked again, because its actors may have moved."""
+        self._readings, self._hooks_at_reading = {}, self._steps.hooks_called
+
+    def forget_stale_readings(self) -> None:
+        if not self.is_updating or self._hooks_at_reading != self._steps.hooks_called:
+            self.forget_readings()
+
+    def size_of_readings(self) -> int:
+        return sum([len(crowd.keys) for crowd in self._readings.values()])
+
+    def keys_near(
+        self, centre: Point, reach: float, query: TagQuery | None, places: Places | None
+    ) -> set[int]:
+        """The engine's actors count as they were last read, and only if they match the query."""
+        reach, keys = with_edge(reach), set()
+        if places is not None:
+            if (crowd := self._readings.get((places, query))) is None:
+                crowd = self._readings[places, query] = places.crowd_of(query)
+            keys = crowd.within(centre, reach)
+        if places is self.places and (own := self._own_crowd()).keys:
+            return keys | own.within(centre, reach)
+        return keys
+
+    def component_at(
+        self, key: int, places: Places | None, may_make: bool
+    ) -> AbilityComponent | None:
+        if key < 0:
+            return self._actors.get(~key)
+        return None if places is None else places.component_at(key, may_make)
+
+    def neighbours(
+        self, centre: Point, reach: float, rule: TargetRule, owner: Actor
+    ) -> list[Neighbour]:
+        """Those whom a rule reaches: nearest first and, among equals, oldest first."""
+        places, query = self.places, None
+        if places is not None:
+            self.forget_stale_readings()
+            # A reading lasts for the update, so what it leaves out must not depend on the fight.
+            query = rule.any_side if self.is_updating else rule.candidates(owner)
+        keys = self.keys_near(centre, reach, query, places)
+        near = {self.component_at(key, places, False) for key in keys}
+        if rule.friends is not None:
+            near.add(self._actors.get(owner.key))  # Even with no team.
+        found = []
+        for one in near:
+            if one is not None and rule.reaches(owner, one._actor, one.tags):
+                point = one.position
+                if point is not None and is_within_reach(far := math.dist(centre, point), reach):
+                    found.append((far, one._actor.key, one, point))
+        return [(one, point) for _, _, one, point in sorted(found, key=itemgetter(0, 1))]
+
+    def _own_crowd(self) -> Crowd:
+        if self._own is None:
+            self._own = Crowd([], [], [], [])
+            for key, one in self._actors.items():
+                point = one._actor.position
+                if point is not None and not (self.places and self.places.position_of(one)):
+                    self._own.put(~key, point)
+        return self._own

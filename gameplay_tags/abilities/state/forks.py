@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.held_auras import copy_held_auras
 from gameplay_tags.abilities.state.snapshots import Snapshot, install
 from gameplay_tags.abilities.world import World
 
@@ -30,7 +31,7 @@ def fork_world(
         for grant in original.actor.tags.grants():  # Those of the game, such as an item's.
             if id(grant) not in own and grant is not original.actor.attributes.bound_grant:
                 twin.tags.grant(grant.counts, grant.source, loose=grant.loose)
-    _take_on(fork, world, originals)
+    _take_on(fork, world, originals, True)
 
 
 def restore_world(system: AbilitySystem, fork: World) -> None:
@@ -45,7 +46,8 @@ def restore_world(system: AbilitySystem, fork: World) -> None:
     for copy in copies:
         if copy.actor.key not in world.actors:
             new_twin(system, copy.component).owner = copy.component.owner
-    _take_on(system, fork, [one for one in copies if not world.actors[one.actor.key].is_closed])
+    living = [one for one in copies if not world.actors[one.actor.key].is_closed]
+    _take_on(system, fork, living, False)
 
 
 def twin_in(system: AbilitySystem, other: AbilityComponent) -> AbilityComponent:
@@ -84,19 +86,21 @@ def _new_actor(system: AbilitySystem, key: int | None) -> AbilityComponent:
     return component
 
 
-def _take_on(system: AbilitySystem, other: World, originals: list[Snapshot]) -> None:
+def _take_on(system: AbilitySystem, other: World, originals: list[Snapshot], is_new: bool) -> None:
     def twins(component: AbilityComponent) -> AbilityComponent:
         return twin_in(system, component)
 
     def commit() -> None:
         for original, copy in zip(originals, copies, strict=True):
             copy.actor.attributes.define_like(original.actor.attributes)
-        install(world, copies, other.clock.now)
+        if is_new:
+            copy_held_auras(other, world)
+        install(world, copies, other.clock.now, is_new)
         world.clock.fraction = other.clock.fraction
         world.dice.set_state(other.dice.get_state())
 
     world = system._world
     copies = [one.copy_for(twins(one.component), twins) for one in originals]
     for original, copy in zip(originals, copies, strict=True):
-        copy.fields.position = None if world.places else original.component.position
+        copy.fields.position = None if world.space.places else original.component.position
     world.run_load(commit)

@@ -17,16 +17,25 @@ from gameplay_tags.abilities.casts import (
 )
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.definitions import Ability, Attribute, Effect
-from gameplay_tags.abilities.effects import EffectPlan, EffectState, WhyEnded, new_effect
+from gameplay_tags.abilities.effects import (
+    ActiveEffect,
+    EffectPlan,
+    EffectState,
+    Stack,
+    WhyEnded,
+    new_effect,
+)
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.features import replica_plan_of
+from gameplay_tags.abilities.hits import report_hit
 from gameplay_tags.abilities.numbers import NUMBERS, AttributeState, Numbers
 from gameplay_tags.abilities.records import Reader
 from gameplay_tags.abilities.state.catalog import Catalog, Definitions
 from gameplay_tags.abilities.state.recording import EARLY_ENDS, UPDATE_SHAPE, Update
+from gameplay_tags.abilities.state.reports import read_burst, read_hit
 from gameplay_tags.abilities.state.snapshots import ACTOR, discard_everything
 from gameplay_tags.abilities.state.versions import Entry
-from gameplay_tags.abilities.world import TICKS_A_SECOND, ActorFields, Cue, Running, as_point, by_id
+from gameplay_tags.abilities.world import TICKS_A_SECOND, ActorFields, Running, by_id
 from gameplay_tags.counts import Change, Grant, hold_counts
 from gameplay_tags.errors import quote
 from gameplay_tags.limits import MAX_COUNT
@@ -106,15 +115,13 @@ class Mirror:
         actions = [
             *self._read_attributes(update, reader),
             partial(ACTOR.copy, fields, actor),
+            partial(actor.world.space.note_move, actor),
             *self._read_effects(update, reader),
             *self._read_casts(update, reader),
             *self._read_missiles(update, reader),
-            *[
-                partial(actor.world.cues.burst, self._read_cue(one))
-                for one in update.get("bursts", ())
-            ],
             *self._read_tags(update),
         ]
+        actions += self._read_reports(update, reader)
         actor.world.run_load(self._commit, actions, update.get("closed", False))
 
     def shift(self, seconds: float) -> None:
@@ -168,7 +175,11 @@ class Mirror:
             self._component.close()
 
     def _reader(self, shift: int) -> Reader:
-        return Reader(self._find_actor, request, lambda entry, _: self._ability(entry), shift)
+        return Reader(self._find_actor, request, self._find_ability, shift)
+
+    def _find_ability(self, entry: Entry, is_needed: bool) -> Ability | None:
+        is_known = (True, entry["name"]) in self._catalog.namesakes
+        return self._ability(entry) if is_known or is_needed else None
 
     def _find_actor(self, name: int | str | None) -> AbilityComponent | None:
         found = None if name is None else self._find_named(name)
@@ -301,12 +312,22 @@ class Mirror:
                 )
         return actions
 
-    def _read_cue(self, burst: Entry) -> Cue:
-        source, target = self._find_actor(burst["source"]), self._find_actor(burst["target"])
-        point = as_point(burst["point"][:3]) if "point" in burst else None
-        return Cue(
-            request(burst["tag"]), self._component, source, float(burst["amount"]), target, point
-        )
+    def _read_reports(self, update: Update, reader: Reader) -> _Actions:
+        def find_effect(entry: Entry) -> ActiveEffect:
+            name, active = entry["effect"]["name"], present.get(entry.get("id", 0))
+            if active is None or str(active) != name:  # It is instant, or new.
+                is_known = (False, name) in self._catalog.namesakes
+                plan = self._effect(entry["effect"]) if is_known else replica_plan_of(Effect(name))
+                stack = Stack(reader.find_actor(entry.get("source")))
+                active = new_effect(self._component, plan, (stack,))
+                active.id = entry.get("id", 0)
+            return active.handle()
+
+        holder, present = self._component, self._actor.effects
+        hits = [read_hit(one, holder, reader, find_effect) for one in update.get("hits", ())]
+        cues = [read_burst(b, holder, reader, find_effect, hits) for b in update.get("bursts", ())]
+        reports = [partial(report_hit, hit) for hit in hits]
+        return [*reports, *[partial(self._actor.world.cues.burst, cue) for cue in cues]]
 
     def _ability(self, entry: Entry) -> Ability:
         if (ability := self._catalog.find(Ability, entry)) is None:

@@ -9,6 +9,7 @@ from typing import Any, Final, TypeAlias
 from gameplay_tags.abilities.casts import CAST, MISSILE, Cast
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.effects import EFFECT, ActiveEffect, WhyEnded
+from gameplay_tags.abilities.hits import Hit
 from gameplay_tags.abilities.numbers import NUMBERS
 from gameplay_tags.abilities.records import (
     FLAG,
@@ -19,9 +20,9 @@ from gameplay_tags.abilities.records import (
     ListOf,
     TableOf,
     Writer,
-    kinds,
     shapes,
 )
+from gameplay_tags.abilities.state.reports import BURST, HIT, write_burst, write_hit
 from gameplay_tags.abilities.state.saving import entry_of
 from gameplay_tags.abilities.state.snapshots import ACTOR
 from gameplay_tags.abilities.world import Cue
@@ -29,7 +30,6 @@ from gameplay_tags.abilities.world import Cue
 Update: TypeAlias = dict[str, Any]
 """Plain data for ``Mirror.apply``. docs/networking.md gives its shape."""
 
-_BURST = {"tag": TAG, "amount": shapes.NUMBER, "source": shapes.ACTOR, "target": shapes.ACTOR}
 _TABLES = {
     "tags": TableOf(TAG, SERIAL, True),
     "attributes": TableOf(TAG, NUMBERS.shape, True),
@@ -37,8 +37,8 @@ _TABLES = {
     "casts": TableOf(SERIAL, CAST.shape.plus(NAMED.fields | {"ended": FLAG}, ["name"]), True),
     "missiles": TableOf(SERIAL, MISSILE.shape.plus(NAMED.fields, ["name"]), True),
 }
-_BURSTS = ListOf(Entry(_BURST | {"point": kinds.POINT.shape}, _BURST))
-_REST = {"bursts": _BURSTS, "whole": FLAG, "closed": FLAG, "time": shapes.MOMENT}
+_REST = {"bursts": ListOf(BURST), "hits": ListOf(HIT), "whole": FLAG, "closed": FLAG}
+_REST |= {"time": shapes.MOMENT}
 EARLY_ENDS: Final[tuple[WhyEnded, ...]] = ("removed", "spent", "closed")
 _PLACE_OF_END = shapes.Scalar(
     "count", lambda place: type(place) is int and 0 <= place < len(EARLY_ENDS)
@@ -47,7 +47,7 @@ _REST |= {"why_ended": TableOf(SERIAL, _PLACE_OF_END)}
 UPDATE_SHAPE: Final = Entry(
     _TABLES | _REST | ACTOR.shape.fields, ["time"], [*ACTOR.shape.unsent, "time"]
 )
-_MOST_BURSTS = 1000
+_MOST_REPORTS = 1000
 
 
 class Recorder:
@@ -66,10 +66,12 @@ class Recorder:
         on_change: Callable[[], object] = tuple,
     ) -> None:
         self._actor = actor = component._actor
-        self._name_actor, self._on_change = name_actor, on_change
+        self._on_change = on_change
         self._writer = Writer(name_actor, True)
         self._ended_casts: list[dict[str, Any]] = []
         self._bursts: list[dict[str, Any]] = []
+        self._hits: list[dict[str, Any]] = []
+        self._hit_numbers: dict[Hit, int] = {}
         self._early_ends: dict[int, int] = {}
         self._has_news = False
         self._sent, self._jumped = self._state(), actor.clock.jumped
@@ -78,6 +80,7 @@ class Recorder:
             actor.listen("ended", self._note_ended),
             actor.listen("removed", self._note_removed),
             actor.listen("burst", self._note_burst),
+            component.on_hit(taken=self._note_hit),
         ]
 
     def whole(self) -> Update:
@@ -106,6 +109,8 @@ class Recorder:
             update["why_ended"], self._early_ends = self._early_ends, {}
         if self._bursts:
             update["bursts"] = self._bursts
+        if self._hits:
+            update["hits"], self._hits, self._hit_numbers = self._hits, [], {}
         self._sent, self._ended_casts, self._bursts, self._has_news = new, [], [], False
         return {"time": clock.now, **update} if update else None
 
@@ -126,12 +131,16 @@ class Recorder:
         if active.why_ended in EARLY_ENDS and active.id in self._sent["effects"]:
             self._early_ends[active.id] = EARLY_ENDS.index(active.why_ended)
 
+    def _note_hit(self, hit: Hit) -> None:
+        is_felt = hit.amount or hit.raw < 0  # Regeneration at full health would never be quiet.
+        if is_felt and len(self._hits) < _MOST_REPORTS:
+            self._hits.append(write_hit(hit, self._writer))
+            self._hit_numbers[hit] = len(self._hits)
+
     def _note_burst(self, cue: Cue) -> None:
-        if len(self._bursts) < _MOST_BURSTS:
-            actors = [one and self._name_actor(one) for one in (cue.source, cue.target)]
-            self._bursts.append(dict(zip(_BURST, [cue.tag.name, cue.amount, *actors], strict=True)))
-            if cue.point is not None:
-                self._bursts[-1]["point"] = list(cue.point)
+        if len(self._bursts) < _MOST_REPORTS:
+            number = 0 if cue.hit is None else self._hit_numbers.get(cue.hit, 0)
+            self._bursts.append(write_burst(cue, number, self._writer))
 
     def _state(self) -> Update:
         actor, writer, tags = self._actor, self._writer, self._actor.tags.exact_counts

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from operator import itemgetter
 from typing import TYPE_CHECKING, Final
 
+from gameplay_tags.abilities.auras import auras_of
 from gameplay_tags.abilities.casts import CastState, MissileState, new_cast, new_missile
 from gameplay_tags.abilities.effects import EFFECT, EffectState, new_effect
 from gameplay_tags.abilities.numbers import Numbers
@@ -73,8 +74,19 @@ class Snapshot:
         return copy
 
 
-def install(world: World, snapshots: Sequence[Snapshot], moment: int) -> None:
+def install(
+    world: World, snapshots: Sequence[Snapshot], moment: int, is_new_fork: bool = False
+) -> None:
     """Inside a step, put snapshots in place of their actors' state. They are of that moment."""
+    world.steps.hold_rules(_install_all, world, snapshots, moment, is_new_fork)
+    for snapshot in snapshots:
+        if snapshot.is_closed:
+            snapshot.component.close()
+
+
+def _install_all(
+    world: World, snapshots: Sequence[Snapshot], moment: int, is_new_fork: bool
+) -> None:
     tokens = {active.token for one in snapshots for active in one.effects}
     discard_everything([one.actor for one in snapshots], tokens - {None})
     world.jump_to(moment)
@@ -82,6 +94,9 @@ def install(world: World, snapshots: Sequence[Snapshot], moment: int) -> None:
         for snapshot in snapshots:
             _pin_values(snapshot)
     timers = [pair for snapshot in snapshots for pair in _install(snapshot)]
+    world.space.note_load()
+    if world.auras is not None or any(map(_is_in_an_aura, snapshots)):
+        auras_of(world).after_load([one.component for one in snapshots], not is_new_fork)
     for snapshot in snapshots:
         snapshot.actor.react_now()
     for snapshot in snapshots:
@@ -94,13 +109,13 @@ def install(world: World, snapshots: Sequence[Snapshot], moment: int) -> None:
         for cast in snapshot.casts:
             if cast.was_cancelled and not cast.weak_handle and not isinstance(cast, MissileState):
                 cast.start_cooldowns("end")
-    for snapshot in snapshots:
-        if snapshot.is_closed:
-            snapshot.component.close()
 
 
-def discard_everything(actors: Iterable[Actor], but: set[object] | None = None) -> None:
+def discard_everything(actors: Sequence[Actor], but: set[object] | None = None) -> None:
     """End casts and effects with no hook, but for some tokens. A ``finally`` can start nothing."""
+    for actor in actors:
+        if actor.stays and (auras := actor.world.auras) is not None:
+            auras.forget_visits(actor)
     busy = [actor for actor in actors if actor.casts or actor.effects or actor.missiles]
     with ExitStack() as stack:
         for actor in busy:
@@ -112,6 +127,11 @@ def discard_everything(actors: Iterable[Actor], but: set[object] | None = None) 
         for active in [active for actor in busy for active in actor.effects.values()]:
             if not but or active.token not in but:
                 active.discard()
+
+
+def _is_in_an_aura(snapshot: Snapshot) -> bool:
+    stacks = (stack for active in snapshot.effects for stack in active.stacks)
+    return bool(snapshot.fields.stays) or any(stack.is_from_aura for stack in stacks)
 
 
 def _pin_values(snapshot: Snapshot) -> None:

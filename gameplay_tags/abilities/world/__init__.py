@@ -11,7 +11,7 @@ from gameplay_tags.abilities.world.clock import (
 )
 from gameplay_tags.abilities.world.conditions import Condition, Listing, by_id
 from gameplay_tags.abilities.world.cues import Cue, CueHandler
-from gameplay_tags.abilities.world.places import Places, Point, Walls, as_point
 from gameplay_tags.abilities.world.running import Running
+from gameplay_tags.abilities.world.stays import Stay
 from gameplay_tags.abilities.world.steps import Steps
 from gameplay_tags.abilities.world.world import World

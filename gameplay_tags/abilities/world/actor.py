@@ -14,11 +14,12 @@ from gameplay_tags.abilities.numbers import NO_VALUES, AttributeSet
 from gameplay_tags.abilities.records import kept, kinds
 from gameplay_tags.abilities.world.conditions import Listing, Watchers
 from gameplay_tags.abilities.world.cues import Cue
-from gameplay_tags.abilities.world.places import Point
 from gameplay_tags.abilities.world.running import Running
+from gameplay_tags.abilities.world.stays import Stay
 from gameplay_tags.abilities.world.world import World
 from gameplay_tags.callbacks import Listeners, Subscription, check_callable, run_all, this_thread
 from gameplay_tags.counts import TagCountContainer
+from gameplay_tags.space import Point
 from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ class ActorFields:
     """Of the given abilities whose rank is not 1."""
     position: Point | None = kept(kinds.POINT, None)
     """Unless an engine has its own."""
+    stays: tuple[Stay, ...] = kept(kinds.records_of(Stay), (), is_sent=False)
+    """One for each aura that has it within reach."""
     last_id: int = kept(kinds.SERIAL, 0, is_sent=False)
 
 
@@ -169,6 +172,9 @@ class Actor(ActorFields):
             if topic in listeners:
                 self.steps.tell(self.steps.deliver, listeners.calls(*arguments, topic=topic))
             self.note_change()
+
+    def shows_bursts(self) -> bool:
+        return bool(self.listeners and "burst" in self.listeners) or self.world.cues.is_heard()
 
     def burst(self, cue: Cue) -> None:
         self.world.cues.burst(cue)

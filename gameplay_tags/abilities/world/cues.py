@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from gameplay_tags.abilities.numbers import NO_VALUES
 from gameplay_tags.abilities.world.steps import Steps
 from gameplay_tags.callbacks import Listeners, Subscription, check_callable
 from gameplay_tags.tag import GameplayTag
@@ -12,6 +13,8 @@ from gameplay_tags.tag import GameplayTag
 if TYPE_CHECKING:
     from gameplay_tags.abilities.casts import ActiveMissile
     from gameplay_tags.abilities.component import AbilityComponent
+    from gameplay_tags.abilities.effects import ActiveEffect
+    from gameplay_tags.abilities.hits import Hit
 
 
 class Cue(NamedTuple):
@@ -28,12 +31,22 @@ class Cue(NamedTuple):
     target: AbilityComponent | None = None
     """For an ability's cue, the cast's target."""
     point: tuple[float, float, float] | None = None
-    """For an ability's cue, the point that the cast is aimed at."""
+    """Where the cast is aimed, where its missile has landed, or where a fixed aura lies."""
     missile: ActiveMissile | None = None
     """For a missile's cue, the missile. Each starts and stops its own."""
+    values: Mapping[str, float] = NO_VALUES
+    """The numbers of the cast or the effect, such as the radius of a mark on the ground."""
+    effect: ActiveEffect | None = None
+    """For an effect's cue, the effect."""
+    hit: Hit | None = None
+    """For an effect's burst, its hit on the first attribute in its ``changes``."""
+
+    def __hash__(self) -> int:
+        return hash((self.tag, self.component, self.point, self.missile))
 
 
 CueHandler: TypeAlias = Callable[[Cue], object]
+_Key: TypeAlias = tuple["AbilityComponent", GameplayTag, object]
 
 
 class _Handlers(NamedTuple):
@@ -43,12 +56,12 @@ class _Handlers(NamedTuple):
 
 
 class _Showing:
-    """One tag on one actor."""
+    """One tag on one actor, or on one of its missiles or fixed auras."""
 
-    __slots__ = ("count", "cue", "started")
+    __slots__ = ("count", "cue", "key", "started")
 
-    def __init__(self, cue: Cue) -> None:
-        self.cue = cue
+    def __init__(self, cue: Cue, key: _Key) -> None:
+        self.cue, self.key = cue, key
         self.count = 0
         """How many effects and casts want it."""
         self.started: dict[Subscription, None] = {}
@@ -61,7 +74,7 @@ class CueBoard:
         self._steps = steps
         self._listeners = Listeners()
         self._handlers: dict[Subscription, _Handlers] = {}
-        self._showing: dict[tuple[AbilityComponent, GameplayTag, object], _Showing] = {}
+        self._showing: dict[_Key, _Showing] = {}
 
     def add_handlers(
         self,
@@ -89,24 +102,25 @@ class CueBoard:
             raise
         return subscription
 
-    def turn_on(self, cues: Iterable[Cue]) -> None:
+    def turn_on(self, cues: Iterable[Cue], apart: object = None) -> None:
+        """What has a place of its own is shown ``apart`` from its actor's other cues."""
         for cue in cues:
-            if (showing := self._showing.get((cue.component, cue.tag, cue.missile))) is None:
-                showing = self._showing[cue.component, cue.tag, cue.missile] = _Showing(cue)
+            if (showing := self._showing.get(key := (cue.component, cue.tag, apart))) is None:
+                showing = self._showing[key] = _Showing(cue, key)
             showing.count += 1
             if showing.count == 1 and self._listeners:
                 self._steps.tell(self._sync, showing)
 
     def turn_off(
-        self, tags: Iterable[GameplayTag], component: AbilityComponent, missile: object = None
+        self, tags: Iterable[GameplayTag], component: AbilityComponent, apart: object = None
     ) -> None:
         for tag in tags:
-            showing = self._showing[component, tag, missile]
+            showing = self._showing[component, tag, apart]
             showing.count -= 1
             if not showing.count and (self._listeners or showing.started):
                 self._steps.tell(self._sync, showing)
             elif not showing.count:
-                del self._showing[component, tag, missile]
+                del self._showing[component, tag, apart]
 
     def is_heard(self) -> bool:
         return bool(self._listeners)
@@ -137,11 +151,8 @@ class CueBoard:
         """Stop the handlers that should not be showing the cue, and start those that should."""
         cue = showing.cue
         wanted = self._nearest(cue.tag) if showing.count else []
-        if (
-            not showing.count
-            and self._showing.get((cue.component, cue.tag, cue.missile)) is showing
-        ):
-            del self._showing[cue.component, cue.tag, cue.missile]
+        if not showing.count and self._showing.get(showing.key) is showing:
+            del self._showing[showing.key]
         for listed in (
             [one for one in showing.started if one not in wanted] if showing.started else ()
         ):

@@ -46,12 +46,14 @@ class Steps:
         """The cast or effect whose own code is running."""
         self.rules: dict[Callable[[], object], None] = {}
         """Reactions that are due. They may change tags."""
+        self._last_rules: dict[Callable[[], object], None] = {}
         self.numbers: dict[Callable[[], object], None] = {}
         """Attributes to settle once the rules have, so that no bound dips in passing."""
         self.flips: dict[Running, int] = {}
         """How often each cast or effect has reacted since the rules last came to rest."""
         self.chain: set[object] | None = None
         """If a hit has led to what is running: the reactions to hits that have had their turn."""
+        self.hooks_called = 0
         self.failures = Failures()
         self._postponed: deque[_Due] = deque()
         self._news: deque[_Due] = deque()
@@ -109,6 +111,7 @@ class Steps:
     def call_hook(self, hook: Callable[..., object], running: Running) -> bool:
         """Call a hook of a cast or effect. Returns whether it succeeded."""
         outer, self.acting = self.acting, running
+        self.hooks_called += 1
         try:
             if isinstance(result := hook(running.handle()), CoroutineType):
                 result.close()
@@ -143,6 +146,11 @@ class Steps:
             self.failures.deliver(calls)
         finally:
             self.acting = outer
+
+    def after_rules(self, action: Callable[[], object]) -> None:
+        """Run something when the rules have come to rest, before the attributes settle."""
+        self._last_rules[action] = None
+        self.numbers[tuple] = None  # So that whoever asks sees that the step has yet to settle.
 
     def settle_soon(self) -> None:
         """Make sure that what is due runs, even if it came from outside any step."""
@@ -222,6 +230,8 @@ class Steps:
             while self.rules or self.numbers:
                 if self.rules:
                     due, self.rules = self.rules, {}
+                elif self._last_rules:
+                    due, self._last_rules = self._last_rules, {}
                 else:
                     due, self.numbers = self.numbers, {}
                 for action in due:

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.space import Space, Walls
 from gameplay_tags.abilities.world.clock import Clock
 from gameplay_tags.abilities.world.cues import CueBoard
 from gameplay_tags.abilities.world.dice import Dice
-from gameplay_tags.abilities.world.places import Places, Walls
 from gameplay_tags.abilities.world.steps import Steps
 from gameplay_tags.callbacks import Listeners, defer
 
 if TYPE_CHECKING:
+    from gameplay_tags.abilities.auras import Auras
     from gameplay_tags.abilities.component import AbilityComponent
     from gameplay_tags.abilities.effects import ActiveEffect
 
@@ -30,10 +31,12 @@ class World:
         self.listeners = Listeners()
         self.hit_listeners = Listeners()
         self.is_polled = is_polled
-        self.places: Places | None = None
         self.walls: Walls | None = None
         self.actors: WeakValueDictionary[int, AbilityComponent] = WeakValueDictionary()
         """By key, oldest first. One that the game has dropped goes, unless a timer holds it."""
+        self.space = Space(self.actors, self.steps)
+        self.auras: Auras | None = None
+        """From the first aura on."""
         self.kept_actors: dict[int, AbilityComponent] = {}
         """Those that a fork or a restore made, which the game may not hold."""
         self.awaiting_events: dict[object, None] = {}
@@ -51,6 +54,16 @@ class World:
         """How many loads, restores and replicas' updates are under way, or being heard of."""
         self.mutes_reactions = False
         """Set in the step of a load, and while a preview passes over what it did not cause."""
+
+    def advance(self, seconds: float) -> None:
+        if self.auras is not None:
+            self.auras.before_update()
+        self.space.forget_readings()
+        self.space.is_updating = True
+        try:
+            self.clock.advance(seconds)
+        finally:
+            self.space.is_updating = False
 
     def jump_to(self, moment: int) -> None:
         """Set the clock. Whatever is running keeps the time that it has left."""

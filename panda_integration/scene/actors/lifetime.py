@@ -140,7 +140,7 @@ class Lifetime:
     def forget_dropped(self, actors: Sequence[TaggedActor]) -> None:
         """Forget those that only the table holds. A parent must come before its children."""
         for actor in actors:
-            actor.path = NOWHERE
+            self._table.forget_path(actor)
         failures = Failures()
         for actor in actors:
             failures.attempt(self._forget_if_dropped, actor)
@@ -156,10 +156,10 @@ class Lifetime:
         """Forget those of the next few actors that only the table holds. Returns how many."""
         in_scene, dropped = render_of(self._stages).is_ancestor_of, []
         for actor in self._to_sweep.take(size):
-            if actor.path is NOWHERE or not in_scene(actor.path):
-                actor.path = NOWHERE
-                if actor.node.get_ref_count() == 1:
-                    dropped.append(actor)
+            if actor.path is not NOWHERE and not in_scene(actor.path):
+                self._table.forget_path(actor)
+            if actor.path is NOWHERE and actor.node.get_ref_count() == 1:
+                dropped.append(actor)
         if dropped:
             # With those below them, or each level of nesting would wait for another round.
             self.forget_dropped(self._table.among(subtrees(*(actor.node for actor in dropped))))
@@ -189,7 +189,7 @@ class Lifetime:
             if self._watchers and actor.owner is not None:
                 self._former_owners[actor.node] = actor.owner
             actor.owner = actor.abilities = None
-            actor.path = NOWHERE
+            self._table.forget_path(actor)
         failures.raise_all()
 
     def _forget_if_dropped(self, actor: TaggedActor) -> bool:

@@ -19,6 +19,7 @@ from panda_integration.scene.graph import AnyPath
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities import AbilityComponent
+    from panda_integration.scene.members import Members
 
 Item = TypeVar("Item")
 NOWHERE: Final[AnyPath] = NodePath("outside the scene")
@@ -80,6 +81,7 @@ class ActorTable:
     def __init__(self) -> None:
         # Not a Python tag: copy_to would share it, and the collector cannot see through one.
         self.actors: dict[PandaNode, TaggedActor] = {}
+        self.by_number: dict[int, TaggedActor] = {}
         self.stored: dict[PandaNode, str] = {}
         """The text of the persistent tags that each actor's counts include, if it has any."""
         self.index: gt.TagIndex[TaggedActor] = gt.TagIndex()
@@ -89,6 +91,8 @@ class ActorTable:
         """The keys of paths with no actor below them, so that a pool is searched only once."""
         self.untagged_instances: set[int] = set()
         """The keys of the instances that were made of those paths."""
+        self.kept_members: dict[tuple[gt.TagQuery, int], Members] = {}
+        """Those of each recent search by distance, by its query and the key of its root."""
         self._main_thread = get_ident()
         self._numbers = count(1)
 
@@ -117,6 +121,7 @@ class ActorTable:
         self.forget_untagged()
         actor = TaggedActor(node, tags, next(self._numbers))
         if (first := self.actors.setdefault(actor.node, actor)) is actor:
+            self.by_number[actor.number] = actor
             if stored:
                 self.stored[actor.node] = stored
             self.on_main_thread(partial(self._index, actor))
@@ -131,9 +136,16 @@ class ActorTable:
     def remove(self, actor: TaggedActor) -> None:
         if actor.is_alive:
             self.disown(actor)
+            del self.by_number[actor.number]
             if actor in self.index:
                 self.index.remove(actor)
-            actor.is_alive, actor.node, actor.path = False, NOWHERE.node(), NOWHERE
+            actor.is_alive, actor.node = False, NOWHERE.node()
+            self.forget_path(actor)
+
+    def forget_path(self, actor: TaggedActor) -> None:
+        """Let go of the way to it, which keeps its node and its ancestors alive."""
+        actor.path = NOWHERE
+        self.kept_members.clear()
 
     def move(self, actor: TaggedActor, node: PandaNode) -> None:
         """Let the actor belong to another node, which has none."""

@@ -11,7 +11,7 @@ from typing import Any
 from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
-from panda_integration.scene.actors import NOWHERE, has_actors
+from panda_integration.scene.actors import has_actors
 from panda_integration.scene.graph import AnyPath, children_of, copy_without_hooks
 from panda_integration.scene.hooks.patches import Method, Patches
 from panda_integration.scene.scene import Scene
@@ -123,7 +123,7 @@ def _following_replacements(scene: Scene, replace: Method) -> Method:
         replace(self, *args, **kwargs)
         old, new = NodePath.any_path(*args, *kwargs.values()), NodePath.any_path(self)
         if actor := scene.actors.get(old.node()):
-            actor.path = NOWHERE
+            scene.table.forget_path(actor)
             if new.node() not in scene.actors:
                 scene.table.move(actor, new.node())
         scene.adopt(new)

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from gameplay_tags.abilities.definitions import as_number
 from gameplay_tags.errors import ArgumentTypeError
+from gameplay_tags.queries import TagQuery
+from gameplay_tags.space import Crowd, Point
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
 
-Point: TypeAlias = tuple[float, float, float]
+_COORDINATE = "a point with each coordinate a number"
+
 Walls: TypeAlias = Callable[[Point, Point], Iterable[float] | None]
 
 
@@ -24,11 +27,17 @@ class Places(Protocol):
     def move(self, component: AbilityComponent, point: tuple[float, float, float]) -> bool:
         """Put the ``component`` at the ``point``. False if it is none of the engine's."""
 
+    def crowd_of(self, query: TagQuery | None) -> Crowd:
+        """Where its actors that match a ``query``, or all of them, are now. Keys are from 0 up."""
+
+    def component_at(self, key: int, may_make: bool) -> AbilityComponent | None:
+        """The component for a ``key`` of a crowd. If there is none yet, it ``may_make`` one."""
+
 
 def as_point(given: Iterable[float]) -> Point:
     """Three finite numbers, or two for a flat game."""
-    numbers = list(given) if isinstance(given, Iterable) or hasattr(given, "__len__") else []
+    numbers = list(given) if hasattr(given, "__len__") or isinstance(given, Iterable) else []
     if len(numbers) not in (2, 3):
         raise ArgumentTypeError(f"Expected a point as (x, y, z) or (x, y), not {given!r:.60}.")
-    x, y, z, *_ = [as_number(one, "a point with each coordinate a number") for one in (*numbers, 0)]
-    return x, y, z
+    x, y, z = numbers if len(numbers) == 3 else (*numbers, 0.0)
+    return as_number(x, _COORDINATE), as_number(y, _COORDINATE), as_number(z, _COORDINATE)

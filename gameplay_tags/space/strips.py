@@ -1,4 +1,4 @@
-"""Points sorted for searches by distance. Nothing here knows of the scene.
+"""Points that stand still, sorted for searches by distance.
 
 The points are cut across their widest axis into strips of equal count, so the strips fit any
 layout. Each strip is sorted along its own widest axis when a search first reaches it.
@@ -10,6 +10,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, deque
 from collections.abc import Sequence
 from math import dist, hypot, inf, isqrt
+from operator import itemgetter
 from typing import TypeAlias
 
 Point: TypeAlias = tuple[float, float, float]
@@ -28,7 +29,7 @@ class _Line:
     __slots__ = ("axis", "box", "members", "steps")
 
     def __init__(self, members: Sequence[int], columns: Columns, own_columns: Columns) -> None:
-        spreads = list(map(_spread, own_columns))
+        spreads = list(map(spread_of, own_columns))
         self.axis = spreads.index(max(spreads))
         along = columns[self.axis]
         self.members = sorted(members, key=along.__getitem__)
@@ -48,7 +49,7 @@ class _Line:
         )
 
 
-def _spread(values: Sequence[float]) -> float:
+def spread_of(values: Sequence[float]) -> float:
     """The extent of most of the values, judged by a sample. A few strays must not decide it."""
     sample = sorted(values[:: len(values) // _SAMPLE + 1])
     margin = len(sample) // 8
@@ -67,16 +68,16 @@ def _piles(points: Sequence[Point]) -> dict[Point, deque[int]]:
 
 
 class Strips:
-    """Answers with places in the list of points. Of two that are equally far, the earlier wins.
+    """Answers with places in a list of points. Of two that are equally far, the earlier wins.
 
     Args:
-        columns: The coordinates of at least one point.
-        owners: Whose each point is.
+        points: At least one, and all finite.
+        owners: The number of the actor that each point belongs to.
     """
 
-    def __init__(self, columns: Columns, owners: Sequence[object]) -> None:
-        self._columns, self._owners = columns, owners
-        self._points: list[Point] = list(zip(*columns, strict=True))
+    def __init__(self, points: Sequence[Point], owners: Sequence[int]) -> None:
+        self._points, self._owners = points, owners
+        self._columns = columns = [list(map(itemgetter(axis), points)) for axis in range(3)]
         self._piles = piles = _piles(self._points)
         """The first of each pile stands for it in the strips."""
         members: Sequence[int] = range(len(owners))
@@ -96,8 +97,8 @@ class Strips:
         self._ends = [*whole.steps[size - 1 : -1 : size], whole.steps[-1]]
         self._strips: list[_Line | None] = [None] * len(self._starts)
 
-    def nearest(self, point: Point, radius: float, skipped: object) -> int | None:
-        """The nearest point within the radius whose owner is not ``skipped``."""
+    def nearest(self, point: Point, radius: float, skipped: int | None) -> int | None:
+        """The nearest within a ``radius`` of a ``point`` whose owner is not ``skipped``."""
         # One function with plain loops, because a crowd calls it thousands of times a frame.
         points, starts, ends = self._points, self._starts, self._ends
         best = nobody = len(points)
@@ -113,7 +114,7 @@ class Strips:
                     member = strip.members[place]
                     place += direction
                     if (distance := dist(point, points[member])) <= radius:
-                        if self._owners[member] is skipped:
+                        if self._owners[member] == skipped:
                             member = self._next_in_pile(member, skipped)
                         if member < best or (distance < radius and member != nobody):
                             radius, best = distance, member
@@ -126,27 +127,23 @@ class Strips:
             if gap > radius or gap == inf or hypot(gap, *self._whole.gaps(point)) > radius:
                 return None if best == nobody else best
 
-    def within(self, point: Point, radius: float) -> list[int]:
-        """The points within the radius, nearest first."""
-        points, across = self._points, point[self._whole.axis]
-        found = []
-        reach = radius * (1 + 1e-12)  # So that rounding cannot lose a point on the radius.
+    def around(self, point: Point, reach: float) -> list[int]:
+        """Those within a ``reach`` of a ``point`` and some beyond it, in no order."""
+        across = point[self._whole.axis]
+        found: list[int] = []
         first = bisect_left(self._ends, across - reach)
         for number in range(first, bisect_right(self._starts, across + reach)):
             strip = self._strips[number] or self._sort(number)
-            if hypot(*strip.gaps(point)) <= radius:
+            if hypot(*strip.gaps(point)) <= reach:
                 along = point[strip.axis]
                 start = bisect_left(strip.steps, along - reach)
-                for member in strip.members[start : bisect_right(strip.steps, along + reach)]:
-                    if (distance := dist(point, points[member])) <= radius:
-                        found.append((distance, member))
+                found += strip.members[start : bisect_right(strip.steps, along + reach)]
         if piles := self._piles:
-            found = [(far, one) for far, n in found for one in piles.get(points[n], (n,))]
-        found.sort()
-        return [member for _, member in found]
+            return [one for first in found for one in piles.get(self._points[first], (first,))]
+        return found
 
     def discard(self, member: int) -> None:
-        """Leave out, from now on, a point that a search has given."""
+        """Leave out, from now on, a ``member`` that ``nearest`` has given."""
         spot = self._points[member]
         pile = self._piles.get(spot) or deque([member])
         first = pile[0]
@@ -160,10 +157,10 @@ class Strips:
                     del strip.members[place], strip.steps[place]
                 return
 
-    def _next_in_pile(self, member: int, skipped: object) -> int:
+    def _next_in_pile(self, member: int, skipped: int | None) -> int:
         """The first point on the same spot that is not skipped, or else the number of points."""
         pile = self._piles.get(self._points[member], ())
-        return next((one for one in pile if self._owners[one] is not skipped), len(self._points))
+        return next((one for one in pile if self._owners[one] != skipped), len(self._points))
 
     def _sort(self, number: int) -> _Line:
         members = self._whole.members[number * self._size : (number + 1) * self._size]
