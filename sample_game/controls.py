@@ -1,13 +1,23 @@
-"""The keys: those that steer a hero, unless the bot does, and those that only a host has."""
+"""The keys and mouse buttons: those that steer a hero, and those that only a host has."""
 
 from typing import Any
 
 from direct.showbase.DirectObject import DirectObject
 from direct.showbase.MessengerGlobal import messenger
-from panda3d.core import Vec3
+from panda3d.core import Point3, Vec3
 
 import panda_integration as pgt
-from sample_game.simulation import STEP, Arena, Fighter, aim, load_match, play_as_bot, save_match
+from gameplay_tags.abilities import Ability
+from sample_game.simulation import (
+    ENEMIES,
+    STEP,
+    Arena,
+    Fighter,
+    aim,
+    load_match,
+    play_as_bot,
+    save_match,
+)
 
 NOTICE_EVENT = "arena-notice"
 _MOVE_KEYS = {
@@ -16,6 +26,8 @@ _MOVE_KEYS = {
     ("a", "arrow_left"): Vec3.left(),
     ("d", "arrow_right"): Vec3.right(),
 }
+_BUTTONS = {"mouse1", "mouse3"}
+_RANGE_MARGIN = 0.5
 _BOT_THINKS_EVERY = 15
 
 
@@ -24,7 +36,12 @@ class Controls(DirectObject):
 
     def __init__(self, hero: Fighter, *, bot: bool) -> None:
         super().__init__()
-        self._hero, self.bot = hero, bot
+        self.hero, self.bot = hero, bot
+        self.pointer: Point3 | None = None
+        """Where the mouse is on the floor. The view keeps it up to date."""
+        self.aiming: Ability | None = None
+        """What will be cast at ``aimed_point`` when its mouse button comes up."""
+        self.last_used = ""
         self._held: set[str] = set()
         self._tapped: set[str] = set()
         self._charging: set[str] = set()
@@ -35,6 +52,13 @@ class Controls(DirectObject):
         self.add_task(self._drive, "controls", sort=1)
         pgt.on_release(hero.node, self.remove_all_tasks)
 
+    def aimed_point(self) -> Point3 | None:
+        """The pointer, drawn in to the range of what is being aimed."""
+        if self.aiming is None or self.pointer is None or not isinstance(self.aiming.range, float):
+            return None
+        here, way = self.hero.node.get_pos(), self.pointer - self.hero.node.get_pos()
+        return here + way.normalized() * min(way.length(), self.aiming.range - _RANGE_MARGIN)
+
     def _press(self, key: str) -> None:
         self._held.add(key)
         self._tapped.add(key)
@@ -44,14 +68,19 @@ class Controls(DirectObject):
         if world.time_scale and not self.bot:
             self._follow_keys(tapped)
         elif world.time_scale and round(world.time / STEP) % _BOT_THINKS_EVERY == 0:
-            play_as_bot(self._hero)
+            play_as_bot(self.hero)
         return task.cont
 
     def _follow_keys(self, tapped: set[str]) -> None:
-        hero, down = self._hero, self._held | tapped
+        hero, down = self.hero, self._held | tapped
         hero.head(sum((way for keys, way in _MOVE_KEYS.items() if down & {*keys}), Vec3()))
         for name, keys in hero.kind.keys.items():
-            if down.intersection(keys):
+            if _BUTTONS.intersection(keys, down):
+                self.aiming, self.last_used = hero.rules.abilities[name], name
+            elif self.aiming is not None and self.aiming.name == name:
+                hero.ask(name, None, self.aimed_point() or hero.node.get_pos())
+                self.aiming = None
+            elif down.intersection(keys):
                 self._use(name, is_repeat=tapped.isdisjoint(keys))
             if name in self._charging and self._held.isdisjoint(keys):
                 self._charging.remove(name)
@@ -59,13 +88,15 @@ class Controls(DirectObject):
 
     def _use(self, name: str, *, is_repeat: bool) -> None:
         """A held key repeats when it can. A tap always asks, so that a refusal can say why."""
-        hero, ability = self._hero, self._hero.rules.abilities[name]
-        target, reach = aim(hero, ability), ability.data.get("range")
-        if is_repeat and not (hero.abilities.status(name) and (target or not reach)):
+        hero, ability = self.hero, self.hero.rules.abilities[name]
+        target, self.last_used = aim(hero, ability), name
+        if is_repeat and not (hero.abilities.status(name) and (target or not ability.range)):
             return
-        if reach and not target:
-            target = pgt.nearest_actor(hero.foes, to=hero.node, within=reach)
-        hero.ask(name, target)
+        if target is None and ability.aim == "point":
+            hero.ask(name, None, hero.node.get_pos() + hero.node.get_quat().get_forward() * 2)
+        else:
+            foe = None if target or not ability.range else pgt.nearest_actor(ENEMIES, hero.node)
+            hero.ask(name, pgt.abilities_of(foe) if foe else target)
         if ability.run is not None:
             self._charging.add(name)
 

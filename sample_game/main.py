@@ -96,8 +96,8 @@ class Game:
 
     def _seat(self, hero: Fighter) -> None:
         """Give this end's player a hero, which may be the host's own or a replica."""
-        self._controls = Controls(hero, bot=self._options.demo or not self._is_watched)
-        Transcript(hero, self._setup.match) if self._stage is None else Hud(self._stage, hero)
+        self._controls = keys = Controls(hero, bot=self._options.demo or not self._is_watched)
+        Transcript(hero, self._setup.match) if self._stage is None else Hud(self._stage, keys)
 
     def _play(self, frames: int | None, is_over: Callable[[], bool]) -> int:
         played = 0

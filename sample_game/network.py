@@ -7,7 +7,7 @@ from typing import Any
 from direct.distributed.DistributedObject import DistributedObject
 from direct.showbase.MessengerGlobal import messenger
 from direct.task.TaskManagerGlobal import taskMgr
-from panda3d.core import NodePath, Vec3
+from panda3d.core import NodePath, Point3, Vec3
 
 import panda_integration as pgt
 from gameplay_tags import wire
@@ -17,8 +17,6 @@ from sample_game.files import DATA
 from sample_game.simulation import Arena, Fighter, Setup
 
 _DC_FILE = DATA / "arena.dc"
-_LAG_MARGIN = 2.0
-"""How much further than its range a guest may aim, since it sees positions a little late."""
 
 
 class SharedMatch(ReplicatedAbilities, DistributedObject):
@@ -57,15 +55,8 @@ class SharedFighter(ReplicatedAbilities, DistributedObject):
         self, request: wire.Request, target: AbilityComponent | None
     ) -> Refusal | None:
         """What the rule file cannot know. A guest could send anything, whatever its keys do."""
-        hero: Fighter = self.abilities.owner
-        if request.verb != "activate":
-            return None
-        if not self.abilities.system.time_scale:
+        if request.verb == "activate" and not self.abilities.system.time_scale:
             return Refusal(Reason.BLOCKED, "The game is paused.")
-        reach = hero.rules.abilities[request.ability].data.get("range", 0) + _LAG_MARGIN
-        foes = pgt.find_actors(hero.foes, near=hero.node, within=reach)
-        if target is not None and pgt.node_of(target) not in foes:
-            return Refusal(Reason.MISSING, "Needs a foe in range.", (), "target")
         return None
 
     def delete(self) -> None:
@@ -86,14 +77,14 @@ class RemoteFighter(Fighter):
             self.heading = heading
             self._shared.sendUpdate("requestHeading", [heading.x, heading.y])
 
-    def ask(self, name: str, target: NodePath[Any] | None) -> None:
+    def ask(self, name: str, target: AbilityComponent | None, point: Point3 | None = None) -> None:
         def hear(answer: object) -> None:
             self._unanswered.remove(name)
             messenger.send(self.ANSWER_EVENT, [name, answer])
 
         if name not in self._unanswered:  # A held key would ask again in each frame of the delay.
             self._unanswered.add(name)
-            self._shared.request(name, target, on_answer=hear)
+            self._shared.request(name, target, point=point, on_answer=hear)
 
     def release(self, name: str) -> None:
         self._shared.request_release(name)

@@ -69,8 +69,12 @@ class Transcript(DirectObject):
 
 
 def sum_up(arena: Arena) -> None:
-    match, health = arena.match, arena.player.abilities.attributes[tag.STAT_HEALTH]
-    wave, kills = match.attributes[tag.MATCH_WAVE], match.attributes[tag.MATCH_KILLS]
+    match, stats = arena.match, arena.player.abilities.attributes
+    wave, kills, health = (
+        match.attributes[tag.MATCH_WAVE],
+        stats[tag.STAT_KILLS],
+        stats[tag.STAT_HEALTH],
+    )
     score = f"wave {wave:g}, {kills:g} kills, {health:.0f} health"
     print(f"After {arena.frame} frames: {_result(match) if arena.is_over else 'playing'}, {score}")
 

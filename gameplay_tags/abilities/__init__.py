@@ -65,7 +65,7 @@ from gameplay_tags.abilities.rule_files import (
     parse_rules,
     rule_schema,
 )
-from gameplay_tags.abilities.space import Places
+from gameplay_tags.abilities.space import Places, as_point
 from gameplay_tags.abilities.state import UPDATE_SHAPE, Definitions, Mirror, Recorder, Update
 from gameplay_tags.abilities.system import AbilitySystem
 from gameplay_tags.abilities.world import TICKS_A_SECOND, Cue
@@ -121,6 +121,7 @@ __all__ = [
     "Wait",
     "absorb",
     "add",
+    "as_point",
     "chain",
     "circle",
     "cone",

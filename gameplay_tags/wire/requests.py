@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Final, Literal, Self, get_args
 
-from gameplay_tags.abilities import AbilityComponent, Cast, Reason, Refusal, RuleError
+from gameplay_tags.abilities import AbilityComponent, Cast, Reason, Refusal, RuleError, as_point
 from gameplay_tags.diagnostics import log
 from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError, WireError, printable, quote
 from gameplay_tags.limits import MAX_PACKET_BYTES
@@ -19,6 +19,8 @@ Verb = Literal["activate", "release", "cancel"]
 _REQUEST: Final = b"\x05"
 _ANSWER: Final = b"\x06"
 _MOST_REQUEST_BYTES: Final = 1024
+_FURTHEST: Final = 1e30
+"""Beyond this, a node's position would not be finite."""
 _VERBS: tuple[Verb, ...] = get_args(Verb)
 _REASONS = tuple(Reason)
 _SUBJECTS: Final = ("owner", "source", "target")
@@ -30,7 +32,7 @@ class Request:
 
     Raises:
         ArgumentTypeError: The ability is not a name, or the values are not numbers by name.
-        ArgumentValueError: The verb is unknown, or a value is not finite.
+        ArgumentValueError: The verb is unknown, or a value or the point is not finite.
     """
 
     verb: Verb
@@ -41,6 +43,8 @@ class Request:
     """The target, as updates name it."""
     values: Mapping[str, float] = field(default_factory=dict)
     """Numbers for the ability, of those that its ``values`` lists."""
+    point: tuple[float, float, float] | None = None
+    """Where it is aimed."""
 
     def __post_init__(self) -> None:
         if self.verb not in _VERBS:
@@ -55,6 +59,8 @@ class Request:
         for name, value in self.values.items():
             if not abs(value) < 1e308:
                 raise ArgumentValueError(f"The value {quote(name)} must be finite.")
+        if self.point is not None:
+            object.__setattr__(self, "point", as_point(self.point))
 
     def encode(self) -> bytes:
         """The packet. Names go as text, so that no reload can change what was asked.
@@ -70,6 +76,9 @@ class Request:
         for name, value in self.values.items():
             out.text(name)
             out.number(value)
+        out.count(self.point is not None)
+        for coordinate in self.point or ():
+            out.number(coordinate)
         return out.finish("request", _MOST_REQUEST_BYTES)
 
     @classmethod
@@ -82,10 +91,13 @@ class Request:
         with reading(data, _REQUEST, "a request", _MOST_REQUEST_BYTES) as read:
             verb, ability, target = read.count(), read.text(), read.actor()
             values = {read.text(): read.number() for _ in read.each()}
+            point = (read.number(), read.number(), read.number()) if read.count() else None
         numbers = {name: n for name, n in values.items() if n is not None and abs(n) < 1e308}
         if verb >= len(_VERBS) or len(numbers) < len(values):
             raise WireError("The request has an unknown verb, or a value that is no number.")
-        return cls(_VERBS[verb], ability, target, numbers)
+        if not all(one is not None and abs(one) < _FURTHEST for one in point or ()):
+            raise WireError("The request has a point that is no number, or is too far away.")
+        return cls(_VERBS[verb], ability, target, numbers, point)  # type: ignore[arg-type]
 
 
 def serve(
@@ -120,7 +132,9 @@ def serve(
             return refusal
         if request.verb == "activate":
             with actor.on_cast(started=touched.append):
-                return actor.activate(request.ability, target, values=request.values)
+                return actor.activate(
+                    request.ability, target, point=request.point, values=request.values
+                )
         touched += [cast for cast in actor.casts if cast.ability.name == request.ability]
         if not touched:
             return Refusal(Reason.MISSING, "Not active.")

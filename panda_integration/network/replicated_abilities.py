@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -15,6 +15,7 @@ from gameplay_tags.abilities import (
     Cast,
     Reason,
     Refusal,
+    as_point,
 )
 from gameplay_tags.adapter import run_all
 from panda_integration.combat import abilities_of
@@ -103,6 +104,7 @@ class ReplicatedAbilities:
         ability: Ability | str,
         target: ReplicatedAbilities | AbilityComponent | NodeLike | None = None,
         *,
+        point: Iterable[float] | None = None,
         values: Mapping[str, float] | None = None,
         on_answer: OnAnswer | None = None,
     ) -> PendingAnswer:
@@ -111,6 +113,7 @@ class ReplicatedAbilities:
         Args:
             ability: One that the actor has been given, or its name.
             target: A replicated actor, its component or its node.
+            point: Where it is aimed.
             values: Numbers that the ability's ``values`` lists, within their ranges.
             on_answer: Gets the ``Cast``, when this end shows it, or the ``Refusal``.
 
@@ -125,7 +128,9 @@ class ReplicatedAbilities:
             component = target if isinstance(target, AbilityComponent) else abilities_of(target)
             if (number := self.cr._actor_numbers.get(component)) is None:
                 raise gt.ArgumentValueError("The target is not a replicated actor.")
-        return self._ask(wire.Request("activate", _name(ability), number, values or {}), on_answer)
+        aim = None if point is None else as_point(point)
+        request = wire.Request("activate", _name(ability), number, values or {}, aim)
+        return self._ask(request, on_answer)
 
     def request_release(
         self, ability: Ability | str, *, on_answer: OnAnswer | None = None

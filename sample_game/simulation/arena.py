@@ -1,6 +1,5 @@
 """The match: who is in it, the waves, and what moves in a step. Only a host has one."""
 
-import random
 from itertools import combinations
 from typing import Any
 
@@ -9,7 +8,6 @@ from panda3d.core import Vec3
 
 import gameplay_tags as gt
 import panda_integration as pgt
-from gameplay_tags.abilities import Hit
 from sample_game import game_tags as tag
 from sample_game.simulation import brains
 from sample_game.simulation.fighter import Fighter
@@ -17,7 +15,7 @@ from sample_game.simulation.setup import Setup
 
 STEP = 1 / 60
 _THINK_EVERY = 15
-_CROWD_TEAMS = tag.TEAM_CROWD_GREEN, tag.TEAM_CROWD_RED
+_CROWD_TEAMS = tag.CROWD_GREEN, tag.CROWD_RED
 _GONE = gt.all_of(tag.STATE_DEAD, gt.none_of(tag.STATE_FALLING))
 _STILL = Vec3()
 
@@ -25,14 +23,15 @@ _STILL = Vec3()
 class Arena:
     def __init__(self, setup: Setup, seed: int, crowd: int = 0) -> None:
         self.setup, self.match, self.effects = setup, setup.match, setup.rules.effects
-        self.match.attributes.define(setup.rules.attributes["match"])
+        self.random = self.match.system.random  # The world's dice, which are saved with it.
         self.heroes: list[Fighter] = []
         self.foes: list[Fighter] = []
-        self.crowd = [self._make("brawler", _CROWD_TEAMS[n % 2]) for n in range(crowd)]
+        self.crowd = [self._make(("green_brawler", "red_brawler")[n % 2]) for n in range(crowd)]
         self.player = self.add_hero()
         for node, zone in setup.zones:
             if "aura" in zone:
-                pgt.aura(node, self.effects[zone["aura"]], tag.CLASS, within=zone["radius"])
+                radius = {"radius": zone["radius"]}
+                pgt.abilities_of(node).apply(self.effects[zone["aura"]], values=radius)
         self.start(seed)
         taskMgr.add(self._step, "arena", sort=2)
 
@@ -41,22 +40,23 @@ class Arena:
         return self.match.tags.has(tag.MATCH_OVER)
 
     def start(self, seed: int) -> None:
-        self.seed, self.random, self.frame = seed, random.Random(seed), 0
+        self.seed, self.frame = seed, 0
+        self.random.seed(seed)
         self.arriving: list[str] = []
         self.resting_team: Any = None
         for foe in self.foes[:]:
             self.remove(foe)
-        pgt.reset(pgt.node_of(self.match))
+        self.match.become(self.setup.rules.actors["match"])
         for number, hero in enumerate(self.heroes):
             hero.start_afresh(Vec3(1.5 * number, -3, 0))
         for brawler in self.crowd:
             brawler.start_afresh(self._anywhere())
 
     def add_hero(self) -> Fighter:
-        return self._enter(self.heroes, "hero", tag.TEAM_PLAYER, Vec3(1.5, -3, 0))
+        return self._enter(self.heroes, "hero", Vec3(1.5, -3, 0))
 
     def add_foe(self, kind: str, at: Vec3) -> Fighter:
-        return self._enter(self.foes, kind, tag.TEAM_ENEMY, at)
+        return self._enter(self.foes, kind, at)
 
     def remove(self, fighter: Fighter) -> None:
         (self.heroes if fighter in self.heroes else self.foes).remove(fighter)
@@ -85,27 +85,13 @@ class Arena:
             self._run_crowd()
         return task.cont
 
-    def _make(self, name: str, team: gt.GameplayTag) -> Fighter:
-        kind, rules = self.setup.kinds[name], self.setup.rules
-        node = self.setup.level.attach_new_node(name)
-        pgt.set_persistent_tags(node, [team, *kind.tags])
-        fighter = Fighter(node, kind, rules)
-        fighter.abilities.attributes.define(rules.attributes[name])
-        fighter.abilities.give(*(rules.abilities[one] for one in kind.abilities))
-        return fighter
+    def _make(self, kind: str) -> Fighter:
+        node = self.setup.level.attach_new_node(kind)
+        return Fighter(node, self.setup.kinds[kind], self.setup.rules)
 
-    def _enter(self, side: list[Fighter], kind: str, team: gt.GameplayTag, at: Vec3) -> Fighter:
-        def fall_if_slain(hit: Hit) -> None:
-            if hit.killed:
-                fighter.abilities.apply(self.effects["falling"])
-                if side is self.foes:
-                    self.match.apply(self.effects["score"])
-                if hit.source is not None:
-                    hit.source.send_event(tag.EVENT_KILL)
-
-        side.append(fighter := self._make(kind, team))
+    def _enter(self, side: list[Fighter], kind: str, at: Vec3) -> Fighter:
+        side.append(fighter := self._make(kind))
         fighter.start_afresh(at)
-        fighter.abilities.on_hit(taken=fall_if_slain)
         return fighter
 
     def _run_waves(self) -> None:

@@ -8,51 +8,48 @@ from panda3d.core import NodePath, Vec3
 
 import gameplay_tags as gt
 import panda_integration as pgt
-from gameplay_tags.abilities import Ability
+from gameplay_tags.abilities import Ability, AbilityComponent
 from sample_game import game_tags as tag
-from sample_game.simulation.fighter import ENEMIES, Fighter
+from sample_game.simulation.fighter import Fighter
 
 _PREY = gt.any_of(tag.STATE_CROWD_CONTROL_STUNNED, tag.CLASS_MAGE, tag.CLASS_PRIEST)
+_LIVING = gt.none_of(tag.STATE_DEAD)
+HEROES, ENEMIES = gt.all_of(tag.TEAM_PLAYER, _LIVING), gt.all_of(tag.TEAM_ENEMY, _LIVING)
 
 
-def aim(fighter: Fighter, ability: Ability) -> NodePath[Any] | None:
-    """The nearest actor in range that the ability accepts. From a point, so it may be oneself."""
-    if "range" not in ability.data:
-        return None
-    side = ENEMIES if ability.data.get("aim") == "ally" else fighter.foes
-    query = side if ability.target is None else side & ability.target
-    return pgt.nearest_actor(query, to=fighter.node.get_pos(), within=ability.data["range"])
+def aim(fighter: Fighter, ability: Ability) -> AbilityComponent | None:
+    """The nearest actor in range that the ability accepts, if it has a range."""
+    return next(iter(fighter.abilities.targets_for(ability)), None) if ability.range else None
 
 
 def think(enemy: Fighter) -> None:
     """Use the first ability that is ready and has a target. Otherwise, get into position."""
     if enemy.abilities.casts:
         return
-    for ability in enemy.abilities.abilities:
-        target = aim(enemy, ability) if enemy.abilities.status(ability) else None
-        if target and _attack(enemy, ability, target):
+    for ability in filter(enemy.abilities.status, enemy.abilities.abilities):
+        if (target := aim(enemy, ability)) and _attack(enemy, ability, target):
             return
-    _approach(enemy, pgt.nearest_actor(enemy.foes, to=enemy.node))
+    _approach(enemy, pgt.nearest_actor(HEROES, to=enemy.node))
 
 
 def brawl(brawler: Fighter, foe: NodePath[Any]) -> None:
     """As ``think``, for one of a crowd, who minds only its nearest foe."""
-    gap = (foe.get_pos() - brawler.node.get_pos()).length()
-    for ability in brawler.abilities.abilities:
+    is_near = (foe.get_pos() - brawler.node.get_pos()).length() < 2 * brawler.kind.keeps_away
+    for ability in brawler.abilities.abilities if is_near else ():
         # A refusal is explained in words, so it is quicker not to ask for one.
-        may_try = gap <= ability.data["range"] and ability.owner_query.matches(brawler.tags)
-        if may_try and _attack(brawler, ability, foe):
+        may_try = ability.owner_query.matches(brawler.tags)
+        if may_try and _attack(brawler, ability, pgt.abilities_of(foe)):
             return
     _approach(brawler, foe)
 
 
 def play_as_bot(hero: Fighter) -> None:
     """Play through the same calls as the keys do, on the host or as its guest."""
-    here, foe = hero.node.get_pos(), pgt.nearest_actor(hero.foes, to=hero.node)
+    here, foe = hero.node.get_pos(), pgt.nearest_actor(ENEMIES, to=hero.node)
     if foe is None:
         hero.head(-Vec3(here) if here.length() > 1 else Vec3())
         return
-    toward, pack = foe.get_pos() - here, pgt.find_actors(hero.foes, near=hero.node, within=7)
+    toward, pack = foe.get_pos() - here, pgt.find_actors(ENEMIES, near=hero.node, within=7)
     wishes = {
         "cleanse": hero.tags.has(tag.STATE_CROWD_CONTROL),
         "bash": toward.length() < 3.5,
@@ -63,7 +60,7 @@ def play_as_bot(hero: Fighter) -> None:
     for name, is_wanted in wishes.items():
         ability, status = hero.rules.abilities[name], hero.abilities.status(name)
         target = aim(hero, ability) if is_wanted else None
-        if is_wanted and status.charges and (target or "range" not in ability.data):
+        if is_wanted and status.charges and (target or not ability.range):
             hero.ask(name, target)
             if status:
                 break
@@ -71,10 +68,9 @@ def play_as_bot(hero: Fighter) -> None:
     hero.head(toward if _PREY.matches(pgt.tags_of(foe)) and toward.length() > 2.5 else around)
 
 
-def _attack(fighter: Fighter, ability: Ability, target: NodePath[Any]) -> bool:
-    cast = fighter.abilities.activate(ability, pgt.abilities_of(target))
-    if cast:
-        fighter.node.heads_up(target.get_pos())
+def _attack(fighter: Fighter, ability: Ability, target: AbilityComponent) -> bool:
+    if cast := fighter.abilities.activate(ability, target):
+        fighter.node.heads_up(pgt.node_of(target).get_pos())
         fighter.head(Vec3())
     return bool(cast)
 

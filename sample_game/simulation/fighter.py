@@ -6,23 +6,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from direct.showbase.MessengerGlobal import messenger
-from panda3d.core import NodePath, Vec3
+from panda3d.core import NodePath, Point3, Vec3
 
-import gameplay_tags as gt
 import panda_integration as pgt
-from gameplay_tags.abilities import Rules
-from sample_game import game_tags as tag
-
-_LIVING = gt.none_of(tag.STATE_DEAD)
-HEROES, ENEMIES = gt.all_of(tag.TEAM_PLAYER, _LIVING), gt.all_of(tag.TEAM_ENEMY, _LIVING)
+from gameplay_tags.abilities import AbilityComponent, Rules
 
 
 @dataclass(frozen=True)
 class Kind:
+    """How a fighter looks and steers. Its rules are the ``[actor]`` of the same name."""
+
     name: str
-    tags: list[str]
-    abilities: list[str]
-    effects: list[str]
     size: float = 1
     keeps_away: float = 1.7
     clothes: tuple[float, float, float, float] | None = None
@@ -44,23 +38,17 @@ class Fighter:
         self.heading = Vec3()
         """Where it wants to go, of length 1 or 0."""
 
-    @property
-    def foes(self) -> gt.TagQuery:
-        return ENEMIES if self.tags.has(tag.TEAM_PLAYER) else HEROES
-
     def start_afresh(self, at: Vec3) -> None:
-        pgt.reset(self.node)
-        for name in self.kind.effects:
-            self.abilities.apply(self.rules.effects[name])
+        self.abilities.become(self.rules.actors[self.kind.name])
         self.node.set_pos_hpr(at, (0, 0, 0))
         self.heading = Vec3()
 
     def head(self, direction: Vec3) -> None:
         self.heading = direction.normalized()
 
-    def ask(self, name: str, target: NodePath[Any] | None) -> None:
+    def ask(self, name: str, target: AbilityComponent | None, point: Point3 | None = None) -> None:
         """Use an ability for the player. A guest's hero asks the host instead."""
-        answer = self.abilities.activate(name, pgt.abilities_of(target) if target else None)
+        answer = self.abilities.activate(name, target, point=point)
         messenger.send(self.ANSWER_EVENT, [name, answer])
 
     def release(self, name: str) -> None:

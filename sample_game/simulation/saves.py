@@ -16,7 +16,7 @@ def save_match(arena: Arena) -> str:
         "world": pgt.ability_system().save(_actors(arena, fighters)),
         "foes": [foe.kind.name for foe in arena.foes],
         "bodies": {name: _body(one) for name, one in fighters.items()},
-        "progress": [arena.seed, arena.frame, arena.arriving, arena.random.getstate()],
+        "progress": [arena.seed, arena.frame, arena.arriving],
     }
     return json.dumps(saved)
 
@@ -34,9 +34,8 @@ def load_match(arena: Arena, text: str) -> None:
         one.node.set_pos_hpr(position, angles)
     actors, rules = _actors(arena, fighters), arena.setup.rules
     pgt.ability_system().load(saved["world"], actors, rules, on_unknown=lambda _: None)
-    arena.seed, arena.frame, arena.arriving, (version, numbers, gauss) = saved["progress"]
+    arena.seed, arena.frame, arena.arriving = saved["progress"]
     arena.resting_team = None
-    arena.random.setstate((version, tuple(numbers), gauss))
 
 
 def _body(fighter: Fighter) -> list[list[float]]:

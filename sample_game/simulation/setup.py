@@ -5,9 +5,17 @@ from typing import Any
 
 import gameplay_tags as gt
 import panda_integration as pgt
+from gameplay_tags.abilities import Cast
+from sample_game import game_tags as tag
 from sample_game.files import DATA
 from sample_game.simulation.fighter import Kind
-from sample_game.simulation.hooks import HOOKS
+
+
+async def charge(cast: Cast) -> None:
+    """Strike when the key comes up or the charge is full, harder for having been held."""
+    await cast.released(timeout=cast.values["full_after"])
+    share = cast.elapsed / cast.values["full_after"]
+    cast.component.send_event(tag.EVENT_SMITE, values=cast.values | {"charge": share})
 
 
 class Setup:
@@ -15,7 +23,7 @@ class Setup:
 
     def __init__(self, parent: Any) -> None:
         data = tomllib.loads((DATA / "arena.toml").read_text(encoding="utf-8"))
-        self.rules = pgt.load_rules(DATA / "rules.toml", HOOKS)
+        self.rules = pgt.load_rules(DATA / "rules.toml", {"charge": charge})
         self.can_move = gt.TagQuery.parse(data["can_move"])
         self.half_width, self.half_height = map(float, data["size"])
         self.waves, self.tips = data["waves"], data["tips"]

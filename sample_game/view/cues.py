@@ -8,8 +8,8 @@ from panda3d.core import NodePath, TransparencyAttrib, Vec3
 import panda_integration as pgt
 from gameplay_tags.abilities import Cue
 from sample_game import game_tags as tag
-from sample_game.view.colours import FIRE, GOLD, GREEN, ICE, WATER, WHITE, colour_of, faded
-from sample_game.view.shapes import BALL, CONE, DISC, POST, RING, glow, label, solid
+from sample_game.view.colours import FIRE, GOLD, GREEN, ICE, SHADOW, WATER, WHITE, colour_of, faded
+from sample_game.view.shapes import BALL, CONE, DISC, POST, RING, glow, ground_mark, label, solid
 
 
 def show_props() -> None:
@@ -27,40 +27,40 @@ def show_props() -> None:
     pgt.show_cue(tag.CUE_WET, glow(loose, DISC, faded(WATER, 0.6), 0.08, 1.1))
     pgt.show_cue(tag.CUE_WARD, glow(loose, BALL, faded(GOLD, 0.3), 1, 1.3))
     pgt.show_cue(tag.CUE_CASTING, glow(loose, RING, WHITE, 0.1, 1.15))
+    for cue, colour in ((tag.CUE_MISSILE_FIRE, FIRE), (tag.CUE_MISSILE_SHADOW, SHADOW)):
+        pgt.show_cue(cue, glow(NodePath("missile"), BALL, colour, 1, 0.4).get_parent())
 
 
 class Sparks:
-    """The cues that need more than a model: an amount, a second actor, a radius or a path."""
+    """The cues that need more than a model: a hit, a second actor or a radius."""
 
     def __init__(self, parent: Any) -> None:
         self._root = parent.attach_new_node("sparks")
         self._root.set_transparency(TransparencyAttrib.M_alpha)
         self._root.set_light_off()
-        self._showing: dict[Cue, tuple[Any, Any]] = {}
+        self._showing: dict[Cue, Any] = {}
         world = pgt.ability_system()
         world.on_cue(tag.CUE_HIT, burst=self._number)
         world.on_cue(tag.CUE_BEAM, burst=self._beam)
         world.on_cue(tag.CUE_NOVA, burst=self._nova)
-        world.on_cue(tag.CUE_MISSILE, start=self._launch, stop=self._land)
-        for cue in (tag.CUE_WARNING, tag.CUE_CHARGING):
-            world.on_cue(cue, start=self._mark_area, stop=self._remove)
+        for cue in (tag.CUE_WARNING, tag.CUE_CHARGING, tag.CUE_PUDDLE):
+            world.on_cue(cue, start=self._mark, stop=lambda c: self._showing.pop(c).remove_node())
 
     def animate(self) -> None:
-        """Each follows its effect or cast, so it pauses with the game and resumes after a load."""
-        for cue, (node, running) in self._showing.items():
-            if cue.tag.matches(tag.CUE_MISSILE):
-                path, rest = running.values, running.time_left / running.duration
-                start, goal = Vec3(path["from_x"], path["from_y"], 1), Vec3(path["x"], path["y"], 1)
-                node.set_pos(goal + (start - goal) * rest)
-            else:
-                whole = running.ability.data.get("full_after") or running.duration
-                node.set_pos(pgt.node_of(cue.component).get_pos() + Vec3(0, 0, 0.12))
-                node.get_child(0).set_scale(min(1, 0.05 + running.elapsed / whole))
+        """A mark fills as its cast goes on, so it pauses with the game and resumes after a load."""
+        for cue, ring in self._showing.items():
+            for cast in cue.component.casts if cue.point is None else ():
+                whole = cue.values.get("full_after") or cast.duration
+                ring.set_pos(pgt.node_of(cue.component).get_pos() + Vec3(0, 0, 0.12))
+                ring.get_child(0).set_scale(min(1, 0.05 + cast.elapsed / whole))
 
     def _number(self, cue: Cue) -> None:
         if abs(cue.amount) >= 1 and (node := pgt.node_of(cue.component)):
+            words, size = f"{cue.amount:+.0f}", 0.7 + abs(cue.amount) / 70
             colour = GREEN if cue.amount > 0 else colour_of(cue.tag)
-            text = label(self._root, f"{cue.amount:+.0f}", 0, 0, 0.7 + abs(cue.amount) / 70, colour)
+            if cue.hit is not None and cue.hit.tags.has(tag.HIT_CRITICAL):
+                words, size, colour = words + "!", size * 1.6, GOLD
+            text = label(self._root, words, 0, 0, size, colour)
             aside = self._root.get_num_children() % 3 - 1
             text.set_pos_hpr(node.get_x() + aside * 0.8, node.get_y() - 2.5, 2, 0, -54, 0)
             text.set_depth_test(False)
@@ -77,34 +77,17 @@ class Sparks:
             self._fade(beam, 0.28)
 
     def _nova(self, cue: Cue) -> None:
-        ability = next(one for one in cue.component.abilities if one.cues.has_exact(cue.tag))
-        self._ring(cue, pgt.node_of(cue.component).get_pos(), ability.data["radius"])
+        ring = self._ring(cue)
+        self._fade(ring, 0.4, ring.scaleInterval(0.15, ring.get_sx(), ring.get_sx() / 3))
 
-    def _launch(self, cue: Cue) -> None:
-        for effect in cue.component.effects:
-            if cue.tag in effect.effect.cues:
-                self._showing[cue] = glow(self._root, BALL, colour_of(cue.tag), 1, 0.4), effect
+    def _mark(self, cue: Cue) -> None:
+        self._showing[cue] = self._ring(cue)
 
-    def _land(self, cue: Cue) -> None:
-        ball, missile = self._showing[cue]
-        self._ring(cue, ball.get_pos(), missile.effect.data["radius"])
-        self._remove(cue)
-
-    def _mark_area(self, cue: Cue) -> None:
-        for cast in cue.component.casts:
-            if cue.tag in cast.ability.active_cues:
-                ring = glow(self._root, RING, colour_of(cue.tag), 0, cast.ability.data["radius"])
-                glow(ring, DISC, faded(colour_of(cue.tag), 0.3), 0, 1)
-                self._showing[cue] = ring, cast
-
-    def _remove(self, cue: Cue) -> None:
-        self._showing.pop(cue)[0].remove_node()
-
-    def _ring(self, cue: Cue, at: Any, radius: float) -> None:
-        ring = glow(self._root, RING, colour_of(cue.tag), 0, radius / 3)
-        glow(ring, DISC, faded(colour_of(cue.tag), 0.35), 0, 1)
-        ring.set_pos(at.x, at.y, 0.15)
-        self._fade(ring, 0.4, ring.scaleInterval(0.15, radius))
+    def _ring(self, cue: Cue) -> Any:
+        ring = ground_mark(self._root, colour_of(cue.tag), cue.values["radius"])
+        x, y, _ = cue.point or cue.component.position or (0, 0, 0)
+        ring.set_pos(x, y, 0.12)
+        return ring
 
     def _fade(self, node: Any, seconds: float, *motion: Any) -> None:
         fading = node.colorScaleInterval(seconds, (1, 1, 1, 0), blendType="easeIn")

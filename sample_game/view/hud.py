@@ -1,4 +1,4 @@
-"""The ability bar, the hero's health and mana, and the banner."""
+"""The ability bar and its tooltip, the hero's health and mana, the aim, and the banner."""
 
 from typing import Any
 
@@ -8,13 +8,14 @@ import gameplay_tags as gt
 import panda_integration as pgt
 from gameplay_tags.abilities import Cast, Reason, Refusal, Status
 from sample_game import game_tags as tag
-from sample_game.controls import NOTICE_EVENT
+from sample_game.controls import NOTICE_EVENT, Controls
 from sample_game.simulation import Fighter
 from sample_game.view.colours import GOLD, GREEN, GREY, RED, WHITE, Colour
-from sample_game.view.shapes import RING, card, glow, label
+from sample_game.view.shapes import RING, card, glow, ground_mark, label
 from sample_game.view.stage import Stage
 
 _SLOT = 0.34
+_BUTTON_NAMES = {"mouse1": "LMB", "mouse3": "RMB"}
 _KEYS = "WASD or arrows: move     P: pause     R: restart     F5: save     F8: load     F9: editor"
 
 
@@ -31,9 +32,13 @@ class Slot:
         self._ability, self._world = hero.rules.abilities[name], hero.abilities.system
         self._back = card(bar, WHITE, x - _SLOT / 2, 0.07, _SLOT - 0.01, 0.19)
         self._sweep = card(bar, (0.3, 0.4, 0.7, 0.5), x - _SLOT / 2, 0.07, _SLOT - 0.01, 0.19)
-        label(bar, " / ".join(hero.kind.keys[name]).title(), x, 0.215, 0.042, GOLD)
+        keys = [_BUTTON_NAMES.get(key, key.title()) for key in hero.kind.keys[name]]
+        label(bar, " / ".join(keys), x, 0.215, 0.042, GOLD)
         self.title, self.note = label(bar, "", x, 0.152, 0.06), label(bar, "", x, 0.092, 0.044)
         hero.abilities.watch_status(name, self._show)
+
+    def is_at(self, x: float, z: float) -> bool:
+        return bool(0 <= x - self._back.get_x() <= _SLOT and 0 <= z - self._back.get_z() <= 0.19)
 
     def _show(self, status: Status) -> None:
         self._status, self._ready_at = status, self._world.time + status.time_left
@@ -42,7 +47,7 @@ class Slot:
         _write(self.title, self._ability.name.title() + charges, WHITE if status else GREY)
         match status.refusal:
             case None:
-                _write(self.note, self._ability.data["hint"], (0.8, 0.9, 1, 1))
+                _write(self.note, "Ready", (0.8, 0.9, 1, 1))
             case Refusal(reason=Reason.BLOCKED, tags=(blocker, *_)):
                 _write(self.note, blocker.label, RED)
             case Refusal(tags=(lacking, *_)):
@@ -56,9 +61,11 @@ class Slot:
 
 
 class Hud(DirectObject):
-    def __init__(self, stage: Stage, hero: Fighter) -> None:
+    def __init__(self, stage: Stage, controls: Controls) -> None:
         super().__init__()
-        self._stage, self._hero = stage, hero
+        hero = self._hero = controls.hero
+        self._stage, self._controls = stage, controls
+        self.aim_mark = ground_mark(stage.base.render, WHITE, 1)
         self._bar = bar = stage.base.a2dBottomCenter.attach_new_node("ability bar")
         self._top = top = stage.base.a2dTopCenter.attach_new_node("headline")
         places = enumerate(hero.kind.keys)
@@ -68,6 +75,9 @@ class Hud(DirectObject):
         glow(hero.node, RING, GREEN, 0.09, 0.95)  # Which of the heroes is mine.
         label(bar, f"{_KEYS}     Esc: quit", 0, 0.02, 0.044, GREY)
         self._score, self.notice = label(top, "", 0, -0.07, 0.062), label(bar, "", 0, 0.46, 0.065)
+        self.tooltip = label(bar, "", 0, 0.365, 0.056)
+        self.tooltip.node().set_card_color(0.03, 0.03, 0.06, 0.85)
+        self.tooltip.node().set_card_as_margin(0.4, 0.4, 0.15, 0.15)
         self._backing = card(top, (0.03, 0.03, 0.06, 0.7), -1.2, -0.72, 2.4, 0.34)
         self.banner, self._tip = label(top, "", 0, -0.55, 0.16), label(top, "", 0, -0.66, 0.062)
         self.accept(NOTICE_EVENT, self._show_notice)
@@ -97,6 +107,21 @@ class Hud(DirectObject):
         self.remove_task("clear the notice")
         self.do_method_later(2, _write, "clear the notice", [self.notice, ""])
 
+    def _follow_mouse(self) -> None:
+        """Draw the aim, and describe the slot under the mouse or else the latest ability."""
+        controls, base, name = self._controls, self._stage.base, self._controls.last_used
+        controls.pointer = self._stage.pointer() or controls.pointer
+        self.aim_mark.hide()
+        if controls.aiming is not None and (point := controls.aimed_point()) is not None:
+            radius = controls.aiming.numbers["radius"][0]
+            self.aim_mark.set_pos_hpr_scale(point.x, point.y, 0.14, 0, 0, 0, radius, radius, 1)
+            self.aim_mark.show()
+        if base.mouseWatcherNode is not None and base.mouseWatcherNode.has_mouse():
+            x, z = base.mouseWatcherNode.get_mouse()
+            at = self._bar.get_relative_point(base.render2d, (x, 0, z))
+            name = next((n for n, slot in self.slots.items() if slot.is_at(at.x, at.z)), name)
+        _write(self.tooltip, name and f"{name.title()}: {self._hero.abilities.describe(name)}")
+
     def _animate(self, task: Any) -> Any:
         stage, match = self._stage, self._stage.setup.match
         half_width, covered = max(1.0, stage.base.get_aspect_ratio()), stage.editor.covered
@@ -105,7 +130,9 @@ class Hud(DirectObject):
             part.set_x(half_width * covered)
         for slot in self.slots.values():
             slot.animate()
-        wave, kills = int(match.attributes[tag.MATCH_WAVE]), match.attributes[tag.MATCH_KILLS]
+        self._follow_mouse()
+        wave = int(match.attributes[tag.MATCH_WAVE])
+        kills = self._hero.abilities.attributes[tag.STAT_KILLS]
         _write(self._score, f"Wave {wave} of {len(stage.setup.waves)}      Kills {kills:g}")
         banner, tip = "" if match.system.time_scale else "Paused", ""
         if match.tags.has(tag.MATCH_OVER):

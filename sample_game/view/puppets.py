@@ -21,7 +21,7 @@ _BAR_WIDTH, _BAR_HEIGHT, _LINE, _GAP, _CEILING, _EDGE = 1.5, 0.26, 0.5, 0.08, 10
 def dress(fighter: Fighter) -> None:
     clothes, tags = fighter.kind.clothes, fighter.tags
     if clothes is None:  # One of a crowd is a plain marker that changes colour.
-        own = faded(GREEN if tags.has(tag.TEAM_CROWD_GREEN) else RED, 1, 0.8)
+        own = faded(GREEN if tags.has(tag.CROWD_GREEN) else RED, 1, 0.8)
         marker = solid(fighter.node, CONE, own, (0, 0, 0), (0.2, 0.2, 0.6), 4)
         tags.watch(tag.STATE_CROWD_CONTROL, lambda held: marker.set_color(GOLD if held else own))
         return

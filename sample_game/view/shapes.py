@@ -10,7 +10,7 @@ from typing import Any
 from panda3d import core
 from panda3d.core import NodePath, TextNode, TransparencyAttrib, Vec3
 
-from sample_game.view.colours import WHITE, Colour
+from sample_game.view.colours import WHITE, Colour, faded
 
 Profile = tuple[tuple[float, float], ...]
 Triple = tuple[float, float, float]
@@ -59,6 +59,13 @@ def glow(parent: NodePath[Any], shape: Profile, colour: Colour, z: float, radius
     path = solid(parent, shape, colour, (0, 0, z), (radius,) * 3, 10 if shape is BALL else 32)
     path.set_light_off()
     return path
+
+
+def ground_mark(parent: NodePath[Any], colour: Colour, radius: float) -> Any:
+    """A ring on the floor, whose only child fills it."""
+    ring = glow(parent, RING, colour, 0.12, radius)
+    glow(ring, DISC, faded(colour, 0.3), 0, 1)
+    return ring
 
 
 def card(parent: NodePath[Any], colour: Colour, x: float, z: float, w: float, h: float) -> Any:

@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import AmbientLight, AntialiasAttrib, DirectionalLight, NodePath
+from panda3d.core import AmbientLight, AntialiasAttrib, DirectionalLight, NodePath, Plane, Point3
 
 import gameplay_tags as gt
 import panda_integration as pgt
@@ -43,8 +43,19 @@ class Stage:
             self._paint_zone(node, gt.request(zone["tag"]))
         show_props()
         self._sparks = Sparks(base.render)
-        pgt.watch_actors(tag.TEAM, self._enter)
+        pgt.watch_actors(gt.any_of(tag.TEAM, tag.CROWD), self._enter)
         base.task_mgr.add(self._animate, "stage", sort=49, priority=-1)  # After the plugin's task.
+
+    def pointer(self) -> Point3 | None:
+        """Where the mouse points on the floor."""
+        mouse, near, far, at = self.base.mouseWatcherNode, Point3(), Point3(), Point3()
+        if mouse is None or not mouse.has_mouse():
+            return None
+        self.base.camLens.extrude(mouse.get_mouse(), near, far)
+        start, end = (
+            self.base.render.get_relative_point(self.base.cam, one) for one in (near, far)
+        )
+        return at if Plane().intersects_line(at, start, end) else None
 
     def _animate(self, task: Any) -> Any:
         if self.base.camLens is not None:  # Fit the whole arena into what the editor leaves.

@@ -16,7 +16,8 @@ class Match:
         self.arena = Arena(Setup(base.render), seed, crowd)
         self.hero, self.rules = self.arena.player, self.arena.setup.rules
         self.stage = Stage(base, self.arena.setup, pgt.enable_editor())
-        self.hud, self.controls = Hud(self.stage, self.hero), Controls(self.hero, bot=bot)
+        self.controls = Controls(self.hero, bot=bot)
+        self.hud = Hud(self.stage, self.controls)
         HostKeys(self.arena)
 
     def enemy(self, kind="brute", offset=2):
@@ -54,8 +55,9 @@ def start(showbase, step):
 
 @pytest.fixture
 def match(start):
-    """A game whose waves wait."""
+    """A game whose waves wait, and whose hero has no luck."""
     made = start()
     made.arena.match.tags.add("Match.Waiting")
+    made.hero.abilities.attributes.set_base("Stat.Crit", 0)
     made.step()
     return made

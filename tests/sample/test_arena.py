@@ -3,10 +3,11 @@
 from itertools import combinations
 
 import pytest
-from panda3d.core import Vec3
+from panda3d.core import Point3, Vec3
 
 import panda_integration as pgt
 from gameplay_tags import authoring
+from gameplay_tags.abilities import HOOKS, fields_in_use
 from sample_game.files import DATA, ROOT
 from sample_game.simulation import brains
 
@@ -28,10 +29,10 @@ def test_a_fireball_needs_the_class_tag_and_then_burns(match):
     match.hero.tags.remove("Class.Mage")
     match.press("1", 1)
     assert (lost(brute), match.note("fireball")) == (0, "Needs Mage")
-    pgt.reset(match.hero.node)
+    match.hero.tags.add("Class.Mage")
     match.press("1", 1)
     assert (lost(brute), brute.tags.has("Effect.Burning")) == (24, True)
-    assert (match.note("fireball"), match.hero.abilities.attributes["Stat.Mana"]) == ("1.0 s", 82)
+    assert (match.note("fireball"), match.hero.abilities.attributes["Stat.Mana"]) == ("1.0 s", 96)
 
 
 def test_a_stun_interrupts_and_blocks_casting(match):
@@ -68,16 +69,46 @@ def test_a_water_shield_makes_fire_fail(match):
     assert (lost(priest), priest.tags.has("Effect.Burning")) == (0, False)
 
 
-def test_wet_puts_out_burning_and_lets_lightning_chain(match):
-    near, far = match.enemy(), match.enemy(offset=6)
+def test_lightning_leaps_and_wet_puts_out_burning_and_conducts(match):
+    near, far, beyond = match.enemy(), match.enemy(offset=-3.5), match.enemy(offset=14)
     match.press("4")
-    assert (lost(near), lost(far)) == (28, 0)
+    assert (lost(near), lost(far), lost(beyond)) == (14, 14, 0)
     match.press("1", 4)
     assert near.tags.has("Effect.Burning")
     match.press("3")
     assert not near.tags.has("Effect.Burning")
+    before = lost(near)
     match.press("4")
-    assert lost(far) == 4 + 28
+    assert (lost(near) - before, lost(far)) == (21, 28)
+
+
+@pytest.mark.parametrize(("button", "damage", "radius"), [("mouse1", 24, 2.3), ("mouse3", 4, 3.5)])
+def test_a_mouse_button_shows_the_area_and_casts_there_when_let_go(match, button, damage, radius):
+    near, far, mark = match.enemy(offset=-2), match.enemy(offset=13), match.hud.aim_mark
+    match.controls.pointer = Point3(40, -3, 0)
+    match.base.messenger.send(button)
+    match.step(seconds=1)
+    assert (mark.is_hidden(), mark.get_sx(), lost(far)) == (False, pytest.approx(radius), 0)
+    assert 11 < mark.get_x() <= 13
+    match.base.messenger.send(f"{button}-up")
+    match.step(seconds=1.5)
+    assert (mark.is_hidden(), lost(near), lost(far)) == (True, 0, damage)
+
+
+def test_a_critical_hit_is_double_and_is_shown_and_the_tooltip_has_the_numbers(match):
+    priest = match.enemy("priest")
+    match.hero.abilities.attributes.set_base("Stat.Crit", 100)
+    match.press("space")
+    numbers = [one.node().text for one in match.base.render.find_all_matches("sparks/+TextNode")]
+    assert (lost(priest), numbers) == (22, ["-22!"])
+    assert match.hud.tooltip.node().text.startswith("Sword: Cuts each foe in front for 11.")
+
+
+def test_the_rules_are_all_data_but_for_the_smite(match):
+    rules = match.rules
+    every = [*rules.abilities.values(), *rules.effects.values(), *rules.actors.values()]
+    hooked = [str(one.name) for one in every for _, kind, _ in fields_in_use(one) if kind in HOOKS]
+    assert (hooked, [one for one in every if one.data]) == (["smite"], [])
 
 
 def test_three_stacks_of_chill_freeze_and_allow_the_finisher(match):
@@ -149,7 +180,7 @@ def test_a_kill_scores_heals_the_killer_and_clears_the_body(match):
     for fighter, health in ((imp, 1), (match.hero, 100)):
         fighter.abilities.attributes.set_base("Stat.Health", health)
     match.press("space", 1.5)
-    assert (match.arena.match.attributes["Match.Kills"], lost(match.hero)) == (1, 75)
+    assert (match.hero.abilities.attributes["Stat.Kills"], lost(match.hero)) == (1, 75)
     assert (match.arena.foes, list(match.stage.plates)) == ([], [match.hero])
 
 
@@ -174,7 +205,7 @@ def test_each_of_a_crowd_minds_its_truly_nearest_foe(start, monkeypatch):
     match, brawl, errors = start(crowd=800), brains.brawl, []
 
     def check(brawler, foe):
-        team = brawler.tags.filter("Team")
+        team = brawler.tags.filter("Crowd")
         foes = [o for o in match.arena.crowd if not o.tags.has_any(team)]
         here = brawler.node.get_pos()  # get_distance would fill Panda3D's cache of transforms.
         least = min((one.node.get_pos() - here).length() for one in foes)

@@ -57,9 +57,9 @@ def test_a_guest_who_dashes_from_a_standstill_stops_again(match, table):
 
 
 def test_the_host_refuses_what_no_key_could_ask_for(match, table):
-    assert table.ask("sword", table.foe_at(10)) == "Needs a foe in range."
-    assert table.ask("sword", table.guest.controlled[0]) == "Needs a foe in range."
-    assert table.ask("second_wind") == '"second_wind" is started by events.'
+    assert table.ask("sword", table.foe_at(10)) == "Out of range."
+    assert table.ask("frost", table.guest.controlled[0]) == "Needs a foe."
+    assert table.ask("smite_blow") == '"smite_blow" is started by events.'
     match.press("p")
     assert table.ask("dash") == "The game is paused."
 

@@ -5,7 +5,7 @@ import panda_integration as pgt
 
 def picture(match):
     """What is in the scene, read without the code that saves it."""
-    nodes = pgt.find_actors("Team | Match")
+    nodes = pgt.find_actors("Team | Crowd | Match")
     actors = [
         (
             node.name,
@@ -20,7 +20,7 @@ def picture(match):
 
 
 def in_flight(match):
-    return any(str(active) == "flying_fireball" for active in match.hero.abilities.effects)
+    return bool(match.hero.abilities.missiles)
 
 
 def in_water(match):

@@ -35,7 +35,7 @@ class Places(Protocol):
 
 
 def as_point(given: Iterable[float]) -> Point:
-    """Three finite numbers, or two for a flat game."""
+    """The ``given`` point as three floats. Two will do for a flat game, and each must be finite."""
     numbers = list(given) if hasattr(given, "__len__") or isinstance(given, Iterable) else []
     if len(numbers) not in (2, 3):
         raise ArgumentTypeError(f"Expected a point as (x, y, z) or (x, y), not {given!r:.60}.")
