@@ -18,7 +18,7 @@ from sample_game.simulation import STEP, Arena, Fighter, Setup
 from sample_game.transcript import Transcript, play_scripted_round, sum_up
 from sample_game.view import Hud, Stage
 
-_SCREENSHOT_FRAMES, _HEADLESS_FRAMES = 11_684, 1800
+_SCREENSHOT_FRAMES, _HEADLESS_FRAMES = 9000, 1800
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
