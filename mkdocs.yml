@@ -37,6 +37,7 @@ nav:
       - troubleshooting.md
       - from-unreal-or-unity.md
       - formats.md
+      - packets.md
       - performance.md
       - embedding.md
       - changelog.md

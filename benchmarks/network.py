@@ -129,7 +129,12 @@ def _play(dc_file: Path, size: int, rng: random.Random) -> None:
         serve = server._run_frame  # noqa: SLF001
         serve()
         with Client(server.port, dc_file, [_BOLT], system=AbilitySystem()) as client:
-            receive, start = client._receive, time.process_time()  # noqa: SLF001
+
+            def receive() -> None:
+                client._receive()  # noqa: SLF001
+                client._end_frame()  # noqa: SLF001
+
+            start = time.process_time()
             while len(client.doId2do) < size:
                 serve()
                 receive()

@@ -1,6 +1,14 @@
 """What an engine's adapter needs beyond ``gameplay_tags``. See docs/embedding.md."""
 
-from gameplay_tags.callbacks import Call, Failures, Listeners, enter_or_exit, notify, run_all
+from gameplay_tags.callbacks import (
+    Call,
+    Failures,
+    Listeners,
+    catch_failures,
+    enter_or_exit,
+    notify,
+    run_all,
+)
 from gameplay_tags.containers import difference
 from gameplay_tags.diagnostics import log, logger
 from gameplay_tags.errors import place, quote
@@ -35,6 +43,7 @@ __all__ = [
     "Listeners",
     "Strips",
     "as_query",
+    "catch_failures",
     "check_file_count",
     "check_size",
     "declared_tags",

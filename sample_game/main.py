@@ -69,7 +69,7 @@ class Game:
             postpone_full_collections()
         HostKeys(arena)
         if options.host:
-            Host(arena, *options.host)
+            Host(arena, options.host, options.password)
         elif in_words:
             play_scripted_round(arena)
         if in_words:
@@ -84,7 +84,7 @@ class Game:
             sum_up(arena)
 
     def _join(self) -> None:
-        guest = Guest(self._setup, *self._options.join)
+        guest = Guest(self._setup, self._options.join, self._options.password)
         guest.on_control(lambda shared: self._seat(shared.abilities.owner))
         guest.on_disconnect(lambda _: None)  # It is told below, so it need not be logged.
         frames = self._play(self._options.frames, lambda: guest.error is not None)

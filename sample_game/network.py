@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from direct.distributed.DistributedObject import DistributedObject
-from direct.showbase.MessengerGlobal import messenger
 from direct.task.TaskManagerGlobal import taskMgr
-from panda3d.core import NodePath, Point3, Vec3
+from panda3d.core import NodePath, Point3
 
 import panda_integration as pgt
 from gameplay_tags import wire
-from gameplay_tags.abilities import AbilityComponent, Reason, Refusal
+from gameplay_tags.abilities import AbilityComponent
 from panda_integration.network import Client, Player, ReplicatedAbilities, Server
+from sample_game import game_tags as tag
 from sample_game.files import DATA
-from sample_game.simulation import Arena, Fighter, Setup
+from sample_game.simulation import STEP, Arena, Fighter, Setup
 
 _DC_FILE = DATA / "arena.dc"
 
@@ -26,14 +27,19 @@ class SharedMatch(ReplicatedAbilities, DistributedObject):
 
 
 class SharedFighter(ReplicatedAbilities, DistributedObject):
-    """On the host it stands for a fighter. On a guest it makes one."""
+    """On the host it stands for a fighter. On a guest it makes one.
+
+    A guest walks its own hero, and the host follows as fast as the rules allow. When the host
+    cannot, as after a stun or a load, it counts a *jump*, and the guest's hero is put back.
+    """
 
     def __init__(self, cr: Any, fighter: Fighter | None = None) -> None:
         DistributedObject.__init__(self, cr)
         self.node: NodePath[Any] = fighter.node if fighter else cr.setup.level.attach_new_node("")
         self.replicate_abilities(self.node)
-        self.sent_place: list[float] = []
-        self.steering = Vec3()
+        self._goal, self._jumps = self.node.get_pos(), 0 if fighter else -1
+        self._sent: list[float] = []
+        self._slack = 0.0
 
     def getKind(self) -> str:
         return self.node.name
@@ -42,22 +48,44 @@ class SharedFighter(ReplicatedAbilities, DistributedObject):
         RemoteFighter(self, self.cr.setup, name)
 
     def getPlace(self) -> list[float]:
-        return [round(self.node.get_x(), 2), round(self.node.get_y(), 2), round(self.node.get_h())]
+        x, y, _ = self.node.get_pos()
+        return [round(x, 2), round(y, 2), round(self.node.get_h()), self._jumps]
 
-    def setPlace(self, x: float, y: float, heading: float) -> None:
-        self.node.set_pos_hpr(x, y, 0, heading, 0, 0)
+    def setPlace(self, x: float, y: float, heading: float, jumps: int) -> None:
+        self._goal, has_jumped, self._jumps = Point3(x, y, 0), jumps != self._jumps, jumps
+        if has_jumped:
+            self.node.set_pos(self._goal)
+        if has_jumped or not self.is_controlled:
+            self.node.set_h(heading)
 
-    def requestHeading(self, x: float, y: float) -> None:
-        if self.is_sent_by_controller:
-            self.steering = Vec3(x, y, 0)
+    def requestPlace(self, x: float, y: float, heading: float, jumps: int) -> None:
+        if self.is_sent_by_controller and jumps == self._jumps:
+            self._goal = Point3(x, y, 0)
+            self.node.set_h(heading)
 
-    def check_request(
-        self, request: wire.Request, target: AbilityComponent | None
-    ) -> Refusal | None:
+    def step(self) -> None:
+        fighter, setup, way = self.abilities.owner, self.cr.setup, self._goal - self.node.get_pos()
+        if self.is_controlled:
+            setup.walk(fighter, STEP * self.abilities.system.time_scale)
+        elif isinstance(self.cr, Guest):  # Gliding hides the network's jitter.
+            self.node.set_pos(self.node.get_pos() + way * (0.2 if way.length() < 6 else 1))
+            return
+        elif fighter.is_remote:  # The slack lets it catch up after a late message.
+            speed = self.abilities.attributes[tag.STAT_SPEED] * setup.can_move.matches(fighter.tags)
+            self._slack = min(self._slack + speed * STEP, speed / 2)
+            if way.length() > self._slack + 1:
+                self._goal, self._jumps = self.node.get_pos(), (self._jumps + 1) % 256
+            else:
+                setup.move(fighter, way.normalized() * (length := min(way.length(), self._slack)))
+                self._slack -= length
+        if (place := self.getPlace()) != self._sent:
+            self._sent = place
+            self.sendUpdate("requestPlace" if self.is_controlled else "setPlace", place)
+
+    def check_request(self, request: wire.Request, target: AbilityComponent | None) -> str | None:
         """What the rule file cannot know. A guest could send anything, whatever its keys do."""
-        if request.verb == "activate" and not self.abilities.system.time_scale:
-            return Refusal(Reason.BLOCKED, "The game is paused.")
-        return None
+        is_paused = not self.abilities.system.time_scale
+        return "The game is paused." if is_paused and request.verb == "activate" else None
 
     def delete(self) -> None:
         self.node.remove_node()
@@ -70,21 +98,9 @@ class RemoteFighter(Fighter):
     def __init__(self, shared: SharedFighter, setup: Setup, kind: str) -> None:
         super().__init__(shared.node, setup.kinds[kind], setup.rules)
         self._shared = shared
-        self._unanswered: set[str] = set()
-
-    def head(self, direction: Vec3) -> None:
-        if (heading := direction.normalized()) != self.heading:
-            self.heading = heading
-            self._shared.sendUpdate("requestHeading", [heading.x, heading.y])
 
     def ask(self, name: str, target: AbilityComponent | None, point: Point3 | None = None) -> None:
-        def hear(answer: object) -> None:
-            self._unanswered.remove(name)
-            messenger.send(self.ANSWER_EVENT, [name, answer])
-
-        if name not in self._unanswered:  # A held key would ask again in each frame of the delay.
-            self._unanswered.add(name)
-            self._shared.request(name, target, point=point, on_answer=hear)
+        self._shared.request(name, target, point=point, on_answer=partial(self.announce, name))
 
     def release(self, name: str) -> None:
         self._shared.request_release(name)
@@ -93,8 +109,9 @@ class RemoteFighter(Fighter):
 class Host(Server):
     """Shares the match, the heroes and the waves. A crowd stays local."""
 
-    def __init__(self, arena: Arena, address: str, port: int) -> None:
-        super().__init__(port, _DC_FILE, arena.setup.rules, address=address, max_players=3)
+    def __init__(self, arena: Arena, place: tuple[str, int], password: str | None) -> None:
+        (address, port), rules = place, arena.setup.rules
+        super().__init__(port, _DC_FILE, rules, address=address, password=password, max_players=3)
         self.setup, self._arena = arena.setup, arena
         self._shared: dict[Fighter, SharedFighter] = {}
         self.spawn(SharedMatch(self))
@@ -102,9 +119,10 @@ class Host(Server):
         taskMgr.add(self._keep_in_step, "keep guests in step", sort=10)
         print(f"Hosting on {address}:{self.port}", flush=True)
 
-    def _share(self, fighter: Fighter, guest: Player | None = None) -> None:
-        self._shared[fighter] = self.spawn(SharedFighter(self, fighter), controller=guest)
+    def _share(self, fighter: Fighter, guest: Player | None = None) -> SharedFighter:
+        fighter.is_remote = guest is not None
         pgt.on_release(fighter.node, lambda: self._shared.pop(fighter))
+        return self._shared.setdefault(fighter, self.spawn(SharedFighter(self, fighter), guest))
 
     def _see_off(self, guest: Player) -> None:
         for shared in guest.actors[:]:
@@ -112,18 +130,17 @@ class Host(Server):
 
     def _keep_in_step(self, task: Any) -> Any:
         for fighter in self._arena.heroes + self._arena.foes:
-            if fighter not in self._shared:
-                self._share(fighter)
-            shared = self._shared[fighter]
-            if shared.controller:  # In each frame, since a dash, a load or a restart turns a hero.
-                fighter.head(shared.steering)
-            if (place := shared.getPlace()) != shared.sent_place:
-                shared.sent_place = place
-                shared.sendUpdate("setPlace", place)
+            (self._shared.get(fighter) or self._share(fighter)).step()
         return task.cont
 
 
 class Guest(Client):
-    def __init__(self, setup: Setup, address: str, port: int) -> None:
-        super().__init__(port, _DC_FILE, setup.rules, address=address)
+    def __init__(self, setup: Setup, place: tuple[str, int], password: str | None) -> None:
+        super().__init__(place[1], _DC_FILE, setup.rules, address=place[0], password=password)
         self.setup = setup
+        taskMgr.add(self._move_fighters, "move the fighters", sort=2)
+
+    def _move_fighters(self, task: Any) -> Any:
+        for shared in self.getObjectsOfClass(SharedFighter).values():
+            shared.step()
+        return task.cont

@@ -33,6 +33,7 @@ def parse_options(arguments: Sequence[str] | None = None) -> argparse.Namespace:
     add("--dev", action="store_true", help="reload the tags and the rules when they are saved")
     add("--crowd", type=_between(0, 100_000), default=0, metavar="N", help="add N who brawl")
     add("--editor", action="store_true", help="as --dev, with the tag editor open")
+    add("--password", help="of a shared match; a host needs one unless it is on 127.0.0.1")
     here = _LOOPBACK, _PORT
     for name, what in (("--host", "let others join"), ("--join", "play a second hero")):
         about = f"{what} (default {_LOOPBACK}:{_PORT})"

@@ -70,12 +70,8 @@ class Transcript(DirectObject):
 
 def sum_up(arena: Arena) -> None:
     match, stats = arena.match, arena.player.abilities.attributes
-    wave, kills, health = (
-        match.attributes[tag.MATCH_WAVE],
-        stats[tag.STAT_KILLS],
-        stats[tag.STAT_HEALTH],
-    )
-    score = f"wave {wave:g}, {kills:g} kills, {health:.0f} health"
+    score = f"wave {match.attributes[tag.MATCH_WAVE]:g}, {stats[tag.STAT_KILLS]:g} kills"
+    score += f", {stats[tag.STAT_HEALTH]:.0f} health"
     print(f"After {arena.frame} frames: {_result(match) if arena.is_over else 'playing'}, {score}")
 
 

@@ -26,7 +26,13 @@ from gameplay_tags.abilities.state import (
     twin_in,
 )
 from gameplay_tags.abilities.world import TICKS_A_SECOND, CueHandler, World
-from gameplay_tags.callbacks import Subscription, check_callable, notify, this_thread
+from gameplay_tags.callbacks import (
+    Subscription,
+    catch_failures,
+    check_callable,
+    notify,
+    this_thread,
+)
 from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError
 from gameplay_tags.tag import TagLike, request
 
@@ -107,12 +113,14 @@ class AbilitySystem:
         world = self._world
         if world.steps.depth or this_thread.dispatcher.depth:
             raise RuleLoopError("update() cannot be called from a hook or a tag callback.")
-        try:
+        if "failure" not in world.listeners:
             world.advance(seconds)
+            return
+        try:
+            with catch_failures(None):
+                world.advance(seconds)
         except (ExceptionGroup, RuleLoopError) as error:
-            if "failure" not in self._world.listeners:
-                raise
-            notify(self._world.listeners.calls(error, topic="failure"))
+            notify(world.listeners.calls(error, topic="failure"))
 
     def send_event(
         self,

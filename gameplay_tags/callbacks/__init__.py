@@ -1,7 +1,7 @@
 """Running callbacks: listeners, their failures, and ``defer``."""
 
 from gameplay_tags.callbacks.dispatch import defer, essential, notify, this_thread
-from gameplay_tags.callbacks.failures import Failures, run_all
+from gameplay_tags.callbacks.failures import Failures, catch, catch_failures, run_all
 from gameplay_tags.callbacks.subscriptions import (
     Call,
     Listeners,
@@ -16,6 +16,8 @@ __all__ = [
     "Failures",
     "Listeners",
     "Subscription",
+    "catch",
+    "catch_failures",
     "check_callable",
     "defer",
     "enter_or_exit",

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from gameplay_tags.callbacks.failures import Failures
+from gameplay_tags.callbacks.failures import Failures, catch
 from gameplay_tags.callbacks.subscriptions import Call
 from gameplay_tags.errors import ArgumentTypeError, ReentrancyError
 from gameplay_tags.limits import MAX_DEFERRED
@@ -56,9 +56,10 @@ class Dispatcher:
             self.queue.clear()
         finally:
             self.holding = False
-        if not failures:
+        if failures:
+            failures.append(endless)
+        elif not catch(endless):
             raise endless
-        failures.append(endless)
 
     def _run_queue(self, failures: Failures, is_wanted: Callable[[object], bool]) -> bool:
         """Run the wanted actions and drop the others. Returns whether the queue came to an end."""

@@ -2,9 +2,37 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterable
 
-from gameplay_tags.callbacks.subscriptions import Call
+from gameplay_tags.callbacks.subscriptions import Call, Subscription
+
+
+class _Catchers(threading.local):
+    def __init__(self) -> None:
+        self.handlers: dict[object, Callable[[Exception], object] | None] = {}
+
+
+_catchers = _Catchers()
+
+
+def catch_failures(handler: Callable[[Exception], object] | None) -> Subscription:
+    """Give what hooks and listeners raise on this thread to a ``handler``, until it is cancelled.
+
+    The calls that set them off then return as usual. The latest handler counts, and with None they
+    raise again.
+    """
+    handlers, key = _catchers.handlers, object()
+    handlers[key] = handler
+    return Subscription(tuple, lambda _: handlers.pop(key))
+
+
+def catch(error: Exception) -> bool:
+    """Whether a handler has taken the error, so that it must not be raised."""
+    handler = next(reversed(_catchers.handlers.values()), None)
+    if handler is not None:
+        handler(error)
+    return handler is not None
 
 
 class Failures(list[Exception]):
@@ -40,8 +68,8 @@ class Failures(list[Exception]):
 
     def raise_all(self) -> None:
         """Raise what was kept, if anything, as one flat ``ExceptionGroup``."""
-        if self:
-            raise ExceptionGroup("Gameplay tag callbacks failed", list(self))
+        if self and not catch(group := ExceptionGroup("Gameplay tag callbacks failed", list(self))):
+            raise group
 
 
 def run_all(actions: Iterable[Callable[[], object]]) -> None:

@@ -7,20 +7,30 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Final, Literal, Self, get_args
 
-from gameplay_tags.abilities import AbilityComponent, Cast, Reason, Refusal, RuleError, as_point
+from gameplay_tags.abilities import (
+    Ability,
+    AbilityComponent,
+    Cast,
+    Formula,
+    Reason,
+    Refusal,
+    RuleError,
+    as_point,
+)
 from gameplay_tags.diagnostics import log
 from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError, WireError, printable, quote
 from gameplay_tags.limits import MAX_PACKET_BYTES
 from gameplay_tags.tag import try_request
 from gameplay_tags.wire.parts import Writer, reading
 
-Verb = Literal["activate", "release", "cancel"]
+Verb = Literal["activate", "release", "cancel", "aim"]
 
 _REQUEST: Final = b"\x05"
 _ANSWER: Final = b"\x06"
 _MOST_REQUEST_BYTES: Final = 1024
 _FURTHEST: Final = 1e30
 """Beyond this, a node's position would not be finite."""
+_NO_POINT: Final = Refusal(Reason.MISSING, "Needs a point.", (), "target")
 _VERBS: tuple[Verb, ...] = get_args(Verb)
 _REASONS = tuple(Reason)
 _SUBJECTS: Final = ("owner", "source", "target")
@@ -36,7 +46,7 @@ class Request:
     """
 
     verb: Verb
-    """Whether to "activate", "release" or "cancel"."""
+    """Whether to "activate", "release", "cancel", or "aim" an active cast at another point."""
     ability: str
     """The name of the ability."""
     target: int | str | None = None
@@ -76,7 +86,6 @@ class Request:
         for name, value in self.values.items():
             out.text(name)
             out.number(value)
-        out.count(self.point is not None)
         for coordinate in self.point or ():
             out.number(coordinate)
         return out.finish("request", _MOST_REQUEST_BYTES)
@@ -91,7 +100,8 @@ class Request:
         with reading(data, _REQUEST, "a request", _MOST_REQUEST_BYTES) as read:
             verb, ability, target = read.count(), read.text(), read.actor()
             values = {read.text(): read.number() for _ in read.each()}
-            point = (read.number(), read.number(), read.number()) if read.count() else None
+            has_point = read.at < len(read.data)
+            point = (read.number(), read.number(), read.number()) if has_point else None
         numbers = {name: n for name, n in values.items() if n is not None and abs(n) < 1e308}
         if verb >= len(_VERBS) or len(numbers) < len(values):
             raise WireError("The request has an unknown verb, or a value that is no number.")
@@ -120,7 +130,7 @@ def serve(
             or else a refusal or its sentence.
 
     Returns:
-        The cast that was started, released or cancelled, or else why not.
+        The cast that was started, released, cancelled or aimed, or else why not.
     """
     target = None if request.target is None else find_actor(request.target)
     touched: list[Cast] = []
@@ -140,6 +150,9 @@ def serve(
             return Refusal(Reason.MISSING, "Not active.")
         if request.verb == "release":
             actor.release(request.ability)
+        elif request.verb == "aim":
+            refusal = _NO_POINT if request.point is None else touched[0].aim_at(request.point)
+            return touched[0] if refusal is None else refusal
         else:
             touched[0].cancel()
     except RuleError as error:  # A formula lacks a value, or has no result with the one given.
@@ -180,11 +193,24 @@ def _refusal_of(
         if not low <= value <= high:
             message = f"{quote(name)} must be from {low:g} to {high:g}, not {value:g}."
             return Refusal(Reason.BLOCKED, message)
+    return _refusal_of_omission(request, ability.newest) if request.verb == "activate" else None
+
+
+def _refusal_of_omission(request: Request, ability: Ability) -> Refusal | None:
+    """A hook may supply what a cooldown reads, but a player must not gain by leaving it to one."""
+    formulas = [one.duration for one in ability.cooldown if isinstance(one.duration, Formula)]
+    formulas += [f for some in ability.numbers.values() for f in some if isinstance(f, Formula)]
+    missing = ability.values.keys() - request.values.keys() - ability.numbers.keys()
+    for one in [one for formula in formulas for one in formula.inputs] if ability.cooldown else ():
+        if one.whose == "values" and one.name in missing:
+            return Refusal(
+                Reason.MISSING, f"{quote(ability.name)} needs the value {quote(one.name)}."
+            )
     return None
 
 
 def encode_answer(answer: Cast | Refusal) -> bytes:
-    """The packet for the ``answer`` that ``serve`` gave. Send it after the cast's update."""
+    """The packet for the ``answer`` that ``serve`` gave. Send it before the cast's update."""
     out = Writer(_ANSWER)
     if isinstance(answer, Cast):
         out.count(0)

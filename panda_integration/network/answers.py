@@ -18,6 +18,8 @@ class PendingAnswer:
     def __init__(self, on_answer: Callable[[Cast | Refusal], object] | None) -> None:
         self.answer: Cast | Refusal | None = None
         """The cast or the refusal, or None until it has come."""
+        self.predicted: Cast | None = None
+        """The cast that the replica shows already, if any. A yes gives the same one."""
         self._listeners = Listeners()
         if on_answer is not None:
             self._listeners.add(on_answer)

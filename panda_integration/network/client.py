@@ -3,50 +3,52 @@
 from __future__ import annotations
 
 import logging
-import math
-import socket
+import statistics
 import struct
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from itertools import count
 from typing import Any
 
+from direct.distributed.ClockDelta import globalClockDelta
 from direct.showbase.MessengerGlobal import messenger
-from panda3d.core import Datagram
+from panda3d.core import ClockObject, Datagram
+from panda3d.direct import CConnectionRepository
 
 import gameplay_tags as gt
 from gameplay_tags import wire
 from gameplay_tags.abilities import AbilitySystem, Definitions
 from gameplay_tags.adapter import Failures, enter_or_exit, log
 from panda_integration.network import protocol
-from panda_integration.network.clocks import ServerClock
-from panda_integration.network.link import Link
-from panda_integration.network.listeners import tell
+from panda_integration.network.connecting import Connecting
 from panda_integration.network.protocol import NetworkError
 from panda_integration.network.repository import DcFiles, Repository
+from panda_integration.network.session import Parts
 
-_SECONDS_TO_CONNECT = 5.0
 _GENERATE = struct.Struct("<HIIHI")
 _FROM_AUTHORITY = protocol.AUTHORITY.to_bytes(4, "little")
+_SECONDS_BETWEEN_PINGS = 1.0
+_NOT_OUR_SERVER = "This is not a gameplay tags server, or it has another release."
 
 
 class Client(Repository):
     """Shows a server's objects, as their ``ClientRepository``. To reconnect, make another.
 
-    Its ability system takes on the server's ``time_scale``.
+    It connects in the background, and ``on_disconnect`` hears if it cannot. Its ability system
+    takes on the server's ``time_scale``.
 
     Args:
         port: The server's.
         dc_files: The game's own ``.dc`` files.
         rules: The same as the server's. Their hooks are never run.
         address: The server's machine. By default, this one.
+        password: The server's. It is never sent.
         zones: Where it has an interest. ``setInterestZones`` changes that.
         timeout: The connection ends if the server says nothing for this many seconds.
         system: The world, if it is not the plugin's ``ability_system()``.
 
     Raises:
-        NetworkError: Nothing is listening there.
+        NetworkError: The address or the port is malformed.
     """
 
     seconds_to_reload = 5.0
@@ -59,37 +61,39 @@ class Client(Repository):
         rules: Definitions = (),
         *,
         address: str = protocol.LOOPBACK,
+        password: str | None = None,
         zones: Iterable[int] = (protocol.FIRST_ZONE,),
-        timeout: float = 60.0,
+        timeout: float = protocol.SECONDS_OF_SILENCE,
         system: AbilitySystem | None = None,
     ) -> None:
         super().__init__(dc_files, "", rules, system)
-        try:
-            connection = socket.create_connection((address, port), _SECONDS_TO_CONNECT)
-        except (OSError, OverflowError) as error:
-            raise NetworkError(f"Cannot connect to {address}:{port}: {error}") from None
+        protocol.proof(password, b"")  # It refuses one that is not text.
+        self._connecting: Connecting | None = Connecting(self, address, port)
         self.error: gt.GameplayTagError | None = None
         """Why the connection has ended, unless by ``close``."""
         self.controlled: list[Any] = []
         """The ``ReplicatedAbilities`` objects that this client controls."""
-        self._codec = wire.UpdateCodec(self._build)
-        self._server_clock = ServerClock(self.system)
-        self._frame_time = 0.0
-        """The server's time in the frame that is being read."""
-        self._request_numbers = count()
-        self._link = Link(connection, protocol.MOST_FRAME_FROM_SERVER)
-        self._outbox = [protocol.hello(self.hashVal, self._build.digest)]
-        self._frames: deque[list[bytes]] = deque()
-        self._their_build, self._mirrored_catalog = self._build, self._catalog
-        self._differs_since: float | None = None
-        self._goodbye: str | None = None
-        self._timeout, self._heard_at = timeout, time.monotonic()
-        self._arriving: dict[Any, None] = {}
+        self.bytes_sent = 0
+        """How many bytes it has sent, without TCP's own or the moves of smooth nodes."""
+        self.bytes_received = 0
+        """How many bytes it has received, without TCP's own."""
+        self._password, self._timeout = password, timeout
+        self._unsent: list[bytes] | None = []
+        """What waits until the server has spoken."""
+        self._has_frames = False
+        """Whether the server is a ``Server``, and not one of Panda3D's own."""
+        self._frame: list[bytes] = []
+        self._parts = Parts()
+        self._heard_at, self._ping_due = time.monotonic(), 0.0
+        self._ping_every = min(_SECONDS_BETWEEN_PINGS, timeout / 4)
+        self._round_trips: deque[float] = deque(maxlen=5)
+        self._seen.shows_frames = True
+        self._listeners.add(self._note_control, "control")
+        self._listeners.add(self._fail, "refused")
         self._undo.callback(self._hang_up)
         self._undo.enter_context(self._plugin.each_frame(self._receive, early=True))
-        self._undo.enter_context(self._plugin.each_frame(self._flush))
+        self._undo.enter_context(self._plugin.each_frame(self._end_frame))
         self.setInterestZones(list(zones))
-        self._flush()
 
     @property
     def is_ready(self) -> bool:
@@ -97,14 +101,9 @@ class Client(Repository):
         return self.is_open and self.haveCreateAuthority()
 
     @property
-    def bytes_sent(self) -> int:
-        """How many bytes it has sent, without TCP's own."""
-        return self._link.bytes_sent
-
-    @property
-    def bytes_received(self) -> int:
-        """How many bytes it has received, without TCP's own."""
-        return self._link.bytes_received
+    def round_trip_time(self) -> float | None:
+        """The seconds to the server and back, as the median of five. None until the first."""
+        return statistics.median(self._round_trips) if self._round_trips else None
 
     def on_control(
         self,
@@ -128,17 +127,8 @@ class Client(Repository):
         """
         return self._listeners.add(callback, "disconnect")
 
-    # For the mixin.
-
-    def _note_arrival(self, receiver: Any) -> None:
-        """Show an object's state once all that came with it exist, since it may name them."""
-        self._arriving[receiver] = None
-
     def _note_control(self, distributed: Any, is_controlled: bool) -> None:
-        """Tell the listeners, if this is news."""
-        if is_controlled != (distributed in self.controlled):
-            (self.controlled.append if is_controlled else self.controlled.remove)(distributed)
-            tell(self._listeners.calls(distributed, is_controlled, topic="control"))
+        (self.controlled.append if is_controlled else self.controlled.remove)(distributed)
 
     def _fail(self, error: gt.GameplayTagError) -> None:
         """End the connection, and say why."""
@@ -156,117 +146,152 @@ class Client(Repository):
     # What ClientRepository asks of its connection.
 
     def send(self, datagram: Datagram) -> None:
-        message = datagram.get_message()
-        if len(message) > protocol.MOST_FRAME_FROM_CLIENT // 2:
-            raise gt.WireError(f"The message has {len(message):,} bytes. The limit is 64 KiB.")
-        if self.is_open:
-            self._outbox.append(message)
+        if (size := datagram.get_length()) > protocol.MOST_MESSAGE:
+            raise gt.WireError(f"The message has {size:,} bytes. The limit is 64 KiB.")
+        if self._unsent is not None:
+            self._unsent.append(datagram.get_message())
+        elif self.is_open:
+            self.bytes_sent += 2 + size
+            self.send_datagram(datagram)
 
-    def _flush(self) -> None:
-        # A frame for each, so that no number of messages makes one too large.
-        self._link.send(b"".join(wire.encode_frame([message]) for message in self._outbox))
-        self._outbox.clear()
-        if self._link.backlog > protocol.MOST_BACKLOG:
-            self._fail(NetworkError("The host has stopped reading."))
+    def _end_frame(self) -> None:
+        if self._unsent is not None:
+            return
+        if self._has_frames and time.monotonic() >= self._ping_due:
+            self._ping_due = time.monotonic() + self._ping_every
+            sent_at = ClockObject.get_global_clock().get_real_time()
+            self.send(Datagram(protocol.PING + protocol.PING_BODY.pack(sent_at)))
+        try:
+            self._session.end_frame()
+        finally:
+            self.flush()
 
     def _hang_up(self) -> None:
-        self._link.send(b"".join(wire.encode_frame([message]) for message in self._outbox))
-        self._link.close()
-        self._frames.clear()
-        self._server_clock.close()
+        if self._connecting is None:
+            self.flush()
+            self._close_connection()
+        else:
+            self._connecting.abandon()
+        self._frame = []
+        self._seen.close()
 
     def _receive(self) -> None:
-        if not self._server_clock.may_read():
+        if not (self._is_connected_yet() and self._seen.stalls.may_read()):
             return
-        failures, now, before = Failures(), time.monotonic(), self._link.bytes_received
+        failures, now, before = Failures(), time.monotonic(), self.bytes_received
+        self._seen.seconds_to_reload = self.seconds_to_reload
+        self._session.follow_reloads()
+        failures.attempt(self._seen.settle)
         try:
-            for frame in self._link.receive():
-                self._look_ahead(frame)
-                self._frames.append(frame)
-            if self._link.bytes_received > before:
-                self._heard_at = now
-            if not self._builds_agree(now):
-                return
-        except gt.WireError as error:
-            self._fail(error)
-            return
-        newest_clock = self._frames and protocol.CLOCK.unpack(self._frames[-1][0])
-        if newest_clock and (seconds := self._server_clock.follow(*newest_clock)):
-            for receiver in self._ends.values():
-                receiver.mirror.shift(seconds)
-        while self._frames:
-            self._take_frame(self._frames.popleft(), failures)
-        if self._goodbye is not None or not self._link.is_open:
-            failures.attempt(self._fail, NetworkError(self._goodbye or "The connection was lost."))
-        elif now - self._heard_at > self._timeout:
+            while self.is_open and (message := self._next_message()) is not None:
+                self._take_message(message, failures)
+        except (gt.WireError, NetworkError) as error:
+            failures.attempt(self._fail, error)
+        if not self._has_frames:
+            self._take_frame(failures)
+        failures.attempt(self._seen.settle)
+        if self.bytes_received > before:
+            self._heard_at = now
+        if not self._has_connection():
+            failures.attempt(self._fail, NetworkError("The connection was lost."))
+        elif now - self._heard_at > self._timeout and (self._has_frames or not self.is_ready):
             silence = NetworkError(f"The host has said nothing for {self._timeout:g} seconds.")
             failures.attempt(self._fail, silence)
         failures.raise_all()
 
-    def _look_ahead(self, frame: list[bytes]) -> None:
-        """Note what decides whether the frames before this one can be shown."""
-        is_clock = frame and len(frame[0]) == protocol.CLOCK.size
-        moment, scale = protocol.CLOCK.unpack(frame[0]) if is_clock else (math.nan, 0)
-        if not math.isfinite(moment) or not 0 <= scale < math.inf:
-            raise gt.WireError("This is not a gameplay tags server, or it has another release.")
-        for message in frame[1:]:
-            if message.startswith(protocol.BUILD):
-                self._their_build = wire.Build.decode(message[2:])
-            elif message.startswith(protocol.GOODBYE):
-                self._goodbye = "".join(
-                    filter(str.isprintable, message[2:].decode(errors="replace"))
-                )
+    def _is_connected_yet(self) -> bool:
+        if (connecting := self._connecting) is not None:
+            if (error := connecting.failure(self._timeout)) is not None:
+                self._fail(error)
+            elif connecting.is_connected:
+                self._connecting, self._heard_at = None, time.monotonic()
+        return self._connecting is None
 
-    def _builds_agree(self, now: float) -> bool:
-        """False while one end has reloaded, and the other may be about to. Then it raises."""
-        self._follow_reloads()
-        if self._their_build.digest != self._build.digest:
-            self._differs_since = self._differs_since or now
-            if self._goodbye is not None or now - self._differs_since >= self.seconds_to_reload:
-                self._build.check(self._their_build)
-            return False
-        self._differs_since = None
-        if self._mirrored_catalog is not self._catalog:
-            self._mirrored_catalog = self._catalog
-            for receiver in self._ends.values():
-                receiver.mirror.use_rules(self._catalog)
-        return True
+    def _has_connection(self) -> bool:
+        return CConnectionRepository.is_connected(self)
 
-    def _take_frame(self, frame: list[bytes], failures: Failures) -> None:
-        """New objects first, so that the rest can name them."""
-        self._frame_time = protocol.CLOCK.unpack(frame[0])[0]
-        rest: list[bytes] = []
-        for message in frame[1:]:
-            is_generate = message.startswith(protocol.GENERATE) and len(message) >= _GENERATE.size
-            if is_generate or message.startswith(protocol.BUILD):
-                if not is_generate or _GENERATE.unpack_from(message)[-1] in self.doId2do:
-                    self._take_rest(rest, failures)  # What came before must not come after.
-                self._take_message(message, failures)
-            elif not self.haveCreateAuthority():
-                self._take_message(message, failures)
-            else:
-                rest.append(message)
-        self._take_rest(rest, failures)
-
-    def _take_rest(self, messages: list[bytes], failures: Failures) -> None:
-        if self._arriving:
-            arriving, self._arriving = self._arriving, {}
-            for receiver in arriving:
-                failures.attempt(receiver.show_whole)
-            for receiver in self._ends.values():
-                receiver.mirror.find_missing_actors()
-            for receiver in arriving:
-                failures.attempt(receiver.announce)
-        for message in messages:
-            self._take_message(message, failures)
-        messages.clear()
+    def _next_message(self) -> bytes | None:
+        datagram = Datagram()
+        try:
+            if not self.check_datagram():
+                return None
+        except AssertionError:  # It has no kind, or a length that Panda3D cannot read.
+            raise NetworkError(_NOT_OUR_SERVER) from None
+        self.get_datagram(datagram)
+        self.bytes_received += 2 + datagram.get_length()
+        return datagram.get_message()
 
     def _take_message(self, message: bytes, failures: Failures) -> None:
-        if not self.is_open or message.startswith(protocol.GOODBYE):
+        kind, body = message[:2], message[2:]
+        if self._unsent is not None:
+            self._answer_first_message(message)
+        elif kind == protocol.PART and body.startswith(b"\0"):
+            self._parts.add(body[1:])
+        elif kind == protocol.PART:
+            self._take_message(self._parts.finish(body[1:]), failures)
+        elif kind == protocol.PONG and len(body) == protocol.PONG_BODY.size:
+            self._take_pong(*protocol.PONG_BODY.unpack(body))
+        elif kind == protocol.BUILD:
+            self._session.build.check(wire.Build.decode(body))
+        elif kind in (protocol.END_OF_FRAME, protocol.GOODBYE):
+            self._take_frame(failures)
+            if kind == protocol.GOODBYE:
+                raise NetworkError("".join(filter(str.isprintable, body.decode(errors="replace"))))
+        else:
+            self._frame.append(message)
+
+    def _answer_first_message(self, message: bytes) -> None:
+        """A ``Server`` begins with its challenge, and one of Panda3D's own with a range of IDs."""
+        unsent, start = self._unsent or [], protocol.CHALLENGE + protocol.VERSION
+        if message.startswith(start):
+            proof = protocol.proof(self._password, message[len(start) :])
+            hashes = protocol.identity(self.hashVal, self._session.build.digest)
+            unsent.insert(0, protocol.HELLO + protocol.VERSION + proof + hashes)
+            self._has_frames = True
+        elif message.startswith(protocol.ID_RANGE) and not self._password:
+            self._frame.append(message)
+        else:
+            raise NetworkError(_NOT_OUR_SERVER)
+        self._unsent = None
+        for one in unsent:
+            self.send(Datagram(one))
+
+    def _take_pong(self, sent_at: float, network_time: int, timeout: float) -> None:
+        """This also sets Panda3D's network time, which smooth nodes need, as a TimeManager does."""
+        seconds = max(0.0, ClockObject.get_global_clock().get_real_time() - sent_at)
+        if seconds <= min(self._round_trips, default=seconds):
+            globalClockDelta.resynchronize(sent_at + seconds / 2, network_time, seconds / 2 + 0.01)
+        self._round_trips.append(seconds)
+        self._ping_every = min(self._ping_every, timeout / 4)
+        self._ping_due = min(self._ping_due, time.monotonic() + self._ping_every)
+
+    def _take_frame(self, failures: Failures) -> None:
+        """New objects first, so that the rest can name them."""
+        frame, self._frame = self._frame, []
+        rest: list[bytes] = []
+        for message in frame:
+            if message.startswith(protocol.GENERATE) and len(message) >= _GENERATE.size:
+                # Panda3D's own server passes on an object's updates before its generate, too.
+                may_be_stale = bool(rest) and not self._has_frames
+                if may_be_stale or _GENERATE.unpack_from(message)[-1] in self.doId2do:
+                    self._show_all(rest, failures)  # What came before must not come after.
+                self._show(message, failures)
+            elif self.haveCreateAuthority():
+                rest.append(message)
+            else:
+                self._show(message, failures)
+        self._show_all(rest, failures)
+
+    def _show_all(self, messages: list[bytes], failures: Failures) -> None:
+        failures.attempt(self._seen.show_arrivals)
+        for message in messages:
+            self._show(message, failures)
+        messages.clear()
+
+    def _show(self, message: bytes, failures: Failures) -> None:
+        if not self.is_open:
             return
-        if message.startswith(protocol.BUILD):
-            self._codec = wire.UpdateCodec(wire.Build.decode(message[2:]))
-        elif message[:2] in (protocol.GENERATE, protocol.FIELD) and message[2:6] != _FROM_AUTHORITY:
+        if message[:2] in (protocol.GENERATE, protocol.FIELD) and message[2:6] != _FROM_AUTHORITY:
             self._dispatch_from_client(message)
         else:
             failures.attempt(self._dispatch, message)

@@ -9,7 +9,17 @@ from panda3d.direct import DCPacker, PT_blob, PT_string
 
 def fits_field(field: Any, data: bytes) -> bool:
     """Whether the data is that field's arguments, within their ranges."""
-    return field is not None and field.validate_ranges(data) and _has_only_utf8(field, data)
+    if field is None:
+        return False
+    # Not field.validate_ranges, which refuses a valid two-dimensional array.
+    packer = DCPacker()
+    packer.set_unpack_data(data)
+    packer.begin_unpack(field)
+    try:
+        _read(packer)
+    except UnicodeDecodeError:  # Panda3D 1.10.16 crashes when it gives a handler such a string.
+        return False
+    return packer.end_unpack() and packer.get_num_unpacked_bytes() == len(data)
 
 
 def fits_class(dclass: Any, data: bytes) -> bool:
@@ -38,25 +48,14 @@ def fits_class(dclass: Any, data: bytes) -> bool:
     )
 
 
-def _has_only_utf8(field: Any, data: bytes) -> bool:
-    """Panda3D 1.10.16 crashes the process when it gives a handler a string that is not UTF-8."""
-    packer = DCPacker()
-    packer.set_unpack_data(data)
-    packer.begin_unpack(field)
-    try:
-        _read_strings(packer)
-    except UnicodeDecodeError:
-        return False
-    return packer.end_unpack()
-
-
-def _read_strings(packer: DCPacker) -> None:
+def _read(packer: DCPacker) -> None:
+    """Read one value. The packer notes any that is cut short or out of its range."""
     if packer.get_pack_type() == PT_string:
         packer.unpack_string()
     elif packer.get_pack_type() != PT_blob and packer.has_nested_fields():
         packer.push()
         while packer.more_nested_fields():
-            _read_strings(packer)
+            _read(packer)
         packer.pop()
     else:
-        packer.unpack_skip()
+        packer.unpack_validate()

@@ -1,33 +1,34 @@
-"""One end of a TCP connection, which never waits for the other.
+"""The server's end of a TCP connection, in Panda3D's framing, which never waits for the other.
 
-Panda3D's own connections wait when the other end stops reading, or sends half a message.
+Panda3D's own server waits when a client stops reading, or sends half a message.
 """
 
 from __future__ import annotations
 
 import socket
+import struct
+from collections.abc import Iterable
 from contextlib import suppress
 
-from gameplay_tags import wire
+from panda_integration.network import protocol
 
 _CHUNK_BYTES = 2**16
+_LENGTH = struct.Struct("<H")
 
 
 class Link:
-    """Sends and receives frames. It keeps what the other end has not yet taken.
+    """Sends and receives messages. It keeps what the other end has not yet taken.
 
     Args:
         connection: A connected socket, which it then owns.
-        most_frame: The most bytes that it accepts in a frame, and reads in one call.
     """
 
-    def __init__(self, connection: socket.socket, most_frame: int) -> None:
+    def __init__(self, connection: socket.socket) -> None:
         connection.setblocking(False)
         with suppress(OSError):  # The other end may have gone already.
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._socket, self._most_frame = connection, most_frame
-        self._reader = wire.FrameReader(most_frame)
-        self._unsent = bytearray()
+        self._socket = connection
+        self._unread, self._unsent = bytearray(), bytearray()
         self.is_open = True
         self.bytes_sent = self.bytes_received = 0
 
@@ -36,17 +37,32 @@ class Link:
         """The bytes that wait here, because the operating system has no room for them."""
         return len(self._unsent)
 
-    def receive(self) -> list[list[bytes]]:
-        """The frames that have arrived whole. Raises ``WireError`` for one that is malformed."""
-        frames: list[list[bytes]] = []
-        enough = self.bytes_received + self._most_frame
+    def receive(self, most_bytes: int = 2 * _CHUNK_BYTES) -> list[bytes]:
+        """The messages that have arrived whole. It stops reading at about so many bytes."""
+        unread, enough, messages, at = self._unread, self.bytes_received + most_bytes, [], 0
         while self.bytes_received < enough and (data := self._read()):
-            frames += self._reader.feed(data)
-        return frames
+            unread += data
+        while len(unread) >= (start := at + _LENGTH.size):
+            if len(unread) < (end := start + _LENGTH.unpack_from(unread, at)[0]):
+                break
+            messages.append(bytes(unread[start:end]))
+            at = end
+        del unread[:at]
+        return messages
 
-    def send(self, frame: bytes = b"") -> None:
+    def send(self, messages: Iterable[bytes] = ()) -> None:
         """Add to the backlog, and pass on as much of that as there is room for."""
-        self._unsent += frame
+        for message in messages:
+            if len(message) > protocol.PART_BYTES:
+                *parts, last = protocol.in_parts(message)
+                pieces = [
+                    *[protocol.PART + b"\0" + one for one in parts],
+                    protocol.PART + b"\1" + last,
+                ]
+            else:
+                pieces = [message]
+            for piece in pieces:
+                self._unsent += _LENGTH.pack(len(piece)) + piece
         while self._unsent and self.is_open:
             try:
                 size = self._socket.send(self._unsent[:_CHUNK_BYTES])
@@ -65,7 +81,7 @@ class Link:
 
     def close(self) -> None:
         if self.is_open:
-            # Closing with bytes unread resets the connection, which can lose our last frame.
+            # Closing with bytes unread resets the connection, which can lose our last message.
             with suppress(OSError):
                 self._socket.recv(_CHUNK_BYTES)
         self.is_open = False

@@ -28,8 +28,8 @@ class Player:
         self._inbox: deque[bytes] = deque()
         self._outbox: list[bytes] = []
         self._message_limit = wire.RateLimit(_MESSAGES_A_SECOND, 2 * _MESSAGES_A_SECOND)
-        self._request_limit = wire.RateLimit()
-        self._waiting_since = time.monotonic()
+        self._challenge = b""
+        self._heard_at = time.monotonic()
 
     @property
     def bytes_sent(self) -> int:

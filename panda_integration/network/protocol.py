@@ -1,8 +1,10 @@
-"""What a server and its clients agree on. docs/networking.md gives the layout."""
+"""What a server and its clients agree on. docs/packets.md gives the layout."""
 
 from __future__ import annotations
 
+import hmac
 import struct
+import unicodedata
 from pathlib import Path
 from typing import Final
 
@@ -22,33 +24,56 @@ FIRST_ZONE: Final = 1
 """Not 0, for which a distributed object says that it has no location."""
 
 MOST_BACKLOG: Final = 4 * 2**20
-MOST_FRAME_FROM_CLIENT: Final = 2**17
-MOST_FRAME_FROM_SERVER: Final = 2**26
+MOST_MESSAGE: Final = 2**16 - 1
+"""Panda3D puts a uint16 length before each message."""
+PART_BYTES: Final = 30_000
+"""Its native connection reads that length as signed, so anything longer goes in parts."""
+MOST_JOINED_BYTES: Final = 2**26
+SECONDS_OF_SILENCE: Final = 60.0
 MOST_LAG: Final = 0.1
 """The seconds by which a client's timers may be out before they are corrected."""
 AUTHORITY: Final = 1
 """The ID of the server's own repository, which is the first that the relay gives out."""
 
-CLOCK: Final = struct.Struct("<df")
-"""The first message of each frame from the server: its time, and its time scale."""
+VERSION: Final = b"\2"
+PING_BODY: Final = struct.Struct("<d")
+"""When the client sent it."""
+PONG_BODY: Final = struct.Struct("<dif")
+"""That time again, Panda3D's network time on the server, and the server's ``timeout``."""
 
 
 def _kind(number: int) -> bytes:
     return number.to_bytes(2, "little")
 
 
-# Each other message starts with its kind. These are Panda3D's, from MsgTypesCMU.
+# Each message starts with its kind. These are Panda3D's, from MsgTypesCMU.
 UPDATE, CREATE, GENERATE, FIELD = map(_kind, (120, 9002, 9003, 9004))
+ID_RANGE, DISABLE = map(_kind, (9001, 9005))
 DELETE, REQUEST_GENERATES, DISCONNECT = map(_kind, (9006, 9007, 9008))
 SET_INTEREST, SET_ZONE, TARGETED_UPDATE = map(_kind, (9009, 9010, 9011))
 # These are ours.
-HELLO, BUILD, GOODBYE = map(_kind, (9101, 9102, 9103))
+HELLO, BUILD, GOODBYE, CHALLENGE = map(_kind, (9101, 9102, 9103, 9104))
+PING, PONG, PART, END_OF_FRAME = map(_kind, (9105, 9106, 9107, 9108))
 
 
 class NetworkError(gt.GameplayTagError, OSError):
     """A server could not listen, a client could not connect, or a connection has ended."""
 
 
-def hello(dc_hash: int, digest: bytes) -> bytes:
-    """A client's first message: the protocol's version, and the hashes of what both must share."""
-    return HELLO + struct.pack("<BI", 1, dc_hash & 0xFFFFFFFF) + digest
+def proof(password: str | None, challenge: bytes) -> bytes:
+    """What shows that a client knows the password, and is of no use for another challenge."""
+    if password is not None and not isinstance(password, str):
+        raise gt.ArgumentTypeError(f"A password is text, not {type(password).__name__}.")
+    # The same password can be typed with a composed or a decomposed accent.
+    key = unicodedata.normalize("NFC", password or "").encode(errors="surrogatepass")
+    return hmac.digest(key, challenge, "sha256")
+
+
+def identity(dc_hash: int, digest: bytes) -> bytes:
+    """The hashes of what a client and its server must share."""
+    return struct.pack("<I", dc_hash & 0xFFFFFFFF) + digest
+
+
+def in_parts(data: bytes) -> list[bytes]:
+    """At least one."""
+    return [data[at : at + PART_BYTES] for at in range(0, len(data) or 1, PART_BYTES)]

@@ -1,10 +1,8 @@
-"""The mixin for an actor whose rules the server runs."""
+"""The mixin for an actor whose rules its owner runs."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
 from typing import Any, TypeAlias
 
 import gameplay_tags as gt
@@ -13,32 +11,27 @@ from gameplay_tags.abilities import (
     Ability,
     AbilityComponent,
     Cast,
-    Reason,
+    Definitions,
     Refusal,
     as_point,
 )
 from gameplay_tags.adapter import run_all
 from panda_integration.combat import abilities_of
 from panda_integration.network.answers import PendingAnswer
-from panda_integration.network.client import Client
+from panda_integration.network.owned import OwnedActors, Sender
 from panda_integration.network.players import Player
-from panda_integration.network.protocol import AUTHORITY
-from panda_integration.network.receiver import GONE, Receiver
-from panda_integration.network.sender import Sender
-from panda_integration.network.server import Server
+from panda_integration.network.seen import GONE, Receiver, SeenActors
+from panda_integration.network.session import Session, session_of
 from panda_integration.scene import NodeLike
 
 OnAnswer: TypeAlias = Callable[[Cast | Refusal], object]
-
-_NOT_YOURS = Refusal(Reason.BLOCKED, "You do not control this actor.")
-_TOO_MANY = Refusal(Reason.BLOCKED, "Too many requests.")
 
 
 class ReplicatedAbilities:
     """A mixin for a distributed object whose dclass inherits ``ReplicatedAbilities``.
 
     List it before the Panda3D base class, and call ``replicate_abilities`` in ``__init__``. The
-    ``Server`` that spawns it runs the rules. On each ``Client`` it is a replica, with its state by
+    repository that creates it runs the rules. On each other it is a replica, with its state by
     ``announceGenerate``. It carries the tags too, so it needs no ``ReplicatedTags``.
     """
 
@@ -48,6 +41,13 @@ class ReplicatedAbilities:
     """The object's ID, which Panda3D sets."""
     dclass: Any
     """The object's class in the ``.dc`` files, which Panda3D sets."""
+    zoneId: Any
+    """The object's zone, which Panda3D sets."""
+    announceGenerate: Callable[[], None]
+    """Panda3D's method, which a replica calls when it has its state."""
+    postGenerateMessage: Callable[[], None]
+    """Panda3D's method, which follows that."""
+    _is_generating = False
     _sender: Sender | None = None
     _receiver: Receiver | None = None
     _controller: Player | None = None
@@ -56,48 +56,70 @@ class ReplicatedAbilities:
     abilities: AbilityComponent
     """The actor's component. On a client, it can only be read."""
 
-    def replicate_abilities(self, actor: NodeLike | AbilityComponent) -> None:
+    def replicate_abilities(
+        self, actor: NodeLike | AbilityComponent, rules: Definitions | None = None
+    ) -> None:
         """Choose whose state this object sends or receives.
 
         Args:
             actor: A node, or a component.
+            rules: On one of Panda3D's own repositories: a ``Rules``, or every ability and effect
+                that actors may have. By default they are the repository's ``rules`` attribute. The
+                first object's count for all.
 
         Raises:
-            ArgumentValueError: The repository is not ours, or has another system than the actor.
+            ArgumentValueError: There are no rules, or the repository's actors are in another world.
         """
-        if not isinstance(self.cr, (Server, Client)):
-            raise gt.ArgumentValueError(
-                "ReplicatedAbilities needs the Server or Client of panda_integration.network."
-            )
         self.abilities = actor if isinstance(actor, AbilityComponent) else abilities_of(actor)
-        if self.abilities.system is not self.cr.system:
+        session = self._ability_session = session_of(self.cr)
+        if session.rules is None:
+            if (rules := getattr(self.cr, "rules", None) if rules is None else rules) is None:
+                raise gt.ArgumentValueError(
+                    "On Panda3D's own repositories, pass the rules to replicate_abilities()."
+                )
+            session.use_rules(rules)
+        if self.abilities.system is not _seen_by(session, self.abilities).system:
             raise gt.ArgumentValueError("The actor and the repository have different systems.")
 
     @property
-    def controller(self) -> Player | None:
-        """On the server, the player who may send its requests. It can be set at any time."""
-        return self._controller
+    def controller(self) -> Player | int | None:
+        """On the authority, who may send its requests. It can be set at any time.
+
+        On a ``Server`` it is a ``Player``. On Panda3D's own repositories it is a client's ID, as
+        ``getAvatarIdFromSender`` gives.
+        """
+        return self._controller or self._controller_id or None
 
     @controller.setter
-    def controller(self, player: Player | None) -> None:
-        if player is not None and not isinstance(player, Player):
-            raise gt.ArgumentTypeError(f"Expected a Player or None, not {type(player).__name__}.")
-        if isinstance(self.cr, Client):
+    def controller(self, player: Player | int | None) -> None:
+        if self._receiver is not None:
             raise gt.ArgumentValueError("Only the server says who controls an actor.")
-        if player is not None and (self.cr is None or player not in self.cr.players):
+        players = getattr(self.cr, "players", ()) if self._ability_session.is_safe_server else None
+        if player is not None and type(player) is not (int if players is None else Player):
+            kind = "a client's ID" if players is None else "a Player"
+            raise gt.ArgumentTypeError(f"Expected {kind} or None, not {type(player).__name__}.")
+        if players is not None and player is not None and player not in players:
             raise gt.ArgumentValueError("The player or the actor has left the game.")
         if self._controller is not None:
             self._controller.actors.remove(self)
-        if player is not None:
+        if isinstance(player, Player):
             player.actors.append(self)
-        self._controller, self._controller_id = player, 0 if player is None else player.id
+            self._controller, self._controller_id = player, player.id
+        else:
+            self._controller, self._controller_id = None, player or 0
         if self._sender is not None:
             self.cr.sendUpdate(self, "setAbilityController", [self._controller_id])
 
     @property
+    def is_controlled(self) -> bool:
+        """On a client, whether this is the one that may send its requests."""
+        return self._receiver is not None and self._controller_id == self.cr.doIdBase
+
+    @property
     def is_sent_by_controller(self) -> bool:
-        """In the handler of a ``p2p`` field, whether the controller or the server sent it."""
-        return self.cr.getAvatarIdFromSender() in (self._controller_id, AUTHORITY)
+        """In the handler of a ``p2p`` field, whether the controller or the authority sent it."""
+        owner = self.cr.doIdBase if self._receiver is None else self._receiver.owner
+        return self.cr.getAvatarIdFromSender() in (self._controller_id, owner)
 
     def request(
         self,
@@ -109,6 +131,9 @@ class ReplicatedAbilities:
         on_answer: OnAnswer | None = None,
     ) -> PendingAnswer:
         """Ask the authority to activate an ability. A host that plays can call this too.
+
+        On the controller's replica, the cast shows at once, unless the ability has
+        ``predict=False``. The answer then confirms it or takes it back.
 
         Args:
             ability: One that the actor has been given, or its name.
@@ -126,7 +151,7 @@ class ReplicatedAbilities:
             if isinstance(target, ReplicatedAbilities):
                 target = target.abilities
             component = target if isinstance(target, AbilityComponent) else abilities_of(target)
-            if (number := self.cr._actor_numbers.get(component)) is None:
+            if (number := self._number_of(component)) is None:
                 raise gt.ArgumentValueError("The target is not a replicated actor.")
         aim = None if point is None else as_point(point)
         request = wire.Request("activate", _name(ability), number, values or {}, aim)
@@ -144,13 +169,19 @@ class ReplicatedAbilities:
         """Ask the authority to cancel an active ability. The arguments are ``request``'s."""
         return self._ask(wire.Request("cancel", _name(ability)), on_answer)
 
+    def request_aim(
+        self, ability: Ability | str, point: Iterable[float], *, on_answer: OnAnswer | None = None
+    ) -> PendingAnswer:
+        """Ask to turn an active ``ability`` to a ``point``, and tell ``on_answer``."""
+        return self._ask(wire.Request("aim", _name(ability), point=as_point(point)), on_answer)
+
     def check_request(
         self, request: wire.Request, target: AbilityComponent | None
     ) -> Refusal | str | None:
-        """Override this to refuse requests on the server, as for range or line of sight.
+        """Override this to refuse requests on the server, as for line of sight.
 
         Args:
-            request: Its ``verb``, ``ability`` and ``values``, which have passed the other checks.
+            request: Its ``verb``, ``ability``, ``point`` and ``values``. The values are in range.
             target: The component that it is aimed at, if any.
 
         Returns:
@@ -161,60 +192,96 @@ class ReplicatedAbilities:
     # The fields of the dclass, which Panda3D calls.
 
     def getAbilityState(self) -> list[object]:
-        """Panda3D calls this on the server, to generate the object and for each late joiner."""
-        self._check_is_set_up()
+        """Panda3D calls this on the authority, to generate the object and for each late joiner."""
+        session = self._set_up_session()
         if self._sender is None:
-            self._sender = Sender(self, self.cr)
-        return self._sender.whole()
+            owned = session.owned = session.owned or OwnedActors(session, self.abilities.system)
+            self._sender = Sender(self, owned, self._despawn)
+        return self._sender.generate()
 
-    def setAbilityState(self, actor: int, moment: float, state: bytes) -> None:
-        """Panda3D calls this on a client, with the actor's number and its state at a moment."""
-        self._check_is_set_up()
+    def setAbilityState(
+        self, actor: int, build: int, time: float, scale: float, state: bytes
+    ) -> None:
+        """Panda3D calls this on a client, with the whole ``state`` of the ``actor`` of that number.
+
+        ``build`` is the digest of its owner's rules. ``time`` and ``scale`` are its owner's clock.
+        """
+        seen = _seen_by(self._set_up_session(), self.abilities)
         if self._receiver is None:
-            self._receiver = Receiver(self, self.cr, actor)
-        self._receiver.expect_whole(state, moment)
+            self._receiver = Receiver(self, seen, self.cr.getAvatarIdFromSender(), actor)
+        seen.follow_clock(self._receiver.owner, time, scale)
+        self._receiver.take_whole(build, state, self._is_generating)
+
+    def setAbilityClock(self, time: float, scale: float) -> None:
+        """Panda3D calls this on a client, with the authority's ``time`` and its ``scale``."""
+        if self._receiver is not None and (seen := self._ability_session.seen) is not None:
+            seen.follow_clock(self._receiver.owner, time, scale)
 
     def updateAbilityState(self, update: bytes) -> None:
-        """Panda3D calls this on a client, with each ``update`` that the server sends."""
+        """Panda3D calls this on a client, with each ``update`` that the authority sends."""
         if self._receiver is not None:
-            self._receiver.apply(update, self.cr._frame_time)
+            self._receiver.take_update(update)
+
+    def addAbilityPart(self, part: bytes) -> None:
+        """Panda3D calls this on a client, with each ``part`` of a long state but the last."""
+        if self._receiver is not None:
+            self._receiver.parts.add(part)
 
     def getAbilityController(self) -> int:
-        """Panda3D calls this on the server, for the ID of the controller, or 0 if it has none."""
+        """Panda3D calls this on the authority, for the controller's ID, or 0 if it has none."""
         return self._controller_id
 
     def setAbilityController(self, player: int) -> None:
         """Panda3D calls this on a client, with the ID of the ``player`` in control, or 0."""
         self._controller_id = player
         if self._receiver is not None:
-            self._receiver.set_controlled(player == self.cr.doIdBase)
+            self._receiver.set_controlled(self.is_controlled)
 
-    def requestAbility(self, number: int, request: bytes) -> None:
-        """Panda3D calls this on the server, with a client's ``request`` and its ``number``."""
-        server = self.cr
-        if self._sender is None or (player := server.sender) is None:
+    def requestAbility(self, number: int, request: bytes, predicted: int) -> None:
+        """Panda3D calls this on the authority, with a client's ``request`` and its ``number``.
+
+        ``predicted`` says whether that client shows the cast already.
+        """
+        if self._sender is not None:
+            self._sender.take_request(
+                self.cr.getAvatarIdFromSender(), number, request, bool(predicted)
+            )
+
+    def answerAbility(self, player: int, number: int, answer: bytes, awaits_update: int) -> None:
+        """Panda3D calls this on a client, with the ``answer`` to a ``player``'s request ``number``.
+
+        ``awaits_update`` says whether an update of the same frame follows.
+        """
+        if self._receiver is not None and player == self.cr.doIdBase:
+            self._receiver.take_answer(number, answer, bool(awaits_update))
+
+    def requestAbilityBuild(self) -> None:
+        """Panda3D calls this on the authority, when a client with other rules asks for its own."""
+        if self._sender is not None:
+            session, asker = self._ability_session, self.cr.getAvatarIdFromSender()
+            session.describe(self, asker, "addAbilityBuildPart", session.build.encode())
+
+    def addAbilityBuildPart(self, part: bytes, last: int) -> None:
+        """Panda3D calls this with each ``part`` of the authority's build, up to the ``last``."""
+        if (receiver := self._receiver) is None or (parts := receiver.build_parts) is None:
             return
-        answer: Cast | Refusal
-        if not player._request_limit.allow(time.monotonic()):
-            answer = _TOO_MANY
-        elif player is not self._controller:
-            answer = _NOT_YOURS
+        if last:
+            receiver.build_parts = None
+            receiver.take_build(parts.finish(part))
         else:
-            answer = self._serve(request)
-        fields = [number, wire.encode_answer(answer)]
-        message = partial(server.sendUpdateToChannel, self, player.id, "answerAbility", fields)
-        server._call_after_changes(message)
-
-    def answerAbility(self, number: int, answer: bytes) -> None:
-        """Panda3D calls this on a client, with the ``answer`` to the request of that ``number``."""
-        if self._receiver is not None:
-            self._receiver.take_answer(number, answer)
+            parts.add(part)
 
     def updateRequiredOtherFields(self, dclass: Any, di: Any) -> None:
         """Panda3D calls this on a client, to read the fields of the ``dclass`` from ``di``."""
         # The base class would announce the object here, before it has its state.
-        dclass.receiveUpdateBroadcastRequired(self, di)
-        dclass.receiveUpdateOther(self, di)
+        self._is_generating = True
+        try:
+            dclass.receiveUpdateBroadcastRequired(self, di)
+            dclass.receiveUpdateOther(self, di)
+        finally:
+            self._is_generating = False
+        if (seen := self._ability_session.seen) is not None and not seen.shows_frames:
+            seen.show_arrivals()
 
     def disable(self) -> None:
         """Panda3D calls this when the object leaves a client's view. Replication stops."""
@@ -232,30 +299,43 @@ class ReplicatedAbilities:
         if end is not None:
             end.close()
 
-    def _check_is_set_up(self) -> None:
+    def _despawn(self) -> None:
+        if self._ability_session.is_safe_server:
+            self.cr.despawn(self)
+        else:  # Panda3D's server sends this back, and the repository then deletes the object.
+            self.cr.sendDeleteMsg(self.doId)
+            self._stop_replicating()
+
+    def _set_up_session(self) -> Session:
         if not hasattr(self, "abilities"):
             name = type(self).__name__
             raise gt.GameplayTagError(f"{name}.__init__ must call replicate_abilities().")
+        return self._ability_session
+
+    def _number_of(self, actor: AbilityComponent) -> int | None:
+        """As this actor's authority knows it. None if that is not its authority too."""
+        owned, seen = self._ability_session.owned, self._ability_session.seen
+        if self._receiver is None:
+            return None if owned is None else owned.known_number_of(actor)
+        found = None if seen is None else seen.numbers.get(actor)
+        return found[1] if found is not None and found[0] == self._receiver.owner else None
 
     def _is_in_game(self) -> bool:
         return self._sender is not None or self._receiver is not None
 
     def _ask(self, request: wire.Request, on_answer: OnAnswer | None) -> PendingAnswer:
-        packet, pending = request.encode(), PendingAnswer(on_answer)
+        request.encode()  # One that is too long raises at either end.
+        pending = PendingAnswer(on_answer)
         if self._receiver is not None:
-            self._receiver.ask(packet, pending)
-        elif self._sender is not None:
-            pending._finish(self._serve(packet))
+            self._receiver.ask(request, pending)
         else:
-            pending._finish(GONE)
+            pending._finish(GONE if self._sender is None else self._sender.serve(request))
         return pending
 
-    def _serve(self, packet: bytes) -> Cast | Refusal:
-        try:
-            request = wire.Request.decode(packet)
-        except gt.WireError as error:
-            return Refusal(Reason.BLOCKED, str(error))
-        return wire.serve(request, self.abilities, self.cr._find_actor, self.check_request)
+
+def _seen_by(session: Session, actor: AbilityComponent) -> SeenActors:
+    session.seen = session.seen or SeenActors(session, actor.system)
+    return session.seen
 
 
 def _name(ability: Ability | str) -> str:

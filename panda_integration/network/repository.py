@@ -8,19 +8,20 @@ from contextlib import ExitStack
 from functools import partial
 from os import PathLike
 from typing import Any, Self, TypeAlias
-from weakref import WeakKeyDictionary, ref
+from weakref import ref
 
 from direct.distributed.ClientRepository import ClientRepository
 from direct.distributed.PyDatagramIterator import PyDatagramIterator
 from panda3d.core import Datagram, load_prc_file_data, unload_prc_file
+from panda3d.direct import CConnectionRepository
 
-import gameplay_tags as gt
-from gameplay_tags import wire
-from gameplay_tags.abilities import AbilityComponent, AbilitySystem, Definitions, Mirror
-from gameplay_tags.adapter import Listeners, log, run_all
+from gameplay_tags.abilities import AbilitySystem, Definitions
+from gameplay_tags.adapter import log, run_all
 from panda_integration.combat import ability_system
 from panda_integration.filenames import to_filename
 from panda_integration.network.protocol import DC_FILE
+from panda_integration.network.seen import SeenActors
+from panda_integration.network.session import Session
 from panda_integration.plugin import current_plugin
 
 DcFiles: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
@@ -47,7 +48,7 @@ class Repository(ClientRepository):
         files = dict.fromkeys([DC_FILE, *(str(to_filename(one)) for one in given)])
         page = load_prc_file_data("gameplay tags network", _LEAVE_THE_COLLECTOR)
         try:
-            super().__init__(list(files), suffix, connectMethod=self.CM_NET)
+            super().__init__(list(files), suffix, connectMethod=self.CM_NATIVE)
         finally:
             unload_prc_file(page)
         self._plugin.base.finalExitCallbacks.remove(self.shutdown)
@@ -56,11 +57,10 @@ class Repository(ClientRepository):
         """The world of its actors."""
         self.is_open = True
         """Whether it has not been closed."""
-        self._ends: dict[int, Any] = {}
-        """The sender or receiver of each replicated actor, by its number in updates."""
-        self._actor_numbers: WeakKeyDictionary[AbilityComponent, int] = WeakKeyDictionary()
-        self.rules = rules
-        self._listeners = Listeners()
+        self._session = session = Session()
+        session.use_rules(rules)
+        self._seen = session.seen = SeenActors(session, self.system)
+        self._listeners = session.listeners
         self._undo = ExitStack()
         self._kind = 0
         self._plugin.on_uninstall(partial(_close_if_alive, ref(self)))
@@ -68,18 +68,11 @@ class Repository(ClientRepository):
     @property
     def rules(self) -> Definitions:
         """The abilities and effects that both ends have. To change them, set it at each end."""
-        return self._rules
+        return self._session.rules or ()
 
     @rules.setter
     def rules(self, rules: Definitions) -> None:
-        is_used_once = isinstance(rules, Iterable) and iter(rules) is rules
-        self._rules = list(rules) if is_used_once else rules  # type: ignore[arg-type]
-        self._read_build()
-
-    def _find_actor(self, number: int | str) -> AbilityComponent | None:
-        """The component that updates know by this number, if it is here."""
-        found = self._ends.get(number)  # type: ignore[arg-type]
-        return None if found is None else found.component
+        self._session.use_rules(rules)
 
     def close(self) -> None:
         """End the connection, and delete each of its distributed objects. Safe to repeat."""
@@ -117,6 +110,9 @@ class Repository(ClientRepository):
         self._kind = iterator.get_uint16()
         self.handleDatagram(iterator)
 
+    def _close_connection(self) -> None:
+        CConnectionRepository.disconnect(self)
+
     def _dispatch_from_client(self, message: bytes) -> None:
         """Whatever a client sends, the game goes on."""
         try:
@@ -125,17 +121,6 @@ class Repository(ClientRepository):
             log(
                 logging.ERROR, "A message from client %s failed.", self.currentSenderId, error=error
             )
-
-    def _read_build(self) -> None:
-        self._snapshot = gt.current_registry().snapshot
-        self._catalog = Mirror.catalog(self._rules)
-        self._definitions = [*self._catalog.abilities.values(), *self._catalog.effects.values()]
-        self._build = wire.Build(self._rules, self._snapshot)
-
-    def _follow_reloads(self) -> None:
-        is_stale = self._snapshot is not gt.current_registry().snapshot
-        if is_stale or any(one.newest is not one for one in self._definitions):
-            self._read_build()
 
 
 def _close_if_alive(repository: ref[Repository]) -> None:

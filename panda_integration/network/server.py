@@ -5,43 +5,42 @@ from __future__ import annotations
 import logging
 import time
 from collections.abc import Callable, Collection
-from itertools import count
 from typing import Any, TypeVar
 
+from direct.distributed.ClockDelta import globalClockDelta
 from panda3d.core import Datagram
 
 import gameplay_tags as gt
-from gameplay_tags import wire
 from gameplay_tags.abilities import (
-    AbilityComponent,
     AbilitySystem,
     Definitions,
-    Update,
 )
 from gameplay_tags.adapter import Failures, enter_or_exit, log, quote
 from panda_integration.network import protocol
-from panda_integration.network.doorway import Doorway
-from panda_integration.network.listeners import tell
+from panda_integration.network.admission import Admission, check_is_safe_to_listen
+from panda_integration.network.listeners import log_failures, tell
+from panda_integration.network.own_connection import connect_to_itself
 from panda_integration.network.players import Player
 from panda_integration.network.relay import Relay
 from panda_integration.network.repository import DcFiles, Repository
 
 _Object = TypeVar("_Object")
-_SECONDS_BETWEEN_CLOCKS = 1.0
 _BYTES_A_MESSAGE = 256
 
 
 class Server(Repository):
     """Runs the rules for its players. It is the ``ClientRepository`` of the objects that it owns.
 
-    While it is open, what hooks raise as time passes is logged and not raised, because a player
-    can set them off.
+    While it is open, what hooks and listeners raise on its thread is logged and not raised,
+    because a player can set them off. Its traffic is not encrypted.
 
     Args:
         port: Where to listen. With 0, any free one, which ``port`` then gives.
         dc_files: The game's own ``.dc`` files. For an import of ``Orc/AI``, it uses ``OrcAI``.
         rules: A ``Rules``, or every ability and effect that actors may have.
         address: By default only this machine can connect. "0.0.0.0" lets any other.
+        password: What clients must know. Any address but loopback needs one; "" lets everyone in.
+        timeout: A player that says nothing for this many seconds is dropped.
         max_players: Any more are turned away.
         max_backlog: A player that has this many bytes waiting to be sent is dropped.
         client_classes: The names of the dclasses whose objects clients may create and own.
@@ -49,7 +48,8 @@ class Server(Repository):
 
     Raises:
         NetworkError: The port is in use, or the address is not this machine's.
-        ArgumentValueError: A client class is unknown, or has abilities.
+        ArgumentValueError: The address needs a password, or a client class is unknown or has
+            abilities.
     """
 
     def __init__(
@@ -59,34 +59,39 @@ class Server(Repository):
         rules: Definitions = (),
         *,
         address: str = protocol.LOOPBACK,
+        password: str | None = None,
+        timeout: float = protocol.SECONDS_OF_SILENCE,
         max_players: int = 32,
         max_backlog: int = protocol.MOST_BACKLOG,
         client_classes: Collection[str] = (),
         system: AbilitySystem | None = None,
     ) -> None:
+        check_is_safe_to_listen(address, password)
+        protocol.proof(password, b"")  # It refuses one that is not text.
+        self._logging: gt.Subscription | None = None
         super().__init__(dc_files, "AI", rules, system)
+        self._session.is_safe_server = True
         classes = [client_classes] if isinstance(client_classes, str) else list(client_classes)
         for name in classes:
             self._check_client_class(name)
-        self._doorway = Doorway(address, port)
-        self.port = self._doorway.port
+        self._admission = Admission(address, port, password)
+        self._undo.callback(self._stop_listening)
+        self.port = self._admission.port
         """Where it listens."""
-        self._max_players, self._max_backlog = max_players, max_backlog
+        self._max_players, self._max_backlog, self._timeout = max_players, max_backlog, timeout
         self._relay = Relay(self.dclassesByNumber, classes)
         self._players: dict[int, Player] = {}
         self._bytes_to_former_players = 0
-        self._unused_numbers = count(1)
-        self._announced = self._build
-        self._codec = wire.UpdateCodec(self._build)
-        self._left_out: set[tuple[str, str]] = set()
-        self._changed: dict[Any, Callable[[], object]] = {}
-        self._after_changes: list[Callable[[], object]] = []
         self._despawning: dict[int, None] = {}
-        self._last_scale, self._clock_due = self.system.time_scale, 0.0
-        self._last_time = self.system.time
-        self._undo.callback(self._stop_listening)
+        try:
+            self._own_link = connect_to_itself(self)
+        except protocol.NetworkError:
+            self.close()
+            raise
+        self._undo.callback(self._own_link.close)
+        self._undo.callback(self._close_connection)
         self._undo.enter_context(self._plugin.each_frame(self._run_frame))
-        self._log_failures_of_time()
+        self._logging = log_failures()
         self._take_own_messages()
 
     @property
@@ -166,25 +171,13 @@ class Server(Repository):
         if number in self.doId2do and self.doId2do[number] is distributed:
             self._despawning[number] = None
 
-    # For the mixin.
-
-    def _number_of(self, actor: AbilityComponent) -> int:
-        """The number by which updates know an actor. It has one even before it is spawned."""
-        if actor not in self._actor_numbers:
-            self._actor_numbers[actor] = next(self._unused_numbers)
-        return self._actor_numbers[actor]
-
-    def _encode(self, update: Update) -> bytes:
-        """The packet for an update."""
-        return self._codec.encode(update, self._note_left_out)
-
-    def _send_at_frame_end(self, distributed: object, send: Callable[[], object]) -> None:
-        """Call back once at the end of this frame, however often the object asks."""
-        self._changed[distributed] = send
-
-    def _call_after_changes(self, action: Callable[[], object]) -> None:
-        """Call back when this frame's changes have been sent."""
-        self._after_changes.append(action)
+    def close(self) -> None:
+        """End every connection, and delete each of its distributed objects. Safe to repeat."""
+        try:
+            super().close()
+        finally:
+            if self._logging is not None:
+                self._logging.cancel()
 
     # What ClientRepository asks of its connection.
 
@@ -201,41 +194,35 @@ class Server(Repository):
     def sendDeleteMsg(self, doId: int) -> None:
         self.despawn(self.doId2do.get(doId))
 
-    def createDistributedObject(self, *arguments: Any, **options: Any) -> Any:
-        self._announce_reloads()
-        return super().createDistributedObject(*arguments, **options)
-
     def _run_frame(self) -> None:
         failures = Failures()
-        self._announce_reloads()
+        self._session.follow_reloads()
         self._take_own_messages()
-        for player in self._doorway.arrivals():
-            failures.attempt(self._admit, player)
+        for player, hashes in self._admission.arrivals():
+            failures.attempt(self._admit, player, hashes)
         for player in self.players:
             self._take_messages(player)
         for player in self.players:
             if player.why_left is not None:
                 failures.attempt(self._let_go, player)
-        self._announce_reloads()
-        changed, self._changed = self._changed, {}
-        for send in changed.values():
-            failures.attempt(send)
-        actions, self._after_changes = self._after_changes, []
+        if self.is_open:
+            self.flush()
+            for message in self._own_link.receive(protocol.MOST_BACKLOG):
+                self._relay.route(message, None)
+            failures.attempt(self._session.end_frame)
         despawning, self._despawning = self._despawning, {}
-        for action in actions:
-            failures.attempt(action)
         for number in despawning:
             failures.attempt(self._delete, number)
-        self._flush()
-        self._doorway.drain()
+        self._send_frames()
+        self._admission.drain()
         failures.raise_all()
 
-    def _admit(self, player: Player) -> None:
-        said, expected = player._inbox.popleft(), protocol.hello(self.hashVal, b"")
-        if not said.startswith(expected):
-            player.drop("The host has other .dc files, or another release of gameplay tags.")
-        elif said != expected + self._build.digest:
-            player._outbox.append(protocol.BUILD + self._build.encode())
+    def _admit(self, player: Player, hashes: bytes) -> None:
+        build = self._session.build
+        if not hashes.startswith(protocol.identity(self.hashVal, b"")):
+            player.drop("The host has other .dc files.")
+        elif hashes != protocol.identity(self.hashVal, build.digest) and player.why_left is None:
+            player._outbox.append(protocol.BUILD + build.encode())
             player.drop("The host has other tags or rules.")
         elif len(self._players) >= self._max_players or not self.is_open:
             player.drop("The game is full.")
@@ -243,7 +230,7 @@ class Server(Repository):
             log(logging.INFO, "Refused a client at %s. %s", player.address, player.why_left)
             self._say_goodbye(player)
             return
-        player.id = self._relay.add(player)
+        player.id, player._heard_at = self._relay.add(player), time.monotonic()
         self._players[player.id] = player
         tell(self._listeners.calls(player, True))
 
@@ -252,7 +239,9 @@ class Server(Repository):
         now, inbox = time.monotonic(), player._inbox
         try:
             if not inbox:
-                inbox.extend(one for frame in player._link.receive() for one in frame)
+                inbox.extend(player._link.receive())
+            if inbox:
+                player._heard_at = now
             while inbox and player.why_left is None and player._message_limit.allow(now):
                 self._take_message(player, inbox.popleft())
         except gt.WireError as error:
@@ -263,10 +252,18 @@ class Server(Repository):
             player.drop("The host failed on a message.")
         if not player._link.is_open and not inbox:
             player.drop("The player has disconnected.")
+        elif now - player._heard_at > self._timeout:
+            player.drop(f"The player has said nothing for {self._timeout:g} seconds.")
 
     def _take_message(self, player: Player, message: bytes) -> None:
         if message == protocol.DISCONNECT:
             player.drop("The player has disconnected.")
+            return
+        if message.startswith(protocol.PING) and len(message) == 2 + protocol.PING_BODY.size:
+            (sent_at,) = protocol.PING_BODY.unpack(message[2:])
+            network_time = globalClockDelta.getRealNetworkTime(bits=32)
+            pong = protocol.PONG_BODY.pack(sent_at, network_time, min(self._timeout, 1e9))
+            player._outbox.append(protocol.PONG + pong)
             return
         waiting = len(player._outbox)
         self._relay.route(message, player)
@@ -296,6 +293,8 @@ class Server(Repository):
         if self._players.pop(player.id, None) is None:
             return
         self._relay.remove(player)
+        if self._session.owned is not None:
+            self._session.owned.limits.pop(player.id, None)
         self._say_goodbye(player)
         self._bytes_to_former_players += player.bytes_sent
         self._take_own_messages()
@@ -309,7 +308,7 @@ class Server(Repository):
         player._outbox.append(protocol.GOODBYE + str(player.why_left).encode(errors="replace"))
         self._send_frame(player)
         if self.is_open:
-            self._doorway.see_out(player)
+            self._admission.linger(player)
         else:
             player._link.close()
 
@@ -318,46 +317,19 @@ class Server(Repository):
             super().sendDeleteMsg(number)
             self.deleteObject(number)
 
-    def _flush(self) -> None:
-        now, scale = time.monotonic(), self.system.time_scale
-        has_jumped = self.system.time - self._last_time > protocol.MOST_LAG * scale
-        is_clock_due = has_jumped or scale != self._last_scale or now >= self._clock_due
-        self._last_time = self.system.time
-        if is_clock_due:
-            self._last_scale, self._clock_due = scale, now + _SECONDS_BETWEEN_CLOCKS
+    def _send_frames(self) -> None:
         for player in self.players:
             player._link.send()
             if player._link.backlog > self._max_backlog:
                 log(logging.WARNING, "Dropped the client at %s: it is not reading.", player.address)
                 player.drop(f"The player fell over {self._max_backlog:,} bytes behind.")
                 player._link.close()
-            elif player._outbox or is_clock_due:
+            elif player._outbox:
                 self._send_frame(player)
 
     def _send_frame(self, player: Player) -> None:
-        clock = protocol.CLOCK.pack(self.system.time_played, self.system.time_scale)
-        player._link.send(wire.encode_frame([clock, *player._outbox]))
+        player._link.send([*player._outbox, protocol.END_OF_FRAME])
         player._outbox.clear()
-
-    def _announce_reloads(self) -> None:
-        self._follow_reloads()
-        if self._build is not self._announced and self._build.digest != self._announced.digest:
-            self._announced, self._codec = self._build, wire.UpdateCodec(self._build)
-            for player in self.players:
-                player._outbox.append(protocol.BUILD + self._build.encode())
-
-    def _note_left_out(self, noun: str, name: str) -> None:
-        if (noun, name) not in self._left_out:
-            self._left_out.add((noun, name))
-            advice = "It is no longer registered" if noun == "tag" else "Add it to Server's rules"
-            log(logging.ERROR, "Clients cannot see the %s %s. %s.", noun, quote(name), advice)
-
-    def _log_failures_of_time(self) -> None:
-        """A cast that a player asked for may fail many frames later, in the system's update."""
-        logging_failures = self.system.on_failure(
-            lambda error: log(logging.ERROR, "A hook or a listener failed.", error=error)
-        )
-        self._undo.callback(logging_failures.cancel)
 
     def _check_client_class(self, name: str) -> None:
         if (dclass := self.get_dc_file().get_class_by_name(name)) is None:
@@ -371,4 +343,4 @@ class Server(Repository):
             self._say_goodbye(player)
             self._bytes_to_former_players += player.bytes_sent
         self._players.clear()
-        self._doorway.close()
+        self._admission.close()

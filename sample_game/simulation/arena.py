@@ -17,7 +17,6 @@ STEP = 1 / 60
 _THINK_EVERY = 15
 _CROWD_TEAMS = tag.CROWD_GREEN, tag.CROWD_RED
 _GONE = gt.all_of(tag.STATE_DEAD, gt.none_of(tag.STATE_FALLING))
-_STILL = Vec3()
 
 
 class Arena:
@@ -72,13 +71,12 @@ class Arena:
         for foe in self.foes[self.frame % _THINK_EVERY :: _THINK_EVERY]:
             brains.think(foe)
         for fighter in self.heroes + self.foes:
-            if fighter.tags.has(tag.STATE_DASHING) and fighter.heading == _STILL:
-                fighter.head(fighter.node.get_quat().get_forward())
-            self._walk(fighter, STEP)
+            if not fighter.is_remote:
+                self.setup.walk(fighter, STEP)
         for one, foe in combinations(self.heroes + self.foes, 2):
             gap = foe.node.get_pos() - one.node.get_pos()
             if (overlap := (one.kind.size + foe.kind.size) * 0.55 - gap.length()) > 0:
-                self._move(foe, gap.normalized() * overlap / 2)
+                self.setup.move(foe, gap.normalized() * overlap / 2)
         for foe in [one for one in self.foes if _GONE.matches(one.tags)]:
             self.remove(foe)
         if self.crowd:
@@ -126,17 +124,7 @@ class Arena:
             if foe := self.resting_team.nearest(brawler.node):
                 brains.brawl(brawler, foe)
         for brawler in team[beat % 2 :: 2]:
-            self._walk(brawler, STEP * 4)
-
-    def _walk(self, fighter: Fighter, seconds: float) -> None:
-        if fighter.heading != _STILL and self.setup.can_move.matches(fighter.tags):
-            fighter.node.heads_up(fighter.node.get_pos() + fighter.heading)
-            speed = fighter.abilities.attributes[tag.STAT_SPEED]
-            self._move(fighter, fighter.heading * speed * seconds)
-
-    def _move(self, fighter: Fighter, step: Vec3) -> None:
-        corner = Vec3(self.setup.half_width, self.setup.half_height, 0)
-        fighter.node.set_pos((fighter.node.get_pos() + step).fmin(corner).fmax(-corner))
+            self.setup.walk(brawler, STEP * 4)
 
     def _anywhere(self) -> Vec3:
         x, y = self.random.uniform(-1, 1), self.random.uniform(-1, 1)

@@ -28,6 +28,8 @@ class Fighter:
 
     ANSWER_EVENT = "arena-answer"
     """Sent with an ability's name, and the cast or the refusal, for each ``ask``."""
+    is_remote = False
+    """On the host, whether a guest moves it."""
 
     def __init__(self, node: NodePath[Any], kind: Kind, rules: Rules) -> None:
         self.node, self.kind, self.rules = node, kind, rules
@@ -48,7 +50,9 @@ class Fighter:
 
     def ask(self, name: str, target: AbilityComponent | None, point: Point3 | None = None) -> None:
         """Use an ability for the player. A guest's hero asks the host instead."""
-        answer = self.abilities.activate(name, target, point=point)
+        self.announce(name, self.abilities.activate(name, target, point=point))
+
+    def announce(self, name: str, answer: object) -> None:
         messenger.send(self.ANSWER_EVENT, [name, answer])
 
     def release(self, name: str) -> None:

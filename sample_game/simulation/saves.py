@@ -1,4 +1,4 @@
-"""A whole match as JSON. The library saves the rules' state, so this adds only bodies and dice."""
+"""A whole match as JSON. The library saves the rules' state, so this adds only the bodies."""
 
 import json
 
@@ -12,10 +12,11 @@ from sample_game.simulation.fighter import Fighter
 
 def save_match(arena: Arena) -> str:
     fighters = _fighters(arena)
+    bodies = {k: [*f.node.get_pos(), f.node.get_h(), *f.heading] for k, f in fighters.items()}
     saved = {
         "world": pgt.ability_system().save(_actors(arena, fighters)),
         "foes": [foe.kind.name for foe in arena.foes],
-        "bodies": {name: _body(one) for name, one in fighters.items()},
+        "bodies": bodies,
         "progress": [arena.seed, arena.frame, arena.arriving],
     }
     return json.dumps(saved)
@@ -30,16 +31,13 @@ def load_match(arena: Arena, text: str) -> None:
         arena.add_foe(kind, Vec3())
     fighters = {name: one for name, one in _fighters(arena).items() if name in saved["bodies"]}
     for name, one in fighters.items():
-        position, angles, one.heading = (Vec3(*part) for part in saved["bodies"][name])
-        one.node.set_pos_hpr(position, angles)
+        x, y, z, facing, *heading = saved["bodies"][name]
+        one.node.set_pos_hpr(x, y, z, facing, 0, 0)
+        one.heading = Vec3(*heading)
     actors, rules = _actors(arena, fighters), arena.setup.rules
     pgt.ability_system().load(saved["world"], actors, rules, on_unknown=lambda _: None)
     arena.seed, arena.frame, arena.arriving = saved["progress"]
     arena.resting_team = None
-
-
-def _body(fighter: Fighter) -> list[list[float]]:
-    return [[*fighter.node.get_pos()], [*fighter.node.get_hpr()], [*fighter.heading]]
 
 
 def _fighters(arena: Arena) -> dict[str, Fighter]:

@@ -3,12 +3,14 @@
 import tomllib
 from typing import Any
 
+from panda3d.core import Vec3
+
 import gameplay_tags as gt
 import panda_integration as pgt
 from gameplay_tags.abilities import Cast
 from sample_game import game_tags as tag
 from sample_game.files import DATA
-from sample_game.simulation.fighter import Kind
+from sample_game.simulation.fighter import Fighter, Kind
 
 
 async def charge(cast: Cast) -> None:
@@ -38,3 +40,15 @@ class Setup:
             node.set_scale(zone["radius"])
             pgt.set_persistent_tags(node, zone["tag"])
             self.zones.append((node, zone))
+
+    def walk(self, fighter: Fighter, seconds: float) -> None:
+        node, heading = fighter.node, fighter.heading
+        if heading == Vec3.zero() and fighter.tags.has(tag.STATE_DASHING):
+            heading = node.get_quat().get_forward()
+        if heading != Vec3.zero() and self.can_move.matches(fighter.tags):
+            node.heads_up(node.get_pos() + heading)
+            self.move(fighter, heading * fighter.abilities.attributes[tag.STAT_SPEED] * seconds)
+
+    def move(self, fighter: Fighter, step: Vec3) -> None:
+        corner = Vec3(self.half_width, self.half_height, 0)
+        fighter.node.set_pos((fighter.node.get_pos() + step).fmin(corner).fmax(-corner))

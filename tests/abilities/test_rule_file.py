@@ -186,7 +186,7 @@ HOOKS = {"one": lambda _: 1, "wait": lambda cast: cast.wait(2)}
 
 def test_every_field_works_from_a_file(system, mage, orc):
     document, rules = tomllib.loads(EVERYTHING), parse_rules(EVERYTHING, HOOKS)
-    assert document["ability"]["bolt"].keys() | set(AIMED) == field_table(Ability).keys()
+    assert document["ability"]["bolt"].keys() | {*AIMED, "predict"} == field_table(Ability).keys()
     assert document["effect"]["burn"].keys() | {"clock", "aura"} == field_table(Effect).keys()
     for actor in (mage, orc):
         actor.attributes.define(rules.attributes["hero"])

@@ -20,7 +20,7 @@ def messages():
 
     import panda_integration as pgt
     from panda_integration.network import Client, Server
-    from tests.network.game import send_one_of_each
+    from tests.network.game import send_one_of_each, sent_by
     from tests.vocabulary import bake
 
     load_prc_file_data(
@@ -37,16 +37,16 @@ def messages():
         base.task_mgr.step()
     player = server.players[0]
     hero.controller = player
-    send_one_of_each(client, client.doId2do[hero.doId])
+    good = sent_by(client, lambda: send_one_of_each(client, client.doId2do[hero.doId]))
 
     def check(data):
         player._outbox.clear()
-        server._after_changes.clear()
+        server._session.end_frame()
         for message in data.split(b"\xfe\xfe"):
             server._take_message(player, message)
         assert server.doId2do[hero.doId] is hero
 
-    return check, [*client._outbox, b"\xfe\xfe".join(client._outbox)]
+    return check, [*good, b"\xfe\xfe".join(good)]
 
 
 if __name__ == "__main__":

@@ -85,6 +85,15 @@ def send_one_of_each(client, fighter):
     client.sendDeleteMsg(flag.doId)
 
 
+def sent_by(client, action):
+    """The messages that an action makes a client send. They go nowhere."""
+    messages = []
+    client.send = lambda datagram: messages.append(datagram.get_message())
+    action()
+    del client.send
+    return messages
+
+
 def leaves(value):
     """Nested readings as one flat list."""
     if isinstance(value, dict):

@@ -2,6 +2,8 @@
 
 from direct.distributed.DistributedNode import DistributedNode
 from direct.distributed.DistributedNodeAI import DistributedNodeAI
+from direct.distributed.DistributedSmoothNode import DistributedSmoothNode
+from panda3d.core import NodePath
 
 from gameplay_tags.abilities import AbilityComponent
 from panda_integration.network import ReplicatedAbilities
@@ -17,3 +19,9 @@ class OrcAI(ReplicatedAbilities, DistributedNodeAI):
     def __init__(self, cr):
         DistributedNodeAI.__init__(self, cr)
         self.replicate_abilities(self)
+
+
+class Bird(DistributedSmoothNode):
+    def __init__(self, cr):
+        DistributedSmoothNode.__init__(self, cr)
+        NodePath.__init__(self, "bird")

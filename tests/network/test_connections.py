@@ -2,26 +2,34 @@ import gc
 import random
 import socket
 import struct
+import time
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from select import select
+from types import SimpleNamespace
 
 import pytest
 from direct import distributed
 from direct.distributed.DistributedObjectAI import DistributedObjectAI
+from panda3d.core import Datagram
 
 import gameplay_tags as gt
 import panda_integration as pgt
-from gameplay_tags import wire
+from gameplay_tags.abilities import Ability, Effect
 from panda_integration.network import (
     REFUSED_EVENT,
     Client,
     NetworkError,
     ReplicatedTags,
     Server,
+    admission,
     protocol,
 )
-from tests.abilities.fights import STUN, readings
-from tests.network.game import DC, RULES, Fighter, Flag, fighters, send_one_of_each
+from panda_integration.network import server as server_module
+from tests.abilities.fights import HIT, STATS, STUN, readings
+from tests.network.game import DC, RULES, Fighter, Flag, fighters, send_one_of_each, sent_by
+from tests.network.nodes import Bird
 
 
 def test_the_defaults_are_loopback_and_a_collector_that_stays_on(net, step, showbase):
@@ -29,7 +37,7 @@ def test_the_defaults_are_loopback_and_a_collector_that_stays_on(net, step, show
     tasks = len(showbase.task_mgr.getAllTasks())
     server, client = net.host(), net.join()
     step(3)
-    assert server._doorway._socket.getsockname()[0] == "127.0.0.1"
+    assert server._admission._socket.getsockname()[0] == "127.0.0.1"
     assert (gc.isenabled(), gc.get_debug()) == (True, 0)
     assert len(showbase.task_mgr.getAllTasks()) == tasks
     pgt.current_plugin().uninstall()
@@ -42,8 +50,8 @@ def test_a_port_that_is_taken_or_silent_is_a_clear_error(net):
         Server(server.port, DC)
     with socket.socket() as bound:
         bound.bind(("127.0.0.1", 0))
-        with pytest.raises(NetworkError, match="Cannot connect"):
-            Client(bound.getsockname()[1], DC)
+        client = Client(bound.getsockname()[1], DC)
+        assert "Cannot connect to 127.0.0.1" in str(net.until(lambda: client.error))
         bound.listen()
         client = Client(bound.getsockname()[1], DC, timeout=0.05)
         assert "said nothing" in str(net.until(lambda: client.error))
@@ -103,9 +111,9 @@ def forge_answer(client, orc):
 
 
 def forge_actor(client, orc):
-    fields = struct.pack("<IdI", 1, 0, 2) + b"\4\0" + bytes(10)
+    fields = struct.pack("<IQddI", 1, 0, 0, 1, 2) + b"\4\0" + bytes(10)
     header = struct.pack("<IHI", 0, orc.dclass.get_number(), client.doIdBase)
-    client._outbox.append(protocol.CREATE + header + fields)
+    client.send(Datagram(protocol.CREATE + header + fields))
 
 
 def forge_delete(client, orc):
@@ -114,7 +122,7 @@ def forge_delete(client, orc):
 
 def forge_flag(client, orc):
     header = struct.pack("<IHI", 0, client.dclassesByName["Flag"].get_number(), orc.doId)
-    client._outbox.append(protocol.CREATE + header + b"\3\0\1\0\0" + bytes(4))
+    client.send(Datagram(protocol.CREATE + header + b"\3\0\1\0\0" + bytes(4)))
 
 
 @pytest.mark.parametrize(
@@ -173,7 +181,7 @@ def test_panda3ds_own_node_and_ai_classes_can_have_abilities(net, tmp_path):
     assert (type(seen).__name__, seen.get_x(), seen.abilities.tags.has("Team")) == ("Orc", 3, True)
     server.despawn(orc)
     net.until(lambda: not client.doId2do)
-    assert (server._ends, orc.isDeleted(), seen.is_empty()) == ({}, True, True)
+    assert (server._session.owned.senders, orc.isDeleted(), seen.is_empty()) == ({}, True, True)
 
 
 def test_a_handler_that_raises_for_a_clients_message_is_logged(net, caplog):
@@ -187,8 +195,9 @@ def test_a_handler_that_raises_for_a_clients_message_is_logged(net, caplog):
 def test_text_that_is_not_utf8_never_reaches_panda3d(net):
     net.host().spawn(net.fighter("orc"))
     client = net.join()
-    net.until(lambda: fighters(client))["orc"].sendUpdate("shout", ["Boo!"])
-    client._outbox[-1] = client._outbox[-1].replace(b"!", b"\xff")
+    orc = net.until(lambda: fighters(client))["orc"]
+    (message,) = sent_by(client, lambda: orc.sendUpdate("shout", ["Boo!"]))
+    client.send(Datagram(message.replace(b"!", b"\xff")))
     assert "does not fit the fields of Fighter" in str(net.until(lambda: client.error))
 
 
@@ -207,7 +216,7 @@ def test_a_spawn_that_fails_leaves_nothing_behind(net):
 
 def test_half_a_frame_or_noise_does_not_hold_up_the_server(net):
     server = net.host()
-    said = [b"", b"\xff\0\0\0half", b"GET / HTTP/1.1\r\n\r\n", wire.encode_frame([b"", b"x"])]
+    said = [b"", b"\xff\0half", b"GET / HTTP/1.1\r\n\r\n", b"\0\0\1\0x"]
     strangers = [socket.create_connection(("127.0.0.1", server.port)) for _ in said]
     for stranger, words in zip(strangers, said, strict=True):
         stranger.sendall(words)
@@ -234,8 +243,7 @@ def test_damaged_messages_never_stop_the_server_or_another_client(net):
     orc = server.spawn(net.fighter("orc"))
     witness, vandal = net.join(), net.join()
     net.settle(vandal)
-    send_one_of_each(vandal, fighters(vandal)["orc"])
-    good, refused = list(vandal._outbox), 0
+    good, refused = sent_by(vandal, lambda: send_one_of_each(vandal, fighters(vandal)["orc"])), 0
     for _ in range(3000):
         message = bytearray(rng.choice(good))
         at = rng.randrange(len(message))
@@ -266,3 +274,157 @@ def test_an_object_of_an_ai_repository_is_let_go(net, step):
     del flag
     gc.collect()
     assert not [one for one in gc.get_objects() if isinstance(one, Flag)]
+
+
+def test_large_messages_use_up_the_rate_by_their_size(net, step, monkeypatch):
+    server, client, heard = net.host(), net.join(), []
+    server.spawn(net.fighter("orc")).shout = heard.append
+    orc = net.until(lambda: fighters(client))["orc"]
+    now = time.monotonic()
+    monkeypatch.setattr(server_module, "time", SimpleNamespace(monotonic=lambda: now))
+    for _ in range(15):
+        orc.sendUpdate("shout", ["o" * 51_200])  # As much as 200 small ones.
+    net.until(lambda: len(heard) >= 10)
+    step(30)
+    assert len(heard) == 10
+    now += 1
+    net.until(lambda: len(heard) == 15)
+
+
+def test_a_message_that_is_too_long_for_panda3ds_connection_arrives_whole(net):
+    server, client, heard = net.host(), net.join(), []
+    orc = server.spawn(net.fighter("orc"))
+    net.until(lambda: fighters(client))["orc"].addNoise = heard.append
+    orc.sendUpdate("addNoise", [noise := random.Random(1).randbytes(65_000)])
+    assert net.until(lambda: heard) == [noise]
+
+
+def test_each_end_notices_a_silent_peer_and_an_idle_one_keeps_its_seat(net, step):
+    server, left = net.host(timeout=0.4, max_players=2), []
+    server.on_player(left=lambda player: left.append(player.why_left))
+    idle, frozen = net.join(timeout=0.4), net.join()
+    frozen.send = lambda _: None
+    assert net.until(lambda: left) == ["The player has said nothing for 0.4 seconds."]
+    assert (net.join().is_ready, idle.is_ready, 0 <= idle.round_trip_time < 0.4) == (True,) * 3
+    server._send_frames = lambda: None
+    assert str(net.until(lambda: idle.error)) == "The host has said nothing for 0.4 seconds."
+
+
+def test_a_connection_that_never_answers_the_challenge_is_closed(net, monkeypatch):
+    monkeypatch.setattr(admission, "_SECONDS_TO_WAIT", 0.2)
+    with socket.create_connection(("127.0.0.1", net.host().port)) as silent:
+        net.until(lambda: select([silent], [], [], 0)[0])
+        assert silent.recv(99)
+        net.until(lambda: select([silent], [], [], 0)[0])
+        assert silent.recv(99) == b""
+
+
+def test_no_frame_waits_for_a_connection(net, step):
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as full, ExitStack() as crowd:
+        for _ in range(4):  # Then the system answers no more.
+            (waiting := crowd.enter_context(socket.socket())).setblocking(False)
+            waiting.connect_ex(full.getsockname())
+        client = Client(full.getsockname()[1], DC, timeout=0.3)
+        step(3)
+        assert (client.error, client.is_ready) == (None, False)
+        assert isinstance(net.until(lambda: client.error), NetworkError)
+
+
+@pytest.mark.parametrize("address", ["0.0.0.0", "", "::", "192.0.2.1", "arena.invalid"])
+def test_an_address_that_others_can_reach_needs_a_password_before_anything_is_bound(
+    net, monkeypatch, address
+):
+    monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("It was bound."))
+    with pytest.raises(gt.ArgumentValueError, match=r'needs a password.*password=""'):
+        net.host(address=address)
+
+
+def test_only_the_password_lets_a_client_in_or_tells_it_anything(net):
+    server, joined = net.host(password="Sésame"), []
+    server.on_player(joined.append)
+    server.spawn(net.fighter("orc"))
+    for password in (None, "sésame"):
+        client = net.connect([STUN], password=password)
+        assert str(net.until(lambda client=client: client.error)) == "The password is wrong."
+        assert client.bytes_received < 60
+    friend, said = net.connect(password="Se\u0301same"), []
+    friend.send_datagram = lambda one, send=friend.send_datagram: (
+        said.append(one.get_message()) or send(one)
+    )
+    net.until(lambda: fighters(friend))
+    assert (len(joined), b"same" in b"".join(said)) == (1, False)
+    with socket.create_connection(("127.0.0.1", server.port)) as replayer:
+        replayer.sendall(len(said[0]).to_bytes(2, "little") + said[0])
+        replayer.setblocking(False)
+        heard = bytearray()
+        net.until(
+            lambda: (
+                (select([replayer], [], [], 0)[0] and heard.extend(replayer.recv(999)))
+                or b"The password is wrong." in heard
+            )
+        )
+    assert len(joined) == 1
+
+
+def test_an_empty_password_lets_everyone_in(net):
+    net.host(password="")
+    assert (net.join().is_ready, net.join(password="any").is_ready) == (True, True)
+
+
+def test_each_wrong_guess_makes_the_next_from_that_address_wait_longer(net, step, monkeypatch):
+    now = time.monotonic()
+    monkeypatch.setattr(admission, "time", SimpleNamespace(monotonic=lambda: now))
+    net.host(password="right")
+    guesses = [net.connect(password=f"guess {n}") for n in range(5)]
+    net.until(lambda: all(one.bytes_sent for one in guesses))
+    for seconds, refused in ((0, 1), (0.24, 1), (0.02, 2), (0.49, 2), (0.02, 3), (1, 4)):
+        now += seconds
+        net.until(lambda refused=refused: sum(bool(one.error) for one in guesses) >= refused)
+        step(5)
+        assert sum(bool(one.error) for one in guesses) == refused
+
+
+def test_a_smooth_node_that_the_server_owns_moves_on_its_clients(net, tmp_path):
+    (tmp_path / "bird.dc").write_text(
+        "from tests.network.nodes import Bird\ndclass Bird : DistributedSmoothNode {};"
+    )
+    files = [Path(distributed.__file__).with_name("direct.dc"), tmp_path / "bird.dc"]
+    server, client = net.host(dc_files=files), net.join(dc_files=files)
+    bird = server.spawn(Bird(server))
+    seen = net.until(lambda: client.doId2do.get(bird.doId))
+    bird.startPosHprBroadcast(0.01)
+    bird.set_x(12)
+    net.until(lambda: seen.smoother.get_sample_pos().x == 12)
+
+
+def fail(*_):
+    raise KeyError("a bug in the game")
+
+
+ROUTES = [
+    "orc.activate(Ability('a', on_start=fail))",
+    "orc.activate(Ability('a', can_pay=fail))",
+    "orc.apply(Effect('a', duration=0.01, on_remove=fail))",
+    "orc.apply(Effect('a', duration=9, on_remove=fail)); node.remove_node()",
+    "orc.on_hit(taken=fail); orc.apply(HIT, orc, values={'charge': 1})",
+    "orc.tags.subscribe(fail); orc.tags.add('Team')",
+    "pgt.watch_actors('Team', fail); orc.tags.add('Team')",
+    "pgt.on_release(node, fail); node.remove_node()",
+    "server.on_player(fail, fail); net.join().close(); net.until(lambda: not server.players)",
+    "shared.delete = fail; server.despawn(shared)",
+    "server.system.on_failure(fail); orc.apply(Effect('a', duration=0.01, on_remove=fail))",
+]
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_what_a_hook_or_listener_raises_is_logged_by_every_route(
+    net, showbase, step, caplog, route
+):
+    server, node = net.host(), showbase.render.attach_new_node("orc")
+    (orc := pgt.abilities_of(node, "orc")).attributes.define(STATS)
+    shared = server.spawn(Fighter(server, node))
+    names = {"Ability": Ability, "Effect": Effect, "HIT": HIT, "fail": fail, "pgt": pgt}
+    exec(route, names | locals())
+    step(3)
+    assert ("a bug in the game" in caplog.text, net.join().is_ready) == (True, True)
+    assert shared.cr in (server, None)

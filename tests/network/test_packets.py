@@ -54,8 +54,7 @@ def test_the_layout_is_the_documented_one():
     update = {"time": 9, "tags": {"B": 2}, "attributes": {"A": {"base": 1.5, "min": -1.0}}}
     assert codec.encode(update).hex(" ") == "08 03 02 02 02 02 01 05 f4 2e 05"
     assert (
-        wire.Request("cancel", "x", 1, {"y": 1}).encode().hex(" ")
-        == "05 02 01 78 03 01 01 79 07 00"
+        wire.Request("cancel", "x", 1, {"y": 1}).encode().hex(" ") == "05 02 01 78 03 01 01 79 07"
     )
 
 

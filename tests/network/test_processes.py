@@ -1,14 +1,11 @@
 """A server and its clients, each in a process of its own."""
 
 import json
-import queue
-import socket
-import threading
 import time
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.network.game import about
+from tests.network.proxy import Proxy
 
 
 class Peer:
@@ -28,37 +25,6 @@ class Peer:
         assert answer == expected
 
 
-@contextmanager
-def delayed(port, seconds):
-    """A port that passes one connection on to another port, each way that much later."""
-
-    def read(source, chunks):
-        with suppress(OSError):
-            while data := source.recv(2**16):
-                chunks.put((time.monotonic() + seconds, data))
-        chunks.put(None)
-
-    def write(chunks, destination):
-        with suppress(OSError):
-            for due, data in iter(chunks.get, None):
-                time.sleep(max(0, due - time.monotonic()))
-                destination.sendall(data)
-
-    def connect():
-        ends.extend([listener.accept()[0], socket.create_connection(("127.0.0.1", port))])
-        for source, destination in (ends, ends[::-1]):
-            chunks = queue.Queue()
-            threading.Thread(target=read, args=(source, chunks), daemon=True).start()
-            threading.Thread(target=write, args=(chunks, destination), daemon=True).start()
-
-    ends = []
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        threading.Thread(target=connect, daemon=True).start()
-        yield listener.getsockname()[1]
-    for end in ends:
-        end.close()
-
-
 def fight_on(server, *clients, moves=150):
     """Let the fight go on, pause it, and compare all that each client can read."""
     server("setattr(fight.world, 'time_scale', 1)")
@@ -75,8 +41,8 @@ def test_replicas_equal_the_authority_through_a_late_join_a_delay_and_a_reconnec
     early(f"join({port})")
     fight_on(server, early)
     server("setattr(fight.world, 'time_scale', 1)")
-    with delayed(port, 0.2) as slow_port:
-        late(f"join({slow_port})")
+    with Proxy(port, 0.2) as slow:
+        late(f"join({slow.port})")
         late.reaches("len(end.controlled)", 1)
         for client in (early, late):
             asked_at = time.monotonic()
@@ -90,6 +56,48 @@ def test_replicas_equal_the_authority_through_a_late_join_a_delay_and_a_reconnec
         early(f"join({port})")
         early.reaches("len(end.controlled)", 1)
         fight_on(server, early, late)
+
+
+def test_predicted_play_through_delay_jitter_and_a_stall_ends_equal_to_the_authority(spawn):
+    server, clients = Peer(spawn), [Peer(spawn), Peer(spawn)]
+    with Proxy(server("host(4, is_calm=True)"), 0.15, jitter=0.04) as proxy:
+        for client in clients:
+            client(f"join({proxy.port})")
+            client.reaches("len(end.controlled)", 1)
+            client("play(40)")
+        clients[0].reaches("len(answers) >= 12")
+        proxy.stall(1)
+        for client in clients:
+            client.reaches("len(answers)", 40)
+            assert client("end.round_trip_time") >= 0.3
+            assert client("sum(one.predicted is not None for one in asked)") == 40
+            assert client("[str(one) for one in answers].count('Not this time.')") == 8
+        fight_on(server, *clients, moves=1)
+        for client in clients:
+            assert client("[end.close(), showing, unpaired][1:]") == [[], []]
+
+
+def test_abilities_run_on_panda3ds_own_server_and_clients(spawn, free_port):
+    authority, early, late, ours = (Peer(spawn) for _ in range(4))
+    authority(f"host_on_stock({free_port})")
+    early(f"join_stock({free_port})")
+    fight_on(authority, early)
+    authority(f"setattr(fighters(end)['a'], 'controller', {early('end.doIdBase')})")
+    early.reaches("len(mine())", 1)
+    authority("setattr(fight.world, 'time_scale', 1)")
+    early("ask_at_random(20)")
+    early.reaches("len(answers)", 20)
+    authority("[fight.actors['b'].apply(MARK).id for _ in range(2500)]")  # It needs several parts.
+    late(f"join_stock({free_port})")
+    ours(f"join({free_port})")
+    fight_on(authority, early, late, ours, moves=20)
+    early("ask_at_random(20), end.sendDisconnect()")  # Its answers must not end the server.
+    authority("fight.actors['c'].close()")
+    late.reaches("sorted(fighters(end))", ["a", "b"])
+    stranger = Peer(spawn, "State.Flying")
+    stranger(f"join_stock({free_port})")
+    stranger.reaches("[error.only_here for error in refusals]", [["State.Flying"]])
+    assert stranger("[len(one.abilities.tags) for one in fighters(end).values()]") == [0, 0]
 
 
 def test_the_fight_goes_on_through_a_killed_client_and_a_stalled_one(spawn):

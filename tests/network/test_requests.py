@@ -4,8 +4,18 @@ import pytest
 
 import gameplay_tags as gt
 from gameplay_tags import wire
-from gameplay_tags.abilities import Ability, AbilityComponent, AbilitySystem, Cast, Reason, Refusal
+from gameplay_tags.abilities import (
+    Ability,
+    AbilityComponent,
+    AbilitySystem,
+    Cast,
+    Effect,
+    Reason,
+    Refusal,
+    cooldown,
+)
 from gameplay_tags.abilities.definitions import supersede
+from panda_integration.network import PendingAnswer
 from tests.abilities.fights import DASH, MANA
 from tests.network.game import BOLT, RULES, fighters
 
@@ -24,7 +34,8 @@ FAILS_LATER = Ability("fails later", cast_time=0.1, on_execute=fail)
 FAILS_FIRST = Ability("fails first", can_pay=fail)
 DIVIDES = Ability("divides", cost={MANA: "1 / by"}, values={"by": (0, 1)})
 STAGGER = Ability("stagger", triggers="Event", run=hold)
-GIVEN = [BOLT, DASH, DRAW, STAGGER, FAILS_NOW, FAILS_LATER, FAILS_FIRST, DIVIDES]
+RAY = Ability("ray", aim="point", range=5, channel_time=60)
+GIVEN = [RAY, BOLT, DASH, DRAW, STAGGER, FAILS_NOW, FAILS_LATER, FAILS_FIRST, DIVIDES]
 
 
 @pytest.fixture
@@ -106,13 +117,13 @@ def test_a_bad_request_is_refused_and_changes_nothing(duel):
         (mine.request("bolt", foe, values={"power": 1}), '"bolt" takes no value "power".'),
         (mine.request("bolt", foe), 'needs the value "charge"'),
         (mine.request("divides", values={"by": 0}), "divides by zero"),
-        (mine.request("fails first"), "It failed on the authority."),
+        (mine.request("fails first"), "Cannot pay the cost."),
         (mine.request("dash"), "Too far."),
     ]:
         refusal = duel.answer(pending)
         assert (isinstance(refusal, Refusal), why in str(refusal)) == (True, True), refusal
     for packet in (b"", b"\5\0", b"\5" * 2000):
-        mine.sendUpdate("requestAbility", [99, packet])
+        mine.sendUpdate("requestAbility", [99, packet, False])
     assert not duel.answer(mine.request("kick"))
     assert duel.server.system.save(actors)["actors"] == before
 
@@ -186,3 +197,53 @@ def test_the_ranges_of_a_reloaded_ability_are_the_ones_checked(tags):
     supersede(old, replace(old, values={"height": (0, 1)}))
     request = wire.Request("activate", "jump", values={"height": 5})
     assert "from 0 to 1" in str(wire.serve(request, actor, {}.get))
+
+
+def test_a_request_shows_at_once_and_its_answer_is_the_same_cast(duel):
+    pending, me = duel.mine.request("bolt", duel.foe, values={"charge": 2}), duel.mine.abilities
+    assert (me.casts, me.attributes[MANA], bool(me.status("bolt"))) == (
+        [pending.predicted],
+        44,
+        False,
+    )
+    assert duel.foe.request("dash").predicted is None
+    assert duel.answer(pending) is pending.predicted
+    assert (pending.predicted.id, me.attributes[MANA]) == (duel.hero.abilities.casts[0].id, 44)
+
+
+def test_a_predicted_request_that_comes_a_little_early_waits_for_its_cooldown(duel):
+    for _ in range(2):
+        duel.hero.abilities.activate("dash")
+    for seconds, is_served in ((0.5, False), (0.05, True)):
+        duel.hero.abilities.effects[0].time_left = seconds
+        heard = duel.mine._receiver._pending[7] = PendingAnswer(None)
+        duel.mine.sendUpdate("requestAbility", [7, wire.Request("activate", "dash").encode(), True])
+        assert bool(duel.answer(heard)) == is_served
+
+
+def test_the_authority_checks_a_point_and_a_channel_can_be_turned(duel):
+    duel.hero.abilities.position = (0, 0)
+    assert duel.answer(duel.mine.request("ray", point=(9, 0))).reason is Reason.RANGE
+    cast = duel.answer(duel.mine.request("ray", point=(4, 0)))
+    turns = [duel.mine.request_aim("ray", (0, n / 20)) for n in range(101)]
+    assert [duel.answer(one) for one in turns] == [cast] * 101
+    assert duel.answer(duel.mine.request_aim("ray", (0, 6))).reason is Reason.RANGE
+    assert cast.point == duel.hero.abilities.casts[0].point == (0, 5, 0)
+
+
+@pytest.mark.parametrize("starts", ["execute", "end"])
+@pytest.mark.parametrize("values", [{}, {"charge": 1}])
+@pytest.mark.parametrize("seconds", ["9 / (charge - 1)", "wait", "target.Stat.Mana"])
+def test_no_request_gets_an_effect_without_its_cooldown(tags, starts, values, seconds):
+    actor = AbilityComponent(AbilitySystem())
+    mend = Ability(
+        "mend",
+        values={"charge": (1, 2)},
+        numbers={"wait": "1 / (charge - 1)"},
+        cooldown=cooldown("Cooldown.Fire", seconds, starts=starts),
+        self_effects=Effect("mended", duration=9),
+        on_execute=lambda _: None,
+    )
+    actor.give(mend)
+    wire.serve(wire.Request("activate", "mend", values=values), actor, {}.get)
+    assert actor.effects == []

@@ -1,5 +1,7 @@
 """What a host lets a guest do. The guest here is a bare client, which asks for what it likes."""
 
+from copy import copy
+from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
@@ -11,10 +13,12 @@ from sample_game.network import Guest, Host
 
 @pytest.fixture
 def table(match):
-    host = Host(match.arena, "127.0.0.1", 0)
+    host = Host(match.arena, ("127.0.0.1", 0), "mellon")
     level = NodePath("the guest's scene")
     seen = {"level": level, "match": pgt.abilities_of(level.attach_new_node("match"))}
-    guest = Guest(SimpleNamespace(**vars(match.arena.setup) | seen), "127.0.0.1", host.port)
+    setup = copy(match.arena.setup)
+    vars(setup).update(seen)
+    guest = Guest(setup, ("127.0.0.1", host.port), "mellon")
 
     def until(condition):
         assert any(match.step() or condition() for _ in range(5000))
@@ -44,8 +48,10 @@ def test_a_guest_walks_and_casts_and_its_hero_leaves_with_it(match, table):
     assert table.ask("frost", foe) == "frost"
     assert pgt.abilities_of(foe).attributes["Stat.Health"] == 115
     hero.head(Vec3(0, -1, 0))
-    table.until(lambda: hero.node.get_y() == -9)
-    assert match.arena.heroes[1].node.get_y() == -9
+    match.step()
+    assert hero.node.get_y() == pytest.approx(-3.1)  # At once, before the host has heard.
+    table.until(lambda: match.arena.heroes[1].node.get_y() == -9)
+    assert hero.node.get_y() == -9
     table.guest.close()
     table.until(lambda: match.arena.heroes == [match.hero])
 
@@ -73,3 +79,17 @@ def test_a_guest_follows_a_quick_load(match, table):
         lambda: pgt.abilities_of(table.level.find("brute")).attributes["Stat.Health"] == 120
     )
     assert table.guest.controlled[0].abilities.status("frost")
+
+
+def test_a_guest_who_moves_further_than_it_may_is_put_back(match, table):
+    hero, truth = table.guest.controlled[0].node, match.arena.heroes[1].node
+    hero.set_x(12)
+    table.until(lambda: hero.get_x() == 1.5)
+    assert truth.get_x() == 1.5
+
+
+def test_a_remote_fighter_glides_to_its_new_place(match, table):
+    seen, places = table.foe_at(2), []
+    match.arena.foes[0].node.set_x(6.5)
+    table.until(lambda: places.append(seen.get_x()) or seen.get_x() > 6.49)
+    assert max(b - a for a, b in pairwise(places)) < 0.7

@@ -5,6 +5,7 @@ from gameplay_tags.abilities.casts.activation import (
     check_values,
     free_plan_of,
     plan_of_ability,
+    refusal_of,
 )
 from gameplay_tags.abilities.casts.aiming import targets_in_range
 from gameplay_tags.abilities.casts.cast import ActiveMissile, Cast
@@ -14,7 +15,7 @@ from gameplay_tags.abilities.casts.events import (
     deliver_event,
     ready_now,
 )
-from gameplay_tags.abilities.casts.figures import rank_of
+from gameplay_tags.abilities.casts.figures import figure, rank_of, values_for
 from gameplay_tags.abilities.casts.lifecycle import CAST, CastState, new_cast
 from gameplay_tags.abilities.casts.missiles import MISSILE, MissileState, launch, new_missile
 from gameplay_tags.abilities.casts.status import Status, longest_granting, status_of, watch_status

@@ -32,6 +32,7 @@ from gameplay_tags.abilities.features import Blocks, Tunes, plan_of
 from gameplay_tags.abilities.refusals import ENDED, Reason, Refusal, Subject, refusal_by
 from gameplay_tags.abilities.space import TargetRule
 from gameplay_tags.abilities.world import period_of
+from gameplay_tags.callbacks import catch
 from gameplay_tags.counts import Change
 from gameplay_tags.errors import GameplayTagError, quote
 from gameplay_tags.queries import TagQuery, all_of
@@ -176,9 +177,12 @@ def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
         try:
             if not ability.can_pay(cast.handle()):
                 return Refusal(Reason.COST, "Cannot pay the cost.")
-        except (AttributeError, KeyError) as error:
-            if not (is_asking and _is_for_want_of_arguments(cast, error)):
+        except Exception as error:
+            if is_asking and _is_for_want_of_arguments(cast, error):
+                return None
+            if not catch(error):
                 raise
+            return Refusal(Reason.COST, "Cannot pay the cost.")
     return None
 
 
@@ -248,6 +252,6 @@ def _refusal_of_costs(cast: CastState, is_asking: bool) -> Refusal | None:
 
 def _is_for_want_of_arguments(cast: CastState, error: Exception) -> bool:
     """Whether the game's function may have failed only because it got no target, or no values."""
-    if isinstance(error, GameplayTagError):
+    if isinstance(error, GameplayTagError) or not isinstance(error, (AttributeError, KeyError)):
         return False
     return cast.target is None if isinstance(error, AttributeError) else not cast.values

@@ -90,6 +90,17 @@ def can_figure(cast: CastState, amount: StoredAmount) -> bool:
     )
 
 
+def check_late_cooldowns(cast: CastState) -> None:
+    """Raise, before anything is paid, for a cooldown that will fail when its time comes."""
+    ability = cast.plan.ability
+    may_gain_inputs = ability.pay or ability.on_start or ability.on_execute or ability.run
+    for cooldown in cast.plan.cooldowns:
+        seconds = cooldown.plan.effect.duration
+        is_late = cooldown.starts != "start" and isinstance(seconds, Formula)
+        if is_late and (not may_gain_inputs or can_figure(cast, seconds)):
+            figure(cast, "cooldown", seconds)
+
+
 def charges_of(cast: CastState, cooldown: CooldownPlan) -> int:
     if cooldown.formula is None and Tunes not in cast.actor.listings:
         return cooldown.charges

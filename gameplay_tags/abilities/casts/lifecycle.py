@@ -20,7 +20,12 @@ from gameplay_tags.abilities.casts.aiming import (
     victims_of,
 )
 from gameplay_tags.abilities.casts.cast import Cast
-from gameplay_tags.abilities.casts.figures import charges_of, figure, values_for
+from gameplay_tags.abilities.casts.figures import (
+    charges_of,
+    check_late_cooldowns,
+    figure,
+    values_for,
+)
 from gameplay_tags.abilities.casts.following import (
     follow_actors,
     has_lost_target,
@@ -121,6 +126,8 @@ class CastState(Running):
             if not plan.period:
                 self.work_out_period()
         cooldowns = list(map(self._cooldown, plan.first_cooldowns))
+        if plan.has_late_cooldowns:
+            actor.world.dice.with_means(check_late_cooldowns, self)
         if actor.refuses_all:  # One of the game's functions has just ended the actor.
             return ENDED
         actor.steps.run(self._begin, cooldowns)
@@ -248,12 +255,16 @@ class CastState(Running):
             self.was_cancelled = True
             self.leave()
 
-    def start_cooldowns(self, moment: str) -> None:
-        for cooldown in self.plan.cooldowns:
-            if cooldown.starts == moment and not self.actor.refuses_all:
-                self.actor.steps.guard(
-                    lambda one: self._start_cooldown(one, self._cooldown(one)), cooldown
-                )
+    def start_cooldowns(self, moment: str) -> bool:
+        """Returns whether each could be worked out."""
+
+        def start(cooldown: CooldownPlan) -> None:
+            if not self.actor.refuses_all:
+                self._start_cooldown(cooldown, self._cooldown(cooldown))
+
+        due = [one for one in self.plan.cooldowns if one.starts == moment]
+        results = [self.actor.steps.guard(start, one) for one in due]
+        return all(results)
 
     def wait_for(self, event: GameplayTag | None, wait: Wait[Any]) -> Subscription:
         self.waiting_for = event, wait
@@ -386,8 +397,8 @@ class CastState(Running):
             follow_actors(self, True)
         if actor.listeners:
             actor.announce("executed", self.handle())
-        if plan.has_late_cooldowns:
-            self.start_cooldowns("execute")
+        if plan.has_late_cooldowns and not self.start_cooldowns("execute"):
+            self.stop(True)  # Or it would take effect for free.
         if ability.on_execute is not None:
             self._call(ability.on_execute)
         if not self.was_cancelled:

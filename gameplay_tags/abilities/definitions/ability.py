@@ -123,6 +123,9 @@ class Ability(Definition):
     )
     cues: Stored[TagsLike, NamedTags] = declare_field("tags", "They burst when it executes.", ())
     active_cues: Stored[TagsLike, NamedTags] = declare_field("tags", "On while it is active.", ())
+    predict: bool = declare_field(
+        "flag", "A player's replica shows it at once, before the authority has answered.", True
+    )
     run: Callable[[Cast], Awaitable[object]] | None = declare_field(
         "coroutine", "An async function that starts at execution. The cast ends when it returns."
     )

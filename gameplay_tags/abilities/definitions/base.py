@@ -155,7 +155,9 @@ def _plain(
     """Its fields. What a reaction links to goes by name alone, since that may lead in a circle."""
     plain = []
     for name, kind, value in fields_in_use(record):
-        if kind not in left_out and (value or kind in ("amount", "chance")):
+        if kind not in left_out and (
+            value or kind in ("amount", "chance", "distance") or name == "predict"
+        ):
             if kind == "reactions":
                 value = [_plain(one, left_out, lambda other: other.name) for one in value]
             elif kind in PARTS:

@@ -29,6 +29,7 @@ from gameplay_tags.abilities.state.saving import SELF, places_of
 from gameplay_tags.abilities.state.snapshots import ACTOR, Snapshot, install
 from gameplay_tags.abilities.state.versions import Entry, damaged, read_save
 from gameplay_tags.abilities.world import NEVER, Running, after
+from gameplay_tags.callbacks import catch_failures
 from gameplay_tags.containers import read_counts
 from gameplay_tags.diagnostics import log
 from gameplay_tags.errors import quote
@@ -145,7 +146,8 @@ def _try_out(trial: AbilitySystem, loads: list[_ActorLoad], now: int) -> None:
         for load, twin in zip(loads, twins.values(), strict=True)
     ]
     try:
-        trial._world.run_load(install, trial._world, copies, now)
+        with catch_failures(None):
+            trial._world.run_load(install, trial._world, copies, now)
     except ExceptionGroup as group:
         raise damaged(str(group.exceptions[0]).removesuffix(".")) from None
     for load, copy in zip(loads, copies, strict=True):

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeAlias
 
 from gameplay_tags.abilities.casts import (
     CAST,
     MISSILE,
+    Cast,
     CastState,
     new_cast,
     new_missile,
     plan_of_ability,
+    refusal_of,
 )
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.definitions import Ability, Attribute, Effect
@@ -31,11 +33,14 @@ from gameplay_tags.abilities.hits import report_hit
 from gameplay_tags.abilities.numbers import NUMBERS, AttributeState, Numbers
 from gameplay_tags.abilities.records import Reader
 from gameplay_tags.abilities.state.catalog import Catalog, Definitions
+from gameplay_tags.abilities.state.overlay import FIRST_LOCAL_ID, Overlay
+from gameplay_tags.abilities.state.predictions import Prediction
 from gameplay_tags.abilities.state.recording import EARLY_ENDS, UPDATE_SHAPE, Update
 from gameplay_tags.abilities.state.reports import read_burst, read_hit
 from gameplay_tags.abilities.state.snapshots import ACTOR, discard_everything
 from gameplay_tags.abilities.state.versions import Entry
-from gameplay_tags.abilities.world import TICKS_A_SECOND, ActorFields, Running, by_id
+from gameplay_tags.abilities.world import TICKS_A_SECOND, ActorFields, Cue, Running, by_id
+from gameplay_tags.callbacks import this_thread
 from gameplay_tags.counts import Change, Grant, hold_counts
 from gameplay_tags.errors import quote
 from gameplay_tags.limits import MAX_COUNT
@@ -69,11 +74,18 @@ class Mirror:
         self._plans: dict[Effect, EffectPlan] = {}
         self.use_rules(rules)
         self._counts: dict[str, int] = {}
+        self._told_counts: Counter[GameplayTag] = Counter()
+        self._shown_counts = self._told_counts
         self._tags: dict[str, GameplayTag] = {}
         """What each name meant when it came. A reload may since have renamed or removed it."""
-        self._unfound: dict[int, Entry] = {}
-        """By ID, each effect or cast that names an actor which ``find_actor`` did not know."""
-        self._has_missed_actor = False
+        self._naming: dict[int, Entry] = {}
+        """By ID, the entry of each effect or cast that names another actor."""
+        self._names_others = False
+        self._found: dict[int | str, AbilityComponent | None] = {}
+        """What ``find_actor`` gave for the names in those."""
+        self._told: dict[GameplayTag, Numbers] = {}
+        self._overlay: Overlay | None = None
+        """From the first prediction on."""
         self._grant = Grant(actor.tags, "server")
         actor.steps.run(self._empty)
         actor.tags.clear()
@@ -116,6 +128,7 @@ class Mirror:
             *self._read_attributes(update, reader),
             partial(ACTOR.copy, fields, actor),
             partial(actor.world.space.note_move, actor),
+            *self._read_confirmed_casts(update, reader),
             *self._read_effects(update, reader),
             *self._read_casts(update, reader),
             *self._read_missiles(update, reader),
@@ -128,11 +141,66 @@ class Mirror:
         """Give every timer this many seconds more, because the local clock has run ahead."""
         for running in self._actor.all_running():
             running.shift(round(seconds * TICKS_A_SECOND))
+        if self._overlay is not None:
+            self._overlay.shift(round(seconds * TICKS_A_SECOND))
+            self._actor.steps.run(self._overlay.settle)
+
+    def predict(
+        self,
+        ability: str,
+        target: AbilityComponent | None = None,
+        *,
+        point: Iterable[float] | None = None,
+        values: Mapping[str, float] | None = None,
+    ) -> Cast | None:
+        """Show a cast that the authority has been asked for. Pass it to ``answer`` later.
+
+        It shows the cast, its owned tags, cost, cooldowns, cues and lasting ``self_effects``.
+        ``ability``, ``target``, ``point`` and ``values`` are as for ``activate``.
+
+        Returns:
+            The cast. None if the ability has ``predict=False``, or is not ready as far as this end
+            can tell, or cannot be worked out here.
+        """
+        actor = self._actor
+        if not self._grant.active or this_thread.dispatcher.depth:
+            return None
+        try:
+            cast = self._component._new_cast(ability, target, None, None, values, point)
+            prediction = actor.world.dice.with_means(self._foresee, cast)
+        except Exception:  # The authority will refuse it, or knows something that this end lacks.
+            return None
+        if prediction is None:
+            return None
+        if self._overlay is None:
+            self._overlay = Overlay(actor, self._refresh)
+        handle = cast.handle()
+        actor.steps.run(self._overlay.begin, prediction)
+        return handle
+
+    def answer(self, predicted: Cast, cast_id: int | None) -> None:
+        """Confirm a ``predicted`` cast with the authority's ``cast_id``, or with None take it back.
+
+        Confirm it before you ``apply`` the update that has that cast.
+        """
+        if self._overlay is not None:
+            self._actor.steps.run(self._overlay.answer, predicted._state, cast_id)
+
+    def drop_leads(self) -> None:
+        """Give what was predicted the authority's own times, so that it no longer runs ahead.
+
+        Call it when the game pauses, so that both ends show the same.
+        """
+        if self._overlay is not None:
+            self._actor.world.run_load(self._overlay.drop_leads)
 
     def find_missing_actors(self) -> None:
-        """Ask ``find_actor`` again for the sources and targets that it did not know."""
-        for running in self._actor.all_running() if self._unfound else ():
-            entry = self._unfound.get(running.id, {})
+        """Ask ``find_actor`` again for the sources and targets, as when an actor has come."""
+        if all(self._find_named(name) is found for name, found in self._found.items()):
+            return
+        self._found = {}
+        for running in self._actor.all_running():
+            entry = self._naming.get(running.id, {})
             actors = {key: entry[key] for key in ("stacks", "source", "target") if key in entry}
             running.layout().read(actors, running, self._reader(0))
             if isinstance(running, EffectState):
@@ -143,8 +211,35 @@ class Mirror:
         if self._grant.active:
             self._actor.steps.run(self._close)
 
+    def _foresee(self, cast: CastState) -> Prediction | None:
+        ability = cast.plan.ability
+        has_allowed_values = cast.values.keys() <= ability.values.keys()
+        if not ability.predict or ability.triggers or not has_allowed_values:
+            return None
+        return None if refusal_of(cast) is not None else Prediction(cast, self._plan_of)
+
+    def _refresh(self) -> None:
+        """Show the authority's order, tags and numbers, with what the predictions make of them."""
+        actor, overlay, counts = self._actor, self._overlay, self._told_counts
+        actor.effects = dict(sorted(actor.effects.items()))
+        actor.casts = {str(cast): cast for cast in sorted(actor.casts.values(), key=by_id)}
+        for tag, told in self._told.items():
+            state = actor.attributes.states[tag]
+            numbers = told if overlay is None else overlay.numbers_for(state, told)
+            if numbers is not state.told:
+                state.told, state.is_plain = numbers, False
+                actor.attributes.touch(state, None)
+        if overlay is not None:
+            counts = counts + overlay.tag_changes()
+        if counts != self._shown_counts and not actor.is_closed:
+            self._shown_counts = counts
+            actor.steps.guard(hold_counts, self._grant, Change(dict(counts)))
+        actor.note_change()
+
     def _close(self) -> None:
         self._lock.cancel()
+        if self._overlay is not None:
+            self._overlay.clear()
         self._end_all()
         for state in self._actor.attributes.states.values():  # A health bar may still read them.
             state.base, state.told, state.fatal = state.value, None, ()
@@ -165,13 +260,15 @@ class Mirror:
         actor = self._actor
         for action in actions:
             action()
-        actor.effects = dict(sorted(actor.effects.items()))
-        actor.casts = {str(cast): cast for cast in sorted(actor.casts.values(), key=by_id)}
-        actor.note_change()
-        if self._unfound:
+        self._refresh() if self._overlay is None else self._overlay.settle()
+        if self._naming:
             present = {running.id for running in actor.all_running()}
-            self._unfound = {key: one for key, one in self._unfound.items() if key in present}
+            self._naming = {key: one for key, one in self._naming.items() if key in present}
+        if not self._naming:
+            self._found = {}
         if is_closed:
+            if self._overlay is not None:
+                self._overlay.clear()
             self._component.close()
 
     def _reader(self, shift: int) -> Reader:
@@ -183,7 +280,10 @@ class Mirror:
 
     def _find_actor(self, name: int | str | None) -> AbilityComponent | None:
         found = None if name is None else self._find_named(name)
-        self._has_missed_actor |= found is None and name is not None
+        if name is not None and found is not self._component:
+            self._names_others = True
+            if self._found.setdefault(name, found) is not found:
+                self._found[name] = self._component  # Entries differ, so the next search must look.
         return found
 
     def _tag(self, name: str) -> GameplayTag:
@@ -199,13 +299,11 @@ class Mirror:
         summed: Counter[GameplayTag] = Counter()
         for name, count in counts.items():
             summed[self._tag(name)] += count
-        change = Change(dict(summed))
-        if any(room < 0 for _, room in change.room_in_roots):
+        if any(room < 0 for _, room in Change(dict(summed)).room_in_roots):
             raise RuleError(f"The update's counts add up to more than {MAX_COUNT:,} for one tag.")
 
         def take_on() -> None:
-            self._counts = counts
-            self._actor.steps.guard(hold_counts, self._grant, change)
+            self._counts, self._told_counts = counts, summed
 
         return [take_on]
 
@@ -221,12 +319,11 @@ class Mirror:
 
         def take_on() -> None:
             attributes.drop([tag for tag in gone if tag not in told])
+            self._told = {tag: one for tag, one in self._told.items() if tag not in gone} | told
             if new := [AttributeState(tag, _PLAIN) for tag in told if tag not in attributes.states]:
                 attributes.install([*attributes.states.values(), *new])
             for tag, numbers in told.items():
                 state = attributes.states[tag]
-                state.told, state.is_plain = numbers, False
-                attributes.touch(state, None)
                 if state.fatal != numbers.fatal:
                     state.fatal = numbers.fatal
                     attributes.note_members([tag])
@@ -235,7 +332,9 @@ class Mirror:
 
     def _read_effects(self, update: Update, reader: Reader) -> _Actions:
         actions: _Actions = []
-        for number, entry in _with_absent(update, "effects", self._actor.effects).items():
+        present = [number for number in self._actor.effects if number < FIRST_LOCAL_ID]
+        present += self._overlay.hidden_ids() if self._overlay else ()
+        for number, entry in _with_absent(update, "effects", present).items():
             newer = None
             if entry is not None:
                 newer = new_effect(self._component, self._effect(entry))
@@ -251,13 +350,15 @@ class Mirror:
     ) -> Callable[[], object]:
         if entry["id"] != number:
             raise RuleError('The update is damaged: it has no valid "id".')
-        self._has_missed_actor = False
+        self._names_others = False
         newer.layout().read(entry, newer, reader)
-        if self._has_missed_actor:
-            return partial(self._unfound.__setitem__, number, entry)
-        return partial(self._unfound.pop, number, None)
+        if self._names_others:
+            return partial(self._naming.__setitem__, number, entry)
+        return partial(self._naming.pop, number, None)
 
     def _show_effect(self, number: int, newer: EffectState | None, why: WhyEnded) -> None:
+        if self._overlay is not None and not self._overlay.take_effect(number, newer, why):
+            return
         active = self._actor.effects.get(number)
         if active is not None and newer is not None and str(newer) == str(active):
             active.take_state_of(newer)
@@ -267,10 +368,29 @@ class Mirror:
         if newer is not None:
             newer.begin(newer.is_on)
 
+    def _read_confirmed_casts(self, update: Update, reader: Reader) -> _Actions:
+        """They come before the effects, which need to know their leads."""
+        actions: _Actions = []
+        predictions = self._overlay.predictions if self._overlay else []
+        confirmed = {one.real_id: one for one in predictions if one.real_id}
+        for number, entry in _with_absent(update, "casts", confirmed).items() if confirmed else ():
+            if (prediction := confirmed.get(number)) is None:
+                continue
+            if entry is None or entry["name"] != str(prediction.cast):
+                actions.append(prediction.take_back)
+            else:
+                real = new_cast(self._component, prediction.cast.plan)
+                actions.append(self._read_running(number, entry, real, reader))
+                actions.append(partial(prediction.take_real, real, entry.get("ended", False)))
+        return actions
+
     def _read_casts(self, update: Update, reader: Reader) -> _Actions:
-        present = {cast.id: cast for cast in self._actor.casts.values()}
+        present = {one.id: one for one in self._actor.casts.values() if one.id < FIRST_LOCAL_ID}
         actions: _Actions = []
         entries = _with_absent(update, "casts", present)
+        for one in self._overlay.predictions if self._overlay else ():
+            if entries.get(one.real_id) is None or entries[one.real_id]["name"] == str(one.cast):
+                entries.pop(one.real_id, None)
         # Those that have ended come first, to make way for another of the same ability.
         active = {number for number, entry in entries.items() if entry and not entry.get("ended")}
         for number in sorted(entries, key=lambda number: (number in active, number)):
@@ -327,7 +447,11 @@ class Mirror:
         hits = [read_hit(one, holder, reader, find_effect) for one in update.get("hits", ())]
         cues = [read_burst(b, holder, reader, find_effect, hits) for b in update.get("bursts", ())]
         reports = [partial(report_hit, hit) for hit in hits]
-        return [*reports, *[partial(self._actor.world.cues.burst, cue) for cue in cues]]
+        return [*reports, *[partial(self._show_burst, cue) for cue in cues]]
+
+    def _show_burst(self, cue: Cue) -> None:
+        if self._overlay is None or not self._overlay.has_shown(cue):
+            self._actor.world.cues.burst(cue)
 
     def _ability(self, entry: Entry) -> Ability:
         if (ability := self._catalog.find(Ability, entry)) is None:
@@ -341,6 +465,9 @@ class Mirror:
             raise RuleError(
                 f"The update has the effect {quote(entry['name'])}, which these rules lack."
             )
+        return self._plan_of(effect)
+
+    def _plan_of(self, effect: Effect) -> EffectPlan:
         if effect.newest not in self._plans:
             self._plans[effect.newest] = replica_plan_of(effect)
         return self._plans[effect.newest]
@@ -353,7 +480,7 @@ def _fit_amounts(active: EffectState) -> None:
         stack.amounts = (*stack.amounts, *[None] * size)[:size]
 
 
-def _with_absent(update: Update, table: str, present: Mapping[int, object]) -> dict[int, Any]:
+def _with_absent(update: Update, table: str, present: Iterable[int]) -> dict[int, Any]:
     """The table's entries. In a whole state, whatever is not listed has gone."""
     absent = dict.fromkeys(present) if update.get("whole") else {}
     return absent | dict(update.get(table, {}))

@@ -12,7 +12,7 @@ from types import CoroutineType
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 from gameplay_tags.abilities.errors import RuleError, RuleLoopError
-from gameplay_tags.callbacks import Call, Failures, defer, this_thread
+from gameplay_tags.callbacks import Call, Failures, catch, defer, this_thread
 from gameplay_tags.errors import quote
 from gameplay_tags.limits import MAX_DEFERRED
 
@@ -253,5 +253,7 @@ class Steps:
 def raise_failures(failures: Failures) -> None:
     """Raise a group, except for a lone loop, which is the rules' fault and no one hook's."""
     if len(failures) == 1 and isinstance(failures[0], RuleLoopError):
-        raise failures[0]
-    failures.raise_all()
+        if not catch(failures[0]):
+            raise failures[0]
+    else:
+        failures.raise_all()
