@@ -215,8 +215,10 @@ class Client(Repository):
         try:
             if not self.check_datagram():
                 return None
-        except AssertionError:  # It has no kind, or a length that Panda3D cannot read.
-            raise NetworkError(_NOT_OUR_SERVER) from None
+        except AssertionError:  # The message has no kind, or the other end has reset the line.
+            if self._has_connection():
+                raise NetworkError(_NOT_OUR_SERVER) from None
+            return None
         self.get_datagram(datagram)
         self.bytes_received += 2 + datagram.get_length()
         return datagram.get_message()

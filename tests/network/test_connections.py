@@ -319,6 +319,15 @@ def test_a_connection_that_never_answers_the_challenge_is_closed(net, monkeypatc
         assert silent.recv(99) == b""
 
 
+def test_a_host_that_crashes_is_a_lost_connection(net):
+    server, client = net.host(), net.join()
+    link = server.players[0]._link
+    link._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    link.close()
+    net.until(lambda: client.error)
+    assert str(client.error) == "The connection was lost."
+
+
 def test_no_frame_waits_for_a_connection(net, step):
     with socket.create_server(("127.0.0.1", 0), backlog=0) as full, ExitStack() as crowd:
         for _ in range(4):  # Then the system answers no more.
