@@ -18,6 +18,7 @@ SECTIONS = [
     "breadth",
     "frames",
     "tools",
+    "language_server",
 ]
 
 

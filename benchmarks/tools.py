@@ -78,6 +78,12 @@ def _start_up() -> None:
         )
 
 
+def write_modules(root: Path, names: list[str], files: int, rng: random.Random) -> None:
+    for n in range(files):
+        classes = (_MODULE.format(n=k, a=rng.choice(names), b=rng.choice(names)) for k in range(20))
+        (root / f"module{n}.py").write_text("\n\n".join(classes))
+
+
 def _commands(rng: random.Random, tags: int, files: int) -> dict[str, float]:
     names = tag_names(tags, rng)
     branch = next(name for name in names[20:] if name.count(".") == 1)
@@ -87,11 +93,7 @@ def _commands(rng: random.Random, tags: int, files: int) -> dict[str, float]:
         Path(folder, "tags.csv").write_text(
             "Tag,DevComment\n" + "".join(f"{n},About it\n" for n in names)
         )
-        for n in range(files):
-            classes = (
-                _MODULE.format(n=k, a=rng.choice(names), b=rng.choice(names)) for k in range(20)
-            )
-            (root / f"module{n}.py").write_text("\n\n".join(classes))
+        write_modules(root, names, files, rng)
         commands = [
             *("init", "import ../tags.csv", "list", "add State.Flying", "refs State", "check"),
             *(f"rename {branch} Renamed", "codegen", "bake", "diff GameplayTags.bytes"),

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from gameplay_tags.authoring.bake import baked_files
@@ -21,7 +23,7 @@ from gameplay_tags.errors import Problem, RegistryError, quote
 from gameplay_tags.formats import read_bytes
 from gameplay_tags.limits import MAX_BAKED_BYTES
 from gameplay_tags.registry import TagRegistry, TagSnapshot
-from gameplay_tags.tag import did_you_mean, lineage
+from gameplay_tags.tag import TagDefinition, closest_name, lineage, suggesting
 
 Kind = Literal["invalid", "unscanned", "unknown", "renamed", "redirect", "case", "stale", "unused"]
 _MOST_SUGGESTIONS = 100
@@ -55,28 +57,38 @@ def check_project(
     try:
         registry = project.load()
     except RegistryError as error:
-        problems = error.problems or [Problem("", 0, str(error))]
-        return [Finding("invalid", problem) for problem in problems]
-    snapshot, found = (
-        registry.snapshot,
-        scan_project(project, registry.snapshot.redirects, progress),
-    )
-    findings = [Finding("unscanned", problem) for problem in found.unscanned]
-    findings += [Finding("invalid", problem) for problem in found.problems]
-    findings += check_uses(snapshot, found)
-    findings += _check_sources(snapshot, found)
-    for path in found.constants_modules:
-        if not is_current(read_bytes(path, project.label(path), MAX_SCANNED_BYTES), snapshot):
-            findings.append(_stale(project.label(path), f"codegen -o {project.label(path)}"))
-    if bake and project.has_own_bake():
-        findings += _check_bake(project, registry)
+        return findings_of(error)
+    snapshot = registry.snapshot
+    in_any_text = [*(tag.name for tag in snapshot), *snapshot.redirects] if unused else []
+    found = scan_project(project, snapshot.redirects, progress, in_any_text=in_any_text)
+    checker = Checker(snapshot, found.defined_in_code)
+    findings = [*problems_in(found), *checker.check_uses(found.uses), *checker.check_sources()]
+    findings += check_generated(project, registry, found.constants_modules, bake=bake)
     if unused:
         findings += _unused(project, snapshot, found.uses)
     return findings
 
 
-def _names_in_code(found: Findings) -> set[str]:
-    return {name for tag in found.defined_in_code for name in lineage(tag.name)}
+def findings_of(error: RegistryError) -> list[Finding]:
+    """Those of tags or settings that do not load."""
+    return [Finding("invalid", one) for one in error.problems or [Problem("", 0, str(error))]]
+
+
+def problems_in(found: Findings) -> list[Finding]:
+    """What is wrong with some files, whichever tags there are."""
+    findings = [Finding("unscanned", problem) for problem in found.unscanned]
+    return findings + [Finding("invalid", problem) for problem in found.problems]
+
+
+def check_generated(
+    project: Project, registry: TagRegistry, modules: Iterable[Path], *, bake: bool = True
+) -> Iterator[Finding]:
+    """The modules of constants, and the bake, if they are out of date."""
+    for path in modules:
+        if not is_current(project.read(path, MAX_SCANNED_BYTES), registry.snapshot):
+            yield _stale(project.label(path), f"codegen -o {project.label(path)}")
+    if bake and project.has_own_bake():
+        yield from _check_bake(project, registry)
 
 
 class _MistakeJudge:
@@ -104,37 +116,63 @@ class _MistakeJudge:
         return root in self._known and not is_code and not extends_a_leaf
 
 
-def check_uses(snapshot: TagSnapshot, found: Findings) -> Iterator[Finding]:
-    """The unknown and the renamed names among some uses."""
-    known = {tag.name for tag in snapshot} | _names_in_code(found)
-    in_order = sorted(known)
-    is_a_mistake = _MistakeJudge(known)
-    hints: dict[str, str] = {}
-    for use in found.uses:
-        name = use.name
-        where = f"{use.entry}: " if use.entry else ""
-        if name in known or use.optional or use.ignored:
-            continue
-        if new := snapshot.redirects.get(name):
-            if use.is_surely_a_tag:
-                message = f"{where}{quote(name)} was renamed to {quote(new)}. Use the new name."
-                yield Finding("renamed", Problem(use.source, use.line, message), new)
-        elif is_a_mistake(use):
-            if name not in hints:
-                hints[name] = did_you_mean(name, in_order) if len(hints) < _MOST_SUGGESTIONS else ""
-            message = f"{where}Unknown gameplay tag {quote(name)}.{hints[name]}"
-            nearest = next((part for part in lineage(name) if part in snapshot), "")
-            yield Finding("unknown", Problem(use.source, use.line, message), nearest)
+class Checker:
+    """Checks uses against a project's tags, and those that its code defines."""
 
+    def __init__(self, snapshot: TagSnapshot, defined_in_code: Iterable[TagDefinition]) -> None:
+        self._snapshot = snapshot
+        self._in_code = {name for tag in defined_in_code for name in lineage(tag.name)}
+        self.known = {tag.name for tag in snapshot} | self._in_code
+        self._closest: dict[str, str] = {}
 
-def _check_sources(snapshot: TagSnapshot, found: Findings) -> Iterator[Finding]:
-    in_code = _names_in_code(found)
-    for old, new, source, line in snapshot.redirect_entries.values():
-        target = snapshot.redirects[old]
-        if target not in snapshot and target not in in_code:
-            message = f"The redirect from {quote(old)} to {quote(new)} leads to no tag."
-            yield Finding("redirect", Problem(source, line, message))
-    yield from case_clashes(snapshot)
+    def check_uses(self, uses: Iterable[Use]) -> Iterator[Finding]:
+        """The unknown and the renamed names among some uses."""
+        return (finding for _, finding in self.mistakes_among(uses))
+
+    def mistakes_among(self, uses: Iterable[Use]) -> Iterator[tuple[Use, Finding]]:
+        """The same, each with its use."""
+        most_known = len(self._closest) + _MOST_SUGGESTIONS
+        for use in uses:
+            name = use.name
+            if (name in self.known and not use.fault) or use.optional or use.ignored:
+                continue
+            kind: Kind
+            if name in self.known:
+                kind, message, tag = "invalid", use.fault, ""
+            elif (tag := self._snapshot.redirects.get(name, "")) and use.is_surely_a_tag:
+                kind = "renamed"
+                message = f"{quote(name)} was renamed to {quote(tag)}. Use the new name."
+            elif not tag and self._is_a_mistake(use):
+                has_hint = name in self._closest or len(self._closest) < most_known
+                hint = suggesting(self.closest_to(name)) if has_hint else ""
+                kind, message = "unknown", f"Unknown gameplay tag {quote(name)}.{hint}"
+                tag = next((part for part in lineage(name) if part in self._snapshot), "")
+            else:
+                continue
+            where = f"{use.entry}: " if use.entry else ""
+            yield use, Finding(kind, Problem(use.source, use.line, where + message), tag)
+
+    def closest_to(self, name: str) -> str:
+        """The known name that a typo most likely meant, or nothing."""
+        if name not in self._closest:
+            self._closest[name] = closest_name(name, self._in_order)
+        return self._closest[name]
+
+    def check_sources(self) -> Iterator[Finding]:
+        """Redirects that lead nowhere, and names that differ only in case."""
+        for old, new, source, line in self._snapshot.redirect_entries.values():
+            if self._snapshot.redirects[old] not in self.known:
+                message = f"The redirect from {quote(old)} to {quote(new)} leads to no tag."
+                yield Finding("redirect", Problem(source, line, message))
+        yield from case_clashes(self._snapshot)
+
+    @cached_property
+    def _in_order(self) -> list[str]:
+        return sorted(self.known)
+
+    @cached_property
+    def _is_a_mistake(self) -> _MistakeJudge:
+        return _MistakeJudge(self.known)
 
 
 def case_clashes(snapshot: TagSnapshot) -> Iterator[Finding]:
@@ -182,10 +220,16 @@ def _unused(project: Project, snapshot: TagSnapshot, uses: list[Use]) -> Iterato
             yield Finding("unused", _at_definition(snapshot, tag.name, message), tag.name)
 
 
-def _at_definition(snapshot: TagSnapshot, name: str, message: str) -> Problem:
+def definitions_behind(snapshot: TagSnapshot, name: str) -> Sequence[TagDefinition]:
+    """A tag's own or, for a parent that is only implied, those of the first tag below it."""
     while not (definitions := snapshot.definitions(name)):
         name = snapshot.children(name)[0].name
-    return Problem(definitions[0].source, definitions[0].line, message)
+    return definitions
+
+
+def _at_definition(snapshot: TagSnapshot, name: str, message: str) -> Problem:
+    first = definitions_behind(snapshot, name)[0]
+    return Problem(first.source, first.line, message)
 
 
 def _stale(label: str, command: str) -> Finding:

@@ -2,6 +2,7 @@
 
 import gc
 import glob
+import importlib.util
 import io
 import sys
 from pathlib import Path
@@ -208,6 +209,18 @@ def edit() -> None:
 
     # By name, because this package never imports the engine.
     runpy.run_module("panda_integration.editor", run_name="__main__")
+
+
+@app.command()
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Some editors pass it.
+def lsp() -> None:
+    """Serve a code editor, as a language server on standard input and output."""
+    if importlib.util.find_spec("pygls") is None:
+        raise GameplayTagError(
+            'The language server needs the "lsp" extra. In a clone of gameplay-tags, run: '
+            'pip install ".[lsp]". Or add its one library: pip install "pygls>=3,<4"'
+        )
+    importlib.import_module("gameplay_tags.authoring.lsp").serve(__version__)
 
 
 def main() -> None:

@@ -25,11 +25,13 @@ from gameplay_tags.tag.hashing import START, hash_bytes, hash_ids, stable_id_of
 from gameplay_tags.tag.interning import intern_unconfirmed, interned, new_handle, with_offspring
 from gameplay_tags.tag.names import (
     check_name,
+    closest_name,
     did_you_mean,
     is_name_character,
     is_within,
     lineage,
     name_fault,
+    suggesting,
 )
 from gameplay_tags.tag.vocabulary import Resolved, Vocabulary, VocabularySource, meanings, resolved
 
@@ -49,6 +51,7 @@ __all__ = [
     "VocabularySource",
     "by_name",
     "check_name",
+    "closest_name",
     "did_you_mean",
     "each",
     "handle_of",
@@ -68,6 +71,7 @@ __all__ = [
     "request_by_id",
     "resolved",
     "stable_id_of",
+    "suggesting",
     "try_request",
     "with_offspring",
 ]

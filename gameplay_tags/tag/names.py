@@ -62,6 +62,15 @@ def is_within(name: str, root: str) -> bool:
 
 def did_you_mean(name: str, known: Collection[str]) -> str:
     """`` Did you mean "X"?`` for the known name most like this one, or nothing."""
+    return suggesting(closest_name(name, known))
+
+
+def suggesting(name: str) -> str:
+    return name and f" Did you mean {quote(name)}?"
+
+
+def closest_name(name: str, known: Collection[str]) -> str:
+    """The known name most like this one, or nothing."""
     import bisect
     import difflib
 
@@ -80,4 +89,4 @@ def did_you_mean(name: str, known: Collection[str]) -> str:
     close = difflib.get_close_matches(folded, candidates, n=1, cutoff=0.7) or [
         other for other in candidates if other.endswith("." + folded)
     ]
-    return f" Did you mean {quote(candidates[close[0]])}?" if close else ""
+    return candidates[close[0]] if close else ""

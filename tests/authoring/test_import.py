@@ -98,7 +98,7 @@ def test_real_files_give_their_expected_counts(game):
     for name, expected in json.loads((REAL_FILES / "expected.json").read_text()).items():
         game.define()
         game.write("tags/redirects.toml", "")
-        game("import", REAL_FILES / name)
+        game("import", REAL_FILES / name, status=0 if any(expected.values()) else 1)
         listing = game.listing()
         counts = len(game.defined()), len(listing["tags"]), len(listing["redirects"])
         assert counts == (expected["defined"], expected["with_parents"], expected["redirects"]), (
@@ -228,7 +228,7 @@ def test_bad_redirects_are_followed_as_unreal_does_and_reported(game):
     ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
 def test_whatever_an_import_passes_over_is_reported(game, name, content, notes):
-    output = game("import", game.write(f"../{name}", content))
+    output = game("import", game.write(f"../{name}", content), game.write("../b.csv", "Tag\nOne"))
     assert [note for note in notes if note not in output] == []
 
 
@@ -338,3 +338,36 @@ def test_cpp_in_any_form_is_read_or_reported(game):
 def test_unreals_empty_tag_is_skipped_and_reported(game, name, content):
     assert "no tag" in game("import", game.write(f"../{name}", content))
     assert (list(game.defined()), game.listing()["redirects"]) == (["A"], {})
+
+
+def test_cpp_names_in_braces_and_in_helpers_are_read(game):
+    code = """\
+        UE_DEFINE_GAMEPLAY_TAG(Trot, FName{TEXT("Horse.Trot")})
+        UE_DEFINE_GAMEPLAY_TAG(Canter, FName{ TEXTVIEW("Horse.Canter") })
+        void AddMovementModeTag(FGameplayTag& Out, const ANSICHAR* Name, uint8 Mode);
+        AddMovementModeTag(Swim, "Mode.Swim", MOVE_Swimming);
+        AddTag(Manager, Jump, "Input.Jump", "Leaps");
+        Owned.AddTag(RequestGameplayTag("Other.One"));
+        """
+    game("import", game.write("../a.cpp", code))
+    plain = dict.fromkeys(["Horse.Canter", "Horse.Trot", "Mode.Swim"], "")
+    assert game.defined() == plain | {"Input.Jump": "Leaps"}
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.cpp", "int main() {}"), ("a.csv", "Tag\nNone")])
+def test_an_import_that_reads_nothing_fails(game, name, content):
+    assert "Nothing was imported" in game("import", game.write(f"../{name}", content), status=1)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "```csv\nTag,DevComment\nA.B,About\n```\n",
+        "```\nname,description\nA.B,About\n```\n",
+        "| Tag | DevComment |\n|:---|---|\n| A.B | About |\n",
+        "Tag,DevComment\nA.B,About\n???,To be named\n",
+    ],
+)
+def test_signs_alone_are_no_name(game, content):
+    game("import", game.write("../a.csv", content))
+    assert game.defined() == {"A.B": "About"}

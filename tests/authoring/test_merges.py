@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -222,3 +223,56 @@ def test_conflict_markers_that_were_committed_are_resolved_until_the_merge_is_pa
     git("reset", "--hard")
     git("commit", "--allow-empty", "-m", "Later")
     assert "Take them out by hand" in game("resolve", status=1)
+
+
+def test_a_merge_inside_a_submodule_is_settled_there(game):
+    def add_in_tags(name):
+        game("add", name)
+        git("-C", "tags", "add", "-A")
+        git("-C", "tags", "commit", "-m", name)
+
+    git("init")
+    git("-C", "tags", "init", "-b", "main")
+    add_in_tags("State.Stun")
+    git("submodule", "add", "./tags", "tags")
+    git("submodule", "absorbgitdirs")
+    git("-C", "tags", "checkout", "-b", "other")
+    add_in_tags("State.Wet")
+    git("-C", "tags", "checkout", "main")
+    add_in_tags("State.Warm")
+    git("-C", "tags", "merge", "other", status=1)
+    game("resolve")
+    assert list(game.defined()) == ["State.Stun", "State.Warm", "State.Wet"]
+    assert git("-C", "tags", "ls-files", "--unmerged") == ""
+
+
+def test_a_git_alias_in_a_linked_worktree_stages_the_real_files(game, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    git("init", "-b", "main")
+    for branch, names in (("-bbase", ["A.B"]), ("-bother", ["A.B", "A.C"])):
+        git("checkout", branch)
+        game.define(*names)
+        git("add", "-A")
+        git("commit", "-m", "Tags")
+    git("worktree", "add", "linked", "base")
+    monkeypatch.chdir(tmp_path / "linked" / "game")
+    game("add", "A.D")
+    git("commit", "-am", "Tags")
+    git("merge", "other", status=1)
+    git("-c", f"alias.settle=!cd game && '{sys.executable}' -m gameplay_tags resolve", "settle")
+    assert git("status", "--short", "..").split() == ["M", "tags/tags.json"]
+    assert list(game.defined()) == ["A.B", "A.C", "A.D"]
+
+
+def test_a_file_that_both_sides_renamed_is_explained(game, merge):
+    def renaming(name):
+        return [f"add State.{name}", lambda: git("mv", "tags/tags.json", f"tags/{name}.json")]
+
+    merge(renaming("Pig"), renaming("Rat"), [f"add {' '.join(f'Aid.K{n}' for n in range(30))}"])
+    assert "the other side named it tags/Rat.json" in game("resolve", status=1)
+    git("rm", "-f", "tags/Rat.json", "tags/tags.json")
+    lines = game.read("tags/Pig.json").splitlines()
+    game.write("tags/Pig.json", "\n".join(one for one in lines if one[0] not in "<=>"))
+    git("add", "tags/Pig.json")
+    settled(game)
+    assert {"State.Pig", "State.Rat"} <= game.defined().keys()

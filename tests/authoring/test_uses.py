@@ -266,3 +266,73 @@ def test_check_finds_stale_output_and_on_request_unused_tags(game):
     output = game("check", status=1)
     assert "codegen -o src/words.py" in output
     assert "GameplayTags.bytes: This is out of date" in output
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("smith.ink", '{has("Quest.Done"): Thank you.}'),
+        ("smith.yarn", "<<if Quest.Done>>".encode("utf-16")),
+        ("SCRIPT", b"caf\xe9 Quest.Done"),
+        ("smith.json", '{"if": "has(Quest.Done) and gold > 3"}'),
+        ("a.csv", "name,tags\n#1 orc,Quest.Done"),
+        ("a.yaml", "tags: >\n  Quest.Other\n  Quest.Done\n"),
+    ],
+)
+def test_a_tag_that_any_text_names_is_in_use(game, name, content):
+    game.define("Quest.Done", "Quest.Other")
+    game.write(name, content)
+    game.write("a.png", b"\0Quest.Done")
+    refusal = game("remove", "Quest.Done", status=1)
+    assert (f"{name}:" in refusal, "a.png" in refusal) == (True, False)
+    assert f"{name}:" in game("refs", "Quest")
+    game.write("b.md", "Quest.Other, Quest.Typo")
+    assert game("check", "--unused") == "No problems.\n"
+
+
+def test_a_script_is_rewritten_only_on_request(game):
+    game.define("Quest.Done")
+    game.write("a.ink", text := '{has("Quest.Done"): A Quest well done.}\r\n')
+    assert ("a.ink:1" in game("rename", "Quest", "Job"), game.read("a.ink")) == (True, text)
+    game("rename", "Quest", "Job", "--also", "a.ink")
+    assert game.read("a.ink") == '{has("Job.Done"): A Quest well done.}\r\n'
+
+
+def test_a_broken_query_is_reported_only_if_it_has_a_tag(game):
+    game.define("Quest.Done")
+    game.write("a.csv", "id,requires\n1,Quest.Done & & Quest\n2,lib.so | | x\n3,!Quest.Done")
+    assert [line[:7] for line in game("check", status=1).splitlines()] == ["a.csv:2", "1 probl"]
+
+
+def test_the_comments_of_an_egg_are_no_tags(game):
+    game.define("Enemy.Orc")
+    egg = "<Group> a//b {\n // <Tag> gameplay_tags { Gone }\n<Tag> gameplay_tags { %s // A boss\n"
+    egg += "/* Enemy.Orc } */ } }"
+    game.write("a.egg", egg % "Enemy.Orc")
+    game("check")
+    game("rename", "Enemy", "Foe")
+    assert game.read("a.egg") == egg % "Foe.Orc"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_rewritten"),
+    [
+        ("tags: &name Old.Orc\nnode: *name\n", False),
+        ("node: &names [Old.Orc]\ntags: *names\n", False),
+        ("tags: &names [Old.Orc]\nmore_tags: *names\n", True),
+        ("base: &base {tags: Old.Orc}\nboss: {<<: *base}\n", True),
+        ("tags: >\n  Old.Orc\n", True),
+        ("tags: Beware of the\n  Old.Orc\n  by the gate\n", False),
+        ("tags: &loop [Old.Orc, *loop]\n", True),
+    ],
+)
+def test_yaml_is_rewritten_only_where_every_reading_is_a_tag(game, text, is_rewritten):
+    game.define("Old.Orc")
+    game.write("a.yaml", text)
+    assert ("a.yaml:" in game("rename", "Old", "New")) != is_rewritten
+    assert game.read("a.yaml") == (text.replace("Old", "New") if is_rewritten else text)
+
+
+def test_yaml_that_does_not_parse_is_named(game):
+    game.write("a.yaml", "a: 1\nb: [")
+    assert "a.yaml:2: Not scanned. This is not valid YAML" in game("check", status=1)

@@ -58,7 +58,10 @@ def test_the_frozen_sample_runs_from_its_bake_and_a_bad_tag_stops_the_build(tmp_
     assert RENAMED in played.stdout, played.stderr
     frozen = executable.read_bytes()
     assert b"gameplay_tags.counts" in frozen
-    assert not any(name in frozen for name in (b"openpyxl.cell", b"click.core", b"filelock._api"))
+    assert not any(
+        name in frozen
+        for name in (b"openpyxl.cell", b"click.core", b"filelock._api", b"ruamel.yaml.main")
+    )
 
 
 LEVELS_GAME = """

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from gameplay_tags.abilities.definitions import (
     names_in_description,
@@ -10,9 +10,6 @@ from gameplay_tags.abilities.definitions import (
 )
 from gameplay_tags.errors import QueryError
 from gameplay_tags.queries import parse
-
-if TYPE_CHECKING:
-    pass
 
 Path: TypeAlias = tuple[str | int, ...]
 

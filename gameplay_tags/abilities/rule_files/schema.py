@@ -13,7 +13,6 @@ from gameplay_tags.abilities.definitions import (
     Attribute,
     Aura,
     Cooldown,
-    Definition,
     Effect,
     Field,
     Missile,
@@ -28,6 +27,7 @@ from gameplay_tags.abilities.rule_files.fields import (
     MODIFIER_OPTIONS,
     TUNE_KEYS,
 )
+from gameplay_tags.abilities.rule_files.reader import KINDS
 from gameplay_tags.limits import MAX_STACKS
 
 _Schema = dict[str, Any]
@@ -69,11 +69,11 @@ _KINDS: dict[str, _Schema] = {
     "tag": _ref("tag"),
     "description": _TEXT,
     "ranks": _by_name({"type": "integer", "minimum": 1}),
-    "sheet": _either(_TEXT, _ref("attributes")),
+    "sheet": _either(_ref("attributes_name"), _ref("attributes")),
     "area": _table(dict.fromkeys(AREA_KEYS, _ref("amount"))),
     "missile": _ref("missile"),
     "aura": _ref("aura"),
-    "effect": _TEXT,
+    "effect": _ref("effect_name"),
     "distance": _ref("amount"),
     "seconds": _NUMBER | {"minimum": 0},
     "tunes": _some(_ref("tune")),
@@ -81,19 +81,21 @@ _KINDS: dict[str, _Schema] = {
     "numbers": _by_name(_some(_ref("amount"))),
     "occasion": _either({"enum": list(OCCASIONS)}, _ref("tag")),
     "reactions": _some(_ref("reaction")),
-    "duration": _either(_NUMBER | {"minimum": 0}, {"const": "endless"}, _TEXT, _ref("function")),
+    "duration": _either(
+        _NUMBER | {"minimum": 0}, {"const": "endless"}, _ref("formula"), _ref("function")
+    ),
     "count": {"type": "integer", "minimum": 1, "maximum": MAX_STACKS},
     "flag": {"type": "boolean"},
-    "effects": _some(_TEXT),
-    "abilities": _some(_TEXT),
-    "cooldowns": _some(_either(_TEXT, _ref("cooldown"))),
+    "effects": _some(_ref("effect_name")),
+    "abilities": _some(_ref("ability_name")),
+    "cooldowns": _some(_either(_ref("effect_name"), _ref("cooldown"))),
     "modifiers": _some(_ref("modifier")),
     "costs": _ref("costs"),
     "ranges": _by_name({"type": "array", "items": _NUMBER, "minItems": 2, "maxItems": 2}),
     "level": _either(_NUMBER, _ref("tag"), _TEXT),
     "hook": _TEXT,
     "coroutine": _TEXT,
-    "data": {"type": "object"},
+    "data": _by_name(_ref("data")),
 }
 
 
@@ -115,10 +117,20 @@ def rule_schema(tag_names: Iterable[str]) -> dict[str, Any]:
     definitions = {
         "tag": {"enum": names},
         "key": {"enum": sorted(segments.union(names))},
+        # tombi warns of each key in a table that does not say what else it may have.
+        "data": _either(
+            {"type": ["string", "number", "boolean"]},
+            {"type": "array", "items": _ref("data")},
+            _by_name(_ref("data")),
+        ),
+        **{f"{noun}_name": _TEXT for noun in (*KINDS, "attributes")},
         "function": _table({"hook": _TEXT}, "hook"),
-        "amount": _either(_NUMBER, _TEXT, _ref("function")),
+        "formula": _TEXT,
+        "amount": _either(_NUMBER, _ref("formula"), _ref("function")),
         "condition": _either(
-            _ref("tag"), _TEXT, _table({"required": tags, "blocked": tags, "query": _TEXT})
+            _ref("tag"),
+            _TEXT,
+            _table({"required": tags, "blocked": tags, "query": _ref("formula")}),
         ),
         "modifier": _table(modifier, "attribute")
         | {"oneOf": [{"required": [str(one)]} for one in Operation] + [spends_only]},
@@ -144,12 +156,13 @@ def rule_schema(tag_names: Iterable[str]) -> dict[str, Any]:
 
 def _entry(kind: type[Record]) -> _Schema:
     fields = {name: _field(about) for name, about in field_table(kind).items()}
-    if issubclass(kind, Definition):
-        fields["extends"] = _TEXT | {"description": "Another entry of this kind, which it copies."}
+    for noun in [noun for noun, one in KINDS.items() if one is kind]:
+        about = {"description": "Another entry of this kind, which it copies."}
+        fields["extends"] = about | _either(_ref(f"{noun}_name"))
     return _table(fields)
 
 
 def _field(about: Field) -> _Schema:
     shape = {"enum": list(map(str, about.choices))} if about.choices else _KINDS[about.kind]
-    # Beside a $ref, draft 7 ignores every other key.
-    return {"description": about.summary} | ({"allOf": [shape]} if "$ref" in shape else shape)
+    # Beside a $ref, draft 7 ignores every other key. The usual cure, allOf, hangs taplo.
+    return {"description": about.summary} | (_either(shape) if "$ref" in shape else shape)

@@ -7,7 +7,12 @@ from gameplay_tags.authoring.editing.generated import (
     generate_schema,
 )
 from gameplay_tags.authoring.editing.importing import import_files
-from gameplay_tags.authoring.editing.refactoring import find_uses, remove_tag, rename_tag
+from gameplay_tags.authoring.editing.refactoring import (
+    find_uses,
+    remove_tag,
+    rename_tag,
+    uses_within,
+)
 from gameplay_tags.authoring.editing.resolving import resolve_merge
 from gameplay_tags.authoring.editing.workspace import Workspace
 
@@ -25,4 +30,5 @@ __all__ = [
     "remove_tag",
     "rename_tag",
     "resolve_merge",
+    "uses_within",
 ]

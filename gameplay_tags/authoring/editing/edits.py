@@ -87,6 +87,8 @@ def add_tags(
     description: str = "",
     flags: TagFlags = TagFlags.NONE,
     file: Path | None = None,
+    *,
+    dry_run: bool = False,
 ) -> Workspace:
     """Define some tags: all of them, or none.
 
@@ -96,6 +98,7 @@ def add_tags(
         description: What each of them means.
         flags: The flags of each.
         file: The JSON file to write to. By default, each tag goes beside its relatives.
+        dry_run: Write nothing. The result's ``diff`` shows what would change.
 
     Raises:
         InvalidTagNameError: A name breaks the naming rules.
@@ -104,7 +107,7 @@ def add_tags(
     names = list(dict.fromkeys(map(check_name, [names] if isinstance(names, str) else names)))
     if names and (fault := details_fault(names[0], description, flags)):
         raise AuthoringError(fault)
-    with Workspace._editing(project) as workspace:
+    with Workspace._editing(project, dry_run=dry_run) as workspace:
         snapshot, chosen = workspace.snapshot(), chosen_file(project, file)
         by_file: dict[Path, list[TagDefinition]] = {}
         for name in names:

@@ -10,14 +10,32 @@ from pathlib import Path
 
 from gameplay_tags.authoring.errors import AuthoringError
 
+# Git sets these for an alias or a hook. They hold only for the folder that it ran that in.
+_FOR_ONE_FOLDER = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")
+
+
+class Repositories:
+    """A project's repository, and any others that hold its files, such as submodules."""
+
+    def __init__(self, root: Path) -> None:
+        self._main = Repository(root)
+        self._by_top = {self._main.top: self._main}
+
+    def of(self, path: Path) -> Repository:
+        folders = path.resolve().parents
+        top = next((one for one in folders if (one / ".git").exists()), self._main.top)
+        if top not in self._by_top:
+            self._by_top[top] = Repository(top)
+        return self._by_top[top]
+
 
 class Repository:
     """The git repository that holds a folder."""
 
     def __init__(self, folder: Path) -> None:
-        self._top = folder
-        self._top = Path(os.fsdecode(self._run("rev-parse", "--show-toplevel").rstrip(b"\r\n")))
-        self._top = self._top.resolve()
+        self.top = folder
+        self.top = Path(os.fsdecode(self._run("rev-parse", "--show-toplevel").rstrip(b"\r\n")))
+        self.top = self.top.resolve()
         self.unmerged = self._stages("--unmerged")
         """For each file in conflict, the IDs of its base, our and their version, if it has them."""
 
@@ -27,6 +45,15 @@ class Repository:
         if blobs is None:
             return None
         return [self._run("cat-file", "blob", blob) if blob else None for blob in blobs]
+
+    def other_name(self, path: Path) -> Path | None:
+        """If both sides renamed a file, and this is one of its new names, the other."""
+        stages = self.unmerged.get(path.resolve())
+        if stages is None or stages.count(None) < 2:
+            return None
+        mirrored = [stages[0], stages[2], stages[1]]
+        others = [one for one, its in self.unmerged.items() if its == mirrored != stages]
+        return next(iter(others), None)
 
     def reopen(self, path: Path) -> None:
         """Count a file as in conflict though it was staged, if git still has its versions."""
@@ -41,14 +68,14 @@ class Repository:
     def stage(self, paths: Collection[Path], *, only_tracked: Collection[Path]) -> None:
         """Add files to the index. A generated file that git does not track stays out of it."""
         tracked = {
-            self._top / os.fsdecode(name) for name in self._run("ls-files", "-z").split(b"\0")
+            self.top / os.fsdecode(name) for name in self._run("ls-files", "-z").split(b"\0")
         }
         chosen = [
             path.resolve()
             for path in paths
             if path not in only_tracked or path.resolve() in tracked
         ]
-        if inside := [str(path) for path in chosen if path.is_relative_to(self._top)]:
+        if inside := [str(path) for path in chosen if path.is_relative_to(self.top)]:
             self._run("--literal-pathspecs", "add", "--", *inside)
 
     def _stages(self, option: str) -> dict[Path, list[str | None]]:
@@ -56,14 +83,14 @@ class Repository:
         for entry in filter(None, self._run("ls-files", option, "-z").split(b"\0")):
             details, _, name = os.fsdecode(entry).partition("\t")
             _, blob, stage = details.split()
-            stages.setdefault(self._top / name, [None, None, None])[int(stage) - 1] = blob
+            stages.setdefault(self.top / name, [None, None, None])[int(stage) - 1] = blob
         return stages
 
     def _committed(self, path: Path) -> list[str | None] | None:
         """The IDs of a file's versions in the merge that is under way, or was just committed."""
-        if not self._commits or not path.resolve().is_relative_to(self._top):
+        if not self._commits or not path.resolve().is_relative_to(self.top):
             return None
-        name = path.resolve().relative_to(self._top).as_posix()
+        name = path.resolve().relative_to(self.top).as_posix()
         return [commit and self._id(f"{commit}:{name}") for commit in self._commits]
 
     @cached_property
@@ -87,8 +114,9 @@ class Repository:
             return None
 
     def _run(self, *words: str) -> bytes:
+        kept = {name: value for name, value in os.environ.items() if name not in _FOR_ONE_FOLDER}
         try:
-            done = subprocess.run(["git", *words], cwd=self._top, capture_output=True)
+            done = subprocess.run(["git", *words], cwd=self.top, env=kept, capture_output=True)
         except FileNotFoundError:
             raise AuthoringError("This needs git, which was not found.") from None
         if done.returncode:

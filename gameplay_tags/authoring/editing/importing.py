@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from gameplay_tags.authoring.check import case_clashes, check_uses
+from gameplay_tags.authoring.check import Checker, case_clashes
 from gameplay_tags.authoring.editing.generated import keep_bake_current
 from gameplay_tags.authoring.editing.own_files import (
     TagFile,
@@ -40,7 +40,8 @@ def import_files(project: Project, files: Iterable[Path], into: Path | None = No
         into: The JSON file for the new tags, if not the default one.
 
     Raises:
-        RegistryError: A file cannot be read, or ``check`` would find a new problem afterwards.
+        RegistryError: A file cannot be read, or none has a tag or a redirect, or ``check`` would
+            find a new problem afterwards.
     """
     paths = with_redirect_files(map(Path, files))
     contents = read_sources((str(p), partial(read_bytes, p, str(p), size_limit(p))) for p in paths)
@@ -51,6 +52,8 @@ def import_files(project: Project, files: Iterable[Path], into: Path | None = No
         registry = workspace._registry()
         before = registry.snapshot
         whole = merge_and_repair(contents, {tag.name for tag in before}, before.redirects)
+        if not (whole.definitions or any(file.redirects for file in contents)):
+            raise AuthoringError.of([*whole.notes, Problem("", 0, "Nothing was imported.")])
         # Tried on the registry first, so that a refusal names the imported file and its line.
         registry.add_catalog(Catalog("import", lambda: [*whole.definitions, *whole.redirects]))
         workspace.notes += whole.notes
@@ -96,7 +99,8 @@ def _keep_uses_sound(workspace: Workspace, before: TagSnapshot, paths: list[Path
 
 
 def _problems(snapshot: TagSnapshot, found: Findings) -> list[Problem]:
-    mistakes = [finding.problem for finding in check_uses(snapshot, found)]
+    checker = Checker(snapshot, found.defined_in_code)
+    mistakes = [finding.problem for finding in checker.check_uses(found.uses)]
     return [*found.unscanned, *found.problems, *mistakes]
 
 

@@ -36,14 +36,14 @@ def find_uses(project: Project, name: str, progress: Progress = iter) -> Finding
         UnknownTagError: Neither the sources nor the code know the tag.
     """
     snapshot = project.load().snapshot
-    found = scan_project(project, snapshot.redirects, progress)
     root = snapshot.redirects.get(name, name)
+    found = scan_project(project, snapshot.redirects, progress, None, _names_within(root, snapshot))
     known = {tag.name for tag in found.defined_in_code} | {
         use.name for use in found.uses if use.is_surely_a_tag
     }
     if root not in snapshot and not any(is_within(other, root) for other in known):
         raise snapshot.unknown([name])
-    found.uses = _uses_within(found.uses, root, snapshot)
+    found.uses = uses_within(found.uses, root, snapshot)
     return found
 
 
@@ -64,13 +64,14 @@ def remove_tag(
     """
     with Workspace._editing(project) as workspace:
         before = workspace.snapshot()
-        found = scan_project(project, before.redirects, progress, workspace._read)
+        going = _names_within(name, before) | set(lineage(name))
+        found = scan_project(project, before.redirects, progress, workspace._read, going)
         names, paths = _subtree(workspace, name, found)
         redirects = [old for old, new in before.redirects.items() if new in names]
         obstacles = [
             Problem("", 0, f"It has the child {quote(child)}.") for child in names if child != name
         ]
-        for use in _uses_within(found.uses, name, before):
+        for use in uses_within(found.uses, name, before):
             if not use.ignored:
                 how = "is built at run time, and may mean it" if use.is_built else "is used here"
                 obstacles.append(Problem(use.source, use.line, f"{quote(use.name)} {how}."))
@@ -126,7 +127,8 @@ def rename_tag(
     is_requested = (lambda _: True) if rewrite_all else _at_any_of(project, also)
     with Workspace._editing(project, dry_run=dry_run) as workspace:
         before = workspace.snapshot()
-        found = scan_project(project, before.redirects, progress, workspace._read)
+        moving = _names_within(before.redirects.get(old, old), before) | set(lineage(old))
+        found = scan_project(project, before.redirects, progress, workspace._read, moving)
         if before.redirects.get(old) == new:
             moves = {
                 name: to
@@ -212,9 +214,14 @@ def _subtree(
     return names, files_defining(workspace, snapshot, names)
 
 
-def _uses_within(uses: Iterable[Use], root: str, snapshot: TagSnapshot) -> list[Use]:
+def _names_within(root: str, snapshot: TagSnapshot) -> set[str]:
+    """The present and the former names of a tag and of those below it."""
     names = {tag.name for tag in snapshot if is_within(tag.name, root)}
-    names |= {old for old, new in snapshot.redirects.items() if is_within(new, root)}
+    return names | {old for old, new in snapshot.redirects.items() if is_within(new, root)}
+
+
+def uses_within(uses: Iterable[Use], root: str, snapshot: TagSnapshot) -> list[Use]:
+    names = _names_within(root, snapshot)
     verdicts: dict[str, bool] = {}
 
     def is_a_use(use: Use) -> bool:

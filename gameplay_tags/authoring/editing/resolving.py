@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
 from gameplay_tags.authoring.check import case_clashes
 from gameplay_tags.authoring.editing.generated import keep_bake_current
-from gameplay_tags.authoring.editing.git import Repository
+from gameplay_tags.authoring.editing.git import Repositories, Repository
 from gameplay_tags.authoring.editing.own_files import EMPTY_FILE, TagFile, change_redirects
 from gameplay_tags.authoring.editing.rewriting import rewrite_sure_uses
 from gameplay_tags.authoring.editing.three_way import Entry, Merge, Side, Version, renamed
@@ -46,15 +47,15 @@ def resolve_merge(
     Raises:
         AuthoringError: There are true conflicts, which it lists, or git failed.
     """
-    repository = Repository(project.root)
+    git = Repositories(project.root)
     with Workspace._editing(project) as workspace:
         contents = {
-            path: _three_versions(workspace, repository, path) for path in workspace._own_files
+            path: _three_versions(workspace, git.of(path), path) for path in workspace._own_files
         }
         versions = [_version(workspace, {p: c[n] for p, c in contents.items()}) for n in range(3)]
 
         def committed(side: int) -> Version:
-            files = {path: (repository.versions(path) or c)[side] for path, c in contents.items()}
+            files = {path: (git.of(path).versions(path) or c)[side] for path, c in contents.items()}
             return _version(workspace, files)
 
         merge = Merge(versions[0], versions[1], versions[2], prefer, committed)
@@ -68,7 +69,7 @@ def resolve_merge(
         for path, (base, ours, theirs) in contents.items():
             if path in merge.files:
                 _write_tags(workspace, path, ours or theirs or EMPTY_FILE, merge)
-            elif repository.is_unmerged(path):
+            elif git.of(path).is_unmerged(path):
                 workspace._write(path, _joined_lines(workspace, path, base, ours, theirs, merge))
         _write_redirects(workspace, merge.redirects)
         snapshot = workspace.snapshot()
@@ -77,25 +78,28 @@ def resolve_merge(
         workspace.notes += found.unscanned
         for path in found.constants_modules:
             if _MARKER.search(workspace._read(path, MAX_SCANNED_BYTES)):
-                repository.reopen(path)
+                git.of(path).reopen(path)
         rewrite_sure_uses(workspace, found, snapshot.redirects)
         keep_bake_current(workspace)
-    if repository.unmerged:
-        beside = project.baked.with_name(redirect_file_beside(project.baked.name))
-        generated = [*found.constants_modules, project.baked, beside]
-        generated += [project.schema] if is_generated_schema(project.schema) else []
-        settled = [
-            path
-            for path in (*workspace._own_files, *generated)
-            if path in workspace.changed
-            or (repository.is_unmerged(path) and path not in project.sources)
-        ]
-        repository.stage(settled, only_tracked=generated)
-        if any(path not in settled for path in workspace.changed):
-            workspace._note(
-                "", 0, 'Uses of renamed tags were rewritten. Look, then "git add" them.'
-            )
+    beside = project.baked.with_name(redirect_file_beside(project.baked.name))
+    generated = [*found.constants_modules, project.baked, beside]
+    generated += [project.schema] if is_generated_schema(project.schema) else []
+    _stage(workspace, git, generated)
     return workspace
+
+
+def _stage(workspace: Workspace, git: Repositories, generated: list[Path]) -> None:
+    """In each repository that has a conflict, stage the files that are settled now."""
+    settled: dict[Repository, list[Path]] = defaultdict(list)
+    ours = [*workspace._own_files, *generated]
+    for path in ours:
+        was_unmerged = git.of(path).is_unmerged(path) and path not in workspace.project.sources
+        if git.of(path).unmerged and (was_unmerged or path in workspace.changed):
+            settled[git.of(path)].append(path)
+    for repository, paths in settled.items():
+        repository.stage(paths, only_tracked=generated)
+    if any(path not in ours and (settled or git.of(path).unmerged) for path in workspace.changed):
+        workspace._note("", 0, 'Uses of renamed tags were rewritten. Look, then "git add" them.')
 
 
 def _three_versions(workspace: Workspace, repository: Repository, path: Path) -> list[bytes | None]:
@@ -105,6 +109,15 @@ def _three_versions(workspace: Workspace, repository: Repository, path: Path) ->
         repository.reopen(path)
     elif not repository.is_unmerged(path):
         return [present] * 3
+    if other := repository.other_name(path):
+        label, other_label = map(workspace.project.label, (path, other))
+        if _MARKER.search(present) or other.exists():
+            message = (
+                f"One side gave a file this name, and the other side named it {other_label}. "
+                'Delete one with "git rm". In the other, take out any conflict markers, keeping '
+                'the lines of both sides. Then "git add" it, and run this again.'
+            )
+            raise AuthoringError.at(label, 0, message)
     versions = repository.versions(path)
     if versions is None or any(_MARKER.search(data or b"") for data in versions):
         message = (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -22,8 +21,6 @@ from gameplay_tags.authoring.scanning import (
 )
 from gameplay_tags.authoring.schema import is_generated_schema, render_schema
 from gameplay_tags.errors import quote
-
-_BARE_KEY = re.compile(r"\w+", re.ASCII)
 
 
 def keep_constants_current(workspace: Workspace) -> None:
@@ -85,7 +82,7 @@ def rewrite_uses(
             doubt = "If this is its constant, change it." if use.constant else "It may be no tag."
             _left(workspace, use, use.caveat or doubt)
         elif not use.constant:
-            by_file[use.path].append((use, _spelling(use, new)))
+            by_file[use.path].append((use, use.spelling(new)))
         elif new in constants:
             by_file[use.path].append((use, constants[new]))
     for path, edits in by_file.items():
@@ -108,11 +105,6 @@ def _is_current(use: Use, new: str, constants: Mapping[str, str]) -> bool:
     if use.constant and new in constants:
         return use.constant == constants[new]
     return new == use.name
-
-
-def _spelling(use: Use, name: str) -> str:
-    is_one_word = _BARE_KEY.fullmatch(name) and "." not in use.name
-    return f'"{name}"' if use.bare_key and not is_one_word else name
 
 
 def _rewrite_file(workspace: Workspace, path: Path, edits: list[tuple[Use, str]]) -> None:

@@ -19,7 +19,6 @@ from gameplay_tags.authoring.errors import AuthoringError, StaleEditError
 from gameplay_tags.authoring.project import Project
 from gameplay_tags.authoring.scanning import MAX_SCENE_BYTES, TextFile
 from gameplay_tags.errors import Problem
-from gameplay_tags.formats import read_bytes
 from gameplay_tags.limits import MAX_SOURCE_BYTES
 from gameplay_tags.registry import TagRegistry, TagSnapshot
 
@@ -53,11 +52,15 @@ class Workspace:
         """The files whose contents the edit changes."""
         return [path for path, (old, new) in self._changes.items() if old != new]
 
+    def contents(self, path: Path) -> tuple[bytes | None, bytes]:
+        """The file at a changed ``path`` before the edit, or None if it is new, and after it."""
+        return self._changes[path]
+
     def _read(self, path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes:
         """A file as the edit has left it so far."""
         if path in self._changes:
             return self._changes[path].new
-        data = read_bytes(path, self.project.label(path), limit)
+        data = self.project.read(path, limit)
         digest = hashlib.sha256(data).digest()
         if self._digests.setdefault(path, digest) != digest:
             raise self._conflict(path)
@@ -115,7 +118,7 @@ class Workspace:
         """Write every changed file, or none."""
         changes = {path: self._changes[path] for path in self.changed}
         try:
-            self._check_writable()
+            self.check_writable()
             if changes:
                 replace_files(self.project.root, changes, self._check_unchanged)
         except OSError as error:
@@ -124,7 +127,8 @@ class Workspace:
             message = f"Cannot write here: {error.strerror}. The edit was not made."
             raise AuthoringError.at(self.project.label(where), 0, message) from error
 
-    def _check_writable(self) -> None:
+    def check_writable(self) -> None:
+        """Raise ``AuthoringError`` if a changed file is read-only, or links out of the project."""
         folders = [folder.resolve() for folder in self.project.folders]
         for path in self.changed:
             leads_away = path.is_symlink() and not self.project.holds(path)

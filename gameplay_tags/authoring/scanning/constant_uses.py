@@ -6,11 +6,12 @@ import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from gameplay_tags.authoring.scanning.uses import Certainty, Origin, Use
 from gameplay_tags.authoring.sources import PythonModule
 
+_Origins: TypeAlias = Mapping[str, Mapping[Path, Mapping[str, list[Origin]]]]
 _OWN = Origin("<the file itself>")
 _GENERATED, _UNKNOWN = Origin("<generated>"), Origin("<not scanned>")
 _REBOUND = "The file has a name of its own that is spelt like the constant. Change it by hand."
@@ -88,7 +89,7 @@ class Mentions:
 
 def follow_imports(
     uses: Iterable[Use],
-    files: Mapping[str, list[dict[str, list[Origin]]]],
+    files: _Origins,
     generated: Collection[str],
 ) -> Iterator[Use]:
     """Make sure of each constant that can only come from a generated module.
@@ -107,15 +108,13 @@ def follow_imports(
             yield use
 
 
-def _ends(
-    use: Use, files: Mapping[str, list[dict[str, list[Origin]]]], generated: Collection[str]
-) -> set[Origin]:
+def _ends(use: Use, files: _Origins, generated: Collection[str]) -> set[Origin]:
     ends, pending = set[Origin](), list(use.via)
     for origin in pending:
         if origin.module in generated:
             ends.add(_GENERATED)
-        elif origin.module in files:
-            for origins in files[origin.module]:
+        elif files.get(origin.module):
+            for origins in files[origin.module].values():
                 pending += [one for one in _origins_of(use.constant, origins) if one not in pending]
         elif not origin.is_star:
             ends.add(origin if origin == _OWN else _UNKNOWN)

@@ -1,4 +1,4 @@
-"""Uses of tags in data files: values that are a name, a list of names, or a query. Never prose."""
+"""Uses of tags in data files: values that are a name, a list of names, or a query."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ from gameplay_tags.authoring.scanning.uses import (
 )
 from gameplay_tags.authoring.scanning.values import (
     Value,
+    commented_rows,
     delimited_values,
     ini_values,
     json_values,
@@ -32,6 +33,8 @@ from gameplay_tags.authoring.scanning.values import (
     yaml_values,
 )
 from gameplay_tags.authoring.sources import UNREAL_TAG, is_tag_table, read_sheets
+from gameplay_tags.errors import GameplayTagError, RegistryError
+from gameplay_tags.queries import parse
 
 READERS: dict[str, Callable[[str], Iterator[Value]]] = {
     ".json": json_values,
@@ -48,6 +51,7 @@ TABLES = (".csv", ".tsv")
 # Exactly Unreal's and Unity's tag tables, as may be left in a project after an import.
 _ROW_NAMES = {"name", "rowname", "---", "id"}
 _ENGINE_TABLES = ({"tag", "devcomment"}, {"comment", "flags", "enabled"})
+_MEANT_AS_QUERY = re.compile(r"(?=[^&|!]*+[&|!])[\w.\s&|!()<>=]++")
 _LIST_PUNCTUATION = re.compile(r"""[\[\]"']""")
 
 
@@ -57,8 +61,14 @@ def scan_data(data: bytes, path: Path, source: str) -> Findings:
     if is_table(file, path):
         values, defines = _cells(delimited_values(file.text))
         uses = uses_in_values(file, values, path, source)
-        return Findings([use._replace(optional=True) for use in uses] if defines else uses)
-    return Findings(uses_in_values(file, READERS[path.suffix.lower()](file.text), path, source))
+        uses = [use._replace(optional=True) for use in uses] if defines else uses
+        for row in commented_rows(file.text):
+            uses += mentions(file, row, names_in(row.text), path, source)
+        return Findings(uses)
+    try:
+        return Findings(uses_in_values(file, READERS[path.suffix.lower()](file.text), path, source))
+    except RegistryError as error:
+        return Findings(unscanned=[problem._replace(source=source) for problem in error.problems])
 
 
 def is_table(file: TextFile, path: Path) -> bool:
@@ -93,8 +103,29 @@ def uses_in_values(file: TextFile, values: Iterable[Value], path: Path, source: 
     uses: list[Use] = []
     for value in values:
         if found := _names_of(value):
-            uses += located(file, value, found, path, source)
+            fault = _query_fault(value)
+            for use in located(file, value, found, path, source):
+                uses.append(use._replace(fault=fault) if fault else use)
+        elif "." in value.text:  # It may be prose, or a line of a script.
+            hits = [hit for hit in names_in(value.text) if "." in hit[0]]
+            uses += [use._replace(span=None) for use in mentions(file, value, hits, path, source)]
     return uses
+
+
+def mentions(file: TextFile, value: Value, hits: list[Hit], path: Path, source: str) -> list[Use]:
+    """Names in text that is not understood. They keep a tag in use, but are never a mistake."""
+    found = [(hit, Certainty.POSSIBLE) for hit in hits]
+    return [use._replace(optional=True) for use in located(file, value, found, path, source)]
+
+
+def _query_fault(value: Value) -> str:
+    if not (_MEANT_AS_QUERY.fullmatch(value.text) and certainty_under(value.field)[1]):
+        return ""
+    try:
+        parse(value.text)
+    except GameplayTagError as error:
+        return str(error).partition("\n")[0]
+    return ""
 
 
 def located(

@@ -17,7 +17,7 @@ from xml.parsers import expat
 
 from gameplay_tags.authoring.scanning.data_uses import READERS, is_table
 from gameplay_tags.authoring.scanning.text_file import TextFile, unescaped
-from gameplay_tags.authoring.scanning.values import separator_of, yaml_values
+from gameplay_tags.authoring.scanning.values import separator_of, yaml_documents
 from gameplay_tags.authoring.sources import PythonModule
 from gameplay_tags.errors import RegistryError
 
@@ -80,7 +80,7 @@ def _parts(data: bytes, path: Path) -> Iterator[object]:
         return _tree_parts(list(rows))
     if suffix in READERS:
         return (part for v in READERS[suffix](file.text) for part in (v.text, (v.is_key,)))
-    return iter(re.split(r'([\s{}"<>]+)', file.text))  # An egg file's words.
+    return iter(re.split(r'([\s{}"<>]+)', file.text))  # The words of an egg file, or of any text.
 
 
 def _tree_parts(document: Any) -> Iterator[object]:
@@ -133,11 +133,19 @@ def _xml_parts(data: bytes) -> Iterator[object]:
 
 
 def _yaml_parts(text: str) -> Iterator[object]:
-    """With no parser to hand, what a name can do to YAML: repeat a key, or stop being text."""
-    keys = set()
-    for value in yaml_values(text):
-        is_plain = text[value.span[0]] not in "\"'"
-        yield (value.text,) if is_plain and _YAML_NOT_TEXT.fullmatch(value.text) else value.text
-        if value.is_key:
-            yield ((value.field, value.text) in keys,)
-            keys.add((value.field, value.text))
+    pending, seen = yaml_documents(text), set()
+    for node in pending:
+        if node in seen:  # An alias.
+            continue
+        seen.add(node)
+        if node.id == "scalar":
+            # The game's own parser may follow YAML 1.1, in which "Off" is false.
+            is_text = node.style or not _YAML_NOT_TEXT.fullmatch(node.value)
+            yield node.value if is_text else (node.value,)
+        elif node.id == "sequence":
+            yield "list", len(node.value)
+            pending += node.value
+        else:
+            keys = {key.value if key.id == "scalar" else key for key, _ in node.value}
+            yield "table", len(node.value), len(keys)
+            pending += [part for pair in node.value for part in pair]

@@ -21,6 +21,7 @@ MAX_SCENE_BYTES = 2**30
 # Near misses of the key are matched too, because the game would silently see no tags.
 _ANY_KEY = re.compile(r"((?i:game[-_ ]?play[-_ ]?tags?))")
 _EGG_TAG = re.compile(rf'(?i:<Tag>)\s*"?{_ANY_KEY.pattern}"?\s*\{{([^{{}}]*+)\}}')
+_EGG_COMMENT = re.compile(r'("[^"]*+")|/(?<![^\s{}"]/)(?:/[^\r\n]*+|\*(?s:.*?)(?:\*/|\Z))')
 _BAM_KEY = struct.pack("<H", len(KEY)) + KEY.encode()
 
 
@@ -54,11 +55,13 @@ def _hits(text: str) -> Iterator[Hit]:
 
 
 def _egg_values(file: TextFile, source: str, problems: list[Problem]) -> Iterator[Value]:
-    problems += _repeated_keys(file, source)
-    for entry in _EGG_TAG.finditer(file.text):
+    text = _EGG_COMMENT.sub(lambda found: found[1] or " " * len(found[0]), file.text)
+    problems += _repeated_keys(file, text, source)
+    for entry in _EGG_TAG.finditer(text):
         if entry[1] != KEY:
             problems.append(Problem(source, file.line_at(entry.start()), _misspelt(entry[1])))
-        yield Value(entry[2], entry.span(2), KEY)
+        for name, at in _hits(entry[2]):
+            yield Value(name, (entry.start(2) + at, entry.start(2) + at + len(name)), KEY)
 
 
 def _gltf_values(file: TextFile, source: str, problems: list[Problem]) -> Iterator[Value]:
@@ -79,12 +82,12 @@ def _misspelt(key: str) -> str:
     return f"{quote(key)} is not read. Spell it {KEY}."
 
 
-def _repeated_keys(file: TextFile, source: str) -> Iterator[Problem]:
+def _repeated_keys(file: TextFile, text: str, source: str) -> Iterator[Problem]:
     """Panda3D keeps only the last ``<Tag>`` of a key in a group."""
-    if len(_EGG_TAG.findall(file.text)) < 2:
+    if len(_EGG_TAG.findall(text)) < 2:
         return
     tagged = [False]
-    for token in re.finditer(rf"{_EGG_TAG.pattern}|[{{}}]", file.text):
+    for token in re.finditer(rf"{_EGG_TAG.pattern}|[{{}}]", text):
         if token[0] == "{":
             tagged.append(False)
         elif token[0] == "}":

@@ -31,6 +31,7 @@ _FILE_NAME = re.compile(
     r"(?i).*\.(?:py|json|toml|ya?ml|ini|cfg|prc|txt|md|csv|tsv|xml|xlsx|png|jpe?g|tga|dds|rgba?|ogg|"
     r"wav|mp3|mp4|bam|egg|pz|gltf|glb|obj|fbx|blend|ttf|otf|glsl|vert|frag|bytes|mf|dc|log|sav)"
 )
+_BARE_KEY = re.compile(r"\w+", re.ASCII)
 _PLACEHOLDER = re.compile(r"\$?\{\w*+\}|%(?:\(\w++\))?\d*+[sd]")
 _SEARCH = re.compile(rf"={KEY}=([^/;]*+)")
 _SEARCHED_NAME = re.compile(rf"(\w[\w.]*+)([*?\[{HOLE}])?")
@@ -88,6 +89,8 @@ class Use(NamedTuple):
     """For a constant, the modules that the file may have it from."""
     caveat: str = ""
     """What to say when it is not rewritten, if a redirect will not keep it working."""
+    fault: str = ""
+    """Why the text around it is no query. That is a mistake only if the name is a tag."""
 
     @property
     def is_built(self) -> bool:
@@ -98,6 +101,11 @@ class Use(NamedTuple):
     def is_surely_a_tag(self) -> bool:
         """Whether its place shows that a known name means the tag."""
         return self.certainty >= Certainty.NAMED and not self.ignored
+
+    def spelling(self, name: str) -> str:
+        """What to write in its span, for it to mean another name."""
+        is_one_word = _BARE_KEY.fullmatch(name) and "." not in self.name
+        return f'"{name}"' if self.bare_key and not is_one_word else name
 
     def could_build(self, name: str) -> bool:
         """Whether this use, which is built at run time, could come out as the name."""

@@ -27,6 +27,10 @@ def merge_and_repair(
                 message = f"Skipped {quote(tag.name)}, which is how Unreal writes no tag."
                 whole.notes.append(Problem(tag.source, tag.line, message))
                 continue
+            if file.from_unreal and name_fault(tag.name) and not any(map(str.isalnum, tag.name)):
+                message = f"Skipped {quote(tag.name)}, which has no letter or digit."
+                whole.notes.append(Problem(tag.source, tag.line, message))
+                continue
             if file.from_unreal:
                 tag = tag._replace(name=speller.spell(tag.name, tag.source, tag.line))
             if _is_within_limits(tag.name):

@@ -18,6 +18,7 @@ NumberedRow: TypeAlias = tuple[int, Sequence[object]]
 
 _HEADER_WITHIN = 50
 _MOST_COLUMNS = 16_384
+_WORD = re.compile(r"\w")
 _ROLES = {
     **dict.fromkeys(["tag", "tagname", "gameplaytag"], "tag"),
     "name": "name",
@@ -74,7 +75,8 @@ def read_json_rows(rows: list[object], source: str) -> Contents:
 
 def read_table(rows: Iterable[NumberedRow], source: str) -> Contents | None:
     """The tags in some rows, or None if there is no header among the first of them."""
-    filled = (row for row in rows if any(map(_text, row[1])))
+    # A row of signs alone is decoration, such as Markdown's fence or the rule under its header.
+    filled = (row for row in rows if any(_WORD.search(_text(cell)) for cell in row[1]))
     top = list(islice(filled, _HEADER_WITHIN))
     score, at = _find_header(top)
     if not score:

@@ -20,7 +20,9 @@ _TOKEN = re.compile(
     rf"""(?P<directive>(?>(?:(?!/[/*])[^\n])*)))|'\\?.'|"""
     rf"""(?:L|u8)?(?P<literal>{_LITERAL})|(?P<code>\w++|"[^\n]*+|\S)"""
 )
-_WRAPPERS = {"TEXT", "FName", "FString", "(", ")"}
+_BRACKETS = {"(": 1, "{": 1, ")": -1, "}": -1}
+_WRAPPERS = {"TEXT", "TEXTVIEW", "ANSITEXTVIEW", "FName", "FString", "FStringView", *_BRACKETS}
+_HELPER = re.compile(r"Add\w*Tag")
 _NAME = re.compile(r"\w[\w-]*+(?>(?:\.[\w-]++)*)")
 _MACRO = "UE_DEFINE_GAMEPLAY_TAG"
 _CONDITIONS = {"0": False, "false": False, "1": True, "true": True}
@@ -111,10 +113,11 @@ def _definition_at(tokens: list[_Token], at: int) -> tuple[list[str | None] | No
         arguments, end = _arguments(tokens, start + 1)
         if len(arguments) == 5:
             return arguments[2:], end
-    if word == "AddTag":  # The helper of Epic's Lyra sample: (variable, name, comment).
+    if _HELPER.fullmatch(word):  # As in Epic's Lyra sample: (variable, name, comment or mode).
         arguments, end = _arguments(tokens, at + 1)
-        if len(arguments) == 3 and arguments[0] is None and None not in arguments[1:]:
-            return arguments[1:], end
+        start = next((n for n, text in enumerate(arguments) if text is not None), 0)
+        if start and len(arguments) >= 3:
+            return [text or "" for text in arguments[start:]], end
     return None, at + 1
 
 
@@ -124,8 +127,8 @@ def _arguments(tokens: list[_Token], start: int) -> tuple[list[str | None], int]
     depth, at = 0, start
     for at in range(start, len(tokens)):
         token = tokens[at]
-        depth += {"(": 1, ")": -1}.get(token.text, 0)
-        if depth <= 0 or token.text in (";", "AddTag", "FNativeGameplayTag"):
+        depth += _BRACKETS.get(token.text, 0)
+        if depth <= 0 or token.text in (";", "FNativeGameplayTag") or _HELPER.fullmatch(token.text):
             break
         if token.text == "," and depth == 1:
             arguments.append([])

@@ -22,6 +22,13 @@ def delimited_values(text: str) -> list[Row]:
     return [row for row, _ in _rows(text, separator_of(text)) if row]
 
 
+def commented_rows(text: str) -> Iterator[Value]:
+    """Each comment that has several cells. To a game it may be a row, such as ``#1 orc,Enemy``."""
+    separator = re.escape(separator_of(text))
+    for row in re.finditer(rf"(?<![^\r\n])#[^{separator}\r\n]++{separator}[^\r\n]*+", text):
+        yield Value(row[0], row.span(), "")
+
+
 def separator_of(text: str) -> str:
     """The separator that cuts the most of the first rows into one number of cells."""
 
