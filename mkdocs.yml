@@ -31,6 +31,7 @@ nav:
       - sample-game.md
   - Tools:
       - authoring.md
+      - code-editor.md
       - editor.md
       - teams.md
   - Look up:

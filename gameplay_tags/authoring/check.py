@@ -96,10 +96,22 @@ class _MistakeJudge:
 
     def __init__(self, known: set[str]) -> None:
         self._known = known
-        self._folded = {name.lower() for name in known}
-        self._tails = {name.partition(".")[2] for name in known}
-        self._parents = {name.rpartition(".")[0] for name in known}
-        self._capitalised = not any(name.rpartition(".")[2][0].islower() for name in known)
+
+    @cached_property
+    def _folded(self) -> set[str]:
+        return {name.lower() for name in self._known}
+
+    @cached_property
+    def _tails(self) -> set[str]:
+        return {name.partition(".")[2] for name in self._known}
+
+    @cached_property
+    def _parents(self) -> set[str]:
+        return {name.rpartition(".")[0] for name in self._known}
+
+    @cached_property
+    def _capitalised(self) -> bool:
+        return not any(name.rpartition(".")[2][0].islower() for name in self._known)
 
     def __call__(self, use: Use) -> bool:
         root, _, tail = use.name.partition(".")
@@ -110,10 +122,12 @@ class _MistakeJudge:
             return False
         if use.certainty >= Certainty.LIKELY:
             return root in self._known or tail in self._tails or use.name.lower() in self._folded
+        if root not in self._known:
+            return False
         # Not "Player.update", nor a key or an asset named after a tag, such as "Item.Sword.Icon".
         is_code = self._capitalised and label[0].islower()
         extends_a_leaf = "." in parent and parent in self._known and parent not in self._parents
-        return root in self._known and not is_code and not extends_a_leaf
+        return not is_code and not extends_a_leaf
 
 
 class Checker:
@@ -123,6 +137,7 @@ class Checker:
         self._snapshot = snapshot
         self._in_code = {name for tag in defined_in_code for name in lineage(tag.name)}
         self.known = {tag.name for tag in snapshot} | self._in_code
+        self._is_a_mistake = _MistakeJudge(self.known)
         self._closest: dict[str, str] = {}
 
     def check_uses(self, uses: Iterable[Use]) -> Iterator[Finding]:
@@ -169,10 +184,6 @@ class Checker:
     @cached_property
     def _in_order(self) -> list[str]:
         return sorted(self.known)
-
-    @cached_property
-    def _is_a_mistake(self) -> _MistakeJudge:
-        return _MistakeJudge(self.known)
 
 
 def case_clashes(snapshot: TagSnapshot) -> Iterator[Finding]:

@@ -12,7 +12,8 @@ from gameplay_tags.errors import RegistryError
 from gameplay_tags.formats.text import RESOLVE
 from gameplay_tags.limits import MAX_ATTEMPTS
 
-_STRING_OR_BRACE = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"(\s*+:)?|[{}]')
+# Outside the strings, each colon follows a key.
+_SIGN = re.compile(r'[^"{}:\n]*+(?:"[^"\\]*+(?:\\.[^"\\]*+)*"?[^"{}:\n]*+)*([{}:\n]?)')
 _MOST_OBJECTS = 2 * MAX_ATTEMPTS  # An exported row may hold its tag as an object too.
 
 
@@ -24,7 +25,7 @@ class JsonObject(NamedTuple):
 
 def parse_json(text: str, source: str) -> Any:
     """Parse a document. Objects come back as ``JsonObject``."""
-    lines = _key_lines(text)  # Lazy, so it only ever sees text that the parser has accepted.
+    lines = _key_lines(text)  # Lazy, so it only ever follows text that the parser has accepted.
     objects = count()
 
     def located(pairs: list[tuple[str, Any]]) -> JsonObject:
@@ -63,13 +64,13 @@ def _cause(text: str, error: json.JSONDecodeError) -> str:
 def _key_lines(text: str) -> Iterator[list[int]]:
     """For each object, in the order that they close, the lines of its keys."""
     open_objects: list[list[int]] = []
-    line, counted = 1, 0
-    for match in _STRING_OR_BRACE.finditer(text):
-        if match.lastindex:
-            line += text.count("\n", counted, match.start())
-            counted = match.start()
+    line = 1
+    for sign in _SIGN.findall(text):
+        if sign == "\n":
+            line += 1
+        elif sign == ":":
             open_objects[-1].append(line)
-        elif match[0] == "{":
+        elif sign == "{":
             open_objects.append([])
-        elif match[0] == "}":
+        elif sign == "}":
             yield open_objects.pop()

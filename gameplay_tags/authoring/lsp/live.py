@@ -171,6 +171,7 @@ class LiveProject:
         else:
             self.checker = Checker(self.registry.snapshot, self.scan.defined_in_code())
             self._must_check_all = self._must_check_generated = True
+            self._check([path for path in self.project.texts if path not in self._unscanned])
 
     def _scan(self, path: Path) -> None:
         del self._unscanned[path]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -20,7 +21,7 @@ from gameplay_tags.authoring.scanning import MAX_SCANNED_BYTES, TextFile
 from gameplay_tags.errors import RegistryError
 
 SOURCE = "gameplay-tags"
-_SECONDS_AFTER_A_KEY = 0.03
+_SECONDS_AFTER_A_KEY = 0.015
 """So that the completion which the same key asked for is answered first."""
 _SECONDS_BETWEEN_SURVEYS = 1.0
 _SEVERITIES = dict.fromkeys(["renamed", "stale", "unscanned"], types.DiagnosticSeverity.Warning)
@@ -88,7 +89,9 @@ class Session(LanguageServer):
 
     def diagnostic(self, document: Document, mark: Mark) -> types.Diagnostic:
         (kind, problem, _), use = mark
-        whole_line = document.line_range(problem.line, use.name if use else "")
+        in_message = re.search(r"\(at line (\d+)", problem.message)  # As tomllib puts it.
+        line = problem.line or (int(in_message[1]) if in_message else 1)
+        whole_line = document.line_range(line, use.name if use else "")
         return types.Diagnostic(
             document.range(use.span) if use and use.span else whole_line,
             problem.message,
