@@ -19,7 +19,6 @@ from gameplay_tags.abilities.casts import (
     describe_effect,
     launch,
     longest_granting,
-    new_cast,
     plan_of_ability,
     rank_of,
     ready_now,
@@ -34,7 +33,6 @@ from gameplay_tags.abilities.effects import (
     EffectState,
     Stack,
     apply_effect,
-    new_effect,
 )
 from gameplay_tags.abilities.errors import RuleError, refuse_copy
 from gameplay_tags.abilities.features import (
@@ -229,8 +227,7 @@ class AbilityComponent:
         ``ability``, ``target``, ``point``, ``source``, ``payload`` and ``values`` are as there,
         but with no target, point or values, it does not ask for them.
         """
-        cast = self._new_cast(ability, target, source, payload, values, point)
-        return status_of(cast)
+        return status_of(self._new_cast(ability, target, source, payload, values, point))
 
     def targets_for(self, ability: Ability | str) -> list[AbilityComponent]:
         """Whom an ``ability`` would accept now, within its range and nearest first. For an AI."""
@@ -258,7 +255,7 @@ class AbilityComponent:
         if isinstance(ability, Effect):
             stack = Stack(self, None, read_values(values or {}))
             return with_means(
-                describe_effect, new_effect(target or self, plan_of(ability), (stack,))
+                describe_effect, EffectState(target or self, plan_of(ability), (stack,))
             )
         return with_means(describe_cast, self._new_cast(ability, target, None, None, values))
 
@@ -382,9 +379,7 @@ class AbilityComponent:
         result = apply_effect(self, plan, stack, duration, stacks)
         if not isinstance(result, EffectState):
             return result
-        if result.is_active or result.weak_handle or self._actor.steps.depth:
-            return result.kept_handle or result.handle()
-        return ActiveEffect(result)  # It is over, so nothing else will ask for a handle.
+        return result.kept_handle or result.handle()
 
     def remove_effects(self, tags: TagsLike) -> None:
         """End every effect whose identity or granted tags are at or below any of these."""
@@ -414,7 +409,8 @@ class AbilityComponent:
             target: The target of the abilities that it triggers.
             values: Numbers for their formulas.
         """
-        self._actor.check_is_authority()
+        if self._actor.is_replica:
+            self._actor.check_is_authority()
         steps = self._actor.steps
         event = event_in(self._actor.world, tag, payload, source, target, values)
         if steps.depth:
@@ -515,7 +511,7 @@ class AbilityComponent:
     def _apply(
         self, effect: Effect, stack: Stack, duration: float | None = None
     ) -> EffectState | Refusal:
-        return apply_effect(self, plan_of(effect), stack, duration)
+        return apply_effect(self, effect._plan or plan_of(effect), stack, duration)
 
     def _launch(self, cast: CastState) -> None:
         launch(cast)
@@ -555,7 +551,9 @@ class AbilityComponent:
             self._check_other(target)
         if source is not None:
             self._check_other(source)
-        cast = new_cast(self, self._plan(ability), target, source, payload)
+        given = self._actor.given.get(ability) if type(ability) is str else None
+        cast = CastState(self, (given and given._plan) or self._plan(ability), target)
+        cast.source, cast.payload = source, payload
         if point is not None:
             cast.point = as_point(point)
         if values:
@@ -594,7 +592,7 @@ def event_in(
 ) -> GameplayEvent:
     """The event that a ``send_event`` in this world was given, checked."""
     numbers = read_values(values) if values else NO_VALUES
-    for other in (source, target):
+    for other in (source, target) if source or target else ():
         if isinstance(other, AbilityComponent):
             _check_fork(world, other)
     return GameplayEvent(request(tag), payload, source, target, numbers)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from gameplay_tags.abilities.auras import AuraPlan, AuraState, auras_of
 from gameplay_tags.abilities.definitions import Aura
-from gameplay_tags.abilities.effects import Stack, new_effect
+from gameplay_tags.abilities.effects import EffectState, Stack
 from gameplay_tags.abilities.features import plan_of
 from gameplay_tags.abilities.numbers import read_values
 from gameplay_tags.abilities.space import Places
@@ -40,7 +40,7 @@ def hold_aura(
         raise ArgumentTypeError(f"Expected an Aura, not {type(aura).__name__}.")
     actor, stack = holder._actor, Stack(holder, None, read_values(values or {}))
     stack.point = holder.position if aura.fixed else None
-    record = new_effect(holder, plan_of(aura.effect), (stack,))
+    record = EffectState(holder, plan_of(aura.effect), (stack,))
     state = AuraState(AuraPlan(aura), record, places or actor.world.space.places)
     auras = auras_of(actor.world)
 
@@ -65,6 +65,7 @@ def copy_held_auras(world: World, fork: World) -> None:
         twin = fork.actors.get(state.holder.key)
         if is_copied and twin is not None and not twin.is_closed:
             old = state.active.newest_stack()
-            stack = Stack(twin, None, old.values, point=old.point, reach=old.reach)
-            record = new_effect(twin, state.active.plan, (stack,))
+            stack = Stack(twin, None, old.values)
+            stack.point, stack.reach = old.point, old.reach
+            record = EffectState(twin, state.active.plan, (stack,))
             auras_of(fork).open(AuraState(state.plan, record, None))

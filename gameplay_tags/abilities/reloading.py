@@ -10,7 +10,6 @@ from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.definitions import Attribute, Effect, Record, supersede, values_read_by
 from gameplay_tags.abilities.effects import (
     EffectState,
-    new_effect,
     work_out_amount,
     work_out_duration,
     work_out_period,
@@ -123,7 +122,7 @@ def _renew(active: EffectState) -> None:
     if not effect.duration:
         active.expire()
         return
-    newer = new_effect(active.component, plan_of(effect), active.stacks)
+    newer = EffectState(active.component, plan_of(effect), active.stacks)
     newer.count = active.count
     edited = _renew_numbers(newer, old.effect)
     for stack in active.stacks if edited or effect.tunes != old.effect.tunes else ():

@@ -6,13 +6,16 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from gameplay_tags.abilities.casts.aiming import refusal_of_aim, refusal_of_dead, refusal_of_target
 from gameplay_tags.abilities.casts.figures import (
     can_figure,
     charges_of,
+    constant_numbers,
     figure,
+    folded,
     numbers_for_each_target,
     work_out_numbers,
 )
@@ -69,6 +72,9 @@ class AbilityPlan:
         self.cues = list(ability.cues)
         self.active_cues = list(ability.active_cues)
         self.costs = [(request(name), amount) for name, amount in ability.cost.items()]
+        self.usual_numbers = constant_numbers(ability.numbers)
+        """Its numbers at rank 1 with no tune, unless any must be worked out."""
+        self.usual_costs = [(tag, folded(one, self.usual_numbers or {})) for tag, one in self.costs]
         self.cooldowns = [
             CooldownPlan(
                 plan_of(effect),
@@ -119,7 +125,12 @@ class AbilityPlan:
         for amounts in ability.numbers.values() if effects else ():
             formulas = [one for one in amounts[:1] if isinstance(one, Formula)]
             self.later_formulas += [(one, {*ability.numbers}) for one in formulas]
+        self.later_formulas = [pair for pair in self.later_formulas if _may_lack_inputs(*pair)]
         """Each with the names that need no value from the caller."""
+
+
+def _may_lack_inputs(formula: Formula, supplied: set[str]) -> bool:
+    return any(one.name not in supplied for one in formula.inputs)
 
 
 def _importance(cooldown: CooldownPlan) -> tuple[float, float]:
@@ -163,15 +174,26 @@ def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
         for tag in cooldown.tags:
             if tag in held and held[tag] >= charges_of(cast, cooldown):
                 return Refusal(Reason.COOLDOWN, "On cooldown.", tuple(spent_tags(cast)))
-    if (ability.source or plan.needs_target) and (
-        refusal := _refusal_of_others(cast, is_asking)
-    ) is not None:
+    if ability.source is not None or (cast.source is not None and plan.needs_target):
+        refusal = refusal_of_actor(cast.source or cast.component, ability.source, "source")
+        if refusal is not None:
+            return refusal
+    has_target = cast.target is not None or not is_asking
+    if (
+        plan.needs_target
+        and has_target
+        and (refusal := refusal_of_target(cast, cast.target)) is not None
+    ):
         return refusal
     if plan.is_aimed and (refusal := refusal_of_aim(cast, is_asking)) is not None:
         return refusal
-    if ability.numbers or actor.ranks or Tunes in actor.listings:
+    if actor.ranks or cast.values or plan.usual_numbers is None or Tunes in actor.listings:
         work_out_numbers(cast)
-    if plan.costs and (refusal := _refusal_of_costs(cast, is_asking)) is not None:
+        costs = plan.costs
+    else:
+        cast.values.update(plan.usual_numbers)
+        costs = plan.usual_costs
+    if costs and (refusal := _refusal_of_costs(cast, costs, is_asking)) is not None:
         return refusal
     if ability.can_pay is not None and not actor.is_replica:
         try:
@@ -216,38 +238,38 @@ def spent_tags(cast: CastState) -> list[GameplayTag]:
     ]
 
 
-def _refusal_of_others(cast: CastState, is_asking: bool) -> Refusal | None:
-    plan, ability, source = cast.plan, cast.plan.ability, cast.source or cast.component
-    if ability.source is not None or source._actor.is_closed:
-        refusal = refusal_of_actor(source, ability.source, "source")
-        if refusal is not None:
-            return refusal
-    if plan.needs_target and not (is_asking and cast.target is None):
-        return refusal_of_target(cast, cast.target)
-    return None
-
-
-def _refusal_of_costs(cast: CastState, is_asking: bool) -> Refusal | None:
+def _refusal_of_costs(
+    cast: CastState, amounts: list[tuple[GameplayTag, StoredAmount]], is_asking: bool
+) -> Refusal | None:
     attributes, costs = cast.actor.attributes, {}
-    for tag, amount in cast.plan.costs:
-        if is_asking and not can_figure(cast, amount):
+    for tag, amount in amounts:
+        if isinstance(amount, float) and amount >= 0 and Tunes not in cast.actor.listings:
+            needed = amount
+        elif is_asking and not can_figure(cast, amount):
             continue
-        try:
-            needed = figure(cast, "cost", amount)
-        except (AttributeError, KeyError) as error:
-            if is_asking and _is_for_want_of_arguments(cast, error):
-                continue
-            raise
+        else:
+            try:
+                needed = figure(cast, "cost", amount)
+            except (AttributeError, KeyError) as error:
+                if is_asking and _is_for_want_of_arguments(cast, error):
+                    continue
+                raise
         available = 0.0
-        if tag in attributes.states:
-            (state := attributes.get(tag)).check_is_not_derived()
-            needed = toward_zero(needed) if state.is_whole else needed
-            available, costs[tag] = state.spendable(), needed
-        if needed > 0 and needed > available + slack(needed):
-            message = f"Needs {needed:g} {tag}, but has {available:g}."
-            return Refusal(Reason.COST, message, (tag,), "owner", needed, available)
+        if (state := attributes.states.get(tag)) is not None:
+            if attributes.stale or state.awaits_reading or state.is_derived:
+                attributes.get(tag).check_is_not_derived()
+            costs[tag] = needed = toward_zero(needed) if state.is_whole else needed
+            available = state.spendable()
+        if needed > available and needed > 0 and needed > available + slack(needed):
+            return _refusal_of_cost(tag, needed, available)
     cast.costs = costs
     return None
+
+
+@lru_cache(maxsize=256)  # A bar or an AI asks again and again.
+def _refusal_of_cost(tag: GameplayTag, needed: float, available: float) -> Refusal:
+    message = f"Needs {needed:g} {tag}, but has {available:g}."
+    return Refusal(Reason.COST, message, (tag,), "owner", needed, available)
 
 
 def _is_for_want_of_arguments(cast: CastState, error: Exception) -> bool:

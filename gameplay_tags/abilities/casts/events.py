@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from gameplay_tags.abilities.casts.activation import plan_of_ability, refusal_of
 from gameplay_tags.abilities.casts.cast import Cast
 from gameplay_tags.abilities.casts.lifecycle import CastState
-from gameplay_tags.abilities.features import count_event, every_ability, tick_and_expire
+from gameplay_tags.abilities.effects import EffectState
+from gameplay_tags.abilities.features import (
+    GivesAbilities,
+    count_event,
+    every_ability,
+    tick_and_expire,
+)
 from gameplay_tags.abilities.hits import REACTIONS, react_to_event
 from gameplay_tags.abilities.numbers import NO_VALUES
 from gameplay_tags.abilities.refusals import Refusal
@@ -37,27 +43,36 @@ def deliver_event(
     components: Sequence[AbilityComponent], event: GameplayEvent
 ) -> list[Cast | Refusal]:
     """Listeners hear, reactions fire, clocks tick and run out, and then abilities are triggered."""
-    actors = [component._actor for component in components]
-    counting = [active for actor in actors for active in count_event(actor, event.tag)]
-    for actor in actors:
-        if actor.listeners:
+    counting: list[EffectState] = []
+    for component in components:
+        counting += count_event(component._actor, event.tag)
+    for component in components:
+        if (actor := component._actor).listeners:
             actor.steps.nest(actor.steps.deliver, actor.listeners.calls(event, topic="event"))
-    for actor in actors:
-        if REACTIONS in actor.listings:
+    for component in components:
+        if REACTIONS in (actor := component._actor).listings:
             actor.steps.nest(react_to_event, actor, event)
     if counting:
-        actors[0].steps.nest(tick_and_expire, counting)
-    return [result for component in components for result in _trigger(component, event)]
+        counting[0].actor.steps.nest(tick_and_expire, counting)
+    results: list[Cast | Refusal] = []
+    for component in components:
+        results += _trigger(component, event)
+    return results
 
 
 def _trigger(component: AbilityComponent, event: GameplayEvent) -> list[Cast | Refusal]:
     actor, path = component._actor, event.tag.path
+    casts = []
+    for ability in (
+        every_ability(actor) if GivesAbilities in actor.listings else actor.given.values()
+    ):
+        triggers = (ability._plan or plan_of_ability(ability)).triggers
+        if triggers and not triggers.isdisjoint(path):
+            target, source, payload = event.target, event.source, event.payload
+            casts.append(component._new_cast(ability, target, source, payload, event.values))
+    if not (casts or actor.casts):
+        return []
     # Judged before the waiting casts go on, or the event that ends one would start it again.
-    casts = [
-        component._new_cast(ability, event.target, event.source, event.payload, event.values)
-        for ability in every_ability(actor)
-        if not plan_of_ability(ability).triggers.isdisjoint(path)
-    ]
     ready = [cast if cast.must_wait() else ready_now([cast])[0] for cast in casts]
     for waiting in [cast.waiting_for for cast in actor.casts.values()]:
         if waiting is not None and waiting[0] in path:

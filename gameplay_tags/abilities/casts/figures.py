@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from gameplay_tags.abilities.definitions import (
@@ -13,6 +14,7 @@ from gameplay_tags.abilities.definitions import (
     toward_zero,
     values_read_by,
 )
+from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.features import Tunes, tuned
 from gameplay_tags.abilities.numbers import at_rank, evaluate, has_inputs
 from gameplay_tags.abilities.world import Actor
@@ -41,6 +43,23 @@ def numbers_for_each_target(numbers: StoredNumbers) -> set[str]:
 
     direct = {name for name, amounts in numbers.items() if any(map(may_read_target, amounts))}
     return direct | following(numbers, direct)
+
+
+def constant_numbers(numbers: StoredNumbers) -> dict[str, float] | None:
+    """Their first amounts, if those are all plain numbers."""
+    first = {name: some[0] for name, some in numbers.items() if isinstance(some[0], float)}
+    return first if len(first) == len(numbers) else None
+
+
+def folded(amount: StoredAmount, numbers: Mapping[str, float]) -> StoredAmount:
+    """The result of a formula that reads nothing but these numbers. Any other stays as it is."""
+    if isinstance(amount, Formula) and not amount.rolls_dice:
+        known = [
+            numbers[o.name] for o in amount.inputs if o.whose == "values" and o.name in numbers
+        ]
+        with suppress(RuleError):  # Each cast will report it.
+            return amount.evaluate(known) if len(known) == len(amount.inputs) else amount
+    return amount
 
 
 def rank_of(actor: Actor, plan: AbilityPlan) -> float:

@@ -40,7 +40,6 @@ from gameplay_tags.abilities.effects import (
     EffectState,
     Stack,
     apply_effect,
-    new_effect,
     start_effect,
     work_out_rest,
 )
@@ -66,7 +65,7 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@dataclass(init=False, slots=True, eq=False, repr=False)
 class CastState(Running):
     """One use of an ability. Games see it as a ``Cast``."""
 
@@ -91,6 +90,20 @@ class CastState(Running):
     """The event that its coroutine awaits, or None for a release, and the wait."""
     weak_handle: ref[Cast] | None = None
     kept_handle: Cast | None = None
+
+    def __init__(
+        self, component: AbilityComponent, plan: AbilityPlan, target: AbilityComponent | None = None
+    ) -> None:
+        """It is not yet on the actor."""
+        Running.__init__(self, component)
+        self.plan = plan
+        self.target = target
+        self.source = self.point = self.payload = self.started = None
+        self.values = {}
+        self.channel_time, self.final_age = 0.0, 0
+        self.executed = self.is_released = self.was_cancelled = self.is_executing = False
+        self.interrupted_by = self.victims = ()
+        self.costs = self.runner = self.waiting_for = self.weak_handle = self.kept_handle = None
 
     def layout(self) -> Layout:
         return CAST
@@ -125,7 +138,7 @@ class CastState(Running):
                 self.channel_time = figure(self, "", ability.channel_time)
             if not plan.period:
                 self.work_out_period()
-        cooldowns = list(map(self._cooldown, plan.first_cooldowns))
+        cooldowns = [*map(self._cooldown, plan.first_cooldowns)] if plan.first_cooldowns else []
         if plan.has_late_cooldowns:
             actor.world.dice.with_means(check_late_cooldowns, self)
         if actor.refuses_all:  # One of the game's functions has just ended the actor.
@@ -231,7 +244,8 @@ class CastState(Running):
             unlist_with_target(self)
         if self.followed:
             self.unfollow()
-        self.release_tags()
+        if self.grant is not None:
+            self.release_tags()
         if (runner := self.runner) is not None:
             self.runner = None
             actor.world.coroutines -= 1
@@ -327,7 +341,7 @@ class CastState(Running):
     def _cooldown(self, cooldown: CooldownPlan) -> EffectState:
         plan, values = cooldown.plan, self.values.copy() if self.values else NO_VALUES
         stack = Stack(self.component, None, values, self.plan.ability)
-        active = new_effect(self.component, plan, (stack,))
+        active = EffectState(self.component, plan, (stack,))
         active.duration = figure(self, "cooldown", plan.effect.duration)
         if plan.is_worked_out and type(plan.effect) is not Cooldown:
             work_out_rest(active, stack)
@@ -346,8 +360,9 @@ class CastState(Running):
         self.started = actor.clock.now
         self.join()
         for tag, cost in self.costs.items() if self.costs else ():
-            state = actor.attributes.get(tag)
-            actor.attributes.set_base(state, state.moved(-cost), None)
+            if cost:
+                state = actor.attributes.get(tag)
+                actor.attributes.set_base(state, state.moved(-cost), None)
         if ability.pay is not None:
             self._call(ability.pay)
         for place, cooldown in enumerate(cooldowns):
@@ -365,7 +380,8 @@ class CastState(Running):
             follow_actors(self, is_due)
         if plan.owned.exact and actor.steps.rules:
             actor.react_now()
-        self._start_phase(self.duration, NEVER)
+        if self.duration:
+            self._start_phase(self.duration, NEVER)
         if ability.on_start is not None or not self.duration:
             actor.steps.nest(self._go_on)
 
@@ -419,7 +435,7 @@ class CastState(Running):
             self._hit_victims(ability.target_effects)
         for cue in self._cues(plan.cues) if plan.cues else ():
             actor.burst(cue)
-        if REACTIONS in actor.listings and not self._is_owner_gone():
+        if "cast" in actor.listings.get(REACTIONS, ()) and not self._is_owner_gone():
             react_to(actor, "cast", self.target, plan.identity, None, self)
 
     def _hit_victims(self, effects: Iterable[Effect]) -> None:
@@ -474,17 +490,3 @@ class CastState(Running):
 
 
 CAST: Final = Layout(CastState)
-
-
-def new_cast(
-    component: AbilityComponent,
-    plan: AbilityPlan,
-    target: AbilityComponent | None = None,
-    source: AbilityComponent | None = None,
-    payload: object = None,
-) -> CastState:
-    """A record that is not yet on the actor."""
-    cast = CastState()
-    cast.component, cast.actor = component, component._actor  # type: ignore[misc]
-    cast.plan, cast.target, cast.source, cast.payload = plan, target, source, payload
-    return cast

@@ -35,7 +35,7 @@ _STEP: Final = TICKS_A_SECOND // 60
 _ORIGIN: Final = (0.0, 0.0, 0.0)
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@dataclass(init=False, slots=True, eq=False, repr=False)
 class MissileState(CastState):
     """It flies to its ``point``. With a ``target``, that point follows the target."""
 
@@ -47,6 +47,12 @@ class MissileState(CastState):
     """Below 0 if nothing on its way stops it."""
     pierce: int = kept(kinds.COUNT, 0, is_sent=False)
     passed: tuple[AbilityComponent, ...] = kept(kinds.ACTORS, (), is_sent=False)
+
+    def __init__(self, component: AbilityComponent, plan: AbilityPlan) -> None:
+        CastState.__init__(self, component, plan)
+        self.place = self.moved_at = None
+        self.speed, self.radius, self.pierce = 0.0, -1.0, 0
+        self.passed = ()
 
     def layout(self) -> Layout:
         return MISSILE
@@ -168,19 +174,11 @@ class MissileState(CastState):
 MISSILE: Final = Layout(MissileState)
 
 
-def new_missile(component: AbilityComponent, plan: AbilityPlan) -> MissileState:
-    """A record that is not yet on the actor."""
-    missile = MissileState()
-    missile.component, missile.actor = component, component._actor  # type: ignore[misc]
-    missile.plan = plan
-    return missile
-
-
 def launch(cast: CastState) -> None:
     kind, actor = cast.plan.ability.missile, cast.actor
     if kind is None or actor.refuses_all:
         return
-    missile = new_missile(cast.component, cast.plan)
+    missile = MissileState(cast.component, cast.plan)
     missile.source, missile.payload, missile.values = cast.source, cast.payload, dict(cast.values)
     missile.place, missile.point = position_of(cast, cast.component, "owner"), aim_of(cast)
     if not (speed := figure(cast, "", kind.speed)):

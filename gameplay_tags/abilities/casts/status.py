@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Final
 
 from gameplay_tags.abilities.casts.activation import refusal_of, spent_tags
 from gameplay_tags.abilities.casts.figures import can_figure, charges_of, figure, work_out_numbers
@@ -38,17 +39,29 @@ class Status:
         return "Ready." if self.refusal is None else str(self.refusal)
 
 
+_READY: Final = Status(None)
+
+
 def status_of(cast: CastState) -> Status:
-    return cast.actor.world.dice.with_means(_status_of, cast)
+    dice = cast.actor.world.dice
+    gave_means, dice.gives_means = dice.gives_means, True
+    try:
+        return _status_of(cast)
+    finally:
+        dice.gives_means = gave_means
 
 
 def _status_of(cast: CastState) -> Status:
     actor, plan, refusal = cast.actor, cast.plan, refusal_of(cast, is_asking=True)
     if (main := plan.main_cooldown) is None:
-        return Status(refusal)
+        return _READY if refusal is None else Status(refusal)
     held, most = actor.tags.total_counts, charges_of(cast, main)
-    charges = max(0, most - max([held.get(tag, 0) for tag in main.tags]))
-    if (longest := longest_granting(actor, spent_tags(cast) or main.tags)) is not None:
+    charges = most
+    for tag in main.tags:
+        if tag in held:
+            charges = max(0, min(charges, most - held[tag]))
+    is_cooling = charges < most or len(plan.cooldowns) > 1
+    if is_cooling and (longest := longest_granting(actor, spent_tags(cast) or main.tags)):
         left = longest.seconds_left()
         return Status(refusal, left, max(left, longest.duration), charges, most)
     seconds = main.plan.effect.duration

@@ -55,7 +55,7 @@ class Formula:
         RuleError: The text is no formula, or is past the limits of length or depth.
     """
 
-    __slots__ = ("_own", "_root", "inputs", "rolls_dice", "text")
+    __slots__ = ("_lone_value", "_own", "_root", "inputs", "rolls_dice", "text")
 
     def __init__(self, text: str, *, own: bool = False) -> None:
         parser = _Parser(text, own)
@@ -65,6 +65,10 @@ class Formula:
         """Whether it has ``random`` or ``dice``."""
         self.inputs = tuple(parser.inputs)
         """Each name that it reads, in order."""
+        name = text.strip().removeprefix("-")
+        is_lone = [one[:2] for one in self.inputs] == [("values", name)]
+        self._lone_value = (name, -1.0 if "-" in text else 1.0) if is_lone else None
+        """The name and the sign, if it is just a value, as most are: ``-damage``."""
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -32,4 +32,6 @@ def tidy(number: float, scale: float = 0.0) -> float:
 
 
 def toward_zero(number: float) -> float:
+    if number.is_integer():
+        return number + 0.0  # Never -0.0.
     return float(math.trunc(tidy(number))) if math.isfinite(number) else number

@@ -25,9 +25,9 @@ from gameplay_tags.abilities.effects.lifecycle import (
     EffectState,
     ReactionState,
     WhyEnded,
-    new_effect,
 )
 from gameplay_tags.abilities.effects.stacks import (
+    STACK,
     Adjustment,
     Stack,
     parts_of,

@@ -19,7 +19,7 @@ from gameplay_tags.abilities.effects.feature import (
     Term,
     oldest_guards,
 )
-from gameplay_tags.abilities.effects.lifecycle import EffectState, new_effect
+from gameplay_tags.abilities.effects.lifecycle import EffectState
 from gameplay_tags.abilities.effects.stacks import Stack, join_stack, parts_without_replaced
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.numbers import evaluate, period_from
@@ -43,7 +43,7 @@ def apply_effect(
     if actor.refuses_all or actor.is_replica:
         actor.check_is_authority()
         return ENDED
-    active, steps = new_effect(component, plan, (stack,)), actor.steps
+    active, steps = EffectState(component, plan, (stack,)), actor.steps
     for refusal_of in plan.refusal:
         if (refusal := refusal_of(active)) is not None:
             return refusal
@@ -68,7 +68,7 @@ def apply_effect(
     if actor.refuses_all:
         return ENDED
     if plan.is_only_a_hit:
-        if not plan.apply_quietly(active, stack):
+        if actor.minds_hits or not plan.apply_quietly(active, stack):
             steps.run(plan.applied[0], active, stack)
         return active
     return steps.run(start_effect, active)
@@ -158,13 +158,16 @@ def work_out_period(active: EffectState) -> None:
 
 
 def work_out_amounts(active: EffectState, stack: Stack) -> None:
-    stack.amounts = tuple([work_out_amount(active, stack, term) for term in active.plan.own_terms])
+    amounts: tuple[float | None, ...] = ()
+    for term in active.plan.own_terms:
+        amounts += (work_out_amount(active, stack, term),)
+    stack.amounts = amounts
 
 
 def work_out_amount(active: EffectState, stack: Stack, term: Term) -> float | None:
     """It may fail only for an attribute that the holder has, so that a fireball can hit a crate."""
-    amount, attributes = term.modifier.amount, active.actor.attributes
-    is_needed = term.field == "outgoing" or term.tag in attributes.states
+    amount = term.modifier.amount
+    is_needed = term.tag in active.actor.attributes.states or term.field == "outgoing"
     if not is_needed and not isinstance(amount, (float, Formula)):
         return None
     source = stack.source or (active.component if term.field in ADJUSTING else None)

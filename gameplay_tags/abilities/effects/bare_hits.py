@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from gameplay_tags.abilities.effects.active_effect import ActiveEffect
 from gameplay_tags.abilities.effects.feature import EffectPlan
-from gameplay_tags.abilities.effects.lifecycle import EffectState, new_effect
+from gameplay_tags.abilities.effects.lifecycle import EffectState
 from gameplay_tags.abilities.effects.stacks import Stack
 
 if TYPE_CHECKING:
@@ -30,6 +30,6 @@ class BareHit(ActiveEffect):
     @cached_property
     def _state(self) -> EffectState:  # type: ignore[override]
         component, plan, source, payload, moved = self._parts
-        state = new_effect(component, plan, (Stack(source, payload),))
+        state = EffectState(component, plan, (Stack(source, payload),))
         state.dealt = (moved,)
         return state

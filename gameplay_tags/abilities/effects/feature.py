@@ -27,8 +27,9 @@ from gameplay_tags.abilities.world import (
     period_of,
     to_ticks,
 )
+from gameplay_tags.containers import FrozenTagContainer
 from gameplay_tags.limits import MAX_STACKS
-from gameplay_tags.tag import request, request_all
+from gameplay_tags.tag import GameplayTag, request, request_all
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.casts import AbilityPlan
@@ -42,7 +43,18 @@ class Term:
     """One modifier of a definition, and where each stack has its amount."""
 
     __slots__ = (
-        *("field", "fixed", "is_per_hit", "marks", "modifier", "number", "operation", "part"),
+        *(
+            "against",
+            "field",
+            "fixed",
+            "has_conditions",
+            "is_per_hit",
+            "marks",
+            "modifier",
+            "number",
+            "operation",
+            "part",
+        ),
         *("place", "spends", "tag"),
     )
 
@@ -51,6 +63,10 @@ class Term:
         self.operation = modifier.operation.value
         self.spends = None if modifier.spends is None else request(modifier.spends)
         self.marks = tuple(request_all(modifier.marks))
+        self.against = modifier.against
+        conditions = modifier.when, modifier.versus, modifier.chance
+        self.has_conditions = any(one is not None for one in conditions)
+        """Whether more than its ``against`` decides if it counts."""
         self.number = number
         """Its place among all the modifiers of its definition."""
         self.fixed: float | None = None
@@ -166,6 +182,8 @@ class EffectPlan:
         )
         """Whether its stacks need their cast's point."""
         self.identity = effect.tags.snapshot()
+        self.hit_tags: dict[tuple[GameplayTag, ...], FrozenTagContainer] = {(): self.identity}
+        """Its identity, together with that of each ability which has applied it."""
         self.labels = self.identity | effect.grants
         """The identity and granted tags, by which immunity and removal match it."""
         self.terms: list[Term] = []
@@ -224,8 +242,10 @@ def _leave_guard(moment: str, feature: Feature, active: EffectState) -> None:
 
 def oldest_guards(actor: Actor, moment: str) -> list[tuple[Feature, Running]]:
     """Each feature that may refuse something, with the oldest effect or cast that has it."""
-    guards = [(feature, next(iter(own))) for feature, own in actor.listings[moment].items()]
-    return sorted(guards, key=lambda guard: guard[1].id)
+    guards: list[tuple[Feature, Running]] = []
+    for feature, own in actor.listings[moment].items():
+        guards.append((feature, next(iter(own))))
+    return sorted(guards, key=lambda guard: guard[1].id) if len(guards) > 1 else guards
 
 
 def lone_add(terms: list[Term]) -> Term | None:

@@ -35,7 +35,7 @@ class ReactionState:
     """Whether the holder matched ``becomes`` when it last looked."""
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@dataclass(init=False, slots=True, eq=False, repr=False)
 class EffectState(Running):
     """An effect on an actor, with all of its stacks. Games see it as an ``ActiveEffect``."""
 
@@ -64,6 +64,19 @@ class EffectState(Running):
     weak_handle: ref[ActiveEffect] | None = None
     kept_handle: ActiveEffect | None = None
     """Only while it is active, so that an effect which has ended is freed at once."""
+
+    def __init__(
+        self, component: AbilityComponent, plan: EffectPlan, stacks: tuple[Stack, ...] = ()
+    ) -> None:
+        """It is not yet on the actor."""
+        Running.__init__(self, component)
+        self.plan = plan
+        self.stacks = stacks
+        self.is_on = self.has_own_duration = False
+        self.dealt = self.reactions = self.parts = ()
+        self.count, self.promised = 1, 0
+        self.why_ended = self.shown_at = self.shown_hit = self.token = None
+        self.weak_handle = self.kept_handle = None
 
     def layout(self) -> Layout:
         return EFFECT
@@ -259,13 +272,3 @@ class EffectState(Running):
 
 
 EFFECT: Final = Layout(EffectState)
-
-
-def new_effect(
-    component: AbilityComponent, plan: EffectPlan, stacks: tuple[Stack, ...] = ()
-) -> EffectState:
-    """A record that is not yet on the actor."""
-    active = EffectState()
-    active.component, active.actor = component, component._actor  # type: ignore[misc]
-    active.plan, active.stacks = plan, stacks
-    return active

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
 
 from gameplay_tags.abilities.definitions import Ability, Operation, Refresh
 from gameplay_tags.abilities.numbers import NO_VALUES, Part, part_of, total_of
-from gameplay_tags.abilities.records import kept, kinds
+from gameplay_tags.abilities.records import Layout, kept, kinds
 from gameplay_tags.abilities.world import NEVER, after
 from gameplay_tags.space import Point
 from gameplay_tags.tag import GameplayTag
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.effects.lifecycle import EffectState
 
 
-@dataclass(slots=True, repr=False)
+@dataclass(init=False, slots=True, repr=False)
 class Adjustment:
     """What one modifier in ``outgoing`` or ``incoming`` does to a hit, with all of its stacks."""
 
@@ -33,8 +33,21 @@ class Adjustment:
     attribute: tuple[GameplayTag, ...] = kept(kinds.TAGS, ())
     """And the attribute of that, in case a patch has put another change in its place."""
 
+    def __init__(
+        self,
+        cause: str = "",
+        operation: str = "",
+        amount: float = 0.0,
+        marks: tuple[GameplayTag, ...] = (),
+    ) -> None:
+        self.cause = cause
+        self.operation = operation
+        self.amount = amount
+        self.marks = marks
+        self.change, self.attribute = 0, ()
 
-@dataclass(slots=True, eq=False, repr=False)
+
+@dataclass(init=False, slots=True, eq=False, repr=False)
 class Stack:
     """One application of an effect, or several in a row that are alike."""
 
@@ -63,6 +76,27 @@ class Stack:
     """For a fixed aura or an instant effect's cues, where its cast was aimed."""
     reach: float = kept(kinds.NUMBER, -1.0)
     """The ``within`` of its aura, if that had to be worked out."""
+
+    def __init__(
+        self,
+        source: AbilityComponent | None = None,
+        payload: object = None,
+        values: Mapping[str, float] = NO_VALUES,
+        ability: Ability | None = None,
+        ability_tags: tuple[GameplayTag, ...] = (),
+    ) -> None:
+        self.source = source
+        self.payload = payload
+        self.values = values
+        self.ability = ability
+        self.ability_tags = ability_tags
+        self.outgoing = self.amounts = self.tuned = ()
+        self.count, self.reach = 1, -1.0
+        self.spare = self.applied_as = self.cast_id = 0
+        self.is_from_aura, self.point = False, None
+
+
+STACK: Final = Layout(Stack)
 
 
 def join_stack(active: EffectState, newer: EffectState) -> bool:

@@ -2,6 +2,7 @@
 
 from gameplay_tags.abilities.features.abilities import (
     Blocks,
+    GivesAbilities,
     cancel_casts,
     cancel_if_taken,
     every_ability,

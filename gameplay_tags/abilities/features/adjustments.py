@@ -17,9 +17,11 @@ class Adjustments(Feature):
             if term.field in ADJUSTING:
                 side = SHIELDS if term.modifier.operation is Operation.ABSORB else term.field
                 self.terms.setdefault((side, term.tag), []).append(term)
+        self.has_marks = any(term.marks for term in plan.terms)
 
     def switched_on(self, active: EffectState) -> None:
         active.actor.minds_hits = True
+        active.actor.has_marks |= self.has_marks
         for (side, tag), terms in self.terms.items():
             active.actor.listing(side).enter_by_age(tag, active, terms)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Final
 
 from gameplay_tags.abilities.definitions import Effect, Operation, tidy, toward_zero
 from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, Stack, Term, lone_add
@@ -10,7 +11,8 @@ from gameplay_tags.abilities.hits import react_to_death, remember_outgoing, stri
 from gameplay_tags.abilities.numbers import AttributeState, Parts, finite, part_of, total_of
 from gameplay_tags.abilities.world import NEVER
 
-_ADD = Operation.ADD
+_ADD: Final = Operation.ADD
+_OVERRIDE: Final = Operation.OVERRIDE
 
 
 class Changes(Feature):
@@ -39,7 +41,8 @@ class Changes(Feature):
 
     def ticked(self, active: EffectState) -> None:
         muted_up_to, counted = active.actor.muted_up_to, active.actor.world.counted
-        if len(active.stacks) == 1 and muted_up_to < 0 and not counted:
+        is_one = len(active.stacks) == 1 and muted_up_to < 0
+        if is_one and (not counted or active.stacks[0].applied_as <= counted.get(active, NEVER)):
             if not self.make_quietly(active, active.stacks[0]):
                 active.dealt = self._make(active, active.stacks)
             return
@@ -107,7 +110,10 @@ class Changes(Feature):
     def _in_order(self, active: EffectState, stack: Stack) -> list[tuple[int, Term]]:
         """A move toward a bound waits for the changes that may move it. One away goes first."""
         states = active.actor.attributes.states
-        if not any(term.tag in states and states[term.tag].dependents for term in self.terms):
+        for term in self.terms:
+            if term.tag in states and states[term.tag].dependents:
+                break
+        else:
             return self.as_written
 
         def turn(pair: tuple[int, Term]) -> int:
@@ -140,12 +146,15 @@ def _rewrite(
 ) -> float:
     """A change that is no hit. Of these, only an override reaches the dead."""
     attributes, operation = active.actor.attributes, term.modifier.operation
-    if state.fatal and attributes.is_dead_by(state) and operation is not Operation.OVERRIDE:
+    if state.fatal and attributes.is_dead_by(state) and operation is not _OVERRIDE:
         return 0.0
     total, old, was_dead = None, state.base, state.is_dead
     for stack in stacks:
         total = total_of(operation, total, term.amount_in(stack) or 0.0, stack.count)
-    attributes.put_base(state, Parts([part_of(term.modifier, total or 0.0)]).combine(old), active)
+    base = total or 0.0
+    if operation is not _OVERRIDE:
+        base = Parts([part_of(term.modifier, base)]).combine(old)
+    attributes.put_base(state, base, active)
     moved = tidy(state.base - old, abs(old))
     if state.is_dead != was_dead:
         attributes.has_new_death = False

@@ -29,23 +29,22 @@ def count_event(actor: Actor, event: GameplayTag) -> list[EffectState]:
     """Move the clocks that count it. This is first, so what it then applies does not count it."""
     if EventClock not in actor.listings:
         return []
-    listing = actor.listings[EventClock]
-    counting = [
-        active
-        for tag in event.path
-        for active in listing.get(tag, ())
-        if active.is_on or not active.plan.effect.pause_when_off
-    ]
+    listing, counting = actor.listings[EventClock], list[EffectState]()
+    for tag in event.path:
+        for active in listing.get(tag, ()):
+            if active.is_on or not active.plan.effect.pause_when_off:
+                counting.append(active)
     for active in counting:
         active.paused_at = active.own_time() + TICKS_A_SECOND
         actor.world.counted[active] = actor.last_id
-        active.announce_change()
-    return sorted(counting, key=by_id)
+        if actor.listeners:
+            active.announce_change()
+    return sorted(counting, key=by_id) if len(counting) > 1 else counting
 
 
 def tick_and_expire(counting: Sequence[EffectState]) -> None:
     for active in counting:
-        while active.is_active and active.next_tick <= min(active.own_time(), active.ends):
+        while active.is_active and active.ends >= active.next_tick <= active.own_time():
             active.tick()
         active.actor.world.counted.pop(active, None)
     for active in counting:

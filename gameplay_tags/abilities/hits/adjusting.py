@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Final
 
 from gameplay_tags.abilities.definitions import (
     Formula,
+    Modifier,
     Operation,
     StoredAmount,
     tidy,
     toward_zero,
 )
-from gameplay_tags.abilities.effects import Adjustment, EffectState, Stack, Term, total_of_stacks
+from gameplay_tags.abilities.effects import (
+    STACK,
+    Adjustment,
+    EffectState,
+    Stack,
+    Term,
+    total_of_stacks,
+)
 from gameplay_tags.abilities.hits.hit import Hit
 from gameplay_tags.abilities.numbers import evaluate, finite, percent_factor, total_of
 from gameplay_tags.abilities.world import Actor
@@ -58,13 +65,14 @@ def adjusted(amount: float, adjustments: Iterable[Adjustment]) -> float:
             size = one.amount
     if size is not None:
         return math.copysign(size, amount) if amount and size else 0.0
-    if total != amount:
+    if not total.is_integer() and total != amount:
         total = tidy(finite(total), abs(amount))
     if not amount or (total < 0) != (amount < 0):
         return 0.0
     if percents:
         total = finite(total * percent_factor(percents))
-    return tidy(finite(total * factor)) + 0.0
+    total *= factor
+    return (total if total.is_integer() else tidy(finite(total))) + 0.0
 
 
 def adjustments_of(
@@ -74,19 +82,11 @@ def adjustments_of(
     listed = holder.listings[side].get(hit.attribute)
     if not listed:
         return []
-    every = [(active, term) for active, terms in listed.items() for term in terms]
-    chosen = []
-    # Marks come first, so that any other adjustment can ask for them, even another that marks.
-    marking = [pair for pair in every if pair[1].marks]
-    while (
-        pair := next((one for one in marking if _concerns(one[1], hit)), None) if marking else None
-    ):
-        marking.remove(pair)
-        if _counts(pair[0], pair[1], hit, other):
-            chosen.append(pair)
-    for active, term in every:
-        if not term.marks and _counts(active, term, hit, other):
-            chosen.append((active, term))
+    chosen = _choose_marking(listed, hit, other) if holder.has_marks else []
+    for active, terms in listed.items():
+        for term in terms:
+            if not term.marks and _counts(active, term, hit, other):
+                chosen.append((active, term))
     if len(chosen) > 1:
         chosen.sort(key=_place_in_sum)
     start = hit.amount
@@ -109,6 +109,21 @@ def adjustments_of(
     return found
 
 
+def _choose_marking(
+    listed: dict[EffectState, list[Term]], hit: Hit, other: AbilityComponent | None
+) -> list[tuple[EffectState, Term]]:
+    """Marks come first, so that any other adjustment can ask for them, even another that marks."""
+    waiting = [(active, term) for active, terms in listed.items() for term in terms if term.marks]
+    chosen = []
+    while (
+        pair := next((one for one in waiting if _concerns(one[1], hit)), None) if waiting else None
+    ):
+        waiting.remove(pair)
+        if _counts(pair[0], pair[1], hit, other):
+            chosen.append(pair)
+    return chosen
+
+
 def absorb_into_shields(holder: Actor, hit: Hit, is_whole: bool) -> None:
     """Let the shields take their share of a loss, the oldest first."""
     for active, terms in list(holder.listings[SHIELDS].get(hit.attribute, {}).items()):
@@ -125,9 +140,12 @@ def absorb_into_shields(holder: Actor, hit: Hit, is_whole: bool) -> None:
 def _absorb(active: EffectState, term: Term, hit: Hit, is_whole: bool) -> float:
     attributes, spends = active.actor.attributes, term.spends
     has_pool = term.fixed is None and not term.is_per_hit
+    purse = None if spends is None else attributes.states.get(spends)
+    is_empty = purse is not None and purse.is_plain and purse.base == purse.low
+    if is_empty and term.fixed is not None and not attributes.stale:
+        return 0.0
     room = total_of_stacks(active, term) if has_pool else _amount_of(active, term, hit)
     taken = min(-hit.amount, max(0.0, room or 0.0))
-    purse = None if spends is None else attributes.states.get(spends)
     if purse is not None:
         attributes.get(purse.tag)
         taken = min(taken, 0.0 if purse.is_derived else max(0.0, purse.spendable()))
@@ -160,7 +178,9 @@ def _drain(active: EffectState, term: Term, amount: float) -> float:
             emptied = stack.count - whole - bool(rest)
             for count, its_amount in ((emptied, 0.0), (bool(rest), rest), (whole, each)):
                 if count:
-                    stacks.append(piece := replace(stack, count=int(count), spare=0))
+                    STACK.copy(stack, piece := Stack())
+                    piece.count, piece.spare = int(count), 0
+                    stacks.append(piece)
                     term.set_amount_in(piece, its_amount)
         else:
             stacks.append(stack)
@@ -177,26 +197,35 @@ def _concerns(term: Term, hit: Hit) -> bool:
 
 
 def _counts(active: EffectState, term: Term, hit: Hit, other: AbilityComponent | None) -> bool:
-    modifier = term.modifier
-    if not _concerns(term, hit):
+    if not (hit.raw < 0 if term.against is None else term.against.matches(hit.tags)):
         return False
-    if modifier.when is not None and not modifier.when.matches(active.actor.tags):
+    if term.has_conditions and not _meets_conditions(active, term.modifier, hit, other):
         return False
-    if modifier.versus is not None and not is_matched_by(modifier.versus, other):
-        return False
-    if modifier.chance is not None:
-        chance = _for_hit(modifier.chance, active, active.newest_stack(), hit)
-        if not active.actor.world.dice.passes(chance or 0.0):
-            return False
     if term.marks:
         hit.tags = with_tags(hit.tags, term.marks)
     return True
 
 
+def _meets_conditions(
+    active: EffectState, modifier: Modifier, hit: Hit, other: AbilityComponent | None
+) -> bool:
+    if modifier.when is not None and not modifier.when.matches(active.actor.tags):
+        return False
+    if modifier.versus is not None and not is_matched_by(modifier.versus, other):
+        return False
+    if modifier.chance is None:
+        return True
+    chance = _for_hit(modifier.chance, active, active.newest_stack(), hit)
+    return active.actor.world.dice.passes(chance or 0.0)
+
+
 def _amount_of(active: EffectState, term: Term, hit: Hit) -> float | None:
     """With all of its stacks, and never such that it would turn the hit around."""
-    if active.count == 1 and (fixed := term.fixed) is not None and fixed >= 0:
-        return fixed
+    if (fixed := term.fixed) is not None and len(active.stacks) == 1:
+        if term.operation == "add":
+            return finite(fixed * active.count)
+        if active.count == 1 and fixed >= 0:
+            return fixed
     operation, formula, total = term.modifier.operation, term.modifier.amount, None
     is_live = term.is_per_hit or (active.plan.effect.live and term.fixed is None)
     for stack in active.stacks:

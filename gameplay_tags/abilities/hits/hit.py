@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.casts import Cast, GameplayEvent
     from gameplay_tags.abilities.component import AbilityComponent
     from gameplay_tags.abilities.definitions import Ability
-    from gameplay_tags.abilities.effects import ActiveEffect, Adjustment
+    from gameplay_tags.abilities.effects import ActiveEffect, Adjustment, EffectState
 
 _FORMS = {"add": "{:+g}", "percent": "{:+g}%", "multiply": "x{:g}", "override": "set to {:g}"}
 
@@ -24,7 +24,7 @@ class Hit:
     """
 
     __slots__ = (
-        *("_steps", "ability", "absorbed", "amount", "attribute", "effect", "killed", "overkill"),
+        *("_active", "_steps", "ability", "absorbed", "amount", "attribute", "killed", "overkill"),
         *("raw", "source", "tags", "target"),
     )
 
@@ -33,7 +33,7 @@ class Hit:
         source: AbilityComponent | None,
         target: AbilityComponent,
         attribute: GameplayTag,
-        effect: ActiveEffect,
+        active: EffectState,
         ability: Ability | None,
         tags: FrozenTagContainer,
     ) -> None:
@@ -43,8 +43,7 @@ class Hit:
         """The actor that took it."""
         self.attribute = attribute
         """What it changed."""
-        self.effect = effect
-        """The effect that it belongs to."""
+        self._active = active
         self.ability = ability
         """The ability that applied that effect, or None."""
         self.tags = tags
@@ -61,6 +60,11 @@ class Hit:
         """Whether it made the target hold its ``fatal`` tags."""
         self._steps: list[tuple[str, Sequence[Adjustment], float]] = []
         """What each step was, its adjustments, and the amount after it."""
+
+    @property
+    def effect(self) -> ActiveEffect:
+        """The effect that it belongs to."""
+        return self._active.handle()
 
     @property
     def damage(self) -> float:

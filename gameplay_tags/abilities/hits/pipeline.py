@@ -18,7 +18,7 @@ from gameplay_tags.abilities.hits.adjusting import (
 from gameplay_tags.abilities.hits.hit import Hit
 from gameplay_tags.abilities.hits.reacting import REACTIONS, react_to_hit
 from gameplay_tags.abilities.numbers import AttributeState, finite
-from gameplay_tags.abilities.world import NEVER
+from gameplay_tags.abilities.world import NEVER, Actor
 
 
 def strike(
@@ -26,20 +26,21 @@ def strike(
 ) -> Hit:
     """Make one hit for these stacks of one source."""
     actor, hit = active.actor, _new_hit(active, term, stacks[-1])
-    _send_out(active, place, term, stacks, hit)
-    if INCOMING in actor.listings and (
-        incoming := adjustments_of(actor, INCOMING, hit, hit.source)
-    ):
+    listings, source = actor.listings, None if hit.source is None else hit.source._actor
+    _send_out(active, place, term, stacks, hit, source)
+    if INCOMING in listings and (incoming := adjustments_of(actor, INCOMING, hit, hit.source)):
         hit.amount = adjusted(hit.amount, incoming)
         hit._steps.append((INCOMING, incoming, hit.amount))
     if state.is_whole and not hit.amount.is_integer():
         hit.amount = toward_zero(hit.amount)
         hit._steps.append(("rounded", (), hit.amount))
-    if hit.amount < 0 and SHIELDS in actor.listings:
+    if hit.amount < 0 and SHIELDS in listings:
         absorb_into_shields(actor, hit, state.is_whole)
     _land(active, state, hit)
-    report_hit(hit)
-    if REACTIONS in actor.listings or (hit.source and REACTIONS in hit.source._actor.listings):
+    if actor.listeners or actor.world.hit_listeners or (source is not None and source.listeners):
+        report_hit(hit)
+    is_answered = hit.killed or "taken" in actor.listings.get(REACTIONS, ())
+    if is_answered or (source is not None and "dealt" in source.listings.get(REACTIONS, ())):
         actor.steps.nest(react_to_hit, hit)
     return hit
 
@@ -58,33 +59,46 @@ def remember_outgoing(active: EffectState, changes: Sequence[Term], stack: Stack
 
 
 def _new_hit(active: EffectState, term: Term, stack: Stack) -> Hit:
-    identity = active.plan.identity
-    tags = with_tags(identity, stack.ability_tags) if stack.ability_tags else identity
-    return Hit(stack.source, active.component, term.tag, active.handle(), stack.ability, tags)
+    plan = active.plan
+    if (tags := plan.hit_tags.get(stack.ability_tags)) is None:
+        tags = plan.hit_tags[stack.ability_tags] = plan.identity | stack.ability_tags
+    return Hit(stack.source, active.component, term.tag, active, stack.ability, tags)
 
 
 def _send_out(
-    active: EffectState, place: int, term: Term, stacks: Sequence[Stack], hit: Hit
+    active: EffectState,
+    place: int,
+    term: Term,
+    stacks: Sequence[Stack],
+    hit: Hit,
+    source: Actor | None,
 ) -> None:
     is_remembered = active.plan.period != NEVER and not active.plan.effect.live
     raw = total = 0.0
     every: list[Adjustment] = []
     for stack in stacks:
         hit.raw = hit.amount = amount = term.amount_in(stack) or 0.0
-        own: list[Adjustment] = []
-        if is_remembered:
-            own = [a for a in stack.outgoing if a.change == place and a.attribute == (term.tag,)]
-            if marks := tuple([tag for one in own for tag in one.marks]):
-                hit.tags = with_tags(hit.tags, marks)
-        elif hit.source is not None and OUTGOING in hit.source._actor.listings:
-            own = adjustments_of(hit.source._actor, OUTGOING, hit, hit.target)
         raw += amount * stack.count
-        total += (adjusted(amount, own) if own else amount) * stack.count
-        every += own
+        own = None
+        if is_remembered:
+            own = _remembered(stack, place, term, hit) if stack.outgoing else None
+        elif source is not None and OUTGOING in source.listings:
+            own = adjustments_of(source, OUTGOING, hit, hit.target)
+        if own:
+            amount = adjusted(amount, own)
+            every += own
+        total += amount * stack.count
     hit.raw = raw if raw.is_integer() else tidy(finite(raw))
-    hit.amount = hit.raw if total == raw else tidy(finite(total))
+    hit.amount = hit.raw if total == raw else total if total.is_integer() else tidy(finite(total))
     if every:
         hit._steps.append((OUTGOING, every, hit.amount))
+
+
+def _remembered(stack: Stack, place: int, term: Term, hit: Hit) -> list[Adjustment]:
+    own = [one for one in stack.outgoing if one.change == place and one.attribute == (term.tag,)]
+    if marks := tuple([tag for one in own for tag in one.marks]):
+        hit.tags = with_tags(hit.tags, marks)
+    return own
 
 
 def _land(active: EffectState, state: AttributeState, hit: Hit) -> None:

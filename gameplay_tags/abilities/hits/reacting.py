@@ -17,7 +17,7 @@ from gameplay_tags.abilities.definitions import (
 from gameplay_tags.abilities.effects import ADJUSTING, EffectState, Stack
 from gameplay_tags.abilities.hits.adjusting import NO_TAGS, is_matched_by, with_tags
 from gameplay_tags.abilities.hits.hit import Hit, Occasion
-from gameplay_tags.abilities.numbers import evaluate, with_numbers
+from gameplay_tags.abilities.numbers import NO_VALUES, evaluate, with_numbers
 from gameplay_tags.abilities.world import Actor, Condition, after
 from gameplay_tags.containers import ReadableTags
 from gameplay_tags.tag import GameplayTag, request
@@ -41,6 +41,8 @@ class ReactionPlan:
         self.condition = None if reaction.becomes is None else Condition(reaction.becomes)
         own = (reaction.at_least, reaction.chance, reaction.cooldown)
         self.tests_numbers = any(name in reaction.numbers for name in values_read_by(own))
+        limits = (*own[:2], reaction.every, reaction.cooldown or None, reaction.spend or None)
+        self.is_always_due = all(one is None for one in limits)
         amounts: list[object] = []
         for effect in reaction.apply:
             amounts += [effect.duration, effect.stacks, effect.chance, effect.period]
@@ -75,16 +77,17 @@ def react_to_death(
 
 
 def react_to_event(actor: Actor, event: GameplayEvent) -> None:
-    listing, tags = actor.listings[REACTIONS], with_tags(NO_TAGS, (event.tag,))
-    due = [
-        (active, plan)
-        for tag in event.tag.path
-        for active, plans in listing.get(tag, {}).items()
-        for plan in plans
-    ]
-    for active, plan in sorted(due, key=lambda pair: (pair[0].id, pair[1].place)):
+    listing, due = actor.listings[REACTIONS], list[tuple[EffectState, ReactionPlan]]()
+    for tag in event.tag.path:
+        for active, plans in listing[tag].items() if tag in listing else ():
+            for plan in plans:
+                due.append((active, plan))
+    if len(due) > 1:
+        due.sort(key=lambda pair: (pair[0].id, pair[1].place))
+    for active, plan in due:
         if active.is_on:
-            fire(active, plan, event.source or event.target, tags, event=event)
+            tags = NO_TAGS if plan.reaction.against is None else with_tags(NO_TAGS, (event.tag,))
+            fire(active, plan, event.source or event.target, tags, None, None, event)
 
 
 def react_to(
@@ -139,6 +142,8 @@ def fire(
 class _Firing:
     """One reaction whose conditions on tags hold."""
 
+    __slots__ = ("active", "cast", "event", "hit", "other", "plan", "reaction", "values")
+
     def __init__(
         self,
         active: EffectState,
@@ -158,12 +163,15 @@ class _Firing:
         active, spend = self.active, self.reaction.spend or 0
         if self.plan.tests_numbers:
             self._work_out_numbers()
-        if not self._is_due():
+        if not (self.plan.is_always_due or self._is_due()):
             return
         if self.reaction.numbers and not self.plan.tests_numbers:
             self._work_out_numbers()
-        active.actor.steps.count_start(active.actor, str(active))
-        passed = self._values_to_pass()
+        active.actor.steps.count_start(active.actor, active.plan.effect.name)
+        has_values = (
+            self.reaction.numbers or self.plan.passes_hit or (self.event and self.event.values)
+        )
+        passed = self._values_to_pass() if has_values else NO_VALUES
         active.promised += spend
         try:
             self._act(passed)
@@ -219,7 +227,10 @@ class _Firing:
         # Its effects are at its own effect's rank. An ability has a rank of its own.
         ranked = {"rank": self.values["rank"], **values} if "rank" in self.values else values
         for effect in reaction.apply:
-            steps.guard(receiver._apply, effect, Stack(holder, payload, ranked))
+            try:
+                receiver._apply(effect, Stack(holder, payload, ranked))
+            except Exception as error:
+                steps.failures.add(error)
         for ability in reaction.activate:
             steps.guard(holder._trigger, ability, other, payload, values)
         if (call := reaction.call) is not None:

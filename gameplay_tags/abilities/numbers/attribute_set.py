@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from gameplay_tags.abilities.definitions import Attribute, in_order_of_need
 from gameplay_tags.abilities.errors import MissingAttributeError, RuleError
 from gameplay_tags.abilities.numbers.arithmetic import Part, Parts
-from gameplay_tags.abilities.numbers.attribute_state import AttributeState, Numbers
+from gameplay_tags.abilities.numbers.attribute_state import NUMBERS, AttributeState, Numbers
 from gameplay_tags.abilities.numbers.comparisons import ComparedNumbers
 from gameplay_tags.callbacks import Call, Listeners
 from gameplay_tags.counts import Grant, TagCountContainer
@@ -44,7 +44,17 @@ class AttributeSet:
 
     __slots__ = (
         *("_news", "_steps", "_tags", "bound_grant", "compared", "has_derived", "has_new_death"),
-        *("listeners", "mortal", "on_any_change", "on_death", "parts", "read", "stale", "states"),
+        *(
+            "held",
+            "listeners",
+            "mortal",
+            "on_any_change",
+            "on_death",
+            "parts",
+            "read",
+            "stale",
+            "states",
+        ),
     )
 
     def __init__(self, tags: TagCountContainer, steps: Steps) -> None:
@@ -57,6 +67,8 @@ class AttributeSet:
         self.read: dict[object, float] | None = None
         """The values that have been read since the last change, by whatever they were asked for."""
         self._tags: TagCountContainer | None = tags
+        self.held = tags.total_counts
+        """The tags that its actor holds."""
         self._steps = steps
         self.stale: dict[AttributeState, EffectState | None] | None = None
         """Each attribute to work out again, with the effect that is the cause."""
@@ -159,6 +171,31 @@ class AttributeSet:
             [states[s.tag] if s.tag in same else AttributeState(s.tag, s.definition) for s in order]
         )
         self.drop([tag for tag in states if tag not in other.states])
+
+    def copy_from(self, other: AttributeSet) -> None:
+        """For a new set: have the same attributes and numbers as a twin that is at rest."""
+        for tag, original in other.states.items():
+            state = self.states[tag] = AttributeState(tag, original.definition)
+            self.parts[tag], state.rank = state.parts, original.rank
+            state.told = original  # Until every modifier is back, it could not be worked out.
+            state.base, state.value = original.base, original.value
+            state.low, state.high = original.low, original.high
+        for tag, original in other.states.items():
+            if original.dependents:
+                self.states[tag].dependents = tuple(
+                    [self.states[s.tag] for s in original.dependents]
+                )
+        self.has_derived = other.has_derived
+        if other.compared is not None:
+            self.note_members(())
+
+    def settle_as(self, originals: Mapping[GameplayTag, Numbers]) -> None:
+        """End ``copy_from``, now that the same modifiers are on."""
+        for tag, state in self.states.items():
+            NUMBERS.copy(originals[tag], state)
+            state.told, state.has_settled, state.awaits_reading = None, True, False
+            state.note_plainness()
+        self.stale = None
 
     def drop(self, tags: list[GameplayTag]) -> None:
         """Forget attributes that no others read."""
@@ -336,7 +373,8 @@ class AttributeSet:
     def death_tags(self, but: Collection[GameplayTag] = ()) -> tuple[GameplayTag, ...]:
         """The fatal tags by which the actor is dead, unless one of them is in ``but``."""
         for state in self.mortal:
-            if self.is_dead_by(state) and not any(tag in but for tag in state.fatal):
+            may_be_dead = state.is_dead or state.fatal[0] in self.held
+            if may_be_dead and self.is_dead_by(state) and not any(t in but for t in state.fatal):
                 return state.fatal
         return ()
 

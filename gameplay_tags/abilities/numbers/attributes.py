@@ -77,10 +77,8 @@ class Attributes:
 
     def __getitem__(self, attribute: TagLike) -> float:
         """The value, with its modifiers and within its bounds."""
-        try:
-            return self._read[attribute]
-        except KeyError:
-            pass
+        if (value := self._read.get(attribute)) is not None:
+            return value
         numbers = self._set
         value = numbers.get(attribute).value
         if numbers.read is None:

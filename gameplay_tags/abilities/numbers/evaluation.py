@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from math import isfinite
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from gameplay_tags.abilities.definitions import (
     ENDLESS,
@@ -28,20 +28,23 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.world import Running
 
 NO_VALUES: Final[Mapping[str, float]] = MappingProxyType({})
+_EXPECTED_VALUES: Final = 'Expected values such as {"charge": 2}.'
 ALWAYS_KNOWN: Final = ("rank", "stacks")
 """The values that a formula may read although nobody has passed them."""
 
 
 def read_values(values: Mapping[str, float]) -> dict[str, float]:
     """A checked copy of what a caller passed as ``values``."""
-    if not isinstance(values, (dict, Mapping)) or not all(isinstance(name, str) for name in values):
-        raise ArgumentTypeError('Expected values such as {"charge": 2}.')
-    return {
-        name: one
-        if type(one) is float and isfinite(one)
-        else as_number(one, f"a number for {quote(name)}")
-        for name, one in values.items()
-    }
+    given: Mapping[Any, Any] = values  # They have yet to be checked.
+    if not isinstance(given, (dict, Mapping)):
+        raise ArgumentTypeError(_EXPECTED_VALUES)
+    checked = {}
+    for name, one in given.items():
+        if not isinstance(name, str):
+            raise ArgumentTypeError(_EXPECTED_VALUES)
+        is_plain = type(one) is float and isfinite(one)
+        checked[name] = one if is_plain else as_number(one, f"a number for {quote(name)}")
+    return checked
 
 
 def evaluate(
@@ -58,6 +61,9 @@ def evaluate(
         return amount
     try:
         if isinstance(amount, Formula):
+            if (lone := amount._lone_value) is not None and lone[0] in values:
+                number = lone[1] * values[lone[0]]
+                return number if number.is_integer() else tidy(number)
             numbers = [
                 _read(
                     amount, one, running, source if one.whose == "source" else target, values, hit

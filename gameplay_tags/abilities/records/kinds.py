@@ -40,9 +40,10 @@ def records_of(make: Callable[[], object]) -> Kind:
         return tuple(records)
 
     def copy(originals: tuple[object, ...], twins: Twins) -> object:
-        records = [make() for _ in originals]
-        for original, record in zip(originals, records, strict=True):
-            layout.copy(original, record, twins)
+        records = []
+        for original in originals:
+            layout.copy(original, record := make(), twins)
+            records.append(record)
         return tuple(records)
 
     return Kind(shapes.ListOf(layout.shape, 1), write, read, copy)

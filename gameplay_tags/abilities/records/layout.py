@@ -98,8 +98,11 @@ class Layout:
             [one.key for one in every if not one.is_sent],
         )
         self._by_key = {one.key: (one.name, one.kind.read) for one in every}
-        self._shared = [one.name for one in every if one.kind.copy is None]
-        self._copied = [(one.name, one.default, one.kind.copy) for one in every if one.kind.copy]
+        self.copy = _copier(every)
+        """``copy(original, record, twins=None)`` fills a record from another.
+
+        With no ``twins``, the record takes over the other's own values.
+        """
         rows = [(d.name, d.key, d.default, d.is_required, d.kind.write) for d in every]
         self._saved = [row for row, one in zip(rows, every, strict=True) if one.is_saved]
         self._sent = [row for row, one in zip(rows, every, strict=True) if one.is_sent]
@@ -121,12 +124,20 @@ class Layout:
                 name, read = self._by_key[key]
                 setattr(record, name, value if read is None else read(value, reader))
 
-    def copy(self, original: object, record: object, twins: Twins | None = None) -> None:
-        """Fill a record from another. With no ``twins`` it takes over the other's own values."""
-        for name in self._shared:
-            setattr(record, name, getattr(original, name))
-        for name, default, copy in self._copied:
-            value = getattr(original, name)
-            setattr(
-                record, name, value if twins is None or value is default else copy(value, twins)
+
+def _copier(every: list[Declared]) -> Callable[..., None]:
+    """Written out, as a dataclass's own methods are. A loop would double the time of a fork."""
+    lines = ["def copy(original, record, twins=None):"]
+    scope: dict[str, Any] = {}
+    for one in every:
+        if one.kind.copy is None:
+            lines.append(f"    record.{one.name} = original.{one.name}")
+        else:
+            scope |= {f"copy_{one.name}": one.kind.copy, f"no_{one.name}": one.default}
+            lines.append(
+                f"    record.{one.name} = value if (value := original.{one.name}) is no_{one.name}"
+                f" or twins is None else copy_{one.name}(value, twins)"
             )
+    exec("\n".join(lines), scope)
+    copy: Callable[..., None] = scope["copy"]
+    return copy

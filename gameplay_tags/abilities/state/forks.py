@@ -9,7 +9,8 @@ from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.held_auras import copy_held_auras
 from gameplay_tags.abilities.state.snapshots import Snapshot, install
-from gameplay_tags.abilities.world import World
+from gameplay_tags.abilities.world import Actor, World
+from gameplay_tags.counts import Grant
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.system import AbilitySystem
@@ -21,17 +22,24 @@ def fork_world(
     components: Iterable[AbilityComponent],
     copy_owner: Callable[[Any], object] | None,
 ) -> None:
-    originals = [Snapshot.of(one) for one in dict.fromkeys(components) if not one.is_closed]
+    originals = [Snapshot.of(one) for one in dict.fromkeys(components) if not one._actor.is_closed]
     originals.sort(key=lambda original: original.actor.key)
     for original in originals:
-        twin, owner = new_twin(fork, original.component), original.component.owner
+        twin, owner = _empty_twin(fork, original.component), original.component.owner
+        twin._actor.attributes.copy_from(original.actor.attributes)
         twin.owner = None if copy_owner is None or owner is None else copy_owner(owner)
         fork._world.originals.append(original.component)
-        own = {id(running.grant) for running in original.actor.all_running()}
-        for grant in original.actor.tags.grants():  # Those of the game, such as an item's.
-            if id(grant) not in own and grant is not original.actor.attributes.bound_grant:
-                twin.tags.grant(grant.counts, grant.source, loose=grant.loose)
+        for grant in _grants_of_game(original.actor):
+            twin.tags.grant(grant.counts, grant.source, loose=grant.loose)
     _take_on(fork, world, originals, True)
+
+
+def _grants_of_game(actor: Actor) -> list[Grant]:
+    """Such as an item's."""
+    if not (grants := actor.tags.grants()):
+        return grants
+    own = {running.grant for running in actor.all_running()} | {actor.attributes.bound_grant}
+    return [grant for grant in grants if grant not in own]
 
 
 def restore_world(system: AbilitySystem, fork: World) -> None:
@@ -59,10 +67,15 @@ def twin_in(system: AbilitySystem, other: AbilityComponent) -> AbilityComponent:
 
 
 def new_twin(system: AbilitySystem, original: AbilityComponent) -> AbilityComponent:
-    """An actor with the same key and attributes, and nothing else yet."""
+    """An actor with the same key and attributes, whose numbers are still to be set."""
+    twin = _empty_twin(system, original)
+    twin._actor.attributes.define_like(original._actor.attributes)
+    return twin
+
+
+def _empty_twin(system: AbilitySystem, original: AbilityComponent) -> AbilityComponent:
     twin = _new_actor(system, original._actor.key)
     system._world.kept_actors[twin._actor.key] = twin
-    twin._actor.attributes.define_like(original._actor.attributes)
     return twin
 
 
@@ -79,28 +92,34 @@ def new_stand_in(
 
 
 def _new_actor(system: AbilitySystem, key: int | None) -> AbilityComponent:
-    component, actors = AbilityComponent(system), system._world.actors
-    if key is not None:
-        actors[key] = actors.pop(component._actor.key)
-        component._actor.key = key
-    return component
+    system._world.next_key = key
+    return AbilityComponent(system)
 
 
 def _take_on(system: AbilitySystem, other: World, originals: list[Snapshot], is_new: bool) -> None:
+    world, known = system._world, dict[AbilityComponent, AbilityComponent]()
+
     def twins(component: AbilityComponent) -> AbilityComponent:
-        return twin_in(system, component)
+        if component not in known:
+            known[component] = twin_in(system, component)
+        return known[component]
 
-    def commit() -> None:
-        for original, copy in zip(originals, copies, strict=True):
-            copy.actor.attributes.define_like(original.actor.attributes)
-        if is_new:
-            copy_held_auras(other, world)
-        install(world, copies, other.clock.now, is_new)
-        world.clock.fraction = other.clock.fraction
-        world.dice.set_state(other.dice.get_state())
-
-    world = system._world
     copies = [one.copy_for(twins(one.component), twins) for one in originals]
     for original, copy in zip(originals, copies, strict=True):
-        copy.fields.position = None if world.space.places else original.component.position
-    world.run_load(commit)
+        component = original.component
+        position = component.position if other.space.places else component._actor.position
+        copy.fields.position = None if world.space.places else position
+    world.run_load(_commit, world, other, originals, copies, is_new)
+
+
+def _commit(
+    world: World, other: World, originals: list[Snapshot], copies: list[Snapshot], is_new: bool
+) -> None:
+    if is_new:
+        copy_held_auras(other, world)
+    else:
+        for original, copy in zip(originals, copies, strict=True):
+            copy.actor.attributes.define_like(original.actor.attributes)
+    install(world, copies, other.clock.now, is_new)
+    world.clock.fraction = other.clock.fraction
+    world.dice.set_state(other.dice.get_state())

@@ -7,13 +7,12 @@ from collections.abc import Callable, Iterable, Mapping
 from random import Random
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from gameplay_tags.abilities.casts import CAST, MISSILE, new_cast, new_missile, plan_of_ability
+from gameplay_tags.abilities.casts import CAST, MISSILE, CastState, MissileState, plan_of_ability
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.definitions import ENDLESS, SHORTEST, Ability, Effect, variant_of
 from gameplay_tags.abilities.effects import (
     EFFECT,
     EffectState,
-    new_effect,
     within_limit,
     work_out_amount,
     work_out_duration,
@@ -276,7 +275,7 @@ class _ActorLoad:
         if (effect := self._find(Effect, entry, ability.linked if ability else ())) is None:
             self.unknown["effects"].append(entry)
             return
-        active = new_effect(self.snapshot.component, plan := plan_of(effect))
+        active = EffectState(self.snapshot.component, plan := plan_of(effect))
         EFFECT.read(entry, active, self._reader)
         if not (stacks := within_limit(plan, list(active.stacks))) or not plan.is_lasting:
             return
@@ -311,7 +310,7 @@ class _ActorLoad:
             self.unknown.setdefault("casts", []).append(entry)
             return
         self.snapshot.casts.append(
-            cast := new_cast(self.snapshot.component, plan_of_ability(ability))
+            cast := CastState(self.snapshot.component, plan_of_ability(ability))
         )
         CAST.read(entry, cast, self._reader)
         if not cast.plan.period and cast.period < SHORTEST:
@@ -322,7 +321,7 @@ class _ActorLoad:
         if (ability := self._find(Ability, entry, self._held)) is None:
             self.unknown.setdefault("casts", []).append(entry)
             return
-        missile = new_missile(self.snapshot.component, plan_of_ability(ability))
+        missile = MissileState(self.snapshot.component, plan_of_ability(ability))
         MISSILE.read(entry, missile, self._reader)
         self._fit_times(missile, self._now, 1)
         self.snapshot.casts.append(missile)

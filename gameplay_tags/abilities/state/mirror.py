@@ -12,8 +12,7 @@ from gameplay_tags.abilities.casts import (
     MISSILE,
     Cast,
     CastState,
-    new_cast,
-    new_missile,
+    MissileState,
     plan_of_ability,
     refusal_of,
 )
@@ -25,7 +24,6 @@ from gameplay_tags.abilities.effects import (
     EffectState,
     Stack,
     WhyEnded,
-    new_effect,
 )
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.features import replica_plan_of
@@ -337,7 +335,7 @@ class Mirror:
         for number, entry in _with_absent(update, "effects", present).items():
             newer = None
             if entry is not None:
-                newer = new_effect(self._component, self._effect(entry))
+                newer = EffectState(self._component, self._effect(entry))
                 actions.append(self._read_running(number, entry, newer, reader))
                 _fit_amounts(newer)
             place = update.get("why_ended", {}).get(number)
@@ -379,7 +377,7 @@ class Mirror:
             if entry is None or entry["name"] != str(prediction.cast):
                 actions.append(prediction.take_back)
             else:
-                real = new_cast(self._component, prediction.cast.plan)
+                real = CastState(self._component, prediction.cast.plan)
                 actions.append(self._read_running(number, entry, real, reader))
                 actions.append(partial(prediction.take_real, real, entry.get("ended", False)))
         return actions
@@ -398,7 +396,7 @@ class Mirror:
             if number in present and (entry is None or entry["name"] != str(present[number])):
                 actions.append(present[number].discard)
             if entry is not None:
-                newer = new_cast(self._component, plan_of_ability(self._ability(entry)))
+                newer = CastState(self._component, plan_of_ability(self._ability(entry)))
                 actions.append(self._read_running(number, entry, newer, reader))
                 actions.append(partial(self._show_cast, newer, number not in active))
         return actions
@@ -425,7 +423,7 @@ class Mirror:
                 actions.append(partial(present.stop, False))
                 present = None
             if entry is not None:
-                newer = new_missile(self._component, plan_of_ability(self._ability(entry)))
+                newer = MissileState(self._component, plan_of_ability(self._ability(entry)))
                 actions.append(self._read_running(number, entry, newer, reader))
                 actions.append(
                     newer.resume if present is None else partial(MISSILE.copy, newer, present)
@@ -439,7 +437,7 @@ class Mirror:
                 is_known = (False, name) in self._catalog.namesakes
                 plan = self._effect(entry["effect"]) if is_known else replica_plan_of(Effect(name))
                 stack = Stack(reader.find_actor(entry.get("source")))
-                active = new_effect(self._component, plan, (stack,))
+                active = EffectState(self._component, plan, (stack,))
                 active.id = entry.get("id", 0)
             return active.handle()
 

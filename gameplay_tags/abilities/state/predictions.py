@@ -16,7 +16,6 @@ from gameplay_tags.abilities.effects import (
     EffectPlan,
     EffectState,
     Stack,
-    new_effect,
     work_out_amounts,
     work_out_duration,
 )
@@ -166,7 +165,7 @@ class Prediction:
         stack.amounts = (None,) * len(plan.own_terms)
         if plan.has_place:
             stack.point = cast.point_for_effects() or owner.position
-        active = new_effect(owner, plan, (stack,))
+        active = EffectState(owner, plan, (stack,))
         stack.values = with_numbers(stack.values, plan.effect.numbers, active, owner, owner)
         return active
 

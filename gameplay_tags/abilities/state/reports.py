@@ -57,7 +57,7 @@ def read_hit(
     source, attribute = reader.find_actor(entry.get("source")), request(entry["attribute"])
     ability = reader.find_ability(entry["ability"], False) if "ability" in entry else None
     tags = FrozenTagContainer(entry.get("tags", ()))
-    hit = Hit(source, target, attribute, find_effect(entry), ability, tags)
+    hit = Hit(source, target, attribute, find_effect(entry)._state, ability, tags)
     for name in _HIT_NUMBERS:
         setattr(hit, name, float(entry.get(name, 0)))
     hit.raw, hit.killed = float(entry.get("raw", hit.amount)), entry.get("killed", False)

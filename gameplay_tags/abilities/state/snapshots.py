@@ -8,11 +8,11 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Final
 
 from gameplay_tags.abilities.auras import auras_of
-from gameplay_tags.abilities.casts import CastState, MissileState, new_cast, new_missile
-from gameplay_tags.abilities.effects import EFFECT, EffectState, new_effect
+from gameplay_tags.abilities.casts import CastState, MissileState
+from gameplay_tags.abilities.effects import EFFECT, EffectState
 from gameplay_tags.abilities.numbers import Numbers
 from gameplay_tags.abilities.records import Layout, Twins
-from gameplay_tags.abilities.world import Actor, ActorFields, World
+from gameplay_tags.abilities.world import NEVER, Actor, ActorFields, World
 from gameplay_tags.containers import Tally, read_counts
 from gameplay_tags.tag import GameplayTag
 
@@ -62,12 +62,12 @@ class Snapshot:
         copy.plain_tags, copy.attributes = self.plain_tags, self.attributes
         copy.values, copy.is_closed = self.values, self.is_closed
         for active in self.effects:
-            copy.effects.append(its_copy := new_effect(twin, active.plan))
+            copy.effects.append(its_copy := EffectState(twin, active.plan))
             EFFECT.copy(active, its_copy, twins)
             active.token = active.token or object()
             its_copy.count, its_copy.token = active.count, active.token
         for cast in self.casts:
-            make = new_missile if isinstance(cast, MissileState) else new_cast
+            make = MissileState if isinstance(cast, MissileState) else CastState
             copy.casts.append(other := make(twin, cast.plan))
             cast.layout().copy(cast, other, twins)
             other.was_cancelled = cast.was_cancelled or cast.runner is not None
@@ -87,12 +87,13 @@ def install(
 def _install_all(
     world: World, snapshots: Sequence[Snapshot], moment: int, is_new_fork: bool
 ) -> None:
-    tokens = {active.token for one in snapshots for active in one.effects}
-    discard_everything([one.actor for one in snapshots], tokens - {None})
+    if not is_new_fork:
+        tokens = {active.token for one in snapshots for active in one.effects}
+        discard_everything([one.actor for one in snapshots], tokens - {None})
+        if any(one.casts or any(a.plan.has_conditions for a in one.effects) for one in snapshots):
+            for snapshot in snapshots:
+                _pin_values(snapshot)
     world.jump_to(moment)
-    if any(one.casts or any(a.plan.has_conditions for a in one.effects) for one in snapshots):
-        for snapshot in snapshots:
-            _pin_values(snapshot)
     timers = [pair for snapshot in snapshots for pair in _install(snapshot)]
     world.space.note_load()
     if world.auras is not None or any(map(_is_in_an_aura, snapshots)):
@@ -100,10 +101,13 @@ def _install_all(
     for snapshot in snapshots:
         snapshot.actor.react_now()
     for snapshot in snapshots:
-        _install_bases(snapshot)
+        if is_new_fork:
+            snapshot.actor.attributes.settle_as(snapshot.attributes)
+        else:
+            _install_bases(snapshot)
     timers.sort(key=itemgetter(0))
     for _, running in timers:
-        if running.is_active:
+        if running.is_active and (running.ends != NEVER or running.next_tick != NEVER):
             running.reschedule()
     for snapshot in snapshots:
         for cast in snapshot.casts:
@@ -166,10 +170,11 @@ def _install(snapshot: Snapshot) -> list[tuple[int, EffectState | CastState]]:
     if snapshot.plain_tags or actor.tags.exact_counts:
         actor.steps.guard(actor.tags.restore, snapshot.plain_tags)
     timers: list[tuple[int, EffectState | CastState]] = []
-    present = {active.token: active for active in actor.effects.values()}
-    actor.effects = {active.id: active for active in present.values()}
+    present = {active.token: active for active in actor.effects.values()} if actor.effects else {}
+    may_have_ended = len(actor.world.ended_effects) > 0
     for newer in snapshot.effects:
-        order, active = newer.timer_order, present.get(newer.token) or _ended(newer)
+        order = newer.timer_order
+        active = present.get(newer.token) or (_ended(newer) if may_have_ended else None)
         if active is None:
             (active := newer).begin(newer.is_on)
         else:
@@ -194,6 +199,5 @@ def _install(snapshot: Snapshot) -> list[tuple[int, EffectState | CastState]]:
 
 def _ended(newer: EffectState) -> EffectState | None:
     """The record behind the game's handle to this effect, if that has ended since the fork."""
-    ended = newer.actor.world.ended_effects
-    handle = ended.pop(newer.token, None) if newer.token is not None and ended else None
+    handle = None if newer.token is None else newer.actor.world.ended_effects.pop(newer.token, None)
     return None if handle is None or handle._state.actor is not newer.actor else handle._state

@@ -57,13 +57,23 @@ class Actor(ActorFields):
     __slots__ = (
         *("_is_telling", "_observer", "_watchers", "attributes", "casts", "clock", "effects"),
         *("is_closed", "is_replica", "key", "listeners", "listings", "refuses_all", "steps"),
-        *("aimed_by", "is_stand_in", "minds_hits", "missiles", "muted_up_to", "tags", "world"),
+        *(
+            "aimed_by",
+            "has_marks",
+            "is_stand_in",
+            "minds_hits",
+            "missiles",
+            "muted_up_to",
+            "tags",
+            "world",
+        ),
     )
 
     def __init__(self, world: World, tags: TagCountContainer) -> None:
         ActorFields.__init__(self)
         self.world, self.clock, self.steps = world, world.clock, world.steps
-        self.key = next(_keys)
+        given_key, world.next_key = world.next_key, None
+        self.key: int = next(_keys) if given_key is None else given_key
         """What it shares with its twins in forks."""
         self.tags = tags
         self.attributes = AttributeSet(tags, world.steps)
@@ -83,6 +93,8 @@ class Actor(ActorFields):
         """In a preview, the last ID from before it began. What is that old causes no hits."""
         self.minds_hits = False
         """Whether it has ever had an adjustment, or a reaction or a listener for hits."""
+        self.has_marks = False
+        """Whether it has ever had an adjustment with ``marks``."""
         self.refuses_all = False
         """Whether it is closed, or being emptied, so that no hook may start anything on it."""
         self._watchers: Watchers | None = None
@@ -91,7 +103,9 @@ class Actor(ActorFields):
 
     def listing(self, owner: object) -> Listing:
         if owner not in self.listings:
-            self.listings = {**self.listings, owner: Listing()}
+            if self.listings is _NO_LISTINGS:
+                self.listings = {}
+            self.listings[owner] = Listing()
         return self.listings[owner]
 
     def all_running(self) -> list[Running]:

@@ -31,10 +31,13 @@ class Listing(dict[Any, dict[Any, Any]]):
 
     def enter_by_age(self, key: Hashable, running: Running, value: object = None) -> None:
         """List a cast or effect so that the oldest comes first, as it would after a load."""
-        is_youngest = key not in self or next(reversed(self[key])).id <= running.id
-        self.enter(key, running, value)
+        if (members := self.get(key)) is None:
+            self[key] = {running: value}
+            return
+        is_youngest = next(reversed(members)).id <= running.id
+        members[running] = value
         if not is_youngest:
-            self[key] = dict(sorted(self[key].items(), key=lambda pair: pair[0].id))
+            self[key] = dict(sorted(members.items(), key=lambda pair: pair[0].id))
 
     def leave(self, key: Hashable, member: object) -> None:
         if (members := self.get(key)) is not None:

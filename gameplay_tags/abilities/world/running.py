@@ -25,7 +25,7 @@ _ROUNDING: Final = 70
 class OnActor:
     """Whose it is. mypyc cannot make a dataclass field of a type that is imported for typing.
 
-    mypy overlooks these slots in the dataclasses below, so the factories carry a ``type: ignore``.
+    mypy overlooks these slots in the dataclasses below, so ``Running`` carries a ``type: ignore``.
     """
 
     __slots__ = ("actor", "component")
@@ -34,7 +34,7 @@ class OnActor:
     actor: Actor
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@dataclass(init=False, slots=True, eq=False, repr=False)
 class Running(OnActor):
     """The base of ``EffectState`` and ``CastState``."""
 
@@ -51,6 +51,15 @@ class Running(OnActor):
     """The actors to whose changes it reacts."""
     grant: Grant | None = None
     timer: Timer | None = None
+
+    def __init__(self, component: AbilityComponent) -> None:
+        self.component, self.actor = component, component._actor  # type: ignore[misc]
+        self.id = self.timer_order = 0
+        self.duration = self.period = 0.0
+        self.ends = self.next_tick = NEVER
+        self.paused_at = self.grant = self.timer = None
+        self.is_active = False
+        self.followed = ()
 
     def layout(self) -> Layout:
         raise NotImplementedError

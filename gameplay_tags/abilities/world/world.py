@@ -34,6 +34,8 @@ class World:
         self.walls: Walls | None = None
         self.actors: WeakValueDictionary[int, AbilityComponent] = WeakValueDictionary()
         """By key, oldest first. One that the game has dropped goes, unless a timer holds it."""
+        self.next_key: int | None = None
+        """For the next actor that is made, if that is another's twin."""
         self.space = Space(self.actors, self.steps)
         self.auras: Auras | None = None
         """From the first aura on."""
