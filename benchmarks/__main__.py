@@ -7,7 +7,10 @@ import random
 import subprocess
 import sys
 
+from .races import IS_COMPILED
+
 SECTIONS = [
+    "towers",
     "cards",
     "fight",
     "field",
@@ -33,7 +36,8 @@ def main() -> int:
     if len(sections) > 1:  # Each in a process of its own, so that none inherits another's heap.
         command = [sys.executable, "-m", "benchmarks", "--seed", str(options.seed)]
         return max([subprocess.run([*command, section]).returncode for section in sections])
-    print(f"\n# {sections[0]}: seed {options.seed}, Python {platform.python_version()}")
+    build = f"{'compiled' if IS_COMPILED else 'pure'} build, Python {platform.python_version()}"
+    print(f"\n# {sections[0]}: seed {options.seed}, {build}")
     module = importlib.import_module(f".{sections[0]}", __package__)
     return 0 if module.run(random.Random(options.seed)) else 1
 

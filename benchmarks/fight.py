@@ -12,7 +12,7 @@ import gameplay_tags as gt
 from gameplay_tags import abilities
 from gameplay_tags.abilities import AbilityComponent, AbilitySystem, Attribute, Effect, add, percent
 
-from .races import Race, report
+from .races import Race, floor, report
 from .release import load_release
 from .timing import in_turns, same
 
@@ -135,7 +135,7 @@ def run(rng: random.Random) -> bool:
 
 
 def _races(rng: random.Random) -> Iterator[Race]:
-    yield Race("A frame of the fight", "The plain loop", _frames(rng), 2.8, 10)
+    yield Race("A frame of the fight", "The plain loop", _frames(rng), floor(2.8, 6), 10)
     old_tags, old_abilities = load_release()
     old_tags.current_registry().register(NAMES)
     scope = {"ours": _Duel(gt, abilities), "theirs": _Duel(old_tags, old_abilities)}
@@ -148,11 +148,11 @@ def _races(rng: random.Random) -> Iterator[Race]:
     ):
         same(getattr(scope["ours"], method)(), getattr(scope["theirs"], method)(), result)
         times = in_turns(scope, f"ours.{method}()", f"theirs.{method}()")
-        yield Race(title, "Release 0.2", times, 0.9, 4)
+        yield Race(title, "Release 0.2", times, floor(0.9, 2.5), 4)
     scope = {"ours": _Party(abilities), "theirs": _Party(old_abilities)}
     same(scope["ours"].fork(), scope["theirs"].save_and_load(), (100, 3))
     times = in_turns(scope, "ours.fork()", "theirs.save_and_load()")
-    yield Race("`fork` of four fighters", "Release 0.2's save and load", times, 4, 20)
+    yield Race("`fork` of four fighters", "Release 0.2's save and load", times, floor(4, 10), 20)
     yield _reading()
 
 

@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import gameplay_tags as gt
+
 from .timing import duration, heading, row
+
+IS_COMPILED = not inspect.isfunction(gt.TagCountContainer.add)
+
+
+def floor(pure: float, compiled: float) -> float:
+    return compiled if IS_COMPILED else pure
 
 
 class Race(NamedTuple):
@@ -20,12 +29,12 @@ def report(title: str, races: Iterable[Race]) -> bool:
     """Print the table. Returns whether every floor was reached."""
     heading(title, "Operation", "Ours", "Peer", "Its time", "Ratio", "Floor", "Goal")
     reached = True
-    for operation, peer, (ours, theirs), floor, goal in races:
+    for operation, peer, (ours, theirs), least, goal in races:
         ratio = theirs / ours
-        limits = ["" if limit is None else f"{limit:g}×" for limit in (floor, goal)]
-        if floor is not None and ratio < floor:
+        limits = ["" if limit is None else f"{limit:g}×" for limit in (least, goal)]
+        if least is not None and ratio < least:
             reached = False
             limits[0] += " MISSED"
-        shown = f"{ratio:,.1f}×" if ratio > 3 else f"{ratio:.2f}×"
+        shown = f"{ratio:,.1f}×" if ratio > 3 else f"{ratio:.{2 if ratio > 0.2 else 3}f}×"
         row(operation, duration(ours), peer, duration(theirs), shown, *limits)
     return reached

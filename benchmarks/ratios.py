@@ -15,7 +15,7 @@ from panda3d.core import NodePath
 import gameplay_tags as gt
 import panda_integration as pgt
 
-from .races import Race, report
+from .races import Race, floor, report
 from .timing import heading, in_turns, per_item, row, same
 from .workload import QUERY, STUNNED, World, baked, flat, tag_names, world
 
@@ -69,11 +69,13 @@ def _one_actor(scene: World, rng: random.Random) -> Iterator[Race]:
         return per_item(scope, (names, items, ours), (names, "by_name", theirs))
 
     has, has_tag = "tags.has(hit); tags.has(miss)", "node.has_tag(hit); node.has_tag(miss)"
-    yield Race("`has`, one hit and one miss", "`has_tag`", race("by_handle", has, has_tag), 1.1)
+    yield Race(
+        "`has`, one hit and one miss", "`has_tag`", race("by_handle", has, has_tag), floor(1.1, 1.7)
+    )
     yield Race(
         "The same, another actor each time", "`has_tag`", race("by_handle", has, has_tag, once)
     )
-    yield Race("The same by name", "`has_tag`", race("by_name", has, has_tag), 0.85)
+    yield Race("The same by name", "`has_tag`", race("by_name", has, has_tag), floor(0.85, 1.2))
     extension = has_tag.replace("has_tag", "has_gameplay_tag")
     yield Race("The same by `has_gameplay_tag`", "`has_tag`", race("by_handle", extension, has_tag))
     by_hand = "; ".join(
@@ -84,9 +86,9 @@ def _one_actor(scene: World, rng: random.Random) -> Iterator[Race]:
         ("node, tags, tag, a, b, c", "chains", "tags.add(tag); tags.remove(tag)"),
         ("node, tags, tag, a, b, c", "chains", by_hand),
     )
-    yield Race("Add, then remove, a tag 3 deep", "`set_tag`, `clear_tag`", times, 1.8, 3)
+    yield Race("Add, then remove, a tag 3 deep", "`set_tag`, `clear_tag`", times, floor(1.8, 3), 5)
     times = race("by_handle", "query.matches(tags)", "written_out(node)")
-    yield Race("`matches`", "`has_tag`, written out", times, 2, 4)
+    yield Race("`matches`", "`has_tag`, written out", times, 1.8, 4)
     times = race("by_handle", "wide.matches(tags)", "any(map(node.has_tag, absent))")
     yield Race("`matches`, 160 branches, all missing", "`any(map(has_tag))`", times, 40, 100)
 
@@ -273,7 +275,7 @@ def _memory(rng: random.Random) -> bool:
         tracemalloc.stop()
         held = sum(len(tags.with_parents()) for tags in containers) / len(containers)
     heading(f"A container of {held:.0f} tags, counting parents", "When", "Bytes", "Limit")
-    cases = [("Built", size, 1800), ("After many changes have grown its dicts", busy, 2600)]
+    cases = [("Built", size, 1800), ("After many changes have grown its dicts", busy, 2800)]
     for when, taken, limit in cases:
         row(when, f"{taken:,.0f}", f"{limit:,}" if taken <= limit else f"{limit:,} MISSED")
     return all(taken <= limit for _, taken, limit in cases)

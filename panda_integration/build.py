@@ -15,6 +15,7 @@ from setuptools.errors import ExecError
 
 import gameplay_tags as gt
 from gameplay_tags import authoring
+from panda_integration.build_compiled import compiled_files, freezing_compiled, is_this_platform
 from panda_integration.build_levels import Handler, LevelChecker
 from panda_integration.network import DC_SOURCE
 from panda_integration.plugin import FROZEN_FILE
@@ -30,6 +31,7 @@ class BuildApps(commands.build_apps):
 
     It converts each tagged glTF file with panda3d-gltf, and reads back every level that it ships.
     The build fails if ``check`` finds a problem, or if such a level lost a tag or does not load.
+    With the compiled build installed, a game for this machine's platform is compiled too.
     """
 
     command_name = "build_apps"
@@ -54,8 +56,9 @@ class BuildApps(commands.build_apps):
         self._bundled = False
         levels, handlers = LevelChecker(_TO_BAM), self.file_handlers
         self.file_handlers = levels.wrap(handlers)
+        compiled = compiled_files() if is_this_platform(platform) else {}
         try:
-            with _loading_from_sources():
+            with _loading_from_sources(), freezing_compiled(compiled):
                 super().build_runtimes(platform, use_wheels)
         finally:
             self.file_handlers = handlers
@@ -63,6 +66,11 @@ class BuildApps(commands.build_apps):
             raise gt.GameplayTagError("\n".join(levels.problems))
         if not self._bundled:
             self._ship(os.path.join(self.build_base, platform))
+
+    def warn(self, msg: str) -> None:
+        # Panda3D doubts each compiled module that no wheel has. Ours are for this platform.
+        if not (msg.startswith("gameplay_tags.") and "downloaded wheel" in msg):
+            super().warn(msg)
 
     def bundle_macos_app(self, builddir: str) -> None:
         super().bundle_macos_app(builddir)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import gameplay_tags as gt
 
-from ..races import Race, report
+from ..races import Race, floor, report
 from ..timing import same
 from . import by_hand, on_library
 
@@ -37,4 +37,4 @@ def _races(rng: random.Random) -> Iterator[Race]:
                 )
                 totals[side] += time.process_time() - began
             same(*records)
-        yield Race(title, "By hand", [total / fights for total in totals], 0.07, 0.5)
+        yield Race(title, "By hand", [total / fights for total in totals], floor(0.07, 0.17), 0.5)

@@ -86,6 +86,8 @@ class AbilityComponent:
     ) -> None:
         if not isinstance(world := getattr(system, "_world", None), World):
             raise ArgumentTypeError(f"Expected an AbilitySystem, not {type(system).__name__}.")
+        if tags is not None and not isinstance(tags, TagCountContainer):
+            raise ArgumentTypeError(f"Expected a TagCountContainer, not {type(tags).__name__}.")
         self.system = system
         """Its world."""
         self.tags = TagCountContainer() if tags is None else tags

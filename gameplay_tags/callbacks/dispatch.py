@@ -5,12 +5,13 @@ from __future__ import annotations
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import Final, TypeVar
 
 from gameplay_tags.callbacks.failures import Failures, catch
 from gameplay_tags.callbacks.subscriptions import Call
 from gameplay_tags.errors import ArgumentTypeError, ReentrancyError
 from gameplay_tags.limits import MAX_DEFERRED
+from gameplay_tags.native import mypyc_attr
 
 _Action = TypeVar("_Action", bound=Callable[..., object])
 
@@ -78,12 +79,13 @@ def essential(action: _Action) -> _Action:
     return action
 
 
+@mypyc_attr(native_class=False)
 class _PerThread(threading.local):
     def __init__(self) -> None:
         self.dispatcher = Dispatcher()
 
 
-this_thread = _PerThread()
+this_thread: Final = _PerThread()
 
 
 def notify(calls: Iterable[Call]) -> None:

@@ -3,6 +3,7 @@
 import gc
 import glob
 import importlib.util
+import inspect
 import io
 import sys
 from pathlib import Path
@@ -10,11 +11,12 @@ from typing import Literal
 
 import click
 
-from gameplay_tags import TagFlags, __version__, authoring
+from gameplay_tags import TagCountContainer, TagFlags, __version__, authoring
 from gameplay_tags.authoring import Project, project_root
 from gameplay_tags.cli.output import as_json, findings_as_json, progress, report, say, tree, verdict
 from gameplay_tags.errors import GameplayTagError, place
 
+_BUILD = "pure Python" if inspect.isfunction(TagCountContainer.add) else "compiled"
 # Whether a file can be read is for the readers to say, with exit code 1.
 _PATH = click.Path(path_type=Path, readable=False)
 _output = click.option("--output", "-o", type=_PATH, help="Instead of the project's setting.")
@@ -22,7 +24,7 @@ _into = click.option("--file", type=_PATH, help="The JSON file to write to, in a
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(__version__, message="%(version)s")
+@click.version_option(__version__, message=f"%(version)s ({_BUILD})")
 def app() -> None:
     """Author, check and ship a game's tags. Run it from any folder inside the project."""
 

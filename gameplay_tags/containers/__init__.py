@@ -1,12 +1,10 @@
 """The read methods that every container has, and the sets."""
 
 from gameplay_tags.containers.named import NamedTags
+from gameplay_tags.containers.readable import NumberSource, ReadableTags, SetAlgebra, explicit_below
 from gameplay_tags.containers.sets import (
     FrozenTagContainer,
-    ReadableTags,
-    SetAlgebra,
     TagContainer,
-    explicit_below,
     summed,
 )
 from gameplay_tags.containers.tallies import (
@@ -26,6 +24,7 @@ __all__ = [
     "Counts",
     "FrozenTagContainer",
     "NamedTags",
+    "NumberSource",
     "OnUnknown",
     "ReadableTags",
     "SetAlgebra",

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from typing import Any, NoReturn, Self
+from typing import Any, Final, NoReturn, Self, SupportsIndex
 
 from gameplay_tags.callbacks import notify
 from gameplay_tags.containers import (
     Counts,
     OnUnknown,
-    SetAlgebra,
     TagContainer,
     Tally,
     add_counts,
@@ -26,6 +25,7 @@ from gameplay_tags.counts.grants import Grant
 from gameplay_tags.counts.observable import ObservableTags
 from gameplay_tags.errors import ArgumentTypeError, TagCountError, TagNotHeldError, quote
 from gameplay_tags.limits import MAX_COUNT
+from gameplay_tags.native import mypyc_attr
 from gameplay_tags.tag import (
     GameplayTag,
     TagLike,
@@ -38,8 +38,12 @@ from gameplay_tags.tag import (
     resolved,
 )
 
+_CONFIRMED: Final = GameplayTag
+_RESOLVED: Final = resolved
 
-class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class TagCountContainer(ObservableTags):
     """An actor's tags, each with a count. Adding a tag counts it and every parent.
 
     A count is either *plain* or owned by a ``Grant``. Reads see both kinds; everything here that
@@ -60,12 +64,11 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
         ExceptionGroup: From a change whose listeners failed. The change stands.
     """
 
-    __slots__ = ("_granted", "_grants", "_is_logging", "_logs", "numbers")
+    __slots__ = ("_granted", "_grants", "_is_logging", "_logs")
 
     def __init__(self, tags: TagsLike | Counts = ()) -> None:
         self.exact_counts, self.total_counts = {}, {}
         self.numbers = None
-        """Where queries read its actor's attributes. The ability layer sets it."""
         self._granted: Tally | None = None
         """The part of each exact count that grants own, from the first time that is asked."""
         self._grants: dict[Grant, None] | None = None
@@ -77,12 +80,23 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
         elif tags != ():
             self._commit(Change(read_tags_or_counts(tags)))
 
+    def has(self, tag: TagLike) -> bool:
+        """Whether the tag, or any tag below it, is held."""
+        # It is written again here, because an inherited compiled method takes longer to call.
+        if type(tag) is _CONFIRMED:
+            return tag in self.total_counts
+        try:
+            return _RESOLVED[tag] in self.total_counts
+        except KeyError:
+            pass
+        return request(tag) in self.total_counts
+
     # add and remove are the hottest writes, so they do for one tag what _commit does for many.
 
     def add(self, tag: TagLike) -> None:
         """Raise the tag's count by one."""
         try:
-            tag = resolved[tag]
+            tag = _RESOLVED[tag]
         except KeyError:
             tag = request(tag)
         listeners = self._listeners
@@ -112,7 +126,7 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
 
     def remove(self, tag: TagLike) -> None:
         """Lower the tag's plain count by one. Raises ``TagCountError`` if that is zero."""
-        if tag.__class__ is not GameplayTag:
+        if type(tag) is not _CONFIRMED:
             tag = request(tag)
         listeners = self._listeners
         if listeners is not None and (listeners.running or listeners.locks):
@@ -163,7 +177,7 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
             {tag: -n for tag in explicit_below(self, roots) if (n := self._plain_count(tag))}
         )
 
-    def set(self, tag: TagLike, on: bool) -> None:
+    def set(self, tag: TagLike, on: object) -> None:
         """Use the tag as a flag: its plain count becomes 1 if ``on`` is true, and otherwise 0.
 
         >>> tags = TagCountContainer()
@@ -174,10 +188,11 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
         """
         self.set_count(tag, 1 if on else 0)
 
-    def set_count(self, tag: TagLike, count: int) -> None:
+    def set_count(self, tag: TagLike, count: SupportsIndex) -> None:
         """Set the tag's plain count."""
-        tag = request(tag) if check_count(tag, count) else handle_of(tag)
-        delta = count - self._plain_count(tag)
+        wanted = check_count(tag, count)
+        tag = request(tag) if wanted else handle_of(tag)
+        delta = wanted - self._plain_count(tag)
         self._change({tag: delta} if delta else {})
 
     def clear(self) -> None:
@@ -204,7 +219,7 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
         return container
 
     def grant(
-        self, tags: TagsLike | Counts, source: object = None, *, loose: bool = False
+        self, tags: TagsLike | Counts, source: object = None, *, loose: object = False
     ) -> Grant:
         """Hold tags on behalf of ``source`` until the grant is released.
 
@@ -212,7 +227,7 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
         grant is undone before the error is raised.
         """
         counts = Change(read_tags_or_counts(tags))
-        grant = Grant(self, source, loose)
+        grant = Grant(self, source, bool(loose))
         try:
             grant._hold(counts)
         except BaseException as error:
@@ -243,14 +258,19 @@ class TagCountContainer(ObservableTags, SetAlgebra[TagContainer]):
         if (listeners := self._listeners) is not None:
             notify(listeners.calls_for_numbers(attributes))
 
-    def __ior__(self, other: TagsLike) -> NoReturn:
-        # Left to Python, `tags |= more` would point the name at a new set, and leave the actor.
-        raise ArgumentTypeError(
-            "|=, &=, -= and ^= do not say what becomes of counts. "
-            "Use add_all(), remove_all(), remove_subtree() or set()."
-        )
+    # Left to Python, `tags |= more` would point the name at a new set, and leave the actor.
 
-    __iand__ = __isub__ = __ixor__ = __ior__
+    def __ior__(self, other: TagsLike) -> NoReturn:
+        _refuse_in_place()
+
+    def __iand__(self, other: TagsLike) -> NoReturn:
+        _refuse_in_place()
+
+    def __isub__(self, other: TagsLike) -> NoReturn:
+        _refuse_in_place()
+
+    def __ixor__(self, other: TagsLike) -> NoReturn:
+        _refuse_in_place()
 
     def __copy__(self) -> Self:
         return type(self)(self)
@@ -337,6 +357,13 @@ def _not_a_mapping(tags: TagsLike) -> TagsLike:
             "A mapping would lose its counts here. Use restore() or set_count()."
         )
     return tags
+
+
+def _refuse_in_place() -> NoReturn:
+    raise ArgumentTypeError(
+        "|=, &=, -= and ^= do not say what becomes of counts. "
+        "Use add_all(), remove_all(), remove_subtree() or set()."
+    )
 
 
 def _refuse_overflow(tag: GameplayTag) -> NoReturn:

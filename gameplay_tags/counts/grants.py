@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, NoReturn, Self
 
 from gameplay_tags.callbacks import Failures, defer, essential, this_thread
@@ -75,14 +76,13 @@ class Grant:
         if container._listeners is not None:
             container._announce(change)
 
-    @essential
     def release(self) -> None:
         """Give the tags back. Safe to repeat. Inside a callback, it waits for the round to end."""
         container = self._container
         if container is None:
             return
         if this_thread.dispatcher.depth:
-            defer(self.release)
+            defer(essential(partial(self.release)))
             return
         change = self._held._inverse or self._held.inverse
         container._commit(change, True)
@@ -122,5 +122,6 @@ class Grant:
         raise error
 
 
-hold_counts = Grant._hold
-"""For the layers above, which work their counts out once."""
+def hold_counts(grant: Grant, counts: Change, clearing_plain: bool = False) -> None:
+    """For the layers above, which work their counts out once."""
+    grant._hold(counts, clearing_plain)

@@ -4,20 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from functools import partial
+from typing import Final
 
-from gameplay_tags.callbacks import Subscription, check_callable, defer, this_thread
-from gameplay_tags.containers import ReadableTags, Tally
+from gameplay_tags.callbacks import Listeners, Subscription, check_callable, defer, this_thread
+from gameplay_tags.containers import NumberSource, SetAlgebra, TagContainer, Tally
 from gameplay_tags.counts.change import Change
 from gameplay_tags.counts.listeners import NUMBERS_TOO, CountListeners, TagEvent
 from gameplay_tags.errors import ArgumentTypeError
+from gameplay_tags.native import mypyc_attr
 from gameplay_tags.queries import QueryLike, as_query, compares
 from gameplay_tags.tag import GameplayTag, TagLike, handle_of
 
+_NEW_LISTENER: Final = "new listener"
 
-class ObservableTags(ReadableTags):
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class ObservableTags(SetAlgebra[TagContainer]):
     """The part of ``TagCountContainer`` that deals with listeners."""
 
-    __slots__ = ("_listeners",)
+    __slots__ = ("_listeners", "exact_counts", "numbers", "total_counts")
+    exact_counts: Tally
+    """The count of each explicit tag. Read it, and never change it."""
+    total_counts: Tally
+    """Likewise, for each explicit or implied tag, the sum of the counts at and below it."""
+    numbers: NumberSource | None
+    """Where queries read its actor's attributes. The ability layer sets it."""
 
     _listeners: CountListeners | None
 
@@ -38,14 +49,14 @@ class ObservableTags(ReadableTags):
         topic = None if tag is None else handle_of(tag)
         listeners = self._listening()
         table = listeners.presence if event is TagEvent.NEW_OR_REMOVED else listeners.counting
-        return table.add(callback, topic)
+        return self._add_listener(table, callback, topic)
 
     def on_change(self, callback: Callable[[], object]) -> Subscription:
         """Call ``callback()`` once after each change, however many tags it touched."""
-        return self._listening().whole.add(callback)
+        return self._add_listener(self._listening().whole, callback, None)
 
     def observe(
-        self, callback: Callable[[Collection[GameplayTag]], object], *, numbers: bool = False
+        self, callback: Callable[[Collection[GameplayTag]], object], *, numbers: object = False
     ) -> Subscription:
         """For rules and replication: ``callback(tags)`` gets each change's tags and their parents.
 
@@ -86,6 +97,7 @@ class ObservableTags(ReadableTags):
         except BaseException:
             subscription.cancel()
             raise
+        self._announce_listener()
         return subscription
 
     def unsubscribe_all(self) -> None:
@@ -95,6 +107,18 @@ class ObservableTags(ReadableTags):
                 table.cancel_all()
             if not listeners:
                 self._listeners = None
+
+    @property
+    def has_listeners(self) -> bool:
+        """Whether it has any listener that ``unsubscribe_all`` would cancel."""
+        listeners = self._listeners
+        return listeners is not None and any(
+            (listeners.presence, listeners.counting, listeners.whole)
+        )
+
+    def on_listener(self, callback: Callable[[], object]) -> Subscription:
+        """For an engine's adapter: call ``callback()`` each time that it gains such a listener."""
+        return self._listening().observers.add(callback, _NEW_LISTENER)
 
     def check_can_change(self) -> None:
         """Raise ``ReentrancyError`` if one of this container's own listeners is running."""
@@ -113,6 +137,18 @@ class ObservableTags(ReadableTags):
         if self._listeners is None:
             self._listeners = CountListeners()
         return self._listeners
+
+    def _add_listener(
+        self, table: Listeners, callback: Callable[..., object], topic: GameplayTag | None
+    ) -> Subscription:
+        subscription = table.add(callback, topic)
+        self._announce_listener()
+        return subscription
+
+    def _announce_listener(self) -> None:
+        for subscription, _ in self._listening().observers.calls(topic=_NEW_LISTENER):
+            if subscription.callback is not None:
+                subscription.callback()
 
     def _announce(self, change: Change) -> None:
         if change.exact and (listeners := self._listeners) is not None:

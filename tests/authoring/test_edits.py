@@ -6,6 +6,7 @@ import pytest
 import gameplay_tags as gt
 from gameplay_tags import authoring
 from gameplay_tags.authoring.codegen import render_constants
+from tests.vocabulary import ROOT
 
 AWKWARD = [
     *("class.def", "None", "1.2.3", "_", "__all__", "A.B", "A_B", "a.b", "AB.c", "Ab.C", "Final"),
@@ -34,7 +35,8 @@ def test_commands_find_the_project_from_any_folder_inside_it(game, monkeypatch):
 def test_exit_codes_and_no_tracebacks(python, tmp_path):
     assert python("-m", "gameplay_tags", "list", status=1) == ""
     assert python("-m", "gameplay_tags", "add", status=2) == ""
-    assert python("-m", "gameplay_tags", "--version").strip() == gt.__version__
+    build = "compiled" if [*ROOT.glob("gameplay_tags/hot__mypyc.*")] else "pure Python"
+    assert python("-m", "gameplay_tags", "--version").strip() == f"{gt.__version__} ({build})"
 
 
 def test_list_filters_and_prints_descriptions_as_text(game, python):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from gameplay_tags.abilities.casts.aiming import refusal_of_aim, refusal_of_dead, refusal_of_target
 from gameplay_tags.abilities.casts.figures import (
@@ -46,7 +46,8 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
 
 
-class CooldownPlan(NamedTuple):
+@dataclass(slots=True, eq=False)
+class CooldownPlan:
     plan: EffectPlan
     tags: list[GameplayTag]
     charges: int
@@ -169,11 +170,8 @@ def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
         for feature, own in oldest_guards(actor, CAST_GUARDS):
             if (refusal := feature.refuses_cast(own, plan)) is not None:
                 return refusal
-    held = tags.total_counts
-    for cooldown in plan.cooldowns:
-        for tag in cooldown.tags:
-            if tag in held and held[tag] >= charges_of(cast, cooldown):
-                return Refusal(Reason.COOLDOWN, "On cooldown.", tuple(spent_tags(cast)))
+    if plan.cooldowns and (spent := spent_tags(cast)):
+        return _refusal_of_cooldown(tuple(spent))
     if ability.source is not None or (cast.source is not None and plan.needs_target):
         refusal = refusal_of_actor(cast.source or cast.component, ability.source, "source")
         if refusal is not None:
@@ -229,13 +227,12 @@ def check_values(ability: Ability, values: Mapping[str, float]) -> None:
 
 def spent_tags(cast: CastState) -> list[GameplayTag]:
     """The tags of its cooldowns that have no charge left."""
-    held = cast.actor.tags.total_counts
-    return [
-        tag
-        for cooldown in cast.plan.cooldowns
-        for tag in cooldown.tags
-        if tag in held and held[tag] >= charges_of(cast, cooldown)
-    ]
+    held, spent = cast.actor.tags.total_counts, []
+    for cooldown in cast.plan.cooldowns:
+        for tag in cooldown.tags:
+            if tag in held and held[tag] >= charges_of(cast, cooldown):
+                spent.append(tag)
+    return spent
 
 
 def _refusal_of_costs(
@@ -267,6 +264,11 @@ def _refusal_of_costs(
 
 
 @lru_cache(maxsize=256)  # A bar or an AI asks again and again.
+def _refusal_of_cooldown(tags: tuple[GameplayTag, ...]) -> Refusal:
+    return Refusal(Reason.COOLDOWN, "On cooldown.", tags)
+
+
+@lru_cache(maxsize=256)
 def _refusal_of_cost(tag: GameplayTag, needed: float, available: float) -> Refusal:
     message = f"Needs {needed:g} {tag}, but has {available:g}."
     return Refusal(Reason.COST, message, (tag,), "owner", needed, available)

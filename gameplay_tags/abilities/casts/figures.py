@@ -84,8 +84,9 @@ def values_for(
     numbers = cast.plan.ability.numbers
     if not more and (not numbers or numbers.keys() <= cast.values.keys()):
         return cast.values
-    outdated = following(numbers, more) if more else ()
-    values = {name: one for name, one in cast.values.items() if name not in outdated}
+    values = cast.values.copy()
+    for name in following(numbers, more) if more else ():
+        values.pop(name, None)
     values.update(more or {})
     for name in numbers:
         if name not in values:

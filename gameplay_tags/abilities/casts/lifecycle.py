@@ -161,10 +161,10 @@ class CastState(Running):
         self, effect: Effect, to: AbilityComponent, more: Mapping[str, float] = NO_VALUES
     ) -> EffectState | Refusal:
         values = NO_VALUES
-        if more or self.plan.ability.numbers:
-            values = read_values(values_for(self, to, read_values(more) if more else None))
-        elif self.values:
-            values = read_values(self.values)
+        if more or self.values or self.plan.ability.numbers:
+            values = values_for(self, to, read_values(more) if more else None)
+            is_seen = self.kept_handle or self.weak_handle  # A hook may have changed them.
+            values = read_values(values) if is_seen else {**values}
         stack = Stack(
             self.component, self.payload, values, self.plan.ability, self.plan.identity_tags
         )
@@ -350,8 +350,7 @@ class CastState(Running):
     def _start_cooldown(self, cooldown: CooldownPlan, active: EffectState) -> None:
         active.stacks[0].cast_id, earlier = self.id, None
         if cooldown.tags[0] in self.actor.tags.total_counts and charges_of(self, cooldown) > 1:
-            namesakes = [one for one in self.actor.effects.values() if str(one) == str(active)]
-            earlier = namesakes[0] if namesakes else None  # Charges come back one after another.
+            earlier = _namesake_of(active)  # Charges come back one after another.
         start_effect(active, earlier)
 
     def _begin(self, cooldowns: list[EffectState]) -> None:
@@ -487,6 +486,10 @@ class CastState(Running):
             runner.resume()
         else:
             runner.stop()
+
+
+def _namesake_of(active: EffectState) -> EffectState | None:
+    return next((one for one in active.actor.effects.values() if str(one) == str(active)), None)
 
 
 CAST: Final = Layout(CastState)

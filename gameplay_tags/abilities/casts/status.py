@@ -77,9 +77,12 @@ def longest_granting(actor: Actor, tags: list[GameplayTag]) -> EffectState | Non
     """Of the effects that hold any of the tags, or one below them, the one that lasts longest."""
     if actor.tags.total_counts.keys().isdisjoint(tags):
         return None
-    effects = Labels.effects_within(actor, tags)
-    granting = [one for one in effects if one.is_on and one.plan.effect.grants.has_any(tags)]
-    return max(granting, key=lambda one: one.seconds_left(), default=None)
+    longest, most_left = None, -1.0
+    for active in Labels.effects_within(actor, tags):
+        grants = active.is_on and not active.plan.granted.isdisjoint(tags)
+        if grants and (left := active.seconds_left()) > most_left:
+            longest, most_left = active, left
+    return longest
 
 
 def watch_status(

@@ -184,6 +184,7 @@ class EffectPlan:
         self.identity = effect.tags.snapshot()
         self.hit_tags: dict[tuple[GameplayTag, ...], FrozenTagContainer] = {(): self.identity}
         """Its identity, together with that of each ability which has applied it."""
+        self.granted = frozenset(effect.grants.with_parents())
         self.labels = self.identity | effect.grants
         """The identity and granted tags, by which immunity and removal match it."""
         self.terms: list[Term] = []

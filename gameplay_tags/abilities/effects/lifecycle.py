@@ -100,7 +100,8 @@ class EffectState(Running):
         actor, plan, is_new = self.actor, self.plan, not self.is_active
         self.is_active, self.is_on, self.why_ended = True, False, None
         actor.effects[self.id] = self
-        if is_on is None:  # Otherwise it is part of a load, which sets all timers in their order.
+        # With is_on, it is part of a load, which sets all timers in their order.
+        if is_on is None:
             self.reschedule()
         if actor.listeners:
             actor.announce("added" if is_new else "changed", self.handle())

@@ -46,9 +46,12 @@ class Changes(Feature):
             if not self.make_quietly(active, active.stacks[0]):
                 active.dealt = self._make(active, active.stacks)
             return
+        self._tick_by_source(active, muted_up_to, counted.get(active, NEVER))
+
+    def _tick_by_source(self, active: EffectState, after_id: int, up_to_id: int) -> None:
         by_source: dict[object, list[Stack]] = {}
         for stack in active.stacks:
-            if stack.count and muted_up_to < stack.applied_as <= counted.get(active, NEVER):
+            if stack.count and after_id < stack.applied_as <= up_to_id:
                 by_source.setdefault((stack.source, stack.ability_tags), []).append(stack)
         moves = [self._make(active, stacks) for stacks in by_source.values() if active.is_on]
         active.dealt = tuple([tidy(sum(column)) for column in zip(*moves, strict=True)])
@@ -80,7 +83,8 @@ class Changes(Feature):
             or (stack.source is not None and stack.source._actor.minds_hits)
         )
         dealt = [0.0] * len(self.terms)
-        for place, term in self._in_order(active, stack) if self.has_several else self.as_written:
+        may_move_bounds = self.has_several and attributes.has_formulas
+        for place, term in self._in_order(active, stack) if may_move_bounds else self.as_written:
             state, change = attributes.states.get(term.tag), term.modifier
             amount = stack.amounts[term.place] if term.fixed is None else term.fixed
             if state is None or amount is None:
@@ -110,11 +114,6 @@ class Changes(Feature):
     def _in_order(self, active: EffectState, stack: Stack) -> list[tuple[int, Term]]:
         """A move toward a bound waits for the changes that may move it. One away goes first."""
         states = active.actor.attributes.states
-        for term in self.terms:
-            if term.tag in states and states[term.tag].dependents:
-                break
-        else:
-            return self.as_written
 
         def turn(pair: tuple[int, Term]) -> int:
             state, amount = states.get(pair[1].tag), pair[1].amount_in(stack)

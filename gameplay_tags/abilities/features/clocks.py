@@ -29,13 +29,14 @@ def count_event(actor: Actor, event: GameplayTag) -> list[EffectState]:
     """Move the clocks that count it. This is first, so what it then applies does not count it."""
     if EventClock not in actor.listings:
         return []
-    listing, counting = actor.listings[EventClock], list[EffectState]()
+    listing = actor.listings[EventClock]
+    counting: list[EffectState] = []
     for tag in event.path:
         for active in listing.get(tag, ()):
             if active.is_on or not active.plan.effect.pause_when_off:
                 counting.append(active)
     for active in counting:
-        active.paused_at = active.own_time() + TICKS_A_SECOND
+        active.paused_at = (active.paused_at or 0) + TICKS_A_SECOND
         actor.world.counted[active] = actor.last_id
         if actor.listeners:
             active.announce_change()

@@ -87,26 +87,36 @@ def adjustments_of(
         for term in terms:
             if not term.marks and _counts(active, term, hit, other):
                 chosen.append((active, term))
+    if not chosen:
+        return []
     if len(chosen) > 1:
         chosen.sort(key=_place_in_sum)
     start = hit.amount
     found: list[Adjustment] = []
     rivals: dict[tuple[GameplayTag, str], Adjustment] = {}
     for active, term in chosen:
-        operation = term.operation
         if term.is_per_hit:
-            earlier = [one for one in found if one.operation != operation]
-            hit.amount = adjusted(start, found if operation == "override" else earlier)
+            hit.amount = _so_far(start, found, term.operation)
         if (amount := _amount_of(active, term, hit)) is None:
             continue
-        found.append(new := Adjustment(active.plan.effect.name, operation, amount, term.marks))
+        found.append(new := Adjustment(active.plan.effect.name, term.operation, amount, term.marks))
         if (shared := term.modifier.strongest_of) is not None:
-            old = rivals.setdefault((request(shared), operation), new)
-            if old is not new:
-                weaker, rivals[request(shared), operation] = sorted([old, new], key=_strength)
-                found = [one for one in found if one is not weaker]
+            key = request(shared), term.operation
+            if (old := rivals.setdefault(key, new)) is not new:
+                weaker, rivals[key] = sorted([old, new], key=_strength)
+                found = _without(found, weaker)
     hit.amount = start
     return found
+
+
+def _so_far(start: float, found: list[Adjustment], operation: str) -> float:
+    """The amount that a formula for this operation sees: after the earlier stages of the sum."""
+    is_last = operation == "override"
+    return adjusted(start, [one for one in found if is_last or one.operation != operation])
+
+
+def _without(found: list[Adjustment], weaker: Adjustment) -> list[Adjustment]:
+    return [one for one in found if one is not weaker]
 
 
 def _choose_marking(
@@ -126,7 +136,8 @@ def _choose_marking(
 
 def absorb_into_shields(holder: Actor, hit: Hit, is_whole: bool) -> None:
     """Let the shields take their share of a loss, the oldest first."""
-    for active, terms in list(holder.listings[SHIELDS].get(hit.attribute, {}).items()):
+    shields = holder.listings[SHIELDS].get(hit.attribute)
+    for active, terms in [*shields.items()] if shields else ():
         for term in terms:
             if hit.amount < 0 and _counts(active, term, hit, hit.source):
                 taken = _absorb(active, term, hit, is_whole)

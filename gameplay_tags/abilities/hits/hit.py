@@ -1,15 +1,14 @@
-"""A hit and the occasion of a reaction, as games see them."""
+"""A hit, as games see it."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from gameplay_tags.containers import FrozenTagContainer
 from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
-    from gameplay_tags.abilities.casts import Cast, GameplayEvent
     from gameplay_tags.abilities.component import AbilityComponent
     from gameplay_tags.abilities.definitions import Ability
     from gameplay_tags.abilities.effects import ActiveEffect, Adjustment, EffectState
@@ -88,20 +87,3 @@ def _described(adjustment: Adjustment) -> str:
     form = _FORMS.get(adjustment.operation, "{:g}")
     marks = f" ({', '.join(map(str, adjustment.marks))})" if adjustment.marks else ""
     return f"{form.format(adjustment.amount)} from {adjustment.cause}{marks}"
-
-
-class Occasion(NamedTuple):
-    """What a reaction's ``call`` gets."""
-
-    effect: ActiveEffect
-    """The effect that has the reaction."""
-    component: AbilityComponent
-    """Its holder."""
-    other: AbilityComponent | None
-    """The other actor, if there is one."""
-    hit: Hit | None
-    """The hit that set it off, if one did."""
-    cast: Cast | None
-    """For ``"cast"``, the cast."""
-    event: GameplayEvent | None
-    """For an event, the event."""

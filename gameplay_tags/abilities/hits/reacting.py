@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Final
 
 from gameplay_tags.abilities.definitions import (
@@ -16,7 +17,8 @@ from gameplay_tags.abilities.definitions import (
 )
 from gameplay_tags.abilities.effects import ADJUSTING, EffectState, Stack
 from gameplay_tags.abilities.hits.adjusting import NO_TAGS, is_matched_by, with_tags
-from gameplay_tags.abilities.hits.hit import Hit, Occasion
+from gameplay_tags.abilities.hits.hit import Hit
+from gameplay_tags.abilities.hits.occasion import Occasion
 from gameplay_tags.abilities.numbers import NO_VALUES, evaluate, with_numbers
 from gameplay_tags.abilities.world import Actor, Condition, after
 from gameplay_tags.containers import ReadableTags
@@ -38,6 +40,8 @@ class ReactionPlan:
         self.key: str | GameplayTag | None = reaction.on
         if reaction.on is not None and reaction.on not in OCCASIONS:
             self.key = request(reaction.on)
+        self.against = reaction.against
+        self.tests_actors = bool(reaction.when or reaction.versus or reaction.to == "other")
         self.condition = None if reaction.becomes is None else Condition(reaction.becomes)
         own = (reaction.at_least, reaction.chance, reaction.cooldown)
         self.tests_numbers = any(name in reaction.numbers for name in values_read_by(own))
@@ -77,7 +81,8 @@ def react_to_death(
 
 
 def react_to_event(actor: Actor, event: GameplayEvent) -> None:
-    listing, due = actor.listings[REACTIONS], list[tuple[EffectState, ReactionPlan]]()
+    listing = actor.listings[REACTIONS]
+    due: list[tuple[EffectState, ReactionPlan]] = []
     for tag in event.tag.path:
         for active, plans in listing[tag].items() if tag in listing else ():
             for plan in plans:
@@ -86,7 +91,7 @@ def react_to_event(actor: Actor, event: GameplayEvent) -> None:
         due.sort(key=lambda pair: (pair[0].id, pair[1].place))
     for active, plan in due:
         if active.is_on:
-            tags = NO_TAGS if plan.reaction.against is None else with_tags(NO_TAGS, (event.tag,))
+            tags = NO_TAGS if plan.against is None else with_tags(NO_TAGS, (event.tag,))
             fire(active, plan, event.source or event.target, tags, None, None, event)
 
 
@@ -122,12 +127,12 @@ def fire(
 ) -> None:
     """Fire one reaction if its conditions hold. What it raises waits for the end of the step."""
     reaction, steps = plan.reaction, active.actor.steps
-    if (
-        (reaction.against is not None and not reaction.against.matches(tags))
-        or (reaction.when is not None and not reaction.when.matches(active.actor.tags))
+    if active.actor.refuses_all or (plan.against is not None and not plan.against.matches(tags)):
+        return
+    if plan.tests_actors and (
+        (reaction.when is not None and not reaction.when.matches(active.actor.tags))
         or (reaction.versus is not None and not is_matched_by(reaction.versus, other))
         or (other is None and reaction.to == "other")
-        or active.actor.refuses_all
     ):
         return
     acting, steps.acting = steps.acting, None
@@ -214,9 +219,10 @@ class _Firing:
 
     def _values_to_pass(self) -> Mapping[str, float]:
         hit, passed = self.hit, {} if self.event is None else dict(self.event.values)
-        passed |= {name: self.values[name] for name in self.reaction.numbers}
-        if self.plan.passes_hit and hit is not None:
-            passed |= {f"hit.{name}": getattr(hit, name) for name in HIT_NUMBERS}
+        for name in self.reaction.numbers:
+            passed[name] = self.values[name]
+        for name in HIT_NUMBERS if self.plan.passes_hit and hit is not None else ():
+            passed[f"hit.{name}"] = getattr(hit, name)
         return passed
 
     def _act(self, values: Mapping[str, float]) -> None:
@@ -236,39 +242,33 @@ class _Firing:
         if (call := reaction.call) is not None:
             cast = None if self.cast is None else self.cast.handle()
             occasion = Occasion(active.handle(), holder, other, self.hit, cast, self.event)
-            steps.call_hook(lambda _: call(occasion), active)
+            steps.call_hook(partial(_call_with, call, occasion), active)
+
+
+def _call_with(call: Callable[[Occasion], object], occasion: Occasion, _: object) -> object:
+    return call(occasion)
 
 
 def _react_to_blow(hit: Hit, chain: set[object]) -> None:
     # All that this hit concerns join first, or else one would answer another's lesser hit instead.
-    due = _join(chain, hit.source, "dealt", hit.target, hit) + _join(
-        chain, hit.target, "taken", hit.source, hit
-    )
+    due: list[tuple[EffectState, ReactionPlan, AbilityComponent | None]] = []
+    for holder, occasion, other in (
+        (hit.source, "dealt", hit.target),
+        (hit.target, "taken", hit.source),
+    ):
+        listing = None if holder is None else holder._actor.listings.get(REACTIONS)
+        for active, plans in listing[occasion].items() if listing and occasion in listing else ():
+            for plan in plans:
+                against, key = plan.against, (active, plan)
+                if (against is None or against.matches(hit.tags)) and key not in chain:
+                    chain.add(key)
+                    due.append((active, plan, other))
     for active, plan, other in due:
         if active.is_on:
             active.actor.settle_bound_tags()
             fire(active, plan, other, hit.tags, hit)
-    target = hit.target._actor
-    if hit.killed and target.attributes.death_tags():
-        react_to(target, "died", hit.source, hit.tags, hit)
-
-
-def _join(
-    chain: set[object],
-    holder: AbilityComponent | None,
-    occasion: str,
-    other: AbilityComponent | None,
-    hit: Hit,
-) -> list[tuple[EffectState, ReactionPlan, AbilityComponent | None]]:
-    due: list[tuple[EffectState, ReactionPlan, AbilityComponent | None]] = []
-    listing = None if holder is None else holder._actor.listings.get(REACTIONS)
-    for active, plans in listing[occasion].items() if listing and occasion in listing else ():
-        for plan in plans:
-            against = plan.reaction.against
-            if (active, plan) not in chain and (against is None or against.matches(hit.tags)):
-                chain.add((active, plan))
-                due.append((active, plan, other))
-    return due
+    if hit.killed and hit.target._actor.attributes.death_tags():
+        react_to(hit.target._actor, "died", hit.source, hit.tags, hit)
 
 
 def _react_to_kill(

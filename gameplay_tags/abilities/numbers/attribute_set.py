@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from gameplay_tags.abilities.definitions import Attribute, in_order_of_need
 from gameplay_tags.abilities.errors import MissingAttributeError, RuleError
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.effects import ActiveEffect, EffectState
     from gameplay_tags.abilities.world import Steps
 
-_NEAR = 1e-5
+_NO_TAGS: Final[frozenset[GameplayTag]] = frozenset()
+_NEAR: Final = 1e-5
 """This close to a bound, residue may decide whether a number has reached it."""
 
 
@@ -43,7 +44,16 @@ class AttributeSet:
     """The machinery behind ``Attributes``. Values are brought up to date when read, or at rest."""
 
     __slots__ = (
-        *("_news", "_steps", "_tags", "bound_grant", "compared", "has_derived", "has_new_death"),
+        *(
+            "_news",
+            "_steps",
+            "_tags",
+            "bound_grant",
+            "compared",
+            "has_derived",
+            "has_formulas",
+            "has_new_death",
+        ),
         *(
             "held",
             "listeners",
@@ -61,7 +71,7 @@ class AttributeSet:
         self.states: dict[GameplayTag, AttributeState] = {}
         self.parts: dict[GameplayTag, Parts] = {}
         """The modifiers on each attribute, even one that the actor does not have yet."""
-        self.has_derived = False
+        self.has_derived = self.has_formulas = False
         self.listeners: Listeners | None = None
         self.on_any_change: Callable[[], object] | None = None
         self.read: dict[object, float] | None = None
@@ -147,6 +157,7 @@ class AttributeSet:
         for state in order:
             state.dependents = tuple(dependents.get(state.tag, ()))
         self.has_derived = any(state.is_derived for state in order)
+        self.has_formulas = any(state.formulas for state in order)
         self.note_members([state.tag for state in order])
 
     def note_members(self, changed: Collection[GameplayTag]) -> None:
@@ -185,7 +196,7 @@ class AttributeSet:
                 self.states[tag].dependents = tuple(
                     [self.states[s.tag] for s in original.dependents]
                 )
-        self.has_derived = other.has_derived
+        self.has_derived, self.has_formulas = other.has_derived, other.has_formulas
         if other.compared is not None:
             self.note_members(())
 
@@ -302,7 +313,8 @@ class AttributeSet:
     def set_base(self, state: AttributeState, base: float, cause: EffectState | None) -> None:
         """Give an attribute whose inputs are up to date a base. On a failure, it is unchanged."""
         old = state.value
-        if not state.is_plain or not state.low < base < state.high or (state.is_whole and base % 1):
+        is_inside = state.low < base < state.high or (base == state.low and not state.fatal)
+        if not (state.is_plain and is_inside) or (state.is_whole and base % 1):
             if base != state.base:
                 state.share = -1.0
             elif state.has_settled and state.definition.follow_max == "scale":
@@ -370,11 +382,11 @@ class AttributeSet:
             self._steps.numbers[self.hold_bound_tags] = None
         self.set_base(state, base, cause)
 
-    def death_tags(self, but: Collection[GameplayTag] = ()) -> tuple[GameplayTag, ...]:
+    def death_tags(self, but: frozenset[GameplayTag] = _NO_TAGS) -> tuple[GameplayTag, ...]:
         """The fatal tags by which the actor is dead, unless one of them is in ``but``."""
         for state in self.mortal:
             may_be_dead = state.is_dead or state.fatal[0] in self.held
-            if may_be_dead and self.is_dead_by(state) and not any(t in but for t in state.fatal):
+            if may_be_dead and self.is_dead_by(state) and but.isdisjoint(state.fatal):
                 return state.fatal
         return ()
 

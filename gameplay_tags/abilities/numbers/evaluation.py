@@ -64,12 +64,10 @@ def evaluate(
             if (lone := amount._lone_value) is not None and lone[0] in values:
                 number = lone[1] * values[lone[0]]
                 return number if number.is_integer() else tidy(number)
-            numbers = [
-                _read(
-                    amount, one, running, source if one.whose == "source" else target, values, hit
-                )
-                for one in amount.inputs
-            ]
+            numbers = []
+            for one in amount.inputs:
+                actor = source if one.whose == "source" else target
+                numbers.append(_read(amount, one, running, actor, values, hit))
             return amount.evaluate(numbers, running.actor.world.dice)
     except RuleError as error:
         raise type(error)(f"In {quote(str(running))}: {error}") from None
@@ -134,9 +132,8 @@ def with_numbers(
     every = dict(values)
     for name, amounts in numbers.items():
         if not (keeps_values and name in values):
-            every[name] = evaluate(
-                at_rank(amounts, every), running, source, target, every, False, hit
-            )
+            amount = amounts[0] if len(amounts) == 1 else at_rank(amounts, every)
+            every[name] = evaluate(amount, running, source, target, every, False, hit)
     return every
 
 

@@ -97,7 +97,8 @@ def _new_actor(system: AbilitySystem, key: int | None) -> AbilityComponent:
 
 
 def _take_on(system: AbilitySystem, other: World, originals: list[Snapshot], is_new: bool) -> None:
-    world, known = system._world, dict[AbilityComponent, AbilityComponent]()
+    world = system._world
+    known: dict[AbilityComponent, AbilityComponent] = {}
 
     def twins(component: AbilityComponent) -> AbilityComponent:
         if component not in known:

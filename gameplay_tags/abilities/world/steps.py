@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Callable
 from types import CoroutineType
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Final, Protocol, TypeAlias, TypeVar
 
 from gameplay_tags.abilities.errors import RuleError, RuleLoopError
 from gameplay_tags.callbacks import Call, Failures, catch, defer, this_thread
@@ -23,8 +23,8 @@ _Result = TypeVar("_Result")
 _Due: TypeAlias = tuple[int, set[object] | None, Callable[..., object], tuple[Any, ...]]
 """How many causes led to an action, the reactions among them, the action, and its arguments."""
 
-_DEEPEST = 32
-_SUSPECT_CHAIN = 4
+_DEEPEST: Final = 32
+_SUSPECT_CHAIN: Final = 8
 _MOST_REPEATS = 1000
 
 

@@ -12,7 +12,6 @@ from panda3d.core import PandaNode
 import gameplay_tags as gt
 from gameplay_tags.adapter import split_names
 from panda_integration.scene.actors.lifetime import Lifetime
-from panda_integration.scene.actors.node_tags import NodeTags
 from panda_integration.scene.actors.persistent import (
     stored_tags,
     stored_text,
@@ -29,19 +28,21 @@ class _Loan:
     """Follows a container that has no actor yet, without keeping it alive."""
 
     def __init__(
-        self, tags: NodeTags, on_use: Callable[[], object], on_drop: Callable[[], object]
+        self,
+        tags: gt.TagCountContainer,
+        on_use: Callable[[], object],
+        on_drop: Callable[[], object],
     ) -> None:
         self.tags = ref(tags, lambda _: (self.end(), on_drop()))
         self._observer = tags.observe(lambda _: on_use())
-        tags.on_listener = on_use
+        self._on_listener = tags.on_listener(on_use)
 
-    def end(self) -> NodeTags | None:
+    def end(self) -> gt.TagCountContainer | None:
         """Stop following, and let go of the node. Returns the container, unless it was dropped."""
         tags = self.tags()
         del self.tags  # Its callback holds the node, in a cycle.
         self._observer.cancel()
-        if tags is not None:
-            tags.on_listener = None
+        self._on_listener.cancel()
         return tags
 
 
@@ -76,17 +77,17 @@ class Adoption:
             actor = self._table.add(node, tags, "")
             gt.defer(partial(self.follow_stored, actor))
         else:
-            actor = self._table.add(node, NodeTags(stored or ()), text)
+            actor = self._table.add(node, gt.TagCountContainer(stored or ()), text)
         # Keeps pace with a game that drops actors faster than frames do.
         if not actor.number % _SWEEP_EVERY and self._table.is_main_thread():
             self._lifetime.sweep(2 * _SWEEP_EVERY)
         return actor
 
-    def lend(self, node: PandaNode) -> NodeTags:
+    def lend(self, node: PandaNode) -> gt.TagCountContainer:
         """A container that makes its node an actor only when it is changed or listened to."""
         if (loan := self._lent.get(node)) and (tags := loan.tags()) is not None:
             return tags
-        tags = NodeTags()
+        tags = gt.TagCountContainer()
         self._lent[node] = _Loan(
             tags, partial(self.attach, node), partial(self._lent.pop, node, None)
         )

@@ -13,7 +13,6 @@ from panda3d.core import NodePath, PandaNode
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import Failures, Listeners
-from panda_integration.scene.actors.node_tags import NodeTags
 from panda_integration.scene.actors.origins import Origin
 from panda_integration.scene.graph import AnyPath
 
@@ -41,7 +40,7 @@ class TaggedActor:
         "tags",
     )
 
-    def __init__(self, node: PandaNode, tags: NodeTags, number: int) -> None:
+    def __init__(self, node: PandaNode, tags: gt.TagCountContainer, number: int) -> None:
         self.node = node
         """The one wrapper that the plugin keeps, and the game never sees: each is a reference."""
         self.number = number
@@ -117,7 +116,7 @@ class ActorTable:
         self.untagged_paths.clear()
         self.untagged_instances.clear()
 
-    def add(self, node: PandaNode, tags: NodeTags, stored: str) -> TaggedActor:
+    def add(self, node: PandaNode, tags: gt.TagCountContainer, stored: str) -> TaggedActor:
         self.forget_untagged()
         actor = TaggedActor(node, tags, next(self._numbers))
         if (first := self.actors.setdefault(actor.node, actor)) is actor:
