@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn
 
+from gameplay_tags.abilities import calls
 from gameplay_tags.abilities.casts import (
-    AbilityPlan,
     ActiveMissile,
     Cast,
     CastState,
     GameplayEvent,
     Status,
     activate_all,
-    check_values,
-    deliver_event,
     describe_cast,
     describe_effect,
     launch,
@@ -29,12 +27,11 @@ from gameplay_tags.abilities.casts import (
 from gameplay_tags.abilities.definitions import Ability, ActorKind, Amount, Effect, as_rank
 from gameplay_tags.abilities.effects import (
     ActiveEffect,
-    BareHit,
     EffectState,
     Stack,
     apply_effect,
 )
-from gameplay_tags.abilities.errors import RuleError, refuse_copy
+from gameplay_tags.abilities.errors import refuse_copy
 from gameplay_tags.abilities.features import (
     Labels,
     cancel_casts,
@@ -45,21 +42,19 @@ from gameplay_tags.abilities.features import (
 )
 from gameplay_tags.abilities.hits import Hit
 from gameplay_tags.abilities.lifetime import become_kind, close_actor, expire_all, reset_actor
-from gameplay_tags.abilities.numbers import NO_VALUES, Attributes, read_values
+from gameplay_tags.abilities.numbers import Attributes, read_values
 from gameplay_tags.abilities.previews import Arguments, Preview, preview_of
 from gameplay_tags.abilities.refusals import Reason, Refusal
 from gameplay_tags.abilities.space import as_point
 from gameplay_tags.abilities.world import Actor, World
 from gameplay_tags.callbacks import Subscription, check_callable
 from gameplay_tags.counts import TagCountContainer
-from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError, quote
-from gameplay_tags.tag import TagLike, TagsLike, did_you_mean, handle_of, request, request_all
+from gameplay_tags.errors import ArgumentTypeError
+from gameplay_tags.tag import TagLike, TagsLike, handle_of, request, request_all
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.state import Definitions, OnUnknown
     from gameplay_tags.abilities.system import AbilitySystem
-
-_Expected = TypeVar("_Expected")
 
 
 class AbilityComponent:
@@ -150,7 +145,7 @@ class AbilityComponent:
         Raises:
             RuleError: The kind's attributes cannot be worked out. Nothing changes.
         """
-        actor, kind = self._actor, _expect(ActorKind, kind).newest
+        actor, kind = self._actor, calls.expect(ActorKind, kind).newest
         actor.check_can_change()
         request_all(kind.tag_names)
         sheet = {request(name): one.newest for name, one in kind.attributes.items()}
@@ -167,7 +162,7 @@ class AbilityComponent:
         actor.check_is_authority()
         as_rank(rank)
         for ability in abilities:
-            plan_of_ability(_expect(Ability, ability))
+            plan_of_ability(calls.expect(Ability, ability))
         actor.given = {**actor.given, **{one.name: one for one in abilities}}
         if rank != 1 or actor.ranks:
             ranks = {**actor.ranks, **{one.name: float(rank) for one in abilities}}
@@ -178,7 +173,7 @@ class AbilityComponent:
     def take(self, ability: Ability | str) -> None:
         """Take an ability away, and cancel it if it is active, unless an effect gives it too."""
         self._actor.check_is_authority()
-        name = self._plan(ability).ability.name
+        name = calls.plan_for(self._actor, ability).ability.name
         self._actor.given = {key: one for key, one in self._actor.given.items() if key != name}
         self._actor.ranks = {key: one for key, one in self._actor.ranks.items() if key != name}
         if name in self._actor.casts:
@@ -208,11 +203,7 @@ class AbilityComponent:
         Raises:
             RuleError: The name is unknown, or a formula cannot be worked out. Nothing changes.
         """
-        if self._actor.is_replica:
-            self._actor.check_is_authority()
-        if (auras := self._actor.world.auras) is not None:
-            auras.before_action(False)
-        return self._new_cast(ability, target, source, payload, values, point).activate()
+        return calls.activate(self, ability, target, source, payload, values, point)
 
     def status(
         self,
@@ -229,16 +220,16 @@ class AbilityComponent:
         ``ability``, ``target``, ``point``, ``source``, ``payload`` and ``values`` are as there,
         but with no target, point or values, it does not ask for them.
         """
-        return status_of(self._new_cast(ability, target, source, payload, values, point))
+        return status_of(calls.new_cast(self, ability, target, source, payload, values, point))
 
     def targets_for(self, ability: Ability | str) -> list[AbilityComponent]:
         """Whom an ``ability`` would accept now, within its range and nearest first. For an AI."""
-        cast = self._new_cast(ability, None, None, None, None)
+        cast = calls.new_cast(self, ability, None, None, None, None)
         return self._actor.world.dice.with_means(targets_in_range, cast)
 
     def rank_of(self, ability: Ability | str) -> int:
         """The rank that it has an ``ability`` at, with its tunes."""
-        return int(rank_of(self._actor, self._plan(ability)))
+        return int(rank_of(self._actor, calls.plan_for(self._actor, ability)))
 
     def describe(
         self,
@@ -259,7 +250,7 @@ class AbilityComponent:
             return with_means(
                 describe_effect, EffectState(target or self, plan_of(ability), (stack,))
             )
-        return with_means(describe_cast, self._new_cast(ability, target, None, None, values))
+        return with_means(describe_cast, calls.new_cast(self, ability, target, None, None, values))
 
     def preview(
         self,
@@ -282,16 +273,16 @@ class AbilityComponent:
             RuleError: This was called from a hook.
             ReplicaError: The actor is a replica.
         """
-        rule = ability if isinstance(ability, Effect) else self._plan(ability)
+        rule = ability if isinstance(ability, Effect) else calls.plan_for(self._actor, ability)
         for other in filter(None, (target, source)):
-            self._check_other(other)
+            calls.check_other(self, other)
         return preview_of(self, rule, Arguments(target, source, payload, values, point), seconds)
 
     def watch_status(
         self, ability: Ability | str, callback: Callable[[Status], object]
     ) -> Subscription:
         """Give ``callback`` an ability's status now, and at each change but time passing."""
-        name = self._plan(ability).ability.name
+        name = calls.plan_for(self._actor, ability).ability.name
 
         def present() -> Status:
             if isinstance(ability, str) and find_ability(self._actor, name) is None:
@@ -305,7 +296,9 @@ class AbilityComponent:
         self._actor.check_is_authority()
         casts = self._actor.casts
         is_active_name = isinstance(ability, str) and ability in casts
-        cast = casts.get(str(ability) if is_active_name else self._plan(ability).ability.name)
+        cast = casts.get(
+            str(ability) if is_active_name else calls.plan_for(self._actor, ability).ability.name
+        )
         if cast is not None:
             cast.release()
         return cast is not None
@@ -329,7 +322,7 @@ class AbilityComponent:
             auras.before_action(False)
         chosen = [ability for ability in self.abilities if ability.tags.has_any(wanted)]
         return activate_all(
-            ready_now(self._new_cast(a, target, None, payload, values) for a in chosen)
+            ready_now(calls.new_cast(self, a, target, None, payload, values) for a in chosen)
         )
 
     def cancel(self, tags: TagsLike | None = None) -> None:
@@ -362,26 +355,7 @@ class AbilityComponent:
         Raises:
             RuleError: A formula lacks an input or is not finite. Nothing changes.
         """
-        if not isinstance(effect, Effect):
-            _expect(Effect, effect)
-        if source is not None and getattr(source, "system", None) is not self.system:
-            self._check_other(source)
-        plan, actor = effect._plan or plan_of(effect), self._actor
-        if (
-            plan.bare_hit
-            and values is None
-            and duration is None
-            and stacks is None
-            and actor.takes_anything()
-        ):
-            tag, amount = plan.bare_hit
-            if (moved := actor.hit_quietly(tag, amount, source)) is not None:
-                return BareHit(self, plan, source, payload, moved)
-        stack = Stack(source, payload, read_values(values) if values else NO_VALUES)
-        result = apply_effect(self, plan, stack, duration, stacks)
-        if not isinstance(result, EffectState):
-            return result
-        return result.kept_handle or result.handle()
+        return calls.apply(self, effect, source, payload, values, duration, stacks)
 
     def remove_effects(self, tags: TagsLike) -> None:
         """End every effect whose identity or granted tags are at or below any of these."""
@@ -411,15 +385,7 @@ class AbilityComponent:
             target: The target of the abilities that it triggers.
             values: Numbers for their formulas.
         """
-        if self._actor.is_replica:
-            self._actor.check_is_authority()
-        steps = self._actor.steps
-        event = event_in(self._actor.world, tag, payload, source, target, values)
-        if steps.depth:
-            steps.count_start(self._actor, event.tag)
-        elif (auras := self._actor.world.auras) is not None:
-            auras.before_action(True)
-        return steps.run(deliver_event, (self,), event)
+        return calls.send_event(self, tag, payload, source, target, values)
 
     def on_event(self, tag: TagLike, callback: Callable[[GameplayEvent], object]) -> Subscription:
         """Give ``callback`` each event with this tag, or one below it."""
@@ -507,9 +473,6 @@ class AbilityComponent:
     def __reduce__(self) -> NoReturn:
         refuse_copy("An actor")
 
-    def _check_other(self, other: object) -> None:
-        _check_fork(self._actor.world, _expect(AbilityComponent, other))
-
     def _apply(
         self, effect: Effect, stack: Stack, duration: float | None = None
     ) -> EffectState | Refusal:
@@ -525,20 +488,7 @@ class AbilityComponent:
         payload: object,
         values: Mapping[str, float],
     ) -> None:
-        self._new_cast(ability, target, None, payload, values).trigger()
-
-    def _plan(self, ability: Ability | str) -> AbilityPlan:
-        if isinstance(ability, str):
-            if (found := find_ability(self._actor, ability)) is None:
-                hint = did_you_mean(ability, [one.name for one in self.abilities])
-                hint = hint or " Call give() first."
-                raise RuleError(f"The actor has no ability {quote(ability)}.{hint}")
-            ability = found
-        elif not isinstance(ability, Ability):
-            raise ArgumentTypeError(
-                f"Expected an Ability or its name, not {type(ability).__name__}."
-            )
-        return ability._plan or plan_of_ability(ability)
+        calls.new_cast(self, ability, target, None, payload, values).trigger()
 
     def _new_cast(
         self,
@@ -549,52 +499,7 @@ class AbilityComponent:
         values: Mapping[str, float] | None,
         point: Iterable[float] | None = None,
     ) -> CastState:
-        if target is not None and getattr(target, "system", None) is not self.system:
-            self._check_other(target)
-        if source is not None:
-            self._check_other(source)
-        given = self._actor.given.get(ability) if type(ability) is str else None
-        cast = CastState(self, (given and given._plan) or self._plan(ability), target)
-        cast.source, cast.payload = source, payload
-        if point is not None:
-            cast.point = as_point(point)
-        if values:
-            cast.values = read_values(values)
-            check_values(cast.plan.ability, cast.values)
-        return cast
+        return calls.new_cast(self, ability, target, source, payload, values, point)
 
-
-def _expect(kind: type[_Expected], value: object) -> _Expected:
-    if not isinstance(value, kind):
-        is_name = kind in (Effect, Ability) and isinstance(value, str)
-        hint = (
-            f" Pass rules.{'effects' if kind is Effect else 'abilities'}[{value!r}]."
-            if is_name
-            else ""
-        )
-        raise ArgumentTypeError(f"Expected an {kind.__name__}, not {type(value).__name__}.{hint}")
-    return value
-
-
-def _check_fork(ours: World, other: AbilityComponent) -> None:
-    theirs = other._actor.world
-    if theirs is not ours and theirs.lineage is ours.lineage:
-        raise ArgumentValueError(
-            f"{other!r} is in another fork of this world. Pass world.twin() of it."
-        )
-
-
-def event_in(
-    world: World,
-    tag: TagLike,
-    payload: object,
-    source: AbilityComponent | None,
-    target: AbilityComponent | None,
-    values: Mapping[str, float] | None,
-) -> GameplayEvent:
-    """The event that a ``send_event`` in this world was given, checked."""
-    numbers = read_values(values) if values else NO_VALUES
-    for other in (source, target) if source or target else ():
-        if isinstance(other, AbilityComponent):
-            _check_fork(world, other)
-    return GameplayEvent(request(tag), payload, source, target, numbers)
+    def _check_other(self, other: object) -> None:
+        calls.check_other(self, other)

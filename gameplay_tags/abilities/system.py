@@ -7,8 +7,9 @@ from numbers import Real
 from random import Random
 from typing import Any, NoReturn
 
+from gameplay_tags.abilities.calls import event_in
 from gameplay_tags.abilities.casts import Cast, deliver_event
-from gameplay_tags.abilities.component import AbilityComponent, event_in
+from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.errors import RuleLoopError, refuse_copy
 from gameplay_tags.abilities.hits import Hit
 from gameplay_tags.abilities.refusals import Refusal

@@ -7,8 +7,10 @@ from functools import partial
 from typing import Any, Self, TypeAlias
 
 from gameplay_tags.errors import ArgumentTypeError
+from gameplay_tags.native import mypyc_attr
 
 
+@mypyc_attr(allow_interpreted_subclasses=True, weakrefs=True)
 class Subscription:
     """A listener's registration. As a context manager, it cancels on exit.
 

@@ -39,7 +39,8 @@ def read_counts(saved: Counts, on_unknown: OnUnknown = None) -> Tally:
         raise ArgumentTypeError(
             f"Expected a mapping of tags to counts, not {type(saved).__name__}."
         )
-    given: dict[Any, int] = {tag: check_count(tag, count) for tag, count in saved.items()}
+    unchecked: Mapping[Any, object] = saved
+    given = {tag: check_count(tag, count) for tag, count in unchecked.items()}
     if on_unknown is not None:
         unknown = {name_of(tag): given.pop(tag) for tag in saved if not try_request(tag)}
         if unknown:

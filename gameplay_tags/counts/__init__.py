@@ -2,7 +2,7 @@
 
 from gameplay_tags.counts.change import Change
 from gameplay_tags.counts.change_log import ChangeLog
-from gameplay_tags.counts.container import TagCountContainer
+from gameplay_tags.counts.container import TagCountContainer, plain_counts
 from gameplay_tags.counts.grants import Grant, hold_counts
 from gameplay_tags.counts.listeners import TagEvent
 
@@ -13,4 +13,5 @@ __all__ = [
     "TagCountContainer",
     "TagEvent",
     "hold_counts",
+    "plain_counts",
 ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from gameplay_tags.containers import Tally, difference, totals_of
 from gameplay_tags.limits import MAX_COUNT
 from gameplay_tags.tag import GameplayTag, by_name
@@ -10,7 +12,16 @@ from gameplay_tags.tag import GameplayTag, by_name
 class Change:
     """Deltas of exact counts. One that is used many times does its arithmetic once."""
 
-    __slots__ = ("_in_order", "_inverse", "exact", "lone_root", "room_in_roots", "totals")
+    __slots__ = (
+        "_in_order",
+        "_inverse",
+        "exact",
+        "lone_delta",
+        "lone_path",
+        "lone_root",
+        "room_in_roots",
+        "totals",
+    )
 
     def __init__(self, exact: Tally) -> None:
         self.exact = exact
@@ -19,10 +30,11 @@ class Change:
             (tag, MAX_COUNT - n) for tag, n in self.totals.items() if n > 0 and tag.parent is None
         ]
         """The most that each root may hold beforehand. Only a root's total can pass the limit."""
-        self.lone_root = (
-            next(iter(exact)).path[0] if len(exact) == 1 and all(exact.values()) else None
-        )
-        """If it is of one tag, the root of that."""
+        lone, delta = next(iter(exact.items())) if len(exact) == 1 else (None, 0)
+        self.lone_path = lone.path if lone is not None and delta else ()
+        """If it is of one tag, the path of that."""
+        self.lone_root = self.lone_path[0] if self.lone_path else None
+        self.lone_delta = delta
         self._inverse: Change | None = None
         self._in_order: list[GameplayTag] | None = None
 
@@ -41,4 +53,4 @@ class Change:
         return self._inverse
 
 
-NO_CHANGE = Change({})
+NO_CHANGE: Final = Change({})

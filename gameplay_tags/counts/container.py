@@ -21,7 +21,7 @@ from gameplay_tags.containers import (
 )
 from gameplay_tags.counts.change import Change
 from gameplay_tags.counts.change_log import ChangeLog
-from gameplay_tags.counts.grants import Grant
+from gameplay_tags.counts.grants import Grant, hold_counts
 from gameplay_tags.counts.observable import ObservableTags
 from gameplay_tags.errors import ArgumentTypeError, TagCountError, TagNotHeldError, quote
 from gameplay_tags.limits import MAX_COUNT
@@ -229,7 +229,7 @@ class TagCountContainer(ObservableTags):
         counts = Change(read_tags_or_counts(tags))
         grant = Grant(self, source, bool(loose))
         try:
-            grant._hold(counts)
+            hold_counts(grant, counts)
         except BaseException as error:
             grant._undo(error)
         return grant
@@ -288,9 +288,7 @@ class TagCountContainer(ObservableTags):
         return TagContainer
 
     def _plain(self) -> Tally:
-        if not self._grants:
-            return self.exact_counts
-        return {tag: count for tag in self.exact_counts if (count := self._plain_count(tag))}
+        return plain_counts(self) if self._grants else self.exact_counts
 
     def _plain_count(self, tag: GameplayTag) -> int:
         if not self._grants:
@@ -321,12 +319,13 @@ class TagCountContainer(ObservableTags):
                     self._refuse_underflow(tag, -delta)
         root = change.lone_root
         if root is not None and root not in totals:  # As in add: then nothing below it is held.
-            self.exact_counts.update(change.exact)
-            totals.update(change.totals)
-        elif root is not None and totals[root] == -change.totals[root]:
-            for tag in change.totals:
+            self.exact_counts[change.lone_path[-1]] = count = change.lone_delta
+            for tag in change.lone_path:
+                totals[tag] = count
+        elif root is not None and totals[root] == -change.lone_delta:
+            del self.exact_counts[change.lone_path[-1]]
+            for tag in change.lone_path:
                 del totals[tag]
-            self.exact_counts.pop(*change.exact)
         else:
             add_counts(self.exact_counts, change.exact)
             add_counts(totals, change.totals)
@@ -368,3 +367,11 @@ def _refuse_in_place() -> NoReturn:
 
 def _refuse_overflow(tag: GameplayTag) -> NoReturn:
     raise TagCountError(f"The count of {quote(tag.name)} would pass the limit of {MAX_COUNT:,}.")
+
+
+def plain_counts(tags: TagCountContainer) -> Tally:
+    """A copy of the counts that no grant owns."""
+    plain = tags.exact_counts.copy()
+    for grant in tags._grants or ():
+        add_counts(plain, grant._held.inverse.exact)
+    return plain

@@ -55,26 +55,7 @@ class Grant:
 
     def replace(self, tags: TagsLike | Counts) -> None:
         """Hold these tags instead, as one change. Raises ``TagCountError`` once it is released."""
-        self._hold(Change(read_tags_or_counts(tags)))
-
-    def _hold(self, counts: Change, clearing_plain: bool = False) -> None:
-        """``replace`` for counts that are worked out already, as the layers above have them.
-
-        With ``clearing_plain``, the same change takes away the container's plain counts.
-        """
-        container = self._container
-        if container is None:
-            raise TagCountError(f"The grant from {self.source!r} was released. Make a new one.")
-        held = self._held.exact
-        change = Change(difference(held, counts.exact)) if held else counts
-        container._commit(change, True)
-        self._held = counts
-        if clearing_plain and (plain := difference(container._plain(), {})):
-            container._commit(Change(plain))
-            add_counts(plain, change.exact)
-            change = Change(plain)
-        if container._listeners is not None:
-            container._announce(change)
+        hold_counts(self, Change(read_tags_or_counts(tags)))
 
     def release(self) -> None:
         """Give the tags back. Safe to repeat. Inside a callback, it waits for the round to end."""
@@ -111,7 +92,7 @@ class Grant:
         """Give the tags back at once, even in another container's callback, and raise."""
         failures = Failures()
         if self._held.exact:
-            failures.attempt(self._hold, NO_CHANGE)
+            failures.attempt(hold_counts, self, NO_CHANGE)
         if (container := self._container) is not None:
             self._forget(container)
         if failures and isinstance(error, Exception):
@@ -123,5 +104,20 @@ class Grant:
 
 
 def hold_counts(grant: Grant, counts: Change, clearing_plain: bool = False) -> None:
-    """For the layers above, which work their counts out once."""
-    grant._hold(counts, clearing_plain)
+    """``Grant.replace`` for counts that are worked out already, as the layers above have them.
+
+    With ``clearing_plain``, the same change takes away the container's plain counts.
+    """
+    container = grant._container
+    if container is None:
+        raise TagCountError(f"The grant from {grant.source!r} was released. Make a new one.")
+    held = grant._held.exact
+    change = Change(difference(held, counts.exact)) if held else counts
+    container._commit(change, True)
+    grant._held = counts
+    if clearing_plain and (plain := difference(container._plain(), {})):
+        container._commit(Change(plain))
+        add_counts(plain, change.exact)
+        change = Change(plain)
+    if container._listeners is not None:
+        container._announce(change)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Collection
+from typing import Final
 
 from gameplay_tags.callbacks import Call, Listeners
 from gameplay_tags.containers import Tally
@@ -20,7 +21,7 @@ class TagEvent(enum.Enum):
     """Every change, as when a second stun joins the first."""
 
 
-NUMBERS_TOO = "numbers too"
+NUMBERS_TOO: Final = "numbers too"
 """The topic of the observers and watchers that also hear when an attribute changes."""
 
 

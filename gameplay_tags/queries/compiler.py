@@ -23,14 +23,14 @@ _WIDE = 12
 # holds until a new handle is made, which might belong in the set.
 _WIDE_TEST = (
     "not ({0}_closed.isdisjoint(owned.exact_counts) if len(interned) == {0}_handles"
-    " else {0}.isdisjoint(held))"
+    " else {0}.isdisjoint(owned.total_counts))"
 )
 _MOST_OFFSPRING = 8192
 
 _TEMPLATE = """
 def matches(owned):
     try:
-        held = owned.total_counts
+        {}
         return {}
     except AttributeError:
         refuse(owned)
@@ -49,8 +49,11 @@ class CompiledTest:
 
     def __init__(self, tree: Node) -> None:
         writer = _Writer()
+        expression = writer.expression(tree)
+        is_only_wide = "isdisjoint" in expression and "held" not in expression
+        first_line = "" if is_only_wide else "held = owned.total_counts"
         # A copy of the code, because the interpreter's inline caches suit one set of globals.
-        self._code = _compile(_TEMPLATE.format(writer.expression(tree))).replace()
+        self._code = _compile(_TEMPLATE.format(first_line, expression)).replace()
         self._slots = writer.slots
         # Whoever keeps only the function keeps this test too, and so still follows a reload.
         scope = {"test": self, "refuse": refuse, "interned": interned, **writer.numbers}

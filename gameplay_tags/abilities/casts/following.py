@@ -36,13 +36,16 @@ def follow_actors(cast: CastState, is_due: bool) -> None:
     actor, plan = cast.actor, cast.plan
     if not (cast.is_active and plan.lasts):
         return
-    wanted = {
-        actor: plan.followed | _fatal_tags(actor) if actor.attributes.mortal else plan.followed
-    }
+    own = plan.followed | _fatal_tags(actor) if actor.attributes.mortal else plan.followed
+    if cast.followed:
+        cast.unfollow()
     if cast.executed and cast.channel_time and cast.target is not None:
-        target = cast.target._actor
-        wanted[target] = plan.targets.named | _fatal_tags(target) | wanted.get(target, frozenset())
-    cast.follow(wanted, is_due)
+        theirs = plan.targets.named | _fatal_tags(target := cast.target._actor)
+        if target is actor:
+            own |= theirs
+        else:
+            cast.follow_actor(target, theirs, is_due)
+    cast.follow_actor(actor, own, is_due)
 
 
 def _fatal_tags(actor: Actor) -> frozenset[GameplayTag]:

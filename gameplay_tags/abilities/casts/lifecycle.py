@@ -138,12 +138,18 @@ class CastState(Running):
                 self.channel_time = figure(self, "", ability.channel_time)
             if not plan.period:
                 self.work_out_period()
-        cooldowns = [*map(self._cooldown, plan.first_cooldowns)] if plan.first_cooldowns else []
+        cooldowns = []
+        for cooldown in plan.first_cooldowns:
+            cooldowns.append(self._cooldown(cooldown))
         if plan.has_late_cooldowns:
             actor.world.dice.with_means(check_late_cooldowns, self)
         if actor.refuses_all:  # One of the game's functions has just ended the actor.
             return ENDED
-        actor.steps.run(self._begin, cooldowns)
+        actor.steps.begin()
+        try:
+            self._begin(cooldowns)
+        finally:
+            actor.steps.end()
         return self.kept_handle or self.handle()
 
     def must_wait(self) -> bool:
@@ -217,7 +223,7 @@ class CastState(Running):
         if actor.listeners:
             actor.announce("started", self.handle())
         if plan.blocks is not None:
-            actor.listing(CAST_GUARDS).enter_by_age(plan.blocks, self)
+            actor.enter(CAST_GUARDS, plan.blocks, self)
         if plan.active_cues:
             actor.world.cues.turn_on(self._cues(plan.active_cues))
 
@@ -237,7 +243,7 @@ class CastState(Running):
         if actor.listeners:
             actor.announce("ended", self.handle())
         if plan.blocks is not None:
-            actor.listing(CAST_GUARDS).leave(plan.blocks, self)
+            actor.leave(CAST_GUARDS, plan.blocks, self)
         if plan.active_cues:
             actor.world.cues.turn_off(plan.active_cues, self.component)
         if plan.lasts:
@@ -380,7 +386,7 @@ class CastState(Running):
         if plan.owned.exact and actor.steps.rules:
             actor.react_now()
         if self.duration:
-            self._start_phase(self.duration, NEVER)
+            self._start_phase(NEVER)
         if ability.on_start is not None or not self.duration:
             actor.steps.nest(self._go_on)
 
@@ -390,11 +396,10 @@ class CastState(Running):
         if not self.duration:
             self.run_out()
 
-    def _start_phase(self, seconds: float, period: int) -> None:
-        self.duration, self.ends = seconds, NEVER
-        if seconds and self.is_active:
+    def _start_phase(self, period: int) -> None:
+        if self.is_active:
             now = self.actor.clock.now
-            self.ends = after(now, seconds)
+            self.ends = after(now, self.duration)
             self.next_tick = NEVER if period == NEVER else now + period
             self.reschedule()
 
@@ -407,9 +412,11 @@ class CastState(Running):
     def _execute(self) -> None:
         actor, plan, ability = self.actor, self.plan, self.plan.ability
         self.executed = True
-        self._start_phase(self.channel_time, self.ticks_a_period() if self.channel_time else NEVER)
-        if self.channel_time and self.target is not None:
-            follow_actors(self, True)
+        self.duration, self.ends = self.channel_time, NEVER
+        if self.channel_time:
+            self._start_phase(self.ticks_a_period())
+            if self.target is not None:
+                follow_actors(self, True)
         if actor.listeners:
             actor.announce("executed", self.handle())
         if plan.has_late_cooldowns and not self.start_cooldowns("execute"):

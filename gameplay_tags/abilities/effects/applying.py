@@ -51,7 +51,7 @@ def apply_effect(
         active.count = stack.count = _work_out_count(active, stack, stacks)
         if not stack.count:
             return Refusal(Reason.MISSING, "It has no stacks.")
-    if this_thread.dispatcher.depth:
+    if (steps.dispatcher if steps.depth else this_thread.dispatcher).depth:
         actor.tags.check_can_change()
     if steps.depth:
         steps.count_start(actor, plan.effect.name)
@@ -67,11 +67,16 @@ def apply_effect(
         _work_out(active, stack, duration)
     if actor.refuses_all:
         return ENDED
-    if plan.is_only_a_hit:
-        if actor.minds_hits or not plan.apply_quietly(active, stack):
-            steps.run(plan.applied[0], active, stack)
+    if plan.is_only_a_hit and not actor.minds_hits and plan.apply_quietly(active, stack):
         return active
-    return steps.run(start_effect, active)
+    steps.begin()
+    try:
+        if not plan.is_only_a_hit:
+            return start_effect(active)
+        plan.applied[0](active, stack)
+    finally:
+        steps.end()
+    return active
 
 
 def start_effect(active: EffectState, earlier: EffectState | None = None) -> EffectState:

@@ -234,11 +234,11 @@ class EffectPlan:
 
 
 def _stand_guard(moment: str, feature: Feature, active: EffectState) -> None:
-    active.actor.listing(moment).enter_by_age(feature, active)
+    active.actor.enter(moment, feature, active)
 
 
 def _leave_guard(moment: str, feature: Feature, active: EffectState) -> None:
-    active.actor.listing(moment).leave(feature, active)
+    active.actor.leave(moment, feature, active)
 
 
 def oldest_guards(actor: Actor, moment: str) -> list[tuple[Feature, Running]]:

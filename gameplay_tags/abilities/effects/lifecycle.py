@@ -213,7 +213,7 @@ class EffectState(Running):
             if actor.listeners:
                 actor.announce("removed", self.handle())
             if self.token is not None:
-                actor.world.ended_effects[self.token] = self.handle()
+                actor.world.remember_ended(self.token, self.handle())
             if self.kept_handle is not None:
                 self.weak_handle, self.kept_handle = ref(self.kept_handle), None
             if actor.stays:

@@ -54,12 +54,12 @@ class GivesAbilities(Feature):
 
     def switched_on(self, active: EffectState) -> None:
         for ability in self.effect.abilities:
-            active.actor.listing(GivesAbilities).enter_by_age(ability.name, active, ability)
+            active.actor.enter(GivesAbilities, ability.name, active, ability)
 
     def switched_off(self, active: EffectState) -> None:
         actor = active.actor
         for ability in self.effect.abilities:
-            actor.listing(GivesAbilities).leave(ability.name, active)
+            actor.leave(GivesAbilities, ability.name, active)
             if (cast := actor.casts.get(ability.name)) is not None and not actor.is_replica:
                 actor.steps.rules[partial(cancel_if_taken, cast)] = None
 

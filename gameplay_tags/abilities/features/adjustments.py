@@ -23,8 +23,8 @@ class Adjustments(Feature):
         active.actor.minds_hits = True
         active.actor.has_marks |= self.has_marks
         for (side, tag), terms in self.terms.items():
-            active.actor.listing(side).enter_by_age(tag, active, terms)
+            active.actor.enter(side, tag, active, terms)
 
     def switched_off(self, active: EffectState) -> None:
         for side, tag in self.terms:
-            active.actor.listing(side).leave(tag, active)
+            active.actor.leave(side, tag, active)

@@ -17,11 +17,11 @@ class EventClock(Feature):
 
     def begun(self, active: EffectState) -> None:
         active.pause()
-        active.actor.listing(EventClock).enter(active.plan.clock, active)
+        active.actor.enter(EventClock, active.plan.clock, active)
         active.actor.world.awaiting_events[active] = None
 
     def ended(self, active: EffectState) -> None:
-        active.actor.listing(EventClock).leave(active.plan.clock, active)
+        active.actor.leave(EventClock, active.plan.clock, active)
         active.actor.world.awaiting_events.pop(active, None)
 
 

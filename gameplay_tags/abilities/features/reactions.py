@@ -50,11 +50,11 @@ class Reactions(Feature):
     def switched_on(self, active: EffectState) -> None:
         active.actor.minds_hits |= self.minds_hits
         for key, plans in self.by_key.items():
-            active.actor.listing(REACTIONS).enter_by_age(key, active, plans)
+            active.actor.enter(REACTIONS, key, active, plans)
 
     def switched_off(self, active: EffectState) -> None:
         for key in self.by_key:
-            active.actor.listing(REACTIONS).leave(key, active)
+            active.actor.leave(REACTIONS, key, active)
 
     def reacted(self, active: EffectState) -> bool:
         actor, states = active.actor, active.reactions

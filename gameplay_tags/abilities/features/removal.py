@@ -34,7 +34,7 @@ class Labels(Feature):
     def ended(self, active: EffectState) -> None:
         if Labels in active.actor.listings:
             for tag in active.plan.labels.total_counts:
-                active.actor.listing(Labels).leave(tag, active)
+                active.actor.leave(Labels, tag, active)
 
     @staticmethod
     def effects_within(actor: Actor, tags: Iterable[GameplayTag]) -> list[EffectState]:
@@ -49,4 +49,4 @@ class Labels(Feature):
     @staticmethod
     def _enter(active: EffectState) -> None:
         for tag in active.plan.labels.total_counts:
-            active.actor.listing(Labels).enter(tag, active)
+            active.actor.enter(Labels, tag, active)

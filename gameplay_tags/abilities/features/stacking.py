@@ -13,10 +13,10 @@ class Stacking(Feature):
         return None if earlier is None else next(iter(earlier))
 
     def begun(self, active: EffectState) -> None:
-        active.actor.listing(Stacking).enter_by_age(self._key(active), active)
+        active.actor.enter(Stacking, self._key(active), active)
 
     def ended(self, active: EffectState) -> None:
-        active.actor.listing(Stacking).leave(self._key(active), active)
+        active.actor.leave(Stacking, self._key(active), active)
 
     def _key(self, active: EffectState) -> object:
         name = self.effect.name

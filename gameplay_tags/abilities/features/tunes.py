@@ -18,11 +18,11 @@ class Tunes(Feature):
 
     def switched_on(self, active: EffectState) -> None:
         for one in self.effect.tunes:
-            active.actor.listing(Tunes).enter(one.number, active)
+            active.actor.enter(Tunes, one.number, active)
 
     def switched_off(self, active: EffectState) -> None:
         for one in self.effect.tunes:
-            active.actor.listing(Tunes).leave(one.number, active)
+            active.actor.leave(Tunes, one.number, active)
 
 
 def work_out_tunes(active: EffectState, stack: Stack) -> None:

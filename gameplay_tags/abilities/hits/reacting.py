@@ -15,7 +15,7 @@ from gameplay_tags.abilities.definitions import (
     reads_hit,
     values_read_by,
 )
-from gameplay_tags.abilities.effects import ADJUSTING, EffectState, Stack
+from gameplay_tags.abilities.effects import ADJUSTING, EffectState, Stack, apply_effect
 from gameplay_tags.abilities.hits.adjusting import NO_TAGS, is_matched_by, with_tags
 from gameplay_tags.abilities.hits.hit import Hit
 from gameplay_tags.abilities.hits.occasion import Occasion
@@ -234,7 +234,11 @@ class _Firing:
         ranked = {"rank": self.values["rank"], **values} if "rank" in self.values else values
         for effect in reaction.apply:
             try:
-                receiver._apply(effect, Stack(holder, payload, ranked))
+                stack = Stack(holder, payload, ranked)
+                if (plan := effect._plan) is None:
+                    receiver._apply(effect, stack)  # That can make the plan.
+                else:
+                    apply_effect(receiver, plan, stack)
             except Exception as error:
                 steps.failures.add(error)
         for ability in reaction.activate:

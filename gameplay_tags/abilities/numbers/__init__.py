@@ -15,7 +15,7 @@ from gameplay_tags.abilities.numbers.attribute_state import (
     AttributeState,
     Numbers,
 )
-from gameplay_tags.abilities.numbers.attributes import Attributes, HeldModifier
+from gameplay_tags.abilities.numbers.attributes import Attributes
 from gameplay_tags.abilities.numbers.evaluation import (
     ALWAYS_KNOWN,
     NO_VALUES,
@@ -27,3 +27,4 @@ from gameplay_tags.abilities.numbers.evaluation import (
     read_values,
     with_numbers,
 )
+from gameplay_tags.abilities.numbers.held_modifier import HeldModifier

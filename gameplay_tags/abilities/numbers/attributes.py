@@ -3,43 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Final, SupportsFloat, TypeVar
 
 from gameplay_tags.abilities.definitions import (
     GivenSheet,
-    Operation,
     as_number,
     read_sheet,
 )
 from gameplay_tags.abilities.numbers.attribute_set import AttributeChange
+from gameplay_tags.abilities.numbers.held_modifier import HeldModifier
 from gameplay_tags.callbacks import Listeners, Subscription
 from gameplay_tags.tag import GameplayTag, TagLike, handle_of, request_all
 
 if TYPE_CHECKING:
-    from gameplay_tags.abilities.effects import ActiveEffect
     from gameplay_tags.abilities.world import Actor
 
-_NOTHING: Mapping[object, float] = {}
-
-
-class HeldModifier(NamedTuple):
-    """A modifier that is on an attribute now."""
-
-    effect: ActiveEffect
-    """The effect that it belongs to."""
-    operation: Operation
-    """What it does."""
-    amount: float
-    """With all of its stacks."""
-    counts: bool
-    """False if an override or a stronger one takes its place."""
-
-    def __str__(self) -> str:
-        form = {"add": "{:+g}", "percent": "{:+g}%", "multiply": "x{:g}", "override": "set to {:g}"}
-        stacks = f" ({self.effect.stacks} stacks)" if self.effect.stacks > 1 else ""
-        note = "" if self.counts else ", which does not count"
-        return f"{form[self.operation].format(self.amount)} from {self.effect}{stacks}{note}"
+_Default = TypeVar("_Default")
+_NOTHING: Final[dict[object, float]] = {}
 
 
 class Attributes:
@@ -58,7 +39,7 @@ class Attributes:
 
     def __init__(self, actor: Actor) -> None:
         self._actor, self._set = actor, actor.attributes
-        self._read: Mapping[object, float] = _NOTHING
+        self._read = _NOTHING
 
     def define(self, attributes: GivenSheet) -> None:
         """Give the actor attributes, all or none. One that it has already starts afresh.
@@ -87,7 +68,7 @@ class Attributes:
         self._read = numbers.read
         return value
 
-    def get(self, attribute: TagLike, default: float | None = None) -> float | None:
+    def get(self, attribute: TagLike, default: _Default | None = None) -> float | _Default | None:
         """The value, or ``default`` if the actor lacks the attribute. A misspelt tag raises."""
         return self[attribute] if handle_of(attribute) in self._set.states else default
 
@@ -100,7 +81,7 @@ class Attributes:
         state = self._set.get(attribute)
         return state.low, state.high
 
-    def set_base(self, attribute: TagLike, value: float) -> None:
+    def set_base(self, attribute: TagLike, value: SupportsFloat) -> None:
         """Set an attribute's base to a value, which is then kept within the bounds.
 
         Above a ``fatal`` minimum, this revives the actor.

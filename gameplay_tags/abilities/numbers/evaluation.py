@@ -38,7 +38,7 @@ def read_values(values: Mapping[str, float]) -> dict[str, float]:
     given: Mapping[Any, Any] = values  # They have yet to be checked.
     if not isinstance(given, (dict, Mapping)):
         raise ArgumentTypeError(_EXPECTED_VALUES)
-    checked = {}
+    checked: dict[str, float] = {}
     for name, one in given.items():
         if not isinstance(name, str):
             raise ArgumentTypeError(_EXPECTED_VALUES)

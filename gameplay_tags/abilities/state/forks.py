@@ -38,7 +38,9 @@ def _grants_of_game(actor: Actor) -> list[Grant]:
     """Such as an item's."""
     if not (grants := actor.tags.grants()):
         return grants
-    own = {running.grant for running in actor.all_running()} | {actor.attributes.bound_grant}
+    own = {actor.attributes.bound_grant}
+    for running in actor.all_running():
+        own.add(running.grant)
     return [grant for grant in grants if grant not in own]
 
 

@@ -13,7 +13,8 @@ from gameplay_tags.abilities.effects import EFFECT, EffectState
 from gameplay_tags.abilities.numbers import Numbers
 from gameplay_tags.abilities.records import Layout, Twins
 from gameplay_tags.abilities.world import NEVER, Actor, ActorFields, World
-from gameplay_tags.containers import Tally, read_counts
+from gameplay_tags.containers import Tally
+from gameplay_tags.counts import plain_counts
 from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
@@ -26,9 +27,9 @@ SAVED_NUMBERS: Final = Layout(Numbers, only_saved=True)
 class Snapshot:
     """What one component is to become. Its effects and casts are that actor's, and not yet on."""
 
-    def __init__(self, component: AbilityComponent) -> None:
+    def __init__(self, component: AbilityComponent, fields: ActorFields | None = None) -> None:
         self.component, self.actor = component, component._actor
-        self.fields = ActorFields()
+        self.fields = ActorFields() if fields is None else fields
         self.plain_tags: Tally = {}
         self.attributes: Mapping[GameplayTag, Numbers] = {}
         self.values: Mapping[GameplayTag, Numbers] = {}
@@ -41,19 +42,15 @@ class Snapshot:
     @staticmethod
     def of(component: AbilityComponent) -> Snapshot:
         """The actor as it is now, in its own records. It is for reading and for ``copy_for``."""
-        snapshot, actor = Snapshot(component), component._actor
+        actor = component._actor
         actor.check_is_authority()
         actor.attributes.read_all()
-        snapshot.fields, plain = actor, actor.tags.to_dict() if actor.tags.exact_counts else {}
+        snapshot = Snapshot(component, actor)
         snapshot.attributes = snapshot.values = actor.attributes.states
-        snapshot.plain_tags, snapshot.is_closed = (
-            read_counts(plain) if plain else {},
-            actor.is_closed,
-        )
-        snapshot.effects, snapshot.casts = (
-            [*actor.effects.values()],
-            [*actor.casts.values(), *actor.missiles.values()],
-        )
+        snapshot.plain_tags, snapshot.is_closed = plain_counts(actor.tags), actor.is_closed
+        snapshot.effects = list(actor.effects.values())
+        if actor.casts or actor.missiles:
+            snapshot.casts = [*actor.casts.values(), *actor.missiles.values()]
         return snapshot
 
     def copy_for(self, twin: AbilityComponent, twins: Twins) -> Snapshot:
@@ -134,8 +131,11 @@ def discard_everything(actors: Sequence[Actor], but: set[object] | None = None) 
 
 
 def _is_in_an_aura(snapshot: Snapshot) -> bool:
-    stacks = (stack for active in snapshot.effects for stack in active.stacks)
-    return bool(snapshot.fields.stays) or any(stack.is_from_aura for stack in stacks)
+    for active in snapshot.effects:
+        for stack in active.stacks:
+            if stack.is_from_aura:
+                return True
+    return bool(snapshot.fields.stays)
 
 
 def _pin_values(snapshot: Snapshot) -> None:
@@ -171,7 +171,7 @@ def _install(snapshot: Snapshot) -> list[tuple[int, EffectState | CastState]]:
         actor.steps.guard(actor.tags.restore, snapshot.plain_tags)
     timers: list[tuple[int, EffectState | CastState]] = []
     present = {active.token: active for active in actor.effects.values()} if actor.effects else {}
-    may_have_ended = len(actor.world.ended_effects) > 0
+    may_have_ended = bool(actor.world.ended_effects)
     for newer in snapshot.effects:
         order = newer.timer_order
         active = present.get(newer.token) or (_ended(newer) if may_have_ended else None)
@@ -199,5 +199,6 @@ def _install(snapshot: Snapshot) -> list[tuple[int, EffectState | CastState]]:
 
 def _ended(newer: EffectState) -> EffectState | None:
     """The record behind the game's handle to this effect, if that has ended since the fork."""
-    handle = None if newer.token is None else newer.actor.world.ended_effects.pop(newer.token, None)
+    ended = newer.actor.world.ended_effects
+    handle = ended.pop(newer.token, None) if ended and newer.token is not None else None
     return None if handle is None or handle._state.actor is not newer.actor else handle._state

@@ -12,7 +12,7 @@ from gameplay_tags.abilities.definitions import Ability
 from gameplay_tags.abilities.errors import ReplicaError
 from gameplay_tags.abilities.numbers import NO_VALUES, AttributeSet
 from gameplay_tags.abilities.records import kept, kinds
-from gameplay_tags.abilities.world.conditions import Listing, Watchers
+from gameplay_tags.abilities.world.conditions import Listing, Watchers, leave
 from gameplay_tags.abilities.world.cues import Cue
 from gameplay_tags.abilities.world.running import Running
 from gameplay_tags.abilities.world.stays import Stay
@@ -36,7 +36,7 @@ _NO_MISSILES: Final[dict[int, MissileState]] = {}
 _NO_LISTINGS: Final[dict[object, Listing]] = {}
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@dataclass(init=False, slots=True, eq=False, repr=False)
 class ActorFields:
     """What an actor has besides its tags, attributes, effects and casts."""
 
@@ -49,6 +49,13 @@ class ActorFields:
     stays: tuple[Stay, ...] = kept(kinds.records_of(Stay), (), is_sent=False)
     """One for each aura that has it within reach."""
     last_id: int = kept(kinds.SERIAL, 0, is_sent=False)
+
+    def __init__(self) -> None:
+        self.given = {}
+        self.ranks = NO_VALUES
+        self.position = None
+        self.stays = ()
+        self.last_id = 0
 
 
 class Actor(ActorFields):
@@ -105,8 +112,23 @@ class Actor(ActorFields):
         if owner not in self.listings:
             if self.listings is _NO_LISTINGS:
                 self.listings = {}
-            self.listings[owner] = Listing()
+            self.listings[owner] = {}
         return self.listings[owner]
+
+    def enter(self, owner: object, key: Hashable, running: Running, value: object = None) -> None:
+        """List a cast or effect so that the oldest comes first, as it would after a load."""
+        listing = self.listings[owner] if owner in self.listings else self.listing(owner)
+        if (members := listing.get(key)) is None:
+            listing[key] = {running: value}
+            return
+        youngest: Running = next(reversed(members))
+        members[running] = value
+        if youngest.id > running.id:
+            listing[key] = dict(sorted(members.items(), key=_age))
+
+    def leave(self, owner: object, key: Hashable, running: Running) -> None:
+        if owner in self.listings:
+            leave(self.listings[owner], key, running)
 
     def all_running(self) -> list[Running]:
         return [*self.casts.values(), *self.effects.values(), *self.missiles.values()]
@@ -228,3 +250,7 @@ class Actor(ActorFields):
         if self._observer is not None:
             self._observer.cancel()
         self._observer = self.attributes.on_any_change = None
+
+
+def _age(listed: tuple[Running, object]) -> int:
+    return listed[0].id

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Callable
+from heapq import heappop, heappush
 from typing import Final, TypeAlias
 
 from gameplay_tags.abilities.world.steps import Steps, Timed, raise_failures
@@ -62,15 +62,16 @@ class Clock:
             if due > self.now:
                 self.now = due
             timer, jumped = self._timers[due], self.jumped
-            waiting = [*reversed(timer)]
+            waiting = list(timer)
+            waiting.reverse()
             while waiting and self.jumped == jumped:
                 try:
-                    steps.run(steps.fire_while_quiet, waiting, timer)
+                    steps.fire_while_quiet(waiting, timer)
                 except Exception as error:
                     failures = failures or Failures()
                     failures.add(error)
             if moments and not self._timers[moments[0]]:
-                del self._timers[heapq.heappop(moments)]
+                del self._timers[heappop(moments)]
         self.now = self.goal
         if failures:
             raise_failures(failures)
@@ -80,7 +81,7 @@ class Clock:
             if due == NEVER:
                 return None
             timer = self._timers[due] = {}
-            heapq.heappush(self._moments, due)
+            heappush(self._moments, due)
         timer[timed] = None
         timed.timer_order = self.timers_set = self.timers_set + 1
         return timer

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Hashable
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeAlias
 
 from gameplay_tags.abilities.errors import RuleLoopError
 from gameplay_tags.abilities.world.running import Running
@@ -19,31 +19,22 @@ _MOST_FLIPS = 64
 by_id = attrgetter("id")
 
 
-class Listing(dict[Any, dict[Any, Any]]):
-    """Who is listed under each key, each with a value. A key with nobody is not kept."""
+Listing: TypeAlias = dict[Any, dict[Any, Any]]
+"""Who is listed under each key, each with a value. A key with nobody is not kept."""
 
-    __slots__ = ()
 
-    def enter(self, key: Hashable, member: object, value: object = None) -> None:
-        if key not in self:
-            self[key] = {}
-        self[key][member] = value
+def enter(listing: Listing, key: Hashable, member: object, value: object = None) -> None:
+    if key in listing:
+        listing[key][member] = value
+    else:
+        listing[key] = {member: value}
 
-    def enter_by_age(self, key: Hashable, running: Running, value: object = None) -> None:
-        """List a cast or effect so that the oldest comes first, as it would after a load."""
-        if (members := self.get(key)) is None:
-            self[key] = {running: value}
-            return
-        is_youngest = next(reversed(members)).id <= running.id
-        members[running] = value
-        if not is_youngest:
-            self[key] = dict(sorted(members.items(), key=lambda pair: pair[0].id))
 
-    def leave(self, key: Hashable, member: object) -> None:
-        if (members := self.get(key)) is not None:
-            members.pop(member, None)
-            if not members:
-                del self[key]
+def leave(listing: Listing, key: Hashable, member: object) -> None:
+    if (members := listing.get(key)) is not None and member in members:
+        del members[member]
+        if not members:
+            del listing[key]
 
 
 class Condition:
@@ -63,8 +54,8 @@ class Watchers:
 
     def __init__(self, tags: TagCountContainer, steps: Steps) -> None:
         self._tags, self._steps = tags, steps
-        self._by_tag = Listing()
-        self._by_condition = Listing()
+        self._by_tag: Listing = {}
+        self._by_condition: Listing = {}
         self._answers: dict[Hashable, bool] = {}
         self._by_follower: dict[Running, frozenset[GameplayTag]] = {}
         self._due: dict[Running, None] = {}
@@ -76,8 +67,8 @@ class Watchers:
         if key not in self._by_condition:
             self._answers[key] = condition.query.matches(self._tags)
             for tag in condition.tags:
-                self._by_tag.enter(tag, key, condition)
-        self._by_condition.enter(key, follower)
+                enter(self._by_tag, tag, key, condition)
+        enter(self._by_condition, key, follower)
         self._observe(follower, is_due=True)
 
     def follow_changes(self, follower: Running, tags: frozenset[GameplayTag], is_due: bool) -> None:
@@ -94,10 +85,10 @@ class Watchers:
 
     def unfollow(self, follower: Running, condition: Condition) -> None:
         key = condition.key
-        self._by_condition.leave(key, follower)
+        leave(self._by_condition, key, follower)
         if key not in self._by_condition and self._answers.pop(key, None) is not None:
             for tag in condition.tags:
-                self._by_tag.leave(tag, key)
+                leave(self._by_tag, tag, key)
         self._stop_if_idle()
 
     def settle(self) -> None:

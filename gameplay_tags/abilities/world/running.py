@@ -91,9 +91,12 @@ class Running(OnActor):
         if self.followed:
             self.unfollow()
         for actor, tags in wanted.items():
-            if tags:
-                self.followed += (actor,)
-                actor.watchers().follow_changes(self, tags, is_due)
+            self.follow_actor(actor, tags, is_due)
+
+    def follow_actor(self, actor: Actor, tags: frozenset[GameplayTag], is_due: bool) -> None:
+        if tags:
+            self.followed += (actor,)
+            actor.watchers().follow_changes(self, tags, is_due)
 
     def unfollow(self) -> None:
         for actor in self.followed:

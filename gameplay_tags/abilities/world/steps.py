@@ -42,6 +42,9 @@ class Steps:
     def __init__(self) -> None:
         self.depth = 0
         """How many steps are running, one inside another."""
+        self.dispatcher = this_thread.dispatcher
+        """That of the thread which is taking the step, or took the last."""
+        self._was_holding = False
         self.acting: Running | None = None
         """The cast or effect whose own code is running."""
         self.rules: dict[Callable[[], object], None] = {}
@@ -64,45 +67,52 @@ class Steps:
         self._runaway: RuleLoopError | None = None
 
     def run(self, step: Callable[..., _Result], *arguments: Any) -> _Result:
-        """Take a step."""
-        if self.depth:
-            self.depth += 1
-            try:
-                result = step(*arguments)
-                if (self.rules or self.numbers) and not this_thread.dispatcher.depth:
-                    self.settle_rules()
-            finally:
-                self.depth -= 1
-            return result
-        dispatcher = this_thread.dispatcher
-        was_holding = dispatcher.holding
-        dispatcher.holding = True  # Watchers of tags wait for the step, too.
-        self.depth = 1
+        """Take a step. The hottest callers write this out, which saves packing the arguments."""
+        self.begin()
         try:
             return step(*arguments)
         finally:
-            try:
-                if self.rules or self.numbers or self._news or self._postponed:
-                    self._settle()
-            finally:
-                dispatcher.holding = was_holding
-                self.depth = 0
-            if self.failures or dispatcher.queue or self._deep_starts:
-                self._finish()
+            self.end()
+
+    def begin(self) -> None:
+        if not self.depth:
+            self.dispatcher = dispatcher = this_thread.dispatcher
+            self._was_holding = dispatcher.holding
+            dispatcher.holding = True  # Watchers of tags wait for the step, too.
+        self.depth += 1
+
+    def end(self) -> None:
+        dispatcher, is_outermost = self.dispatcher, self.depth == 1
+        try:
+            if not is_outermost:
+                if (self.rules or self.numbers) and not dispatcher.depth:
+                    self.settle_rules()
+            elif self.rules or self.numbers or self._news or self._postponed:
+                self._settle()
+        finally:
+            self.depth -= 1
+            if is_outermost:
+                dispatcher.holding = self._was_holding
+        if is_outermost and (self.failures or dispatcher.queue or self._deep_starts):
+            self._finish()
 
     def fire_while_quiet(self, due: list[Timed], timer: dict[Timed, None]) -> None:
-        """Inside a step, fire timers from the end of a list until one leaves something to settle.
+        """Take a step: fire timers from the end of a list until one leaves something to settle.
 
         Most leave nothing, so they can share a step and no one can tell.
         """
-        while due:
-            if (timed := due.pop()) in timer:
-                del timer[timed]
-                timed.fire()
-                if not due or self.rules or self.numbers or self._news or self._postponed:
-                    return
-                if self.failures or self._deep_starts or this_thread.dispatcher.queue:
-                    return
+        self.begin()
+        try:
+            while due:
+                if (timed := due.pop()) in timer:
+                    del timer[timed]
+                    timed.fire()
+                    if not due or self.rules or self.numbers or self._news or self._postponed:
+                        return
+                    if self.failures or self._deep_starts or self.dispatcher.queue:
+                        return
+        finally:
+            self.end()
 
     def guard(self, action: Callable[..., object], *arguments: object) -> bool:
         """Call something that may fail. Returns whether it succeeded."""
@@ -203,7 +213,7 @@ class Steps:
         self.run(tuple)
 
     def _settle(self) -> None:
-        if this_thread.dispatcher.depth:  # Inside a tag listener, the tags cannot change.
+        if self.dispatcher.depth:  # Inside a tag listener, the tags cannot change.
             defer(self._take_empty_step)
             return
         try:
@@ -235,7 +245,10 @@ class Steps:
                 else:
                     due, self.numbers = self.numbers, {}
                 for action in due:
-                    self.failures.attempt(action)
+                    try:
+                        action()
+                    except Exception as error:
+                        self.failures.add(error)
                 self._earlier_causes += 1
         finally:
             self._is_settling, self._earlier_causes, self.acting = False, causes, outer

@@ -47,7 +47,7 @@ class World:
         """During an event, each effect that counts it, with the last ID that is older than it."""
         self.originals: list[AbilityComponent] = []
         """In a fork, the actors that it copied. They must live on to be restored."""
-        self.ended_effects: WeakValueDictionary[object, ActiveEffect] = WeakValueDictionary()
+        self.ended_effects: WeakValueDictionary[object, ActiveEffect] | None = None
         """By token, those that a fork has and the game still holds."""
         self.lineage = object()
         """What it shares with its forks."""
@@ -66,6 +66,11 @@ class World:
             self.clock.advance(seconds)
         finally:
             self.space.is_updating = False
+
+    def remember_ended(self, token: object, handle: ActiveEffect) -> None:
+        if self.ended_effects is None:
+            self.ended_effects = WeakValueDictionary()
+        self.ended_effects[token] = handle
 
     def jump_to(self, moment: int) -> None:
         """Set the clock. Whatever is running keeps the time that it has left."""

@@ -1,0 +1,29 @@
+"""A modifier on an attribute, as games see it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from gameplay_tags.abilities.definitions import Operation
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.effects import ActiveEffect
+
+
+class HeldModifier(NamedTuple):
+    """A modifier that is on an attribute now."""
+
+    effect: ActiveEffect
+    """The effect that it belongs to."""
+    operation: Operation
+    """What it does."""
+    amount: float
+    """With all of its stacks."""
+    counts: bool
+    """False if an override or a stronger one takes its place."""
+
+    def __str__(self) -> str:
+        form = {"add": "{:+g}", "percent": "{:+g}%", "multiply": "x{:g}", "override": "set to {:g}"}
+        stacks = f" ({self.effect.stacks} stacks)" if self.effect.stacks > 1 else ""
+        note = "" if self.counts else ", which does not count"
+        return f"{form[self.operation].format(self.amount)} from {self.effect}{stacks}{note}"
