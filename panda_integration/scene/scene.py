@@ -69,6 +69,7 @@ class Scene:
 
     def adopt(self, root: AnyPath) -> None:
         """Make the persistent tags at and below the root searchable, from any thread."""
+        self.table.kept_members.clear()  # It may hold a new instance of an actor.
         if self.is_open:
             self.adoption.adopt(root)
 

@@ -6,9 +6,9 @@ from collections import Counter
 from heapq import heapify, heappop
 from itertools import repeat
 from math import inf
-from typing import Final, TypeAlias
+from typing import Any, Final, TypeAlias
 
-from panda3d.core import LVecBase3, NodePath
+from panda3d.core import NodePath, PTA_LVecBase3f
 
 import gameplay_tags as gt
 from gameplay_tags.adapter import Crowd, Strips
@@ -33,11 +33,14 @@ class Survey:
     def __init__(
         self, scene: Scene, query: gt.QueryLike, under: AnyPath, is_one_place_enough: bool = False
     ) -> None:
-        self._members = members = members_of(scene, query, under, is_one_place_enough)
+        members, left_out = members_of(scene, query, under, is_one_place_enough)
+        self._members = members
         self._taken_at, self._questions = scene.lifetime.endings, 0
         self._strips: tuple[Strips, list[int]] | None = None
         keys = _keys_of_instances(members.numbers) if members.has_instances else members.numbers
         xs, ys, zs = _read(members.paths, None if members.is_level(under) else under)
+        for place in left_out:
+            xs[place] = ys[place] = zs[place] = inf
         self.crowd = Crowd(keys, xs, ys, zs, members.order)
 
     def around(self, point: Point, radius: float, centre: TaggedActor | None) -> Neighbours:
@@ -86,7 +89,10 @@ def _keys_of_instances(numbers: list[int]) -> list[int]:
 
 def _read(paths: list[AnyPath], under: AnyPath | None) -> list[list[float]]:
     """Every x, y and z. With no ``under``, their own positions, which take half the time."""
-    if under is None:
-        return [list(map(get, paths)) for get in (NodePath.get_x, NodePath.get_y, NodePath.get_z)]
-    points = list(map(NodePath.get_pos, paths, repeat(under)))
-    return [list(map(get, points)) for get in (LVecBase3.get_x, LVecBase3.get_y, LVecBase3.get_z)]
+    if not paths:
+        return [[], [], []]
+    given = () if under is None else (repeat(under),)
+    # Panda3D packs the points, which is quicker than asking each for its three numbers.
+    packed: Any = PTA_LVecBase3f(list(map(NodePath.get_pos, paths, *given)))
+    numbers: Any = memoryview(packed).cast("B").cast("f")
+    return [numbers[axis::3].tolist() for axis in range(3)]

@@ -309,3 +309,31 @@ def test_what_searches_keep_does_not_keep_an_actor_alive(render, step, way):
     getattr(nodes.pop(), way)()
     step(3)
     assert tags() is None
+
+
+def test_a_large_crowd_sees_new_instances_and_leaves_out_who_stops_matching(plugin, showbase, step):
+    level, far = (showbase.render.attach_new_node(name) for name in ("level", "far"))
+    nodes = [level.attach_new_node(str(n)) for n in range(300)]
+    for n, node in enumerate(nodes):
+        node.set_x(n)
+        pgt.tags_of(node).add("Team.Enemy")
+
+    def near(x, y=0):
+        return sorted(one.name for one in pgt.locate("Team.Enemy").within((x, y, 0), 1))
+
+    far.set_y(50)
+    assert near(5) == near(5) == near(5) == ["4", "5", "6"]
+    pgt.tags_of(nodes[5]).clear()
+    assert (near(5), pgt.nearest_actor("Team.Enemy", (5.1, 0, 0)).name) == (["4", "6"], "6")
+    assert len(pgt.find_actors("Team.Enemy", near=(0, 0, 0), within=1e9)) == 299
+    pgt.tags_of(nodes[5]).add("Team.Enemy")
+    assert near(5) == ["4", "5", "6"]
+    nodes[7].instance_to(far).remove_node()
+    assert near(7, 50) == near(7, 50) == []
+    instance = nodes[7].instance_to(far)
+    assert near(7, 50) == ["7"]
+    instance.detach_node()
+    assert near(7, 50) == near(7, 50) == near(7, 50) == []
+    far.node().add_child(nodes[8].node())
+    step(seconds=0.6)
+    assert near(8, 50) == ["8"]

@@ -64,6 +64,8 @@ def _adopting_arrivals(scene: Scene, attach: Method) -> Method:
         instance = attach(*args, **kwargs)
         if instance is not None and is_untagged:
             instances.add(_key_of(instance))
+        elif instance is not None:
+            scene.table.kept_members.clear()
         return instance
 
     return attach_to
