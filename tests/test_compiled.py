@@ -1,61 +1,58 @@
-"""The ability layer's records and rules must stay fit for mypyc."""
+"""The compiled build installs, passes the same tests as the pure one, and freezes."""
 
 import os
 import shutil
 import subprocess
 import sys
+from platform import machine
+from zipfile import ZipFile
 
 import pytest
 
 from tests.vocabulary import ROOT
 
-FOLDERS = [
-    "auras",
-    "casts",
-    "effects",
-    "features",
-    "hits",
-    "numbers",
-    "records",
-    "space",
-    "state",
-    "world",
-]
-# These hold what games see, and compiling would take their docstrings and their error messages.
-INTERPRETED = [
-    "__init__.py",
-    "active_effect.py",
-    "attributes.py",
-    "bare_hits.py",
-    "cast.py",
-    "hit.py",
-    "world/cues.py",
-    "places.py",
+pytestmark = [
+    pytest.mark.shipping,
+    pytest.mark.skipif(sys.platform != "linux", reason="Linux paths"),
 ]
 
 
-@pytest.mark.shipping
-def test_the_ability_layer_passes_its_tests_when_it_is_compiled(tmp_path):
-    pytest.importorskip("mypyc")
-    if not (shutil.which("cc") or shutil.which("gcc")):
+def run(*arguments, cwd, status=0, **environment):
+    kept = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "DISPLAY")}
+    done = subprocess.run(
+        arguments, cwd=cwd, env=kept | environment, capture_output=True, text=True
+    )
+    said = done.stdout + done.stderr
+    assert done.returncode == status, said[-8000:]
+    return said
+
+
+def build_wheel(source, folder, **options):
+    command = sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-cache-dir", source
+    return run(*command, cwd=folder, GAMEPLAY_TAGS_COMPILE="1", **options)
+
+
+def test_with_no_compiler_the_install_fails_and_says_what_is_needed(tmp_path):
+    said = build_wheel(ROOT, tmp_path, status=1, CC="no-such-compiler")
+    assert "could not be compiled. That needs a C compiler" in said
+
+
+def test_the_compiled_build_passes_the_tests_and_a_game_frozen_from_it_is_compiled(tmp_path):
+    if shutil.which("cc") is None:
         pytest.skip("There is no C compiler.")
+    copy = tmp_path / "copy"
+    run("git", "clone", "--quiet", ROOT, copy, cwd=tmp_path)
+    build_wheel(f"git+{copy.as_uri()}", tmp_path, MYPYC_OPT_LEVEL="0")
+    ZipFile(*tmp_path.glob("*.whl")).extractall(copy)
 
-    def run(*arguments):
-        quick = os.environ | {"MYPYC_OPT_LEVEL": "0", "MYPYC_DEBUG_LEVEL": "0"}
-        done = subprocess.run(
-            [sys.executable, *arguments], cwd=tmp_path, env=quick, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stdout[-5000:] + done.stderr[-5000:]
-        return done.stdout
+    def python(*arguments, cwd=copy):
+        return run(sys.executable, *arguments, cwd=cwd, PYTHONPATH=str(copy))
 
-    shutil.copytree(ROOT / "gameplay_tags", tmp_path / "gameplay_tags")
-    layer = tmp_path / "gameplay_tags" / "abilities"
-    modules = [path for folder in FOLDERS for path in sorted((layer / folder).glob("*.py"))]
-    compiled = [path for path in modules if not any(map(path.match, INTERPRETED))]
-    run("-m", "mypyc", *[path.relative_to(tmp_path) for path in compiled])
-    assert not run("-c", "import gameplay_tags.abilities.world.clock as m; print(m)").count(".py'")
-    for folder in ("tests", "benchmarks"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    for name in ("conftest.py", "pyproject.toml"):
-        shutil.copy(ROOT / name, tmp_path)
-    run("-m", "pytest", "-q", "tests/abilities")
+    assert "(compiled)" in python("-m", "gameplay_tags", "--version")
+    python("-m", "pytest", "-q", "-n", "auto")
+
+    here, sample = f"manylinux2014_{machine()}", copy / "sample_game"
+    python("setup.py", "build_apps", "--platforms", f"{here},win_amd64", cwd=sample)
+    assert "loads as" in run(sample / "build" / here / "arena", "--headless", cwd=tmp_path)
+    compiled = {path.parent.name for path in sample.glob("build/*/gameplay_tags.counts.*")}
+    assert compiled == {here}

@@ -31,6 +31,8 @@ def test_a_command_that_fails_in_the_manual_fails_whatever_it_printed(python, tm
 @pytest.mark.parametrize("path", MODULES, ids=lambda path: path.name)
 def test_the_examples_in_docstrings_run(registry, path):
     module = importlib.import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
+    if not module.__file__.endswith(".py"):
+        pytest.skip("A compiled module has no docstrings.")
     failed, attempted = doctest.testmod(module, extraglobs=vars(gt) | vars(abilities))
     assert (failed, attempted > 0) == (0, True)
 
