@@ -1,3 +1,4 @@
+# Zensical builds the site from this file.
 site_name: gameplay-tags
 site_description: Hierarchical gameplay tags for Python, and a Panda3D plugin
 use_directory_urls: false  # The pages then open from a folder. Only the search needs a server.
@@ -5,7 +6,6 @@ exclude_docs: |
   *.py
   __pycache__/
 watch: [README.md, CHANGELOG.md, gameplay_tags, panda_integration]
-hooks: [docs/reference/site_hooks.py]
 
 nav:
   - Home: index.md
@@ -28,6 +28,7 @@ nav:
       - recipes.md
       - saves.md
       - networking.md
+      - other-engines.md
       - sample-game.md
   - Tools:
       - authoring.md
@@ -59,7 +60,6 @@ validation:
   unrecognized_links: warn
 
 theme:
-  name: material
   font: false  # The theme's fonts would come from the network.
   features: [navigation.sections, navigation.footer, content.code.copy, toc.follow]
   palette:
@@ -69,6 +69,7 @@ theme:
 extra_css: [reference/site.css]
 
 markdown_extensions:
+  - docs.reference.site_pages:SitePages
   - pymdownx.highlight
   - pymdownx.superfences
   - toc: {permalink: true}

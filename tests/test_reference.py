@@ -27,7 +27,7 @@ MODULES = [
 
 def new_loader(folder):
     extensions = griffe.load_extensions(str(ROOT / "docs" / "reference" / "public_api.py"))
-    return griffe.GriffeLoader(extensions=extensions, search_paths=[folder])
+    return griffe.GriffeLoader(extensions=extensions, search_paths=[folder], allow_inspection=False)
 
 
 @cache
