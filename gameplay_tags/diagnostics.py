@@ -8,6 +8,6 @@ logger = logging.getLogger("gameplay_tags")
 
 
 def log(level: int, message: str, *args: object, error: BaseException | None = None) -> None:
-    """Log ``message % args`` at a level, with any error's traceback, whatever handlers raise."""
+    """Log ``message % args`` at a level, with any error's traceback. It never raises."""
     with suppress(Exception):
         logger.log(level, message, *args, exc_info=error, stacklevel=2)

@@ -110,11 +110,11 @@ class UnknownReferenceError(RegistryError, UnknownTagError):
 
 
 class ImpossibleNameError(UnknownTagError, InvalidTagNameError):
-    """A name was looked up that no tag could have."""
+    """The name that was looked up breaks the naming rules, so no tag can have it."""
 
 
 class ReadOnlyError(GameplayTagError, AttributeError):
-    """Something that never changes was assigned to."""
+    """Code assigned to an immutable object, such as a tag."""
 
 
 class TagNotHeldError(TagCountError, KeyError):

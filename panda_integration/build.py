@@ -31,7 +31,7 @@ class BuildApps(commands.build_apps):
 
     It converts each tagged glTF file with panda3d-gltf, and reads back every level that it ships.
     The build fails if ``check`` finds a problem, or if such a level lost a tag or does not load.
-    With the compiled build installed, a game for this machine's platform is compiled too.
+    If the mypyc build is installed, a game built for this machine's platform ships it.
     """
 
     command_name = "build_apps"
@@ -68,7 +68,7 @@ class BuildApps(commands.build_apps):
             self._ship(os.path.join(self.build_base, platform))
 
     def warn(self, msg: str) -> None:
-        # Panda3D doubts each compiled module that no wheel has. Ours are for this platform.
+        # Panda3D warns about each compiled module that is in no wheel. Ours suit this platform.
         if not (msg.startswith("gameplay_tags.") and "downloaded wheel" in msg):
             super().warn(msg)
 

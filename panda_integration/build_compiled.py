@@ -1,4 +1,4 @@
-"""Freezing the compiled build. Left alone, Panda3D would take each module's source instead."""
+"""Ships the mypyc-compiled modules in a frozen game. By default Panda3D ships their source."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def is_this_platform(platform: str) -> bool:
 
 @contextmanager
 def freezing_compiled(files: dict[str, Path]) -> Iterator[None]:
-    """The freezer reads the sources, which show what they import, and then ships these files."""
+    """Make the freezer find imports in the sources, but ship these compiled files."""
     tool: Any = FreezeTool
     find_modules = tool.Freezer.done
 

@@ -42,7 +42,7 @@ class LevelChecker:
         self.problems: list[str] = []
 
     def wrap(self, handlers: dict[str, Handler]) -> dict[str, Handler]:
-        """The handlers, with that of each kind of level made to read back what it ships."""
+        """The handlers, with each level handler wrapped to check the file that it ships."""
         suffixes = {".bam", ".egg", *SUFFIXES}
         suffixes |= {suffix.upper() for suffix in suffixes}
         return handlers | {suffix: self._checking(handlers.get(suffix)) for suffix in suffixes}
@@ -82,7 +82,10 @@ class LevelChecker:
 
 
 def _convert_egg_again(command: Any, source: str, shipped: str) -> str | None:
-    """Panda3D's converters drop an empty group at the origin, which our loading keeps."""
+    """Convert an egg with our loader, which keeps empty groups at the origin.
+
+    Panda3D's converters drop them.
+    """
     if not command.bam_embed_textures and (model := load_afresh(_filename(source))) is not None:
         Path(shipped).write_bytes(encode_bam(model, _filename(source)))
     return _compare(source, shipped)

@@ -43,7 +43,10 @@ def not_found(subject: str) -> str:
 
 
 def read_file(filename: Filename, limit: int) -> bytes | None:
-    """A little past the limit at most, or None. As a stream: a ``.pz`` file may inflate hugely."""
+    """Read a file until just past ``limit``, or return None if it cannot be opened.
+
+    It is read as a stream, because a ``.pz`` file may inflate hugely.
+    """
     vfs = VirtualFileSystem.get_global_ptr()
     stream = vfs.open_read_file(Filename.binary_filename(filename), True)
     if stream is None:

@@ -30,7 +30,7 @@ def join_gltf(text: bytes, rest: bytes | None) -> bytes:
 
 
 def names_in_gltf(data: bytes) -> set[str]:
-    """The names on the objects that a loader must give: those of the default scene, but no bone."""
+    """The tag names that a loader must produce: those in the default scene, except on bones."""
     text, _ = split_gltf(data)
     if KEY.encode() not in text:
         return set()

@@ -53,7 +53,7 @@ class Controls(DirectObject):
         pgt.on_release(hero.node, self.remove_all_tasks)
 
     def aimed_point(self) -> Point3 | None:
-        """The pointer, drawn in to the range of what is being aimed."""
+        """The pointer, clamped to the range of the ability being aimed."""
         if self.aiming is None or self.pointer is None or not isinstance(self.aiming.range, float):
             return None
         here, way = self.hero.node.get_pos(), self.pointer - self.hero.node.get_pos()

@@ -20,7 +20,7 @@ _OFFSCREEN = "load-display p3tinydisplay TinyOffscreenGraphicsPipe"
 
 
 def start(*, window: bool, offscreen: bool) -> ShowBase:
-    """If a window is wanted and cannot be had, the ShowBase has none."""
+    """Create the ShowBase. If a window cannot be opened, it runs without one."""
     load_prc_file_data("sample game", _SETTINGS)
     if offscreen:
         load_prc_file_data("software renderer", _OFFSCREEN)

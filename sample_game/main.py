@@ -33,7 +33,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def postpone_full_collections() -> None:
-    """With a crowd, each takes several frames, and tags, effects and casts leave it nothing."""
+    """Put off full GC passes.
+
+    With a crowd each takes several frames, and tags, effects and casts leave no cycles for it.
+    """
     gc.set_threshold(*gc.get_threshold()[:2], 2**30)
 
 

@@ -29,8 +29,8 @@ class SharedMatch(ReplicatedAbilities, DistributedObject):
 class SharedFighter(ReplicatedAbilities, DistributedObject):
     """On the host it stands for a fighter. On a guest it makes one.
 
-    A guest walks its own hero, and the host follows as fast as the rules allow. When the host
-    cannot, as after a stun or a load, it counts a *jump*, and the guest's hero is put back.
+    A guest moves its own hero, and the host follows as fast as the rules allow. When the host
+    cannot, as after a stun or a load, it counts a *jump*, and the guest's hero snaps back.
     """
 
     def __init__(self, cr: Any, fighter: Fighter | None = None) -> None:
@@ -83,7 +83,7 @@ class SharedFighter(ReplicatedAbilities, DistributedObject):
             self.sendUpdate("requestPlace" if self.is_controlled else "setPlace", place)
 
     def check_request(self, request: wire.Request, target: AbilityComponent | None) -> str | None:
-        """What the rule file cannot know. A guest could send anything, whatever its keys do."""
+        """Checks that the rule file cannot make. A guest can send anything, not just its keys."""
         is_paused = not self.abilities.system.time_scale
         return "The game is paused." if is_paused and request.verb == "activate" else None
 

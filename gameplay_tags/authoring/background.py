@@ -17,7 +17,7 @@ from gameplay_tags.errors import Problem
 
 
 class BackgroundCheck:
-    """A running ``check``. A thread would not do: parsing one file can hold Python up for long.
+    """Runs ``check`` in a subprocess. A thread would stall the game while it parses a large file.
 
     Args:
         project: The project to check.
@@ -45,14 +45,14 @@ class BackgroundCheck:
         self._findings: list[Finding] | None = None
 
     def poll(self) -> list[Finding] | None:
-        """The findings, or None while it runs. A check that fails gives one finding on why."""
+        """The findings, or None while it runs. If the check fails, one finding says why."""
         if self._end.alive and self._process.poll() is not None:
             self._findings = self._read()
             self._end()
         return self._findings
 
     def cancel(self) -> None:
-        """End the process. That also happens when this object goes, or the program ends."""
+        """Kill the process. That also happens when this object is collected, and at exit."""
         self._end()
 
     def _read(self) -> list[Finding]:

@@ -70,12 +70,12 @@ def check_project(
 
 
 def findings_of(error: RegistryError) -> list[Finding]:
-    """Those of tags or settings that do not load."""
+    """The findings for tags or settings that failed to load."""
     return [Finding("invalid", one) for one in error.problems or [Problem("", 0, str(error))]]
 
 
 def problems_in(found: Findings) -> list[Finding]:
-    """What is wrong with some files, whichever tags there are."""
+    """The findings that do not depend on the tags: unscanned files and invalid contents."""
     findings = [Finding("unscanned", problem) for problem in found.unscanned]
     return findings + [Finding("invalid", problem) for problem in found.problems]
 
@@ -83,7 +83,7 @@ def problems_in(found: Findings) -> list[Finding]:
 def check_generated(
     project: Project, registry: TagRegistry, modules: Iterable[Path], *, bake: bool = True
 ) -> Iterator[Finding]:
-    """The modules of constants, and the bake, if they are out of date."""
+    """A finding for each constants module or baked file that is out of date."""
     for path in modules:
         if not is_current(project.read(path, MAX_SCANNED_BYTES), registry.snapshot):
             yield _stale(project.label(path), f"codegen -o {project.label(path)}")
@@ -145,7 +145,7 @@ class Checker:
         return (finding for _, finding in self.mistakes_among(uses))
 
     def mistakes_among(self, uses: Iterable[Use]) -> Iterator[tuple[Use, Finding]]:
-        """The same, each with its use."""
+        """Like ``check_uses``, but each finding comes with its use."""
         most_known = len(self._closest) + _MOST_SUGGESTIONS
         for use in uses:
             name = use.name
@@ -213,7 +213,10 @@ def _check_bake(project: Project, registry: TagRegistry) -> Iterator[Finding]:
 
 
 def _unused(project: Project, snapshot: TagSnapshot, uses: list[Use]) -> Iterator[Finding]:
-    """Leaves that nothing names or could build. A mod need not use the tags of its game."""
+    """The leaf tags that no use names or could build.
+
+    Tags from a baked source are exempt, since a mod need not use its game's tags.
+    """
     named = {snapshot.redirects.get(use.name, use.name) for use in uses}
     built = {use.name: use for use in uses if use.is_built}.values()
     named |= {
@@ -232,7 +235,7 @@ def _unused(project: Project, snapshot: TagSnapshot, uses: list[Use]) -> Iterato
 
 
 def definitions_behind(snapshot: TagSnapshot, name: str) -> Sequence[TagDefinition]:
-    """A tag's own or, for a parent that is only implied, those of the first tag below it."""
+    """A tag's definitions or, for an implied parent, those of the first tag below it."""
     while not (definitions := snapshot.definitions(name)):
         name = snapshot.children(name)[0].name
     return definitions

@@ -27,8 +27,9 @@ _UNSEEN = re.compile(
 def identifiers(snapshot: TagSnapshot) -> dict[str, str]:
     """The constant for each name: ``STATE_CROWD_CONTROL`` for ``State.CrowdControl``.
 
-    Names that would share one all get their stable ID as well. So a new tag never changes what an
-    existing constant means; at worst that constant disappears, which a type checker reports.
+    If names would share a constant, each gets its stable ID as a suffix. So a new tag never changes
+    what an existing constant means. At worst that constant disappears, which a type checker
+    reports.
     """
     plain = {tag: _identifier(tag.name) for tag in snapshot.in_name_order()}
     chosen = plain.copy()
@@ -40,7 +41,7 @@ def identifiers(snapshot: TagSnapshot) -> dict[str, str]:
 
 
 def former_constants(names: Iterable[str]) -> dict[str, str]:
-    """The name behind each identifier that some former names may have had."""
+    """Map each constant that these former tag names may have had to its name."""
     constants = {}
     for name in names:
         plain = _identifier(name)
@@ -70,7 +71,7 @@ def render_constants(snapshot: TagSnapshot) -> str:
 
 
 def _literal(text: str) -> str:
-    """As ``repr``, which escapes whatever its own version of Unicode does not know."""
+    """Like ``repr``, but with the same result whichever Unicode version Python has."""
     quote = '"' if "'" in text and '"' not in text else "'"
     escaped = text.replace("\\", "\\\\").replace(quote, f"\\{quote}")
     return quote + _UNSEEN.sub(lambda char: ascii(char[0])[1:-1], escaped) + quote

@@ -17,7 +17,7 @@ class Comparison(NamedTuple):
     """How one version of a game's tags differs from an earlier one."""
 
     added: list[str]
-    """The names that are new, and are no renamed tag's."""
+    """The new names, not counting the new names of renamed tags."""
     renamed: dict[str, str]
     """Each old name, and what that tag is called now."""
     lost: list[str]
@@ -31,7 +31,7 @@ class Comparison(NamedTuple):
 
     @property
     def old_saves_load(self) -> bool:
-        """The same holds for the old version's portable packets."""
+        """Whether the old version's saves, and its portable packets, still load."""
         return not self.lost and not self.repurposed
 
 
@@ -40,7 +40,8 @@ def load_version(path: Path) -> TagSnapshot:
     if path.name == SETTINGS_FILE:
         path = path.parent
     if path.is_dir():
-        # Only the working folder may lie inside its project, or it could be compared with itself.
+        # Only "." may be a subfolder of a project. Any other subfolder could lead to comparing a
+        # project with itself.
         if path.samefile(".") or find_root(path) == Path(os.path.abspath(path)):
             return Project.find(path).load().snapshot
         raise AuthoringError.at(str(path), 0, "This folder is no project. Name a baked file in it.")

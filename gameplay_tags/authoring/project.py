@@ -124,7 +124,7 @@ class Project:
         self.folders = [self._path(folder) for folder in settings["folders"]]
         """The folders of tag files. New tags go in the first."""
         self.sources = with_redirect_files(map(self._path, settings["sources"]))
-        """The files of other tools that are read live, and never written."""
+        """Other tools' tag files, which are read at each load and never written."""
         self.modules = [self._module_path(module) for module in settings["modules"]]
         """The files that call ``declare``."""
         self.scan = [self._path(path) for path in settings["scan"]]
@@ -146,7 +146,7 @@ class Project:
         return cls(project_root(start))
 
     def label(self, path: Path) -> str:
-        """What messages call a file: its ``path`` from the root, or all of it if it is outside."""
+        """A file's name in messages: its ``path`` from the root, or in full if it is outside."""
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
 
     def holds(self, path: Path) -> bool:
@@ -158,10 +158,10 @@ class Project:
         return any(fnmatchcase(self.label(path), pattern) for pattern in self.exclude)
 
     def is_rule_file(self, path: Path) -> bool:
-        """Whether the ``path`` is a rule file's.
+        """Whether ``path`` is a rule file.
 
-        It is if a pattern in ``rules`` matches a TOML or CSV file, or a folder above it. With no
-        ``rules`` setting, it is if such a file, or a folder that it is in, is named "rules".
+        That is a TOML or CSV file that a pattern in ``rules`` matches, itself or by a folder above
+        it. With no ``rules`` setting, the file or a folder above it must be named "rules".
         """
         if self.rules is None:
             names = self.label(path.with_suffix("")).lower().split("/")
@@ -205,7 +205,7 @@ class Project:
         return path.parent in self.folders and is_project_file(path)
 
     def has_own_bake(self) -> bool:
-        """Whether the project's baked file exists. In a mod, that name may be the game's bake."""
+        """Whether the baked file exists and is not a source, as a game's bake may be for a mod."""
         return self.baked.exists() and self.baked not in self.sources
 
     def watched_paths(self) -> list[Path]:
@@ -223,8 +223,8 @@ class Project:
 
         Args:
             own_files: Tag files to read in place of those in its folders, to try out an edit.
-            read: Gives a file's bytes in place of the disk, likewise.
-            notes: A list that gains what the readers changed or skipped.
+            read: A function that returns a file's bytes, to use instead of the disk.
+            notes: A list to which notes are added on what the readers changed or skipped.
         """
         own = self.own_files() if own_files is None else own_files
         check_file_count([*own, *self.sources, *self.modules], SETTINGS_FILE)
@@ -241,7 +241,7 @@ class Project:
         return catalogs
 
     def load(self, notes: list[Problem] | None = None) -> TagRegistry:
-        """A new registry of the project's tags. ``notes`` gains what the readers changed."""
+        """A new registry of the project's tags. ``notes`` is as for ``catalogs``."""
         if has_unsettled_edit(self.root):
             with holding_edit_lock(self.root):  # The edit may only be under way.
                 refuse_unsettled_edit(self.root)

@@ -1,4 +1,4 @@
-"""Bringing a project back to a whole state after a kill."""
+"""Repairs a project after an edit or a build was killed."""
 
 from __future__ import annotations
 

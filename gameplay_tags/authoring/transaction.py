@@ -1,7 +1,7 @@
 """A build's generated files, as a write-ahead transaction.
 
-The journal is in place before any output exists, and goes only after all of it has. So wherever a
-build is killed, ``recover`` knows exactly what it may delete.
+The journal is written before any output, and deleted only after all output is. So wherever a build
+is killed, ``recover`` knows exactly what it may delete.
 """
 
 from __future__ import annotations
@@ -38,7 +38,9 @@ _STAGED = ".tmp"
 
 @contextmanager
 def generated_bake(project: Project) -> Iterator[list[Path]]:
-    """Bake a project into the generated folder, give the two files, and clean up after the block.
+    """Bake a project into the generated folder for a ``with`` block, which gets the two files.
+
+    They are deleted when the block ends.
 
     Raises:
         AuthoringError: Another build is running, or one that was killed left files behind.
@@ -85,7 +87,7 @@ def _locked(root: Path) -> Iterator[None]:
 
 
 def _publish(path: Path, data: bytes) -> None:
-    """A file never exists half-written under its own name, where it would look modified."""
+    """Write a file atomically. A half-written one would look modified to ``recover``."""
     staged = path.with_name(path.name + _STAGED)
     write_new(staged, data)
     os.replace(staged, path)

@@ -1,4 +1,4 @@
-"""Rounds of callbacks, and the queue behind ``defer``."""
+"""Runs callbacks in rounds, one round for each change, and keeps the queue of ``defer``."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Dispatcher:
         self.depth = 0
         """How many rounds are running, one inside another."""
         self.holding = False
-        """Whether deferred actions must wait all the same, for whoever set this to run them."""
+        """While true, deferred actions queue even outside a round. Whoever set it runs them."""
         self.queue: deque[Callable[[], object]] = deque()
 
     def deliver(self, calls: Iterable[Call]) -> Failures:
@@ -63,7 +63,7 @@ class Dispatcher:
             raise endless
 
     def _run_queue(self, failures: Failures, is_wanted: Callable[[object], bool]) -> bool:
-        """Run the wanted actions and drop the others. Returns whether the queue came to an end."""
+        """Run the wanted actions and drop the others. Returns whether the queue emptied."""
         queue = self.queue
         allowed = MAX_DEFERRED + 16 * len(queue)
         while 0 < len(queue) <= allowed:
@@ -95,7 +95,7 @@ def notify(calls: Iterable[Call]) -> None:
 
 
 def defer(action: Callable[[], object]) -> None:
-    """Run the action when the present callbacks have ended, or now if there are none.
+    """Run the action after the running callbacks have finished, or now if none is running.
 
     This is how a listener changes the container that it listens to.
 

@@ -17,10 +17,10 @@ _catchers = _Catchers()
 
 
 def catch_failures(handler: Callable[[Exception], object] | None) -> Subscription:
-    """Give what hooks and listeners raise on this thread to a ``handler``, until it is cancelled.
+    """Send errors from this thread's hooks and listeners to ``handler``, until cancelled.
 
-    The calls that set them off then return as usual. The latest handler counts, and with None they
-    raise again.
+    The calls that triggered those hooks and listeners then return normally. Only the newest handler
+    is used. If it is None, errors are raised again.
     """
     handlers, key = _catchers.handlers, object()
     handlers[key] = handler
@@ -28,7 +28,7 @@ def catch_failures(handler: Callable[[Exception], object] | None) -> Subscriptio
 
 
 def catch(error: Exception) -> bool:
-    """Whether a handler has taken the error, so that it must not be raised."""
+    """Pass the error to the ``catch_failures`` handler. Returns False if there is none."""
     handler = next(reversed(_catchers.handlers.values()), None)
     if handler is not None:
         handler(error)
@@ -58,7 +58,7 @@ class Failures(list[Exception]):
         return True
 
     def deliver(self, calls: Iterable[Call]) -> None:
-        """Make the calls whose listeners are not cancelled by then, and keep what they raise."""
+        """Make the ``calls`` whose listeners are still subscribed, and collect the errors."""
         for subscription, arguments in calls:
             if (callback := subscription.callback) is not None:
                 try:

@@ -31,7 +31,7 @@ class Subscription:
 
     @property
     def active(self) -> bool:
-        """Whether it still listens."""
+        """Whether the listener is still subscribed."""
         return self.callback is not None
 
     def cancel(self) -> None:
@@ -54,7 +54,7 @@ Call: TypeAlias = tuple[Subscription, tuple[Any, ...]]
 class Listeners(dict[Hashable, dict[Subscription, None]]):
     """Listeners by topic, each topic's in the order that they subscribed.
 
-    A topic with no listeners is not a key, so ``topic in listeners`` says whether to bother.
+    A topic with no listeners has no key, so ``topic in listeners`` tests whether anyone listens.
     """
 
     __slots__ = ()
@@ -98,7 +98,7 @@ def enter_or_exit(
 
 
 def check_callable(callback: object) -> None:
-    """Refuse what cannot be a listener. An ``async def`` would be called and never run."""
+    """Raise unless the callback can be a listener. An ``async def`` would never be awaited."""
     if not callable(callback):
         raise ArgumentTypeError(f"A listener must be callable, not {type(callback).__name__}.")
     if is_async(callback):

@@ -1,4 +1,4 @@
-"""What the commands print. A user's text is never markup, and never drives the terminal."""
+"""What the commands print. User text is escaped, and never read as markup or control codes."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ from gameplay_tags.tag import Resolved, TagsLike, check_name, each, name_of
 
 
 class NamedTags(FrozenTagContainer):
-    """What a definition stores. Its names are resolved at first use, and again after a reload."""
+    """The tags in a definition. Names are resolved at first use, and again after a reload."""
 
     __slots__ = ("_cache", "names")
 

@@ -1,4 +1,4 @@
-"""What every container can answer, and the operators that make a new one."""
+"""The read methods of every container, and the set operators."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from gameplay_tags.containers.sets import FrozenTagContainer, TagContainer, TagSet
 
 _Result = TypeVar("_Result", bound="TagSet[Any]", covariant=True)
-# The compiled build finds a Final name without a search.
+# The mypyc build reads a Final name directly, with no lookup in the globals.
 _CONFIRMED: Final = GameplayTag
 
 
@@ -34,7 +34,7 @@ class NumberSource(Protocol):
         """The attributes that the actor has."""
 
     def value_of(self, tag: GameplayTag) -> float | None:
-        """None if the actor has no such attribute."""
+        """The attribute's value, or None if the actor has no such attribute."""
 
     def percent_of(self, tag: GameplayTag) -> float | None:
         """The value as a percentage of its maximum. None if there is no such maximum."""
@@ -42,7 +42,7 @@ class NumberSource(Protocol):
 
 @mypyc_attr(allow_interpreted_subclasses=True, weakrefs=True)
 class ReadableTags:
-    """Any container, as a function that only reads it should take it.
+    """The base of every tag container. Use it to annotate a parameter that is only read.
 
     A tag is *explicit* if it was added itself, and *implied* if it is the parent of one that was.
     ``tag in tags`` is ``has``. Iteration and ``len`` see the explicit tags, in name order.
@@ -59,7 +59,7 @@ class ReadableTags:
 
     @property
     def total_counts(self) -> dict[GameplayTag, int]:
-        """Likewise, for each explicit or implied tag, the sum of the counts at and below it."""
+        """For each explicit or implied tag, the sum of the counts at and below it. Read only."""
         raise NotImplementedError
 
     @property
@@ -83,19 +83,19 @@ class ReadableTags:
         return (tag if type(tag) is _CONFIRMED else request(tag)) in self.exact_counts
 
     def has_all(self, tags: TagsLike) -> bool:
-        """Whether ``has`` is true of every one of the tags. True for none."""
+        """Whether ``has`` is true of every one of the tags. True for an empty list."""
         return self.total_counts.keys() >= distinct(tags)
 
     def has_any(self, tags: TagsLike) -> bool:
-        """Whether ``has`` is true of at least one of the tags. False for none."""
+        """Whether ``has`` is true of at least one of the tags. False for an empty list."""
         return not self.total_counts.keys().isdisjoint(distinct(tags))
 
     def has_all_exact(self, tags: TagsLike) -> bool:
-        """Whether every one of the tags is itself held. True for none."""
+        """Whether ``has_exact`` is true of every one of the tags. True for an empty list."""
         return self.exact_counts.keys() >= distinct(tags)
 
     def has_any_exact(self, tags: TagsLike) -> bool:
-        """Whether at least one of the tags is itself held. False for none."""
+        """Whether ``has_exact`` is true of at least one of the tags. False for an empty list."""
         return not self.exact_counts.keys().isdisjoint(distinct(tags))
 
     def count(self, tag: TagLike) -> int:
@@ -128,7 +128,7 @@ class ReadableTags:
         return containers.TagContainer._of(explicit_below(self, roots))
 
     def snapshot(self) -> FrozenTagContainer:
-        """The explicit tags as they are now, each once."""
+        """A frozen copy of the explicit tags, without their counts."""
         return containers.FrozenTagContainer._copy_of(self)
 
     def to_names(self) -> list[str]:
@@ -177,7 +177,7 @@ class SetAlgebra(ReadableTags, Generic[_Result]):
 
 
 def distinct(tags: TagsLike) -> Set[GameplayTag]:
-    """A set of handles to read with. Every name is checked, even after the answer is known."""
+    """The tags as a set of handles, for reads. Every name is checked, with no short circuit."""
     if isinstance(tags, ReadableTags):
         return tags.exact_counts.keys()
     if isinstance(tags, (list, tuple)):

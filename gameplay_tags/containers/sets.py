@@ -37,7 +37,7 @@ class TagSet(SetAlgebra[_Result]):
     exact_counts: Tally
     """The count of each explicit tag. Read it, and never change it."""
     total_counts: Tally
-    """Likewise, for each explicit or implied tag, the sum of the counts at and below it."""
+    """For each explicit or implied tag, the sum of the counts at and below it. Read only."""
 
     def __init__(self, tags: TagsLike = ()) -> None:
         self.exact_counts = dict.fromkeys(addable(tags), 1)
@@ -47,9 +47,10 @@ class TagSet(SetAlgebra[_Result]):
     def from_names(
         cls, names: Iterable[str], *, on_unknown: Callable[[list[str]], object] | None = None
     ) -> Self:
-        """Load what ``to_names`` gave, through redirects.
+        """Load the names that ``to_names`` saved, following redirects.
 
-        Unknown names raise, unless ``on_unknown`` takes them; the rest then load.
+        An unknown name raises ``UnknownTagError``. If ``on_unknown`` is given, it is called with
+        the unknown names instead, and the rest load.
         """
         listed = [name_of(name) for name in each(names)]
         if on_unknown is not None and (unknown := [n for n in listed if not try_request(n)]):
@@ -90,7 +91,7 @@ class TagSet(SetAlgebra[_Result]):
     def _copy_of(cls: type[_Set], source: ReadableTags) -> _Set:
         exact = source.exact_counts
         if not isinstance(source, TagSet) and sum(exact.values()) > len(exact):
-            return cls._of(exact)  # Stacked totals are not those of a set.
+            return cls._of(exact)  # A set counts each tag once, so the totals must be recomputed.
         new = cls.__new__(cls)
         new.exact_counts, new.total_counts = exact.copy(), source.total_counts.copy()
         return new
@@ -113,7 +114,7 @@ class TagContainer(TagSet["TagContainer"]):
     __slots__ = ()
 
     def add(self, tag: TagLike) -> None:
-        """Make the tag explicit, if it is not yet."""
+        """Add the tag. Does nothing if the tag itself is already held."""
         self._include((request(tag),))
 
     def add_all(self, tags: TagsLike) -> None:
@@ -197,7 +198,7 @@ class FrozenTagContainer(TagSet["FrozenTagContainer"]):
 
 
 class _Sum(ReadableTags):
-    """Several containers as one. An attribute is that of the first which has it."""
+    """Several containers read as one. An attribute comes from the first container that has it."""
 
     __slots__ = ("exact_counts", "numbers", "total_counts")
     exact_counts: Tally
@@ -228,7 +229,7 @@ class _FirstOf:
 
 
 def summed(containers: Collection[ReadableTags], less: Iterable[Tally] = ()) -> ReadableTags:
-    """The containers' counts added up, less some exact counts, as one container to test."""
+    """A container to test queries on: the sum of the containers' counts, minus ``less``."""
     result = _Sum(containers)
     result.exact_counts = {}
     for container in containers:

@@ -1,4 +1,4 @@
-"""A change of counts, with its effect on every parent worked out."""
+"""A change of tag counts, with the resulting change to each parent's total."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from gameplay_tags.tag import GameplayTag, by_name
 
 
 class Change:
-    """Deltas of exact counts. One that is used many times does its arithmetic once."""
+    """Deltas of exact counts. Reuse a ``Change`` to compute its parents' totals only once."""
 
     __slots__ = (
         "_in_order",
@@ -29,10 +29,10 @@ class Change:
         self.room_in_roots = [
             (tag, MAX_COUNT - n) for tag, n in self.totals.items() if n > 0 and tag.parent is None
         ]
-        """The most that each root may hold beforehand. Only a root's total can pass the limit."""
+        """The highest total each root may have before the change. Only roots can overflow."""
         lone, delta = next(iter(exact.items())) if len(exact) == 1 else (None, 0)
         self.lone_path = lone.path if lone is not None and delta else ()
-        """If it is of one tag, the path of that."""
+        """The tag's path if the change has exactly one tag, and otherwise empty."""
         self.lone_root = self.lone_path[0] if self.lone_path else None
         self.lone_delta = delta
         self._inverse: Change | None = None

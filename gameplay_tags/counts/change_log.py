@@ -16,7 +16,7 @@ _MOST_NOTED = 24
 class ChangeLog:
     """The tags of one container that have changed since its reader last looked.
 
-    Whenever it has news, it is in ``unread``, which a reader shares among all of its logs.
+    A log with unread changes adds itself to ``unread``, a set that all of a reader's logs share.
     """
 
     __slots__ = ("_is_full", "_touched", "_unread", "container")
@@ -58,7 +58,7 @@ class ChangeLog:
         self._touched += tuple(tags)
         if len(self._touched) <= _MOST_NOTED:
             return True
-        # A busy container stops reporting. Whatever it loses later is among the tags held now.
+        # A busy container stops logging. Any tag that it loses later is already listed here.
         self._touched += self._everything()
         self._is_full = True
         return False

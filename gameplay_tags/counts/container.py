@@ -46,9 +46,9 @@ _RESOLVED: Final = resolved
 class TagCountContainer(ObservableTags):
     """An actor's tags, each with a count. Adding a tag counts it and every parent.
 
-    A count is either *plain* or owned by a ``Grant``. Reads see both kinds; everything here that
-    removes, sets or saves counts touches the plain ones only. A copy has all the counts as plain
-    ones, and no listeners.
+    A count is either *plain*, as from ``add``, or owned by a ``Grant``. Reads see both kinds. The
+    methods that remove, set or save counts affect only the plain ones. In a copy, every count is
+    plain and there are no listeners.
 
     >>> tags = TagCountContainer(["Effect.Chill", "Effect.Chill"])
     >>> tags.remove("Effect.Chill")
@@ -61,7 +61,7 @@ class TagCountContainer(ObservableTags):
     Raises:
         TagCountError: From any change that would take a count out of range. Nothing changes.
         ReentrancyError: From a change made by one of its own ``subscribe`` listeners.
-        ExceptionGroup: From a change whose listeners failed. The change stands.
+        ExceptionGroup: From a change whose listeners failed. The change is not undone.
     """
 
     __slots__ = ("_granted", "_grants", "_is_logging", "_logs")
@@ -69,8 +69,9 @@ class TagCountContainer(ObservableTags):
     def __init__(self, tags: TagsLike | Counts = ()) -> None:
         self.exact_counts, self.total_counts = {}, {}
         self.numbers = None
+        """Where queries read its actor's attributes. The ability layer sets it."""
         self._granted: Tally | None = None
-        """The part of each exact count that grants own, from the first time that is asked."""
+        """The part of each exact count that grants own. None until it is first needed."""
         self._grants: dict[Grant, None] | None = None
         self._listeners = None
         self._logs: tuple[ChangeLog, ...] = ()
@@ -82,7 +83,7 @@ class TagCountContainer(ObservableTags):
 
     def has(self, tag: TagLike) -> bool:
         """Whether the tag, or any tag below it, is held."""
-        # It is written again here, because an inherited compiled method takes longer to call.
+        # Repeats ReadableTags.has, because an inherited compiled method is slower to call.
         if type(tag) is _CONFIRMED:
             return tag in self.total_counts
         try:
@@ -91,7 +92,7 @@ class TagCountContainer(ObservableTags):
             pass
         return request(tag) in self.total_counts
 
-    # add and remove are the hottest writes, so they do for one tag what _commit does for many.
+    # add and remove are the hottest writes, so each inlines _commit for a single tag.
 
     def add(self, tag: TagLike) -> None:
         """Raise the tag's count by one."""
@@ -111,7 +112,7 @@ class TagCountContainer(ObservableTags):
                 totals[member] = 1
                 member = member.parent
         else:
-            # The first test is the quick one, between small ints.
+            # Comparing small ints is faster, so the first test spares nearly every call the second.
             if (total := totals[root]) > 1_000_000_000 and total == MAX_COUNT:
                 _refuse_overflow(root)
             totals[root] = total + 1
@@ -145,7 +146,7 @@ class TagCountContainer(ObservableTags):
                 totals[member] = total - 1
                 while (
                     member := member.parent
-                ) is not None:  # These are larger still, and all stay.
+                ) is not None:  # Parents' totals are larger, so none hits 0.
                     totals[member] = totals[member] - 1
                 break
             member = member.parent
@@ -207,7 +208,8 @@ class TagCountContainer(ObservableTags):
     def restore(self, saved: Counts, *, on_unknown: OnUnknown = None) -> None:
         """Replace the plain counts with saved ones, through redirects, as one change.
 
-        Unknown names raise, unless ``on_unknown`` takes those entries; the rest then load.
+        An unknown name raises ``UnknownTagError``. If ``on_unknown`` is given, it is called with
+        the unknown entries instead, and the rest load.
         """
         self._change(difference(self._plain(), read_counts(saved, on_unknown)))
 
@@ -252,13 +254,13 @@ class TagCountContainer(ObservableTags):
         return self._is_logging or self._listeners is not None
 
     def announce_numbers(self, attributes: Collection[GameplayTag]) -> None:
-        """For whoever has set ``numbers``: tell queries that these ``attributes`` have changed."""
+        """Tell queries that these ``attributes`` changed. For the code that sets ``numbers``."""
         if self._is_logging:
             self._log(attributes)
         if (listeners := self._listeners) is not None:
             notify(listeners.calls_for_numbers(attributes))
 
-    # Left to Python, `tags |= more` would point the name at a new set, and leave the actor.
+    # By default, `tags |= more` would rebind the name to a new set and not change the actor.
 
     def __ior__(self, other: TagsLike) -> NoReturn:
         _refuse_in_place()

@@ -35,7 +35,7 @@ class Grant:
         self._container: TagCountContainer | None = container
         self._held = NO_CHANGE
         self.source = source
-        """Whoever holds the tags, as ``holders`` lists it."""
+        """The owner of the grant, such as an effect or an item. ``holders`` returns it."""
         self.loose = loose
         """Whether the tags are local to this machine, and never replicated."""
         if container._grants is None:
@@ -45,7 +45,7 @@ class Grant:
 
     @property
     def active(self) -> bool:
-        """Whether it has not been released."""
+        """True until the grant is released."""
         return self._container is not None
 
     @property
@@ -58,7 +58,7 @@ class Grant:
         hold_counts(self, Change(read_tags_or_counts(tags)))
 
     def release(self) -> None:
-        """Give the tags back. Safe to repeat. Inside a callback, it waits for the round to end."""
+        """Remove the granted tags. Safe to repeat. Inside a callback, it is deferred."""
         container = self._container
         if container is None:
             return
@@ -89,7 +89,7 @@ class Grant:
             container._grants = container._granted = None
 
     def _undo(self, error: BaseException) -> NoReturn:
-        """Give the tags back at once, even in another container's callback, and raise."""
+        """Remove the granted tags now, even in another container's callback, and raise."""
         failures = Failures()
         if self._held.exact:
             failures.attempt(hold_counts, self, NO_CHANGE)
@@ -104,7 +104,7 @@ class Grant:
 
 
 def hold_counts(grant: Grant, counts: Change, clearing_plain: bool = False) -> None:
-    """``Grant.replace`` for counts that are worked out already, as the layers above have them.
+    """``Grant.replace`` for a precomputed ``Change``, which the higher layers already have.
 
     With ``clearing_plain``, the same change takes away the container's plain counts.
     """

@@ -13,10 +13,10 @@ from gameplay_tags.tag import GameplayTag
 
 
 class TagEvent(enum.Enum):
-    """Which changes of a tag's count, with the tags below it, a listener hears."""
+    """Which count changes a listener is called for. A tag's count includes the tags below it."""
 
     NEW_OR_REMOVED = enum.auto()
-    """The count leaves 0, or comes back to it."""
+    """The tag is added or removed: its count rises from 0, or falls to 0."""
     ANY_COUNT_CHANGE = enum.auto()
     """Every change, as when a second stun joins the first."""
 
@@ -34,11 +34,11 @@ class CountListeners:
         self.presence = Listeners()
         self.counting = Listeners()
         self.whole = Listeners()
-        """Those who hear once of each change, whichever tags it touched."""
+        """Listeners that are called once for each change, whichever tags it touched."""
         self.observers = Listeners()
-        """Those of the layers built on the container, which the game does not cancel."""
+        """The listeners of rules and replication, which ``unsubscribe_all`` does not cancel."""
         self.locks = Listeners()
-        """Each raises, to refuse a change of the plain counts."""
+        """Callbacks that raise to block a change of the plain counts."""
         self.running = False
 
     def __bool__(self) -> bool:
@@ -59,9 +59,10 @@ class CountListeners:
     def calls(
         self, tags: Collection[GameplayTag], deltas: Tally | int, totals: Tally
     ) -> list[Call]:
-        """The round for a committed change, given its tags in name order and their deltas.
+        """The listener calls for a committed change, given its tags in name order and deltas.
 
-        It is listed in full before it runs, so a listener added during it hears the next change.
+        The list is built before any call runs, so a listener added meanwhile gets only later
+        changes.
         """
         calls = self.observers.calls(tags) if None in self.observers else []
         if NUMBERS_TOO in self.observers:

@@ -26,7 +26,7 @@ class ObservableTags(SetAlgebra[TagContainer]):
     exact_counts: Tally
     """The count of each explicit tag. Read it, and never change it."""
     total_counts: Tally
-    """Likewise, for each explicit or implied tag, the sum of the counts at and below it."""
+    """For each explicit or implied tag, the sum of the counts at and below it. Read only."""
     numbers: NumberSource | None
     """Where queries read its actor's attributes. The ability layer sets it."""
 
@@ -40,9 +40,9 @@ class ObservableTags(SetAlgebra[TagContainer]):
     ) -> Subscription:
         """Call ``callback(tag, new_count)`` after the tag changes, or any tag if it is None.
 
-        The ``event`` says which changes: by default, only that the tag appears or goes. The
-        callback runs in the middle of the change, so to change this container it must use
-        ``defer``.
+        By default it is called only when the tag is added or removed; ``event`` chooses. The
+        callback runs in the middle of the change, so it must use ``defer`` to change this
+        container.
         """
         if not isinstance(event, TagEvent):
             raise ArgumentTypeError(f"The event must be a TagEvent, not {event!r}.")
@@ -66,9 +66,9 @@ class ObservableTags(SetAlgebra[TagContainer]):
         return self._listening().observers.add(callback, NUMBERS_TOO if numbers else None)
 
     def watch(self, query: QueryLike, callback: Callable[[bool], object]) -> Subscription:
-        """Call back with whether the query matches: now, and each time that the answer flips.
+        """Call ``callback(matches)`` now, and each time that the query's result changes.
 
-        The callback runs when the change has settled, so it may change this container too.
+        The callback runs after the change has finished, so it may change this container too.
 
         >>> tags = TagCountContainer()
         >>> _ = tags.watch("State.CrowdControl | State.Dead", print)
@@ -117,7 +117,7 @@ class ObservableTags(SetAlgebra[TagContainer]):
         )
 
     def on_listener(self, callback: Callable[[], object]) -> Subscription:
-        """For an engine's adapter: call ``callback()`` each time that it gains such a listener."""
+        """For engine adapters: call ``callback()`` whenever a listener or watcher is added."""
         return self._listening().observers.add(callback, _NEW_LISTENER)
 
     def check_can_change(self) -> None:

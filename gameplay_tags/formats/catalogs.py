@@ -47,7 +47,7 @@ def read_project_file(data: bytes, source: str) -> Iterable[TagDefinition | TagR
 
 
 def is_project_file(path: PurePath) -> bool:
-    """Whether a path in a tag folder is read. Editors' locks and macOS's ``._`` forks are not."""
+    """Whether to read this ``path`` in a tag folder. Editor locks and ``._`` files are skipped."""
     name = path.name.lower()
     return (name.endswith(".json") or name == PROJECT_FILE) and not name.startswith(".")
 

@@ -48,7 +48,7 @@ def parse_json(text: str, source: str) -> Any:
 
 
 def _cause(text: str, error: json.JSONDecodeError) -> str:
-    """The parser's own words, unless the slip is one of the usual ones."""
+    """A plain message for a common JSON mistake, or else the parser's own message."""
     before, found = text[: error.pos].rstrip(), text[error.pos : error.pos + 1]
     if not before and not found:
         return "the file is empty"

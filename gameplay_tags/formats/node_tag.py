@@ -13,7 +13,7 @@ _NAME = re.compile(r"""[^\s,;\[\]'"]+""")
 
 
 def split_names(text: str) -> list[str]:
-    """The names in a node's text, whichever commas, spaces, brackets or quotes part them."""
+    """The names in a node's text, separated by any commas, spaces, brackets or quotes."""
     return _NAME.findall(text)
 
 

@@ -24,7 +24,7 @@ def read_bytes(path: str | PathLike[str], source: str, limit: int = MAX_SOURCE_B
     """A file's bytes. ``source`` is what messages call it."""
     try:
         with open(path, "rb") as file:
-            # By its size where that is known, because read() reserves all that it is asked for.
+            # Check the size first, because read(n) allocates all n bytes.
             size = os.fstat(file.fileno()).st_size
             check_size(size, source, limit)
             data = file.read() if size else file.read(min(limit, MAX_SOURCE_BYTES) + 1)

@@ -31,13 +31,13 @@ class TagIndex(Generic[Key]):
     (['orc'], ['crate'])
     """
 
-    # A change only notes which tags it touched. The next search reads the notes into the table,
-    # and passes them to the recent and watched queries that name one of those tags.
+    # A change only logs which tags it touched. The next search applies the logs to the table, and
+    # marks the changed rows for retesting in each cached or watched query that names those tags.
 
     def __init__(self) -> None:
         self._table = Table[Key]()
         self._new: set[Row[Key]] = set()
-        """Rows that no query has seen. They concern every one, as they may match with no tags."""
+        """Rows that no query has seen. Every query must test them: an empty row may match."""
         self._answers: dict[TagQuery, Answer[Key]] = {}
         """Recent queries, the most recent last."""
         self._watchers: dict[Subscription, Watcher[Key]] = {}
@@ -45,11 +45,11 @@ class TagIndex(Generic[Key]):
         meanings.follow(self._table)
 
     def add(self, key: Key, counts: TagCountContainer) -> None:
-        """Follow a container, and every later change to it. Its key comes last in results.
+        """Index a container and track its changes. Its key comes last in results.
 
         Args:
             key: What searches give for this container, such as the actor. It must be hashable.
-            counts: The container. It may also stand under other keys, and in other indexes.
+            counts: The container. It may also be added under other keys, and to other indexes.
 
         Raises:
             ArgumentTypeError: If ``counts`` is not a ``TagCountContainer``.
@@ -64,7 +64,7 @@ class TagIndex(Generic[Key]):
         self._new.add(self._table.add(key, counts))
 
     def remove(self, key: Key) -> None:
-        """Stop following a key. Watchers that it matched hear it leave at the next ``flush``.
+        """Remove a key. Watchers that it matched get ``on_exit`` at the next ``flush``.
 
         Args:
             key: A key given to ``add``. Its container keeps its tags.
@@ -163,11 +163,11 @@ class TagIndex(Generic[Key]):
             defer(lambda: self._report(list(self._watchers)))
 
     def __len__(self) -> int:
-        """How many keys it follows."""
+        """The number of keys."""
         return len(self._table.rows)
 
     def __contains__(self, key: object) -> bool:
-        """Whether it follows the key."""
+        """Whether the key is in the index."""
         return key in self._table.rows
 
     def __iter__(self) -> Iterator[Key]:

@@ -11,11 +11,11 @@ from typing import Generic, TypeVar
 _Item = TypeVar("_Item")
 
 _DIGITS_TO_FLAGS = bytes.maketrans(b"01", b"\0\1")
-# Where under one slot in this many is in a mask, seeking each beats a pass over every slot.
+# With fewer than 1 slot in this many set, finding each set bit beats scanning every slot.
 _SPARSE = 20
 # Gathering a slot's flag costs as much as passing over this many slots.
 _GATHERING = 3
-# Where under one item in this many is left out, copying the runs between them is quickest.
+# With fewer than 1 item in this many left out, copying the slices between them is fastest.
 _NEARLY_ALL = 50
 
 
@@ -33,7 +33,7 @@ def pick(by_slot: Sequence[_Item], mask: int) -> list[_Item]:
 
 
 class Shortlist(Generic[_Item]):
-    """The items of a mask, kept so that picking some of them passes over no other slot."""
+    """The items of one mask, cached so that picking a subset need not scan every slot."""
 
     __slots__ = ("_gather", "_items", "_mask", "_slots")
 
@@ -42,17 +42,17 @@ class Shortlist(Generic[_Item]):
         self._slots = pick(range(mask.bit_length()), mask)
         self._items = list(map(by_slot.__getitem__, self._slots))
         self._gather = itemgetter(*[-1 - slot for slot in self._slots])
-        """Takes its slots' flags from those of a mask, which has the last slot first."""
+        """Selects this list's slots from a mask's flags, which run from the last slot down."""
 
     @staticmethod
     def pays(picked: int, listed: int, slots: int) -> bool:
-        """Whether it beats ``pick`` for so many items, of so many listed, among so many slots."""
+        """Whether a shortlist beats ``pick`` for ``picked`` of ``listed`` items in ``slots``."""
         if picked < 2 or picked * _SPARSE < listed:
             return False
         return listed * _GATHERING < slots or (listed - picked) * _NEARLY_ALL < listed
 
     def pick(self, mask: int) -> list[_Item]:
-        """``pick`` for a mask that has no slot but these."""
+        """Like the function ``pick``, for a mask that is a subset of this list's."""
         items, left_out = self._items, self._mask ^ mask
         if left_out.bit_count() * _NEARLY_ALL >= len(items):
             flags = _flags(mask | 1 << self._mask.bit_length())

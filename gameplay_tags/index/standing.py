@@ -1,4 +1,4 @@
-"""What an index remembers of a query, so that a change costs a retest and not a search."""
+"""Cached query results, so that a change retests a few rows instead of searching them all."""
 
 from __future__ import annotations
 
@@ -11,16 +11,16 @@ from gameplay_tags.queries import TagQuery, is_plain, leaves
 from gameplay_tags.tag import GameplayTag
 
 _by_number = attrgetter("number")
-# Past so many rows, a search of the whole table is quicker than retesting each. One that compares
-# counts is slower, because it must look into containers.
+# Above this many rows, searching the whole table is faster than retesting each row. A search that
+# compares counts must read the containers, so it is slower and has a higher limit.
 _MOST_RETESTS = 16
 _MOST_RETESTS_WITH_COUNTS = 512
-# Past so many insertions and deletions, listing the keys anew is quicker.
+# Above this many insertions and deletions, rebuilding the list of keys is faster.
 _MOST_EDITS = 48
 
 
 class Standing(Generic[Key]):
-    """A query that follows the table's changes."""
+    """A query whose result is kept up to date as the table changes."""
 
     __slots__ = ("doubtful", "query", "table", "tags")
 
@@ -32,7 +32,7 @@ class Standing(Generic[Key]):
         """The rows to test again, or None if it must search the whole table."""
 
     def doubt(self, rows: Collection[Row[Key]]) -> None:
-        """Note rows that may have changed sides."""
+        """Mark rows for retesting, because they may have started or stopped matching."""
         if self.doubtful is not None:
             self.doubtful.update(rows)
 
@@ -55,7 +55,7 @@ class Answer(Standing[Key]):
         plain = all(map(is_plain, leaves(query.tree)))
         self._most_retests = _MOST_RETESTS if plain else _MOST_RETESTS_WITH_COUNTS
         self._retests = 0
-        """How many rows it has doubted or dropped since it was last asked."""
+        """How many rows have changed or been removed since the result was last read."""
 
     def find(self) -> list[Key]:
         if self._retests or self.doubtful is None:
@@ -80,7 +80,7 @@ class Answer(Standing[Key]):
             self.doubtful.update(rows)
 
     def drop(self, row: Row[Key]) -> None:
-        # At once, so that an answer which is never asked for again does not keep the key alive.
+        # Drop the key now, so that a result which is never read again does not keep it alive.
         self._retests += 1
         if self._retests > self._most_retests:
             self.doubtful = self._keys = None
@@ -133,7 +133,7 @@ class Watcher(Standing[Key]):
             self._removed.append(row)
 
     def take_news(self) -> list[tuple[Key, bool]]:
-        """Each key that left since the last call, with False, then each that entered, with True."""
+        """The changes since the last call: ``(key, False)`` for exits, then ``(key, True)``."""
         inside = self._inside
         if self.doubtful is None:
             flips = inside.symmetric_difference(

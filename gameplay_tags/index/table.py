@@ -17,7 +17,8 @@ from gameplay_tags.tag import GameplayTag, request
 
 Key = TypeVar("Key")
 
-# Only a tag that one slot in this many holds keeps its bits. They then take less room than its set.
+# Cache a bitmap only for a tag that over 1 slot in this many holds. It is then smaller than the
+# tag's set.
 _COMMON = 256
 
 
@@ -71,11 +72,11 @@ class Table(Generic[Key]):
 
     @property
     def needs_packing(self) -> bool:
-        """Whether a third of the slots are vacant. No new row takes one, as it must come last."""
+        """Whether a third of the slots are vacant. New rows go last, so slots are not reused."""
         return len(self._slot_rows) > len(self.rows) * 3 // 2 + 64
 
     def pack(self) -> None:
-        """Number the slots anew, with none vacant. Every earlier mask loses its meaning."""
+        """Renumber the slots to close the gaps. This invalidates every earlier mask."""
         self._slot_rows: list[Any] = list(self.rows.values())
         self._slot_keys: list[Any] = list(self.rows)
         for slot, row in enumerate(self._slot_rows):
@@ -85,7 +86,7 @@ class Table(Generic[Key]):
         self._bits: dict[GameplayTag, bytearray] = {}
         """The holders of common tags that queries have named. Vacant slots may still be set."""
         self._shortlists: dict[GameplayTag, Shortlist[Key] | None] = {}
-        """The holders' keys, from a tag's second search since it changed. The first leaves None."""
+        """Each tag's holders, cached at its second search since it changed. The first sets None."""
 
     def catch_up(self) -> dict[GameplayTag, list[Row[Key]]]:
         """Read the changes. Returns the rows in which each tag's count may have changed."""
@@ -120,7 +121,7 @@ class Table(Generic[Key]):
         return pick(self._slot_rows, mask)
 
     def keys_in(self, mask: int, tree: Node) -> list[Key]:
-        """The keys in the tree's mask. A tag that the tree requires may shorten the pass."""
+        """The keys in ``mask``. Uses the shortlist of a tag that ``tree`` requires, if faster."""
         needs = tree.children if not isinstance(tree, Leaf) and tree.kind == "all" else (tree,)
         leaves = [need for need in needs if isinstance(need, Leaf) and not self._may_read(need)]
         tags = [request(leaf.name) for leaf in leaves if not leaf.accepts(0)]
@@ -175,7 +176,7 @@ class Table(Generic[Key]):
         return found if node.kind == "any" else among ^ found
 
     def _may_read(self, leaf: Leaf) -> bool:
-        """Whether the test may be of an attribute, which a container has without holding it."""
+        """Whether the test may read an attribute. Attributes are not listed among held tags."""
         return leaf.is_percent or (compares(leaf) and request(leaf.name) in self._attributes)
 
     def _holding_any(self, leaves: list[Leaf]) -> int:

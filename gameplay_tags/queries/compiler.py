@@ -17,10 +17,10 @@ from gameplay_tags.errors import ArgumentTypeError
 from gameplay_tags.queries.nodes import COMPARISONS, Leaf, Node, is_plain
 from gameplay_tags.tag import interned, meanings, request, request_all, with_offspring
 
-# Past this many tags, one pass over an actor's own tags beats one probe for each.
+# Above this many tags, one pass over the actor's own tags beats one lookup for each.
 _WIDE = 12
-# With every tag below them added to the set, that pass need only cover the explicit tags. This
-# holds until a new handle is made, which might belong in the set.
+# If the set also has every descendant of those tags, the pass need only cover the actor's explicit
+# tags. That is valid until a new handle is made, which might be a descendant.
 _WIDE_TEST = (
     "not ({0}_closed.isdisjoint(owned.exact_counts) if len(interned) == {0}_handles"
     " else {0}.isdisjoint(owned.total_counts))"
@@ -35,7 +35,7 @@ def matches(owned):
     except AttributeError:
         refuse(owned)
 """
-# The function has this code until its names are resolved, so that the other need not ask.
+# The function runs this code until its names are resolved, so the real code needs no check.
 _UNRESOLVED = """
 def matches(owned):
     return test.resolve_and_match(owned)
@@ -55,7 +55,7 @@ class CompiledTest:
         # A copy of the code, because the interpreter's inline caches suit one set of globals.
         self._code = _compile(_TEMPLATE.format(first_line, expression)).replace()
         self._slots = writer.slots
-        # Whoever keeps only the function keeps this test too, and so still follows a reload.
+        # The function's globals keep this test alive, so a saved `matches` still follows a reload.
         scope = {"test": self, "refuse": refuse, "interned": interned, **writer.numbers}
         self.matches: Callable[[ReadableTags], bool] = FunctionType(_compile(_UNRESOLVED), scope)
         meanings.follow(self)

@@ -21,14 +21,14 @@ _OPPOSITES = {">=": "<", ">": "<=", "<=": ">", "<": ">=", "==": "!=", "!=": "=="
 
 
 class FailedCondition(NamedTuple):
-    """One condition that stands between a container and a match."""
+    """One condition of a query that the container fails."""
 
     condition: str
     """What would have to hold, as query text."""
     missing: tuple[GameplayTag, ...]
-    """Tags of which more are needed. With several, they may be alternatives."""
+    """Tags that are absent, or have too low a count. Several may be alternatives."""
     blocking: tuple[GameplayTag, ...]
-    """Explicit tags of the container that are in the way."""
+    """The container's explicit tags that prevent the match."""
     reason: str
     """A clause such as ``needs Class.Mage or Class.Cleric``."""
 
@@ -49,12 +49,12 @@ class Explanation:
 
     @property
     def missing(self) -> tuple[GameplayTag, ...]:
-        """The tags of which more are needed, in any failure."""
+        """The ``missing`` tags of every failure, each listed once."""
         return tuple(dict.fromkeys(tag for failure in self.failures for tag in failure.missing))
 
     @property
     def blocking(self) -> tuple[GameplayTag, ...]:
-        """The container's explicit tags that are in the way, in any failure."""
+        """The ``blocking`` tags of every failure, each listed once."""
         return tuple(dict.fromkeys(tag for failure in self.failures for tag in failure.blocking))
 
     def __bool__(self) -> bool:

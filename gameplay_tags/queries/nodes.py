@@ -40,7 +40,7 @@ class Leaf(NamedTuple):
         return measure > 0
 
     def accepts_nothing_held(self) -> bool:
-        """Whether a container passes that has neither the tag nor such an attribute."""
+        """Whether the test passes for a container with neither the tag nor such an attribute."""
         return not self.is_percent and self.accepts(0)
 
     def attribute_in(self, owned: ReadableTags, tag: GameplayTag) -> float | None:
@@ -50,7 +50,7 @@ class Leaf(NamedTuple):
         return numbers.percent_of(tag) if self.is_percent else numbers.value_of(tag)
 
     def measure(self, owned: ReadableTags, tag: GameplayTag) -> float | None:
-        """The attribute or else the count. A percentage of no maximum is None."""
+        """The attribute's value, or else the tag's count. None for a percentage with no maximum."""
         if (attribute := self.attribute_in(owned, tag)) is not None or self.is_percent:
             return attribute
         return (owned.exact_counts if self.exact else owned.total_counts).get(tag, 0)
@@ -68,7 +68,7 @@ NEVER: Final = Group("any", ())
 
 
 class Sized(NamedTuple):
-    """A node and what it spends of each budget."""
+    """A node, with its depth and its numbers of groups and tags, to check against the limits."""
 
     node: Node
     levels: int = 0
@@ -79,8 +79,9 @@ class Sized(NamedTuple):
 def combine(kind: Kind, operands: Iterable[Sized], *, as_written: bool) -> Sized:
     """Join operands, flattening nested groups.
 
-    ``as_written`` charges for the groups that flattening removes, as ``all_of`` and its kin do.
-    Operators and text do not, so that ``a & b & c`` is one level.
+    With ``as_written``, groups that flattening removes still count towards the limits, as in
+    ``all_of``, ``any_of`` and ``none_of``. With operators and text they do not, so ``a & b & c`` is
+    one level.
     """
     children: list[Node] = []
     levels, groups, tags = 0, 1, 0

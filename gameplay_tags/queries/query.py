@@ -35,10 +35,10 @@ from gameplay_tags.tag import (
 
 
 class TagQuery:
-    """A condition on a container. Build one with ``parse``, or ``all_of`` and its kin.
+    """A condition on a container. Build it with ``parse``, ``all_of``, ``any_of`` or ``none_of``.
 
-    ``&``, ``|`` and ``~`` combine queries. One may name tags that load later: names are checked at
-    first use, and again after a reload.
+    ``&``, ``|`` and ``~`` combine queries. A query may name tags that load later: names are checked
+    at first use, and again after a reload.
 
     >>> can_cast = TagQuery.parse("(Class.Mage | Class.Cleric) & !State.CrowdControl")
     >>> can_cast.matches(TagContainer(["Class.Mage"]))
@@ -97,7 +97,8 @@ class TagQuery:
     ) -> TagQuery:
         """Load a saved query and check its names now.
 
-        Unknown names raise, unless ``on_unknown`` takes them; they then count as never held.
+        An unknown name raises ``UnknownTagError``. If ``on_unknown`` is given, it is called with
+        the unknown names instead, and they count as never held.
         """
         query = TagQuery.parse(saved)
         unknown = dict.fromkeys(name for name in query.names if not try_request(name))
@@ -169,7 +170,7 @@ def _parse_short(text: str) -> TagQuery:
 
 
 def as_query(query: QueryLike) -> TagQuery:
-    """A query from itself, from its text form, from a tag or from requirements."""
+    """Convert query text, a tag or requirements to a ``TagQuery``. A query is returned as it is."""
     if isinstance(query, TagQuery):
         return query
     if isinstance(query, (str, GameplayTag)):
@@ -182,27 +183,36 @@ def as_query(query: QueryLike) -> TagQuery:
 
 
 def all_of(*operands: Operand) -> TagQuery:
-    """True when all the operands are: tags that are held, and queries that match. True for none."""
+    """A query that matches when all the operands (tags or queries) do.
+
+    With none, it always does.
+    """
     return _build("all", operands, as_written=True)
 
 
 def any_of(*operands: Operand) -> TagQuery:
-    """True when any of the operands is: a tag that is held, or a matching query. False for none."""
+    """A query that matches when any of the operands (tags or queries) does.
+
+    With none, it never does.
+    """
     return _build("any", operands, as_written=True)
 
 
 def none_of(*operands: Operand) -> TagQuery:
-    """True when none of the operands is: no tag is held, and no query matches. True for none."""
+    """A query that matches when none of the operands (tags or queries) does.
+
+    With none, it always does.
+    """
     return _build("none", operands, as_written=True)
 
 
 def exact(tag: TagLike) -> TagQuery:
-    """True when the tag itself is held, and not only a tag below it."""
+    """A query that matches when the tag itself is held. A tag below it does not count."""
     return TagQuery(Sized(Leaf(check_name(name_of(tag)), exact=True)))
 
 
 def count_of(tag: TagLike, comparison: str, number: int, *, exact: bool = False) -> TagQuery:
-    """Compare a tag's count with a number: with the tags below it or, if ``exact``, alone.
+    """A query that compares a tag's count with a number. Tags below it count too, unless ``exact``.
 
     >>> count_of("Effect.Chill", ">=", 3)
     TagQuery.parse('Effect.Chill >= 3')

@@ -16,7 +16,7 @@ from gameplay_tags.tag import TagsLike, request_all, try_request
 
 
 class TagRequirements:
-    """What an ability or effect asks of an actor. Immutable, and compared by value.
+    """The tags that an ability or effect requires and blocks. Immutable, and compared by value.
 
     >>> rule = TagRequirements(required="Class.Mage", blocked="State.CrowdControl")
     >>> rule.matches(TagContainer(["Class.Mage"]), TagContainer(["State.CrowdControl.Stunned"]))
@@ -54,11 +54,14 @@ class TagRequirements:
         return self._combined
 
     def matches(self, owned: ReadableTags, *more: ReadableTags) -> bool:
-        """Whether the ``owned`` tags, added to those of any ``more`` containers, meet them."""
+        """Whether ``owned`` meets the requirements.
+
+        The tags of ``more`` containers are added to it.
+        """
         return self._combined.matches(_merged(owned, more) if more else owned)
 
     def explain(self, owned: ReadableTags, *more: ReadableTags) -> Explanation:
-        """Which conditions the ``owned`` tags fail, added to those of any ``more`` containers."""
+        """Which requirements ``owned`` fails. The tags of ``more`` containers are added to it."""
         return self._combined.explain(_merged(owned, more) if more else owned)
 
     def to_json(self) -> dict[str, Any]:
@@ -72,8 +75,9 @@ class TagRequirements:
     ) -> TagRequirements:
         """Load saved requirements and check their names now.
 
-        Unknown names raise, unless ``on_unknown`` takes them. They then count as never held, so
-        requirements that need one never match.
+        An unknown name raises ``UnknownTagError``. If ``on_unknown`` is given, it is called with
+        the unknown names instead. They count as never held, so requirements that need one never
+        match.
         """
         if not isinstance(saved, Mapping) or saved.keys() - {"required", "blocked", "query"}:
             raise QueryError('Saved requirements have only "required", "blocked" and "query".')
@@ -90,7 +94,7 @@ class TagRequirements:
         return cls(required, [name for name in loaded.blocked if try_request(name)], query)
 
     def __bool__(self) -> bool:
-        """False when nothing is asked."""
+        """False if there are no requirements."""
         return self._combined.tree != ALWAYS
 
     def __eq__(self, other: object) -> bool:

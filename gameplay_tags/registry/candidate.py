@@ -61,11 +61,11 @@ def too_many_tags(source: str, line: int) -> RegistryError:
 
 
 class Candidate:
-    """What a table would gain. Nothing outside it changes before ``commit``."""
+    """Tags being validated for a table. Nothing outside this object changes before ``commit``."""
 
     def __init__(self, table: Table, redirects: RedirectMap, *, is_current: bool) -> None:
         self.is_current = is_current
-        """Whether names resolve in its registry. Another's tags confirm no handle."""
+        """Whether this is for the current registry. Only that registry confirms handles."""
         self.table = table
         self.redirects = redirects
         self.added: dict[str, GameplayTag] = {}

@@ -47,7 +47,7 @@ def use_registry(registry: TagRegistry) -> Iterator[TagRegistry]:
 
 
 def use_host(host: HostPlatform | None) -> None:
-    """Give the current registry a host and load its tags, or with None take the host away."""
+    """Set the current registry's host and load its tags. None removes the host."""
     current_registry().set_host(host)
 
 
@@ -84,9 +84,10 @@ def declare(name: str, description: str = "", flags: TagFlags = TagFlags.NONE) -
 
 
 def reference(name: str) -> GameplayTag:
-    """A module constant for the tag of this name, which is defined elsewhere.
+    """Get a tag by name for a module constant, even before the source that defines it loads.
 
-    It is checked when the tags load. One made later raises at its first use if it is misspelt.
+    The name is checked when the tags load. If they have loaded already, a misspelt name raises at
+    its first use.
 
     Raises:
         InvalidTagNameError: The name breaks the naming rules.

@@ -18,14 +18,14 @@ class BakedTags(NamedTuple):
 
 
 class HostPlatform(Protocol):
-    """An engine, as the registry sees it. Subclass it and override what applies."""
+    """The engine interface that a registry uses. Subclass it and override what you need."""
 
     def is_playing(self) -> bool:
         """While true, a reload keeps indices and removed tags."""
         return False
 
     def is_loading(self) -> bool:
-        """While true, the tags are still on their way, and unknown names say so."""
+        """While true, looking up an unknown name raises an error that says tags are loading."""
         return False
 
     def read_baked(self) -> BakedTags | None:

@@ -74,7 +74,10 @@ class TagRegistry(VocabularySource):
         return self._host
 
     def find(self, name: str) -> GameplayTag | None:
-        """The tag with this name, through redirects. Raises while the tags are on their way."""
+        """The tag with this name, through redirects, or None.
+
+        A miss raises while the host is still loading its tags.
+        """
         tag = self._snapshot.find(name)
         if tag is None:
             self.check_loaded(name)
@@ -111,7 +114,10 @@ class TagRegistry(VocabularySource):
             self._plan_growth(layer)()
 
     def add_catalog(self, *catalogs: TagCatalog) -> None:
-        """Add catalogs, which are read now and at each reload. Each replaces any of its name."""
+        """Add catalogs, which are read now and at each reload.
+
+        Each replaces a catalog that has the same name.
+        """
         added = read_catalogs("catalog", catalogs)
         names = {layer.name for layer in added}
         with self._writing():
@@ -129,7 +135,7 @@ class TagRegistry(VocabularySource):
                 self._rebuild(kept, check_references=False)
 
     def load_baked(self, data: bytes | BakedTags) -> None:
-        """Load baked data in place of any before. Raises ``BakedDataError`` if it is corrupt."""
+        """Load baked data, replacing any loaded before. Raises ``BakedDataError`` if corrupt."""
         layer = baked_layer(data if isinstance(data, BakedTags) else BakedTags(data))
         with self._writing():
             self._rebuild(self._replacing(lambda old: old.kind == "baked", [layer]))
@@ -143,7 +149,7 @@ class TagRegistry(VocabularySource):
         self._reread(reset=False)
 
     def reset(self) -> None:
-        """Forget dynamic tags and the seal, read the sources again, and renumber."""
+        """Drop tags added by ``register``, unseal, reload the sources, and renumber the indices."""
         self._reread(reset=True)
 
     def seal(self) -> None:
@@ -176,12 +182,18 @@ class TagRegistry(VocabularySource):
         )
 
     def subscribe(self, callback: Callable[[TagSnapshot], object]) -> Subscription:
-        """Give the callback each new snapshot. A failure is logged, since the change stands."""
+        """Call ``callback(snapshot)`` after each change.
+
+        If it fails, the error is logged and the change is kept.
+        """
         return self._listeners.add(callback)
 
     @contextmanager
     def batch(self) -> Iterator[None]:
-        """Hold back the listeners, and call each once at the end if anything changed."""
+        """Delay the listeners until the ``with`` block ends.
+
+        Each is then called once, if anything changed.
+        """
         with write_lock:
             self._holds += 1
         try:
@@ -210,7 +222,7 @@ class TagRegistry(VocabularySource):
             dispatcher.finish(Failures())
 
     def _catch_up(self) -> None:
-        """Take what code declared while this registry was neither the default nor current."""
+        """Add the tags that code declared while this registry was neither default nor current."""
         if self._declared and self._declarations_seen < len(declared_rows):
             with self._writing():
                 rows = list(declared_rows)[self._declarations_seen :]

@@ -44,12 +44,15 @@ class Table:
         """Further definitions, each with the generation that added it."""
 
     def holds(self, row: Row) -> bool:
-        """Whether this very definition, from this very place, is stored."""
+        """Whether an identical definition, with the same source and line, is stored."""
         return self.first_rows.get(row[0]) == row or row in self.later_rows.get(row[0], ())
 
 
 class TagSnapshot(Vocabulary):
-    """The tags and redirects at one moment. It iterates in index order, on any thread."""
+    """An immutable view of a registry's tags and redirects.
+
+    It iterates in index order, and is safe to read on any thread.
+    """
 
     def __init__(self, table: Table, redirects: RedirectMap, generation: int, epoch: int) -> None:
         self._table = table
@@ -65,12 +68,12 @@ class TagSnapshot(Vocabulary):
 
     @property
     def generation(self) -> int:
-        """Rises with every publication."""
+        """A number that increases each time the registry changes."""
         return self._generation
 
     @property
     def epoch(self) -> int:
-        """Rises whenever runtime indices may have changed."""
+        """A number that increases whenever runtime indices may have changed."""
         return self._epoch
 
     @property
@@ -177,7 +180,7 @@ class TagSnapshot(Vocabulary):
         ]
 
     def why_unknown(self, name: str, *, suggest: bool = True) -> str:
-        """The message for a name that it lacks. With ``suggest``, it offers the nearest one."""
+        """The error message for an unknown name. With ``suggest``, it offers the nearest name."""
         start = f"Unknown gameplay tag {quote(name)}."
         if target := self._redirects.targets.get(name):
             rest = "so request it again by name" if target in self else "which is not defined"

@@ -35,5 +35,5 @@ class RegistryStats(NamedTuple):
 
     @property
     def manifest_hash(self) -> int:
-        """A hash of the names and the redirects, worked out likewise."""
+        """A hash of the names and the redirects, computed at first use for each snapshot."""
         return self.snapshot.manifest_hash

@@ -1,8 +1,8 @@
-"""Points that move, in an order that lasts from frame to frame.
+"""Searches by distance among moving points, reusing the last frame's sort order.
 
-They are sorted along their widest axis. Most actors move only a little in a frame, so sorting last
-frame's order again takes one quick pass. A search then looks at one band across that axis. When the
-searches of one moment have cost as much as ``Strips`` do, they get those.
+The points are sorted along their widest axis. Most actors move only a little in a frame, so
+re-sorting last frame's order takes one quick pass. A search then scans one band across that axis.
+Once a frame's searches have cost as much as building ``Strips`` would, the crowd switches to those.
 """
 
 from __future__ import annotations
@@ -15,12 +15,12 @@ from typing import Final
 from gameplay_tags.space.strips import Point, Strips, spread_of
 
 _COST_OF_STRIPS: Final = 12
-"""As a multiple of the cost of passing over every point."""
+"""The cost of building ``Strips``, as a multiple of one pass over every point."""
 _FEWEST_FOR_STRIPS: Final = 200
 
 
 class Crowd:
-    """Where some actors are, each under a number, for searches by distance.
+    """The positions of some actors, each under an integer key, for searches by distance.
 
     >>> crowd = Crowd([1, 2], [0, 9], [0, 0], [0, 0])
     >>> crowd.put(3, (1, 1, 0))
@@ -29,11 +29,11 @@ class Crowd:
 
     Args:
         keys: Each actor's number. The crowd keeps this list, and the next three.
-        xs: Each one's x. A point that is not finite is near nothing.
+        xs: Each actor's x. Searches never find a point that is not finite.
         ys: Each one's y.
         zs: Each one's z.
-        order: A list, empty at first, in which it keeps its order. Pass the same one to each
-            frame's crowd of the same keys, and most of the sorting is saved.
+        order: A list, empty at first, in which the crowd stores its sort order. Pass the same list
+            to each frame's crowd with the same keys, to skip most of the sorting.
     """
 
     def __init__(
@@ -50,12 +50,12 @@ class Crowd:
         self._kept_order = [] if order is None else order
         self._order: list[int] = []
         self._axes = (0, 1)
-        """The widest, and the next."""
+        """The widest axis and the second widest."""
         self._steps: list[float] | None = None
-        """Where each was along the widest axis, once they have been sorted."""
+        """Each point's coordinate on the widest axis at the last sort. None if unsorted."""
         self._strips: tuple[Strips, list[int]] | None = None
         self._moved: set[int] = set()
-        """The places of those that have moved since, which every search must measure to."""
+        """The places that have moved since the last sort. Every search must check them."""
         self._passed = self._passed_moved = 0
         self._places: dict[int, int] = {}
 
@@ -64,7 +64,7 @@ class Crowd:
         xs, ys, zs = self._columns
         if len(self._places) < len(self.keys):
             self._places = {one: place for place, one in enumerate(self.keys)}
-            self._steps = None  # They were a column itself, which is about to change.
+            self._steps = None  # _steps may be one of the columns, which is about to change.
         if (place := self._places.get(key)) is None:
             place = self._places[key] = len(self.keys)
             self.keys.append(key)
@@ -75,20 +75,23 @@ class Crowd:
             self._moved.add(place)
 
     def distances(self, places: Iterable[int], centre: Point) -> list[tuple[float, int]]:
-        """For each of some ``places``, its distance from a ``centre``, and the place."""
+        """``(distance from centre, place)`` for each of the ``places``."""
         xs, ys, zs = self._columns
         return [(dist((xs[n], ys[n], zs[n]), centre), n) for n in places]
 
     def within(self, centre: Point, radius: float) -> set[int]:
-        """The keys of those within a ``radius`` of a ``centre``, edges included."""
+        """The keys of the actors within ``radius`` of ``centre``, edges included."""
         return self._search(centre, radius, self.keys)
 
     def places_within(self, centre: Point, radius: float) -> set[int]:
-        """As ``within`` a ``radius`` of a ``centre``, but it gives their places."""
+        """The places of the actors within ``radius`` of ``centre``, edges included."""
         return self._search(centre, radius, range(len(self.keys)))
 
     def make_strips(self, owners: list[int]) -> tuple[Strips, list[int]] | None:
-        """Any finite points as ``Strips``, and their places. ``owners`` has one for each place."""
+        """``Strips`` of the finite points, and their places, or None if there are none.
+
+        ``owners`` has an actor's number for each place.
+        """
         places, points = self._finite_places(), list(zip(*self._columns, strict=True))
         if len(places) < len(points):
             points, owners = [points[n] for n in places], [owners[n] for n in places]
@@ -113,7 +116,7 @@ class Crowd:
         }
 
     def _around(self, centre: Point, reach: float) -> list[int]:
-        """Those who were within the reach when they were sorted, and some beyond it."""
+        """The places that were within ``reach`` at the last sort, plus some further away."""
         steps = self._sort() if self._steps is None else self._steps
         is_busy = self._passed > _COST_OF_STRIPS * len(steps) > _COST_OF_STRIPS * _FEWEST_FOR_STRIPS
         if is_busy and self._strips is None:

@@ -68,7 +68,9 @@ def _piles(points: Sequence[Point]) -> dict[Point, deque[int]]:
 
 
 class Strips:
-    """Answers with places in a list of points. Of two that are equally far, the earlier wins.
+    """A spatial index of fixed points.
+
+    Results are indices into ``points``. Of two points at the same distance, the lower index wins.
 
     Args:
         points: At least one, and all finite.
@@ -79,7 +81,7 @@ class Strips:
         self._points, self._owners = points, owners
         self._columns = columns = [list(map(itemgetter(axis), points)) for axis in range(3)]
         self._piles = piles = _piles(self._points)
-        """The first of each pile stands for it in the strips."""
+        """Points that share a position. Only the first of each pile is stored in the strips."""
         members: Sequence[int] = range(len(owners))
         if piles:
             members = [
@@ -91,14 +93,18 @@ class Strips:
         self._size = size = _STRIP_WIDTH * isqrt(len(members))
         self._starts = whole.steps[::size]
         if len(set(self._starts)) < len(self._starts):
-            # Many are level, as on a wall. Their other coordinates keep each strip together.
+            # Many points share this coordinate, as on a wall. Sorting by the others too keeps each
+            # strip compact.
             whole.members.sort(key=self._points.__getitem__)
             whole.members.sort(key=columns[whole.axis].__getitem__)
         self._ends = [*whole.steps[size - 1 : -1 : size], whole.steps[-1]]
         self._strips: list[_Line | None] = [None] * len(self._starts)
 
     def nearest(self, point: Point, radius: float, skipped: int | None) -> int | None:
-        """The nearest within a ``radius`` of a ``point`` whose owner is not ``skipped``."""
+        """The index of the point nearest to ``point`` within ``radius``, or None.
+
+        Points whose owner is ``skipped`` are ignored.
+        """
         # One function with plain loops, because a crowd calls it thousands of times a frame.
         points, starts, ends = self._points, self._starts, self._ends
         best = nobody = len(points)
@@ -128,7 +134,7 @@ class Strips:
                 return None if best == nobody else best
 
     def around(self, point: Point, reach: float) -> list[int]:
-        """Those within a ``reach`` of a ``point`` and some beyond it, in no order."""
+        """The indices within ``reach`` of ``point``, plus some further away, in no order."""
         across = point[self._whole.axis]
         found: list[int] = []
         first = bisect_left(self._ends, across - reach)
@@ -143,7 +149,7 @@ class Strips:
         return found
 
     def discard(self, member: int) -> None:
-        """Leave out, from now on, a ``member`` that ``nearest`` has given."""
+        """Exclude from later searches a ``member``, an index that ``nearest`` returned."""
         spot = self._points[member]
         pile = self._piles.get(spot) or deque([member])
         first = pile[0]

@@ -1,4 +1,4 @@
-"""Names, handles, stable IDs, and what a name means now."""
+"""Tag names, handles and stable IDs, and resolving names in the current registry."""
 
 from gameplay_tags.tag.definitions import (
     Row,

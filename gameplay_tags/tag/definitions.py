@@ -27,7 +27,7 @@ class TagDefinition(NamedTuple):
 
 
 class TagRedirect(NamedTuple):
-    """A tag's ``old`` name and its ``new`` one. ``source`` and ``line`` say where that stands."""
+    """A rename from an ``old`` name to a ``new`` one, written at a ``line`` of a ``source``."""
 
     old: str
     new: str

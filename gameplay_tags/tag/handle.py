@@ -110,7 +110,7 @@ class GameplayTag(HandleFields):
     def __deepcopy__(self, memo: object) -> GameplayTag:
         return self
 
-    if not TYPE_CHECKING:  # Type checkers would take this as leave to set any attribute.
+    if not TYPE_CHECKING:  # A type checker would otherwise allow setting any attribute.
 
         def __setattr__(self, *_: object) -> NoReturn:
             raise ReadOnlyError("A gameplay tag cannot be changed.")
@@ -161,7 +161,7 @@ def try_request(name: TagLike) -> GameplayTag | None:
         registry.check_loaded(name_of(name))
         return None
     if isinstance(name, GameplayTag) and name is not tag:
-        return None  # Redirects apply to names. A handle never comes to mean another tag.
+        return None  # Redirects apply only to names, never to handles.
     if tag.__class__ is not GameplayTag:
         confirm(tag)
     resolved[name] = tag
@@ -198,12 +198,12 @@ def request_by_id(stable_id: int) -> GameplayTag:
 
 
 def handle_of(tag: TagLike) -> GameplayTag:
-    """``request`` for reads and removals: a handle stays good after a reload has dropped it."""
+    """Like ``request``, but accepts a handle whose tag a reload dropped. For reads and removals."""
     return tag if tag.__class__ is GameplayTag else resolved.get(tag) or request(tag)
 
 
 def each(tags: TagsLike) -> Iterable[TagLike]:
-    """Several tags, where a lone tag or name counts as one."""
+    """The tags as an iterable. A single tag or name is wrapped in a tuple."""
     if isinstance(tags, (str, GameplayTag)):
         return (tags,)
     if not hasattr(tags, "__iter__"):

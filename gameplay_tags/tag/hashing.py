@@ -16,7 +16,10 @@ def hash_units(units: Iterable[int], state: int = START) -> int:
 
 
 def hash_bytes(data: bytes, state: int = START) -> int:
-    """``hash_units`` for long input. High bits never reach low ones, so it masks once in eight."""
+    """A faster ``hash_units`` for bytes.
+
+    It masks only every eighth byte, which is safe because high bits never affect low ones.
+    """
     p, stream = _PRIME, iter(data)
     for a, b, c, d, e, f, g, h in zip(*[stream] * 8, strict=False):
         state = ((((state ^ a) * p ^ b) * p ^ c) * p ^ d) * p

@@ -22,7 +22,7 @@ def new_handle(name: str, parent: GameplayTag | None, label: str, confirmed: boo
     else:
         tag.path, tag.depth = parent.path + (tag,), parent.depth + 1  # noqa: RUF005 (quicker)
         state = parent.stable_id
-    # The hash goes on from the parent's ID, unless that stands in for a state of zero.
+    # Continue the hash from the parent's ID, unless that ID is START, which replaces a hash of 0.
     rest = name if state == START else "." + label
     tag.stable_id = hash_units(rest.encode() if rest.isascii() else map(ord, rest), state) or START
     tag.__class__ = GameplayTag if confirmed else UnconfirmedTag  # From here on it is read-only.

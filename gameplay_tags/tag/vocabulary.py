@@ -1,4 +1,4 @@
-"""What names mean now: the current registry, and the caches that depend on it."""
+"""The current registry, and the caches of resolved names that depend on it."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _Value = TypeVar("_Value")
 
 
 class Vocabulary:
-    """The tags that exist, as far as a handle or a name needs to know. This base has none."""
+    """The part of a snapshot that handles and name lookups use. This base has no tags."""
 
     def __contains__(self, tag: GameplayTag) -> bool:
         return False
@@ -57,14 +57,14 @@ class Vocabulary:
 
 
 class VocabularySource:
-    """A registry, as this folder sees it. This base stands in until there is one."""
+    """The part of a registry that this package uses. This base is used until one exists."""
 
     @property
     def snapshot(self) -> Vocabulary:
         return Vocabulary()
 
     def check_loaded(self, name: str) -> None:
-        """Raise, naming the tag that was wanted, if the tags are still on their way."""
+        """Raise, naming the tag that was wanted, if the tags are still loading."""
 
 
 class NameCache(Protocol):
@@ -75,9 +75,10 @@ class NameCache(Protocol):
 
 
 class Meanings:
-    """Knows the current registry, and tells each cache when a name may have changed its meaning.
+    """Tracks the current registry, and clears caches when names may resolve differently.
 
-    Adding a tag or a redirect never changes one. A reload or another registry may.
+    Adding a tag or a redirect never changes what a name resolves to. A reload or a switch of
+    registry may.
     """
 
     def __init__(self) -> None:
@@ -85,7 +86,7 @@ class Meanings:
         self.resolved: Final[dict[object, GameplayTag]] = {}
         """Names and handles that have resolved in that registry. Hot paths probe it directly."""
         self.version = 0
-        """Rises with each change, so that a cache can tell if one overtook it while it filled."""
+        """Increases with each change, so a cache can detect a change made while it was filling."""
         self._caches: dict[weakref.ref[NameCache], None] = {}
 
     def follow(self, cache: NameCache) -> None:

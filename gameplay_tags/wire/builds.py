@@ -1,4 +1,4 @@
-"""What two ends must share, their tags and their rules, and how two of them differ."""
+"""The tags and rules that a client and a server must share, and how two builds differ."""
 
 from __future__ import annotations
 
@@ -43,7 +43,9 @@ _Entries: TypeAlias = dict[str, dict[str, str]]
 
 
 class Build:
-    """The tags and rules of one end, as they are now. Hooks and descriptions are left out.
+    """The tags and rules of one client or server, to compare with a peer's.
+
+    Hooks and descriptions are left out.
 
     Args:
         rules: A ``Rules``, or abilities and effects. Those that they link to count too.
@@ -94,7 +96,7 @@ class Build:
         return build
 
     def encode(self) -> bytes:
-        """All of it, so that the other end can say what differs."""
+        """The whole build as bytes, so that the peer can report what differs."""
         return self._packet
 
     @cached_property
@@ -103,7 +105,11 @@ class Build:
         return hashlib.blake2b(self._text, digest_size=16).digest()
 
     def names(self, kind: str) -> list[str]:
-        """One ``kind``: "tags", "redirects", "abilities", "effects", "values" or "namesakes"."""
+        """The names of one ``kind``.
+
+        The kinds are "tags", "redirects", "abilities", "effects", "values", and "namesakes" for
+        names that several definitions share.
+        """
         return list(self._contents.get(kind, ()))
 
     def check(self, theirs: Build) -> None:
@@ -158,7 +164,7 @@ def _differences(here: _Entries, there: _Entries) -> Iterator[str]:
 
 
 def _entries(named: list[Ability | Effect]) -> Iterator[tuple[str, dict[str, str]]]:
-    # Sorted, so that which of two namesakes stands for both does not depend on the files' order.
+    # Sorted, so that file order does not decide which of two same-named definitions is kept.
     described = sorted([(title_of(one), _fields(one)) for one in named], key=str)
     by_title = dict(described)
     yield from by_title.items()
@@ -186,7 +192,7 @@ def _field_text(kind: str, value: Any) -> str:
 
 
 def _text(value: object) -> str:
-    """The same in every process, so with no address and no order that depends on hashes."""
+    """Text for a value that is the same in every process: no addresses and no hash order."""
     if isinstance(value, (str, Formula, TagQuery, GameplayTag)):
         return f'"{value}"'
     if isinstance(value, float):

@@ -1,4 +1,4 @@
-"""Frames: the messages of one moment, which cross a stream together or not at all."""
+"""Frames: batches of messages that a stream delivers whole or not at all."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
 """Packets that carry a container's whole state. docs/networking.md gives the layout.
 
 ``encode`` and ``decode`` use stable IDs, and so work between different builds. A ``CompactCodec``
-sends positions, between two ends that have the same tags.
+sends each tag's index instead, between two peers that have the same tags.
 """
 
 from __future__ import annotations
@@ -45,7 +45,7 @@ class ManifestMismatchError(WireError):
 
 
 def encode(counts: ReadableTags) -> bytes:
-    """The exact counts, granted ones included and loose ones left out, by stable ID."""
+    """Encode a container's exact counts by stable ID. Grants are included, unless loose."""
     return _PORTABLE + _pack(_replicated(counts), _stable_id, "Q")
 
 
@@ -54,7 +54,8 @@ def decode(
 ) -> dict[GameplayTag, int]:
     """Read the ``data`` that ``encode`` wrote, through redirects.
 
-    IDs that this build lacks raise, unless ``on_unknown`` takes them with their counts.
+    An unknown ID raises ``WireError``. If ``on_unknown`` is given, it is called with the unknown
+    IDs and their counts instead.
     """
     data = checked(data)
     if data.startswith(_COMPACT):
@@ -79,9 +80,9 @@ def decode(
 
 
 class CompactCodec:
-    """Packets of positions in one snapshot's name order. Get one from ``agree``.
+    """Encodes tags as indices in a snapshot's name order. Get one from ``agree``.
 
-    Each packet carries the manifest hash, so it is never read against other tags.
+    Each packet carries the manifest hash, so a peer with different tags rejects it.
     """
 
     def __init__(self, snapshot: TagSnapshot | None = None) -> None:
@@ -91,7 +92,7 @@ class CompactCodec:
         self._header = _COMPACT + _hash_of(self.snapshot)
 
     def encode(self, counts: ReadableTags) -> bytes:
-        """A compact packet of ``counts``, or a portable one if a tag came after the agreement."""
+        """Encode ``counts`` compactly, or by stable ID if a tag is newer than the codec."""
         try:
             return self._header + _pack(_replicated(counts), self._positions.__getitem__, "H")
         except KeyError:
@@ -116,7 +117,10 @@ class CompactCodec:
 
 
 def manifest(snapshot: TagSnapshot | None = None) -> bytes:
-    """The hash, names and redirects of a snapshot, or the present one, for ``agree``."""
+    """Encode a snapshot's hash, names and redirects, to send to a peer's ``agree``.
+
+    The default is the current registry's snapshot.
+    """
     snapshot = current_registry().snapshot if snapshot is None else snapshot
     return (
         _MANIFEST + _hash_of(snapshot) + zlib.compress("\n".join(manifest_lines(snapshot)).encode())
@@ -124,7 +128,9 @@ def manifest(snapshot: TagSnapshot | None = None) -> bytes:
 
 
 def agree(their_manifest: bytes, snapshot: TagSnapshot | None = None) -> CompactCodec:
-    """A codec, if ``their_manifest`` has the tags of a snapshot, or of the present one.
+    """Check ``their_manifest`` against a snapshot, and return a codec if the tags are the same.
+
+    The default is the current registry's snapshot.
 
     Raises:
         ManifestMismatchError: The tags differ. It names the difference.

@@ -34,7 +34,7 @@ class Writer:
             raise WireError(f"A packet holds whole numbers from 0 to 2**35, not {number}.")
 
     def number(self, number: float | None) -> None:
-        """Exactly. Whole numbers and thousandths are short, and so is a repeat."""
+        """Write a number exactly. Small integers, thousandths and repeats take few bytes."""
         if number is None:
             self.data.append(_NO_NUMBER)
         elif number == self._last_double:
@@ -54,7 +54,7 @@ class Writer:
         self.data += encoded
 
     def name(self, name: str, positions: Mapping[str, int]) -> None:
-        """Its position from 1 or, if it has none, 0 and its text."""
+        """Write the name's position, from 1. A name with no position is written as 0 and text."""
         self.count(position := positions.get(name, 0))
         if not position:
             self.text(name)
@@ -89,7 +89,7 @@ class Reader:
         return number
 
     def each(self) -> range:
-        """The places of a list. Each entry takes a byte, so the packet's size limits it."""
+        """Read a list's length as a range. Each entry takes a byte, so the packet size caps it."""
         return range(self.count())
 
     def number(self) -> float | None:

@@ -9,12 +9,12 @@ from gameplay_tags.wire.packets import CompactCodec, decode
 
 
 class Replica:
-    """The other end's state on a local container, held as one grant. Other grants stay beside it.
+    """Applies a peer's tag packets to a local container, as one grant. Other grants are kept.
 
     Args:
         counts: The local container.
         codec: What ``agree`` gave, to read compact packets too.
-        replace_plain: Whether each state also takes the place of the container's plain counts.
+        replace_plain: Whether each packet also clears the container's plain counts.
     """
 
     def __init__(
@@ -29,7 +29,7 @@ class Replica:
         self._grant = counts.grant((), source="server")
 
     def apply(self, packet: bytes) -> None:
-        """Take on a packet's state, as one change. A bad packet changes nothing."""
+        """Apply a packet's counts, as one change. A bad packet changes nothing."""
         counts = self._decode(packet)
         try:
             hold_counts(self._grant, Change(read_counts(counts)), self._replace_plain)

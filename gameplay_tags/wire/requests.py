@@ -50,9 +50,9 @@ class Request:
     ability: str
     """The name of the ability."""
     target: int | str | None = None
-    """The target, as updates name it."""
+    """The target actor's number or name, the same one that updates use."""
     values: Mapping[str, float] = field(default_factory=dict)
-    """Numbers for the ability, of those that its ``values`` lists."""
+    """Numbers for the ability. Only the names in the ability's ``values`` are allowed."""
     point: tuple[float, float, float] | None = None
     """Where it is aimed."""
 
@@ -118,16 +118,16 @@ def serve(
 ) -> Cast | Refusal:
     """Check a request and carry it out. What a hook or a listener raises is logged, not raised.
 
-    The ability must have been given, the target must exist, and each value must be one that the
-    ability lists, within its range. An ability with ``triggers`` can only be released. Who asks,
-    and how often, is for the caller to check.
+    The actor must have the ability, the target must exist, and each value must be one that the
+    ability lists, within its range. An ability with ``triggers`` can only be released. The caller
+    must check who is asking, and limit how often.
 
     Args:
         request: What was asked.
         actor: The authority's component that is to do it.
         find_actor: Gives the component for the request's target, or None.
-        check: The game's own test. It gets the request and its target, and gives None to allow it,
-            or else a refusal or its sentence.
+        check: The game's own validation. It gets the request and its target. It returns None to
+            allow the request, or a ``Refusal`` or a message to refuse it.
 
     Returns:
         The cast that was started, released, cancelled or aimed, or else why not.
@@ -197,7 +197,10 @@ def _refusal_of(
 
 
 def _refusal_of_omission(request: Request, ability: Ability) -> Refusal | None:
-    """A hook may supply what a cooldown reads, but a player must not gain by leaving it to one."""
+    """Refuse a request that omits a value that a cooldown may read.
+
+    A hook may supply the value, but a player must not gain by leaving it out.
+    """
     formulas = [one.duration for one in ability.cooldown if isinstance(one.duration, Formula)]
     formulas += [f for some in ability.numbers.values() for f in some if isinstance(f, Formula)]
     missing = ability.values.keys() - request.values.keys() - ability.numbers.keys()
@@ -245,11 +248,11 @@ def decode_answer(data: bytes) -> int | Refusal:
 
 
 class RateLimit:
-    """An allowance that refills steadily. The defaults are those for one player's requests.
+    """A token-bucket rate limiter. The defaults suit one player's requests.
 
     Args:
-        per_second: How fast it refills.
-        burst: How much it holds, and starts with.
+        per_second: How many tokens it regains each second.
+        burst: The most tokens that it holds. It starts full.
     """
 
     def __init__(self, per_second: float = 30, burst: float = 60) -> None:
@@ -258,7 +261,7 @@ class RateLimit:
         self._refilled_at: float | None = None
 
     def allow(self, now: float) -> bool:
-        """Take one, if there is one. ``now`` is in seconds, on any clock that does not go back."""
+        """Spend a token, or return False if there is none. ``now`` is in monotonic seconds."""
         passed = 0.0 if self._refilled_at is None else now - self._refilled_at
         self._left = min(self._burst, self._left + passed * self._per_second)
         self._refilled_at = now
@@ -268,5 +271,5 @@ class RateLimit:
         return True
 
     def charge(self, amount: float) -> None:
-        """Take an amount more, for what proved costly. Nothing is allowed until it is repaid."""
+        """Spend an extra ``amount`` of tokens on costly work. ``allow`` fails while in debt."""
         self._left -= amount

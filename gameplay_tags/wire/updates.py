@@ -18,11 +18,11 @@ _Coder: TypeAlias = tuple[Callable[[Writer, Any], object], Callable[[Reader], An
 class UpdateCodec:
     """Turns updates into packets and back, between two ends that have the same ``Build``.
 
-    Numbers are exact. Moments go to the millisecond, counted from the update's own time, so a
-    decoded update has a ``time`` of 0.
+    Numbers are exact. Times are rounded to the millisecond and sent relative to the update's own
+    time, so a decoded update has a ``time`` of 0.
 
     Args:
-        build: The build of the end that encodes. Names go as their positions in it.
+        build: The sender's build. Names are sent as their indices in it.
     """
 
     def __init__(self, build: Build) -> None:
@@ -53,8 +53,8 @@ class UpdateCodec:
 
         Args:
             update: What the recorder gave.
-            on_unknown: Gets "tag", "ability" or "effect", and the name, for each that the build
-                lacks. It is then left out, because no replica could show it.
+            on_unknown: Called with a kind ("tag", "ability" or "effect") and a name, for each name
+                that the build lacks. That entry is left out, because no replica could show it.
 
         Raises:
             WireError: The packet would pass 1 MiB, or a name is unknown with no ``on_unknown``.
@@ -69,7 +69,7 @@ class UpdateCodec:
             return False
 
         def short(entry: Any) -> Any:
-            """A variant is long, and only a name that two definitions share needs one."""
+            """Drop the long ``variant`` field, unless two definitions share the name."""
             if entry is not None and entry["name"] not in self._namesakes:
                 (entry := dict(entry)).pop("variant", None)
             if entry is not None and "interrupted_by" in entry:
@@ -100,7 +100,8 @@ class UpdateCodec:
                 known[key] = [short(one) for one in part if is_known("ability", one["name"])]
             elif key in ("bursts", "hits"):
                 known[key] = [one for one in map(known_report, part) if one is not None]
-        if len(known.get("hits", ())) < len(update.get("hits", ())):  # Their numbers have moved.
+        # Bursts refer to hits by number, and dropping a hit renumbers the rest.
+        if len(known.get("hits", ())) < len(update.get("hits", ())):
             known["bursts"] = [one | {"hit": 0} for one in known.get("bursts", ())]
         self._write(out := Writer(_UPDATE, update["time"]), known)
         return out.finish("update", MAX_PACKET_BYTES)
@@ -147,7 +148,7 @@ def _list_of(item: _Coder) -> _Coder:
 
 
 def _table_of(key: _Coder, value: _Coder, may_go: bool) -> _Coder:
-    """The entries that are there and then, if any may go, the keys of those that have."""
+    """Codes a table's entries and then, if ``may_go``, the keys of the removed ones."""
     (write_key, read_key), (write_value, read_value) = key, value
 
     def write(out: Writer, table: dict[Any, Any]) -> None:
@@ -169,7 +170,7 @@ def _table_of(key: _Coder, value: _Coder, may_go: bool) -> _Coder:
 
 
 def _entry_of(fields: dict[str, _Coder]) -> _Coder:
-    """Flags that say which fields are there, and then each of those."""
+    """Codes a bit mask of the fields that are present, and then each of those fields."""
     rows = [(1 << place, key, *coder) for place, (key, coder) in enumerate(fields.items())]
     bits = {key: bit for bit, key, _, _ in rows}
     present: dict[int, list[Any]] = {}

@@ -1,4 +1,4 @@
-"""Effects that are held on whoever is near."""
+"""Auras: effects that stay on actors while they are near a node."""
 
 from __future__ import annotations
 
@@ -27,14 +27,14 @@ def aura(
     under: NodeLike | None = None,
     values: Mapping[str, float] | None = None,
 ) -> gt.Subscription:
-    """Hold an effect on each actor that matches a query, for as long as it is near a node.
+    """Keep an effect on each actor that matches a query, for as long as it is near a node.
 
-    It is an ``Aura`` that belongs to no effect, so a save does not have it. Cancelling the
-    subscription takes the effect back from everyone, and so does the end of the centre.
+    This ``Aura`` belongs to no effect, so saves do not include it. The effect is removed from
+    everyone when the subscription is cancelled or the centre actor ends.
 
     Args:
         centre: The node, whose ability component is the effect's source. It is not affected.
-        effect: Any effect that lasts. Its own duration does not count.
+        effect: Any effect that is not instant. Its own duration is ignored.
         query: What their tags must satisfy.
         within: The greatest distance, which is included.
         under: As for ``find_actors``.

@@ -30,16 +30,16 @@ def ability_system() -> AbilitySystem:
 
 
 def game_speed() -> float:
-    """How fast the game around the ability system runs: Ursina's time scale, or 0 in its pause."""
+    """The game's speed: Ursina's time scale, 0 while Ursina is paused, or 1 without Ursina."""
     if (ursina := sys.modules.get("ursina.application")) is None:
         return 1.0
     return 0.0 if ursina.paused else max(0.0, float(ursina.time_scale))
 
 
 def abilities_of(node_path: NodeLike, owner: object = None) -> AbilityComponent:
-    """The node's ability component, made on first use on the same container as ``tags_of``.
+    """The node's ability component, created on first use. It shares the ``tags_of`` container.
 
-    It ends with the actor. Its ``owner``, which hooks see, is that of ``tags_of``.
+    It closes when the actor ends. Its ``owner``, which hooks see, is the one given to ``tags_of``.
 
     Args:
         node_path: The actor.
@@ -55,7 +55,7 @@ def abilities_of(node_path: NodeLike, owner: object = None) -> AbilityComponent:
 
         def end() -> None:
             if not component.is_closed:
-                # Its cues may stop after the table has let the node go, and they still need it.
+                # Cues need the node when they stop, which may be after the table has dropped it.
                 homes[component] = NodePath.any_path(actor.node)
                 component.on_close(lambda: homes.pop(component, None))
                 component.close()

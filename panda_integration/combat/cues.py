@@ -40,8 +40,8 @@ def show_cue(
         tag: The cue.
         model: A model or its file. A copy is attached to the actor.
         sound: A sound or its file. It loops while any actor has the cue.
-        interval: Makes an interval to loop, from the copy or, with no model, from the actor's node.
-            When the cue stops, it is put back to its start.
+        interval: A function that returns an interval to loop. It gets the model's copy or, with no
+            model, the actor's node. The interval is rewound when the cue stops.
         at_point: Put the model where the cast is aimed, if it has a point, and not on the actor.
 
     Raises:
@@ -95,7 +95,8 @@ def show_burst(
         tag: The cue.
         model: A model or its file. A copy is attached to the actor until the interval ends.
         sound: A sound or its file, to play.
-        interval: Makes an interval to play, from the copy or, with no model, from the actor's node.
+        interval: A function that returns an interval to play. It gets the model's copy or, with no
+            model, the actor's node.
         seconds: How long the copy stays, if there is no interval.
         at_point: Put the model where the cast is aimed, if it has a point, and not on the actor.
 
@@ -138,7 +139,7 @@ def _place(template: AnyPath, cue: Cue, node: AnyPath, at_point: bool) -> AnyPat
 
 
 def _follow(model: AnyPath, missile: ActiveMissile) -> None:
-    """Move it, with its Y axis along the way that it is going."""
+    """Move the model to the missile, with its Y axis along the direction of travel."""
     place = LPoint3(*missile.position)
     if place != model.get_pos():
         model.look_at(place)
@@ -148,7 +149,7 @@ def _follow(model: AnyPath, missile: ActiveMissile) -> None:
 def _load(
     model: Model | None, sound: Sound | None, interval: object
 ) -> tuple[AnyPath | None, AudioSound | None]:
-    """Load files now, so that a missing one does not wait for the cue."""
+    """Load the files now, so that a missing one raises now and not at the first cue."""
     if interval is not None and (not callable(interval) or hasattr(interval, "isPlaying")):
         raise gt.ArgumentTypeError(
             "Each actor needs an interval of its own, so pass a function that makes one: "

@@ -22,7 +22,7 @@ _EVERYONE = gt.all_of()
 
 @dataclass(frozen=True)
 class NodePlaces:
-    """In the space of ``under``. A node that is stashed, or out of the scene, is nowhere."""
+    """Node positions relative to ``under``. A stashed or detached node has no position."""
 
     scene: Scene
     under: AnyPath | None
@@ -55,7 +55,8 @@ class NodePlaces:
     def component_at(self, key: int, may_make: bool) -> AbilityComponent | None:
         if (actor := actor_at(self.scene, key)) is None:
             return None
-        if actor.abilities is None and may_make and actor.path is not NOWHERE:  # Or it has ended.
+        # An actor whose path is NOWHERE has ended.
+        if actor.abilities is None and may_make and actor.path is not NOWHERE:
             return self.make_component(actor.node)
         return actor.abilities
 

@@ -101,7 +101,7 @@ class _RuleWatcher:
         self._frames += 1
         if self._frames % _FRAMES_BETWEEN_LOOKS:
             return
-        # A failure is tried again: its tag may have arrived, or an editor let go of the file.
+        # Retry after a failure: a missing tag may have loaded, or an editor released the file.
         is_retry = self._failure and not self._frames % _FRAMES_BETWEEN_RETRIES
         if (stamp := self._present_stamp()) != self._stamp or is_retry:
             self._stamp = stamp

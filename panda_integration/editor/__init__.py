@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Editor:
-    """The switch for the editor's window. Closed, it listens for one key and runs no task."""
+    """Opens and closes the editor's window. While closed, it only listens for its key."""
 
     def __init__(self, key: str) -> None:
         if get_default_coordinate_system() != CS_zup_right:
@@ -38,7 +38,10 @@ class Editor:
 
     @property
     def covered(self) -> float:
-        """The share of the window's width that it hides, at the left. A game may move over."""
+        """The fraction of the window's width that the editor covers, from the left.
+
+        A game can use it to move its own UI aside.
+        """
         if self._window is None or not self.is_open:
             return 0.0
         return min(1.0, self._window.width / self._window.screen[0])
@@ -75,7 +78,7 @@ class Editor:
 
 
 def enable_editor(key: str = "f9", *, opened: bool = False) -> Editor:
-    """Let a key open and close the editor. On baked data, it only shows.
+    """Bind a key that opens and closes the editor. With baked tags, the editor is read-only.
 
     Args:
         key: The key's event.

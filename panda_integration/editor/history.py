@@ -27,7 +27,7 @@ class _Step(NamedTuple):
 
 
 class History:
-    """A step is undone by its opposite, so that what the game did meanwhile is left alone."""
+    """Undo and redo. Undo applies the opposite edit, so the game's own changes are kept."""
 
     def __init__(self) -> None:
         self.done: deque[_Step] = deque(maxlen=200)

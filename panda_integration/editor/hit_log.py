@@ -21,7 +21,7 @@ class LoggedHit(NamedTuple):
     hit: Hit
     time: float
     source: str
-    """As it was called then. A killer may have ended by the time that anyone looks."""
+    """The source's name at the time of the hit, since the actor may have ended since."""
     target: str
 
 
@@ -32,7 +32,7 @@ class HitLog:
         self._subscription = self._system.on_hit(self._note)
 
     def of(self, component: AbilityComponent) -> Iterator[LoggedHit]:
-        """Those that it dealt or took, the newest first."""
+        """The hits that the component dealt or took, newest first."""
         return reversed(self._recent.get(component, ()))
 
     def close(self) -> None:
@@ -53,7 +53,7 @@ class HitLog:
 
 
 def _keep(recent: deque[LoggedHit], logged: LoggedHit) -> None:
-    """Only an effect's latest gain is kept, so that regeneration does not push out the rest."""
+    """Log a hit. Only an effect's latest heal is kept, so regeneration cannot fill the log."""
     for old in list(recent) if logged.hit.raw > 0 else ():
         if (old.hit.effect.name, old.hit.target) == (logged.hit.effect.name, logged.hit.target):
             recent.remove(old)

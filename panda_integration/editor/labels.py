@@ -7,7 +7,7 @@ from panda_integration.scene import TaggedActor, name_of
 
 
 def label_of(actor: TaggedActor) -> str:
-    """An actor by its owner, since many nodes have the name of the model that they came from."""
+    """An actor's label. It names the owner, since many nodes just have their model's name."""
     owner = name_of_owner(actor.owner)
     name = name_of(actor.node)
     return f"{owner} ({name})" if owner and owner != name else name

@@ -1,4 +1,4 @@
-"""The editor's font, and text that is always drawn as what it is."""
+"""The editor's font, and labels that escape control codes and missing glyphs."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The tag manager. Its edits are the command line's, through the same functions."""
+"""The tag manager tab. It edits through the same functions as the command line."""
 
 from __future__ import annotations
 

@@ -19,7 +19,7 @@ _OPEN_UP_TO = 60
 
 
 def _hides_any(snapshot: gt.TagSnapshot) -> bool:
-    """If no tag is hidden, a large tree need not look at each one that it lists."""
+    """Whether any tag is hidden. If none is, a large tree can skip its check of each tag."""
     return any(flags for _, _, flags in snapshot.rows())
 
 
@@ -78,7 +78,7 @@ class TagPicker(Panel):
             self._refill()
 
     def select(self, tag: gt.GameplayTag) -> None:
-        """Highlight a tag, and do whatever it takes to bring it into view."""
+        """Highlight a tag. To show it, this may clear the search, unfold or show hidden tags."""
         if tag not in self._list.items:
             self.search.text = ""
             self._toggled ^= {parent for parent in tag.path[:-1] if not self._is_open(parent)}
@@ -94,7 +94,7 @@ class TagPicker(Panel):
         self._list.place(0, CONTROL + GAP, self.width, self.height - CONTROL - GAP)
 
     def destroy(self) -> None:
-        """Take it off the screen for good, and stop following the registry."""
+        """Destroy the picker, and stop following the registry."""
         self.stop_following()
         super().destroy()
 

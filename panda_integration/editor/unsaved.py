@@ -22,13 +22,13 @@ class UnsavedEdits:
         self._scene = scene
         self._counts: dict[TaggedActor, Counter[gt.GameplayTag]] = {}
         self._inferred: dict[TaggedActor, Origin | None] = {}
-        """The origins of actors that the loader did not make, as judged at their first edit."""
+        """The origins of actors that the loader did not create, inferred at their first edit."""
 
     def __contains__(self, actor: TaggedActor) -> bool:
         return actor in self._counts
 
     def actors(self) -> list[TaggedActor]:
-        """Those with edits to save. An edit of a file's node outlives the actor."""
+        """The actors with edits to save. An edit of a node from a file outlives its actor."""
         return [actor for actor in self._counts if actor.is_alive or self._origin(actor)]
 
     def prepare(self, actors: Iterable[TaggedActor]) -> None:
@@ -77,7 +77,7 @@ class UnsavedEdits:
         return [render, *(path for path in common.get_ancestors() if path != render)][-1]
 
     def export(self, branch: AnyPath, target: Path) -> None:
-        """Write a branch as it is now. From then on, the new file is its actors' own."""
+        """Export a branch as it is now. Its actors with no origin get the new file as theirs."""
         export_branch(branch, target)
         for node, address in addresses(branch.node()):
             if actor := self._scene.actors.get(node):
@@ -90,7 +90,7 @@ class UnsavedEdits:
     def _infer(
         self, node: PandaNode, models: dict[PandaNode, tuple[dict[PandaNode, Address], bool]]
     ) -> Origin | None:
-        """Judge by its names: it had no tags in its file, or is in a copy of a level."""
+        """Infer an origin from node names, for a node untagged in its file or in a copied level."""
         above = NodePath.any_path(node).nodes
         root = next((n for n in above if isinstance(n, ModelRoot) and not n.fullpath.empty()), None)
         if root is None:
@@ -99,7 +99,8 @@ class UnsavedEdits:
             places = dict(addresses(root))
             models[root] = places, any(actor.origin for actor in self._scene.table.among(places))
         places, was_loaded = models[root]
-        is_from_play = was_loaded and node.has_tag(KEY)  # Or the loader would have made its actor.
+        # Had it come tagged from the file, the loader would have made its actor.
+        is_from_play = was_loaded and node.has_tag(KEY)
         return Origin(str(root.fullpath), None if is_from_play else places[node])
 
 

@@ -56,7 +56,7 @@ class Panel:
         return DirectFrame(parent, relief=DGG.FLAT, state=DGG.NORMAL)
 
     def place(self, x: float, y: float, width: float, height: float) -> None:
-        """Set its corner's x and y from the parent's top left, its width and height, in pixels."""
+        """Set its ``x`` and ``y`` from the parent's top left, its width and height, in pixels."""
         self.frame.set_pos(x, 0, -y)
         if (width, height) != (self.width, self.height):
             self.width, self.height = width, height
@@ -74,7 +74,7 @@ class Panel:
             self.frame.hide()
 
     def destroy(self) -> None:
-        """Take it off the screen for good."""
+        """Destroy the panel and its widgets."""
         self.frame.destroy()
 
 

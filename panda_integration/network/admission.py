@@ -1,4 +1,4 @@
-"""The server's socket, and the connections that are on their way in or out."""
+"""The server's listening socket, and the connections that are joining or leaving."""
 
 import hmac
 import ipaddress
@@ -33,7 +33,7 @@ def check_is_safe_to_listen(address: str, password: str | None) -> None:
 
 
 class Guesses:
-    """Each wrong password doubles the time before the next from that address is looked at."""
+    """Slows password guessing: each wrong guess doubles the wait for that address."""
 
     def __init__(self) -> None:
         self._suspects: dict[object, tuple[float, float]] = {}
@@ -51,12 +51,12 @@ class Guesses:
 
 
 def _network_of(address: str) -> object:
-    """One IPv6 user has a whole /64 to choose from."""
+    """The key for an address. IPv6 is grouped by /64, because one user has a whole /64."""
     return ipaddress.ip_network((address, 64), strict=False) if ":" in address else address
 
 
 class Admission:
-    """Listens, and asks for the password. Only so many connections may wait, and not for long."""
+    """Accepts connections and checks passwords. Waiting ones are limited in number and time."""
 
     def __init__(self, address: str, port: int, password: str | None) -> None:
         family = socket.AF_INET6 if ":" in address else socket.AF_INET
@@ -71,7 +71,10 @@ class Admission:
         self._leaving: list[Player] = []
 
     def arrivals(self) -> Iterator[tuple[Player, bytes]]:
-        """Each connection that has now answered, with its hashes. A wrong one has ``why_left``."""
+        """Yield each player that has sent its hello, with its hashes.
+
+        A rejected player has ``why_left`` set.
+        """
         self._accept()
         for player in list(self._arriving):
             if not player._inbox:

@@ -10,16 +10,16 @@ from panda_integration.network.listeners import tell
 
 
 class PendingAnswer:
-    """What a request gives. ``await`` it in a coroutine task to get the cast or the refusal.
+    """The result of a request. ``await`` it in a coroutine task to get the cast or the refusal.
 
-    Every request is answered: if the actor or the connection ends first, by a refusal.
+    Every request gets an answer. If the actor or the connection ends first, it is a refusal.
     """
 
     def __init__(self, on_answer: Callable[[Cast | Refusal], object] | None) -> None:
         self.answer: Cast | Refusal | None = None
         """The cast or the refusal, or None until it has come."""
         self.predicted: Cast | None = None
-        """The cast that the replica shows already, if any. A yes gives the same one."""
+        """The cast predicted on this client, if any. If accepted, ``answer`` is the same cast."""
         self._listeners = Listeners()
         if on_answer is not None:
             self._listeners.add(on_answer)

@@ -32,27 +32,27 @@ _NOT_OUR_SERVER = "This is not a gameplay tags server, or it has another release
 
 
 class Client(Repository):
-    """Shows a server's objects, as their ``ClientRepository``. To reconnect, make another.
+    """The ``ClientRepository`` that connects to a ``Server``. To reconnect, create a new one.
 
-    It connects in the background, and ``on_disconnect`` hears if it cannot. Its ability system
-    takes on the server's ``time_scale``.
+    It connects in the background, and calls ``on_disconnect`` listeners if that fails. Its ability
+    system follows the server's ``time_scale``.
 
     Args:
-        port: The server's.
+        port: The server's port.
         dc_files: The game's own ``.dc`` files.
-        rules: The same as the server's. Their hooks are never run.
-        address: The server's machine. By default, this one.
-        password: The server's. It is never sent.
-        zones: Where it has an interest. ``setInterestZones`` changes that.
+        rules: The same rules as the server's. Their hooks never run on a client.
+        address: The server's host name or IP address. By default, this machine.
+        password: The server's password. It is never sent over the network.
+        zones: The zones whose objects it sees. ``setInterestZones`` changes them.
         timeout: The connection ends if the server says nothing for this many seconds.
-        system: The world, if it is not the plugin's ``ability_system()``.
+        system: The ability system to use. By default, the plugin's ``ability_system()``.
 
     Raises:
         NetworkError: The address or the port is malformed.
     """
 
     seconds_to_reload = 5.0
-    """After a reload at one end, how long the game waits for the other before it is refused."""
+    """After one end reloads, how long to wait for the other before a mismatch is an error."""
 
     def __init__(
         self,
@@ -67,19 +67,19 @@ class Client(Repository):
         system: AbilitySystem | None = None,
     ) -> None:
         super().__init__(dc_files, "", rules, system)
-        protocol.proof(password, b"")  # It refuses one that is not text.
+        protocol.proof(password, b"")  # Raises if the password is not text.
         self._connecting: Connecting | None = Connecting(self, address, port)
         self.error: gt.GameplayTagError | None = None
-        """Why the connection has ended, unless by ``close``."""
+        """Why the connection ended. None while it is open, and after ``close``."""
         self.controlled: list[Any] = []
         """The ``ReplicatedAbilities`` objects that this client controls."""
         self.bytes_sent = 0
-        """How many bytes it has sent, without TCP's own or the moves of smooth nodes."""
+        """The bytes sent, not counting TCP overhead or the moves of smooth nodes."""
         self.bytes_received = 0
-        """How many bytes it has received, without TCP's own."""
+        """The bytes received, not counting TCP overhead."""
         self._password, self._timeout = password, timeout
         self._unsent: list[bytes] | None = []
-        """What waits until the server has spoken."""
+        """Messages queued until the server's first message arrives. None after that."""
         self._has_frames = False
         """Whether the server is a ``Server``, and not one of Panda3D's own."""
         self._frame: list[bytes] = []
@@ -102,7 +102,7 @@ class Client(Repository):
 
     @property
     def round_trip_time(self) -> float | None:
-        """The seconds to the server and back, as the median of five. None until the first."""
+        """The ping in seconds: the median of the last five round trips. None until the first."""
         return statistics.median(self._round_trips) if self._round_trips else None
 
     def on_control(
@@ -110,16 +110,20 @@ class Client(Repository):
         gained: Callable[[Any], object] | None = None,
         lost: Callable[[Any], object] | None = None,
     ) -> gt.Subscription:
-        """Hear of the ``ReplicatedAbilities`` objects that this client controls.
+        """Call back when this client gains or loses control of a ``ReplicatedAbilities``.
 
         Args:
-            gained: Gets each from now on, when it has its state and has been announced.
-            lost: Gets it when it passes to another, or is about to be deleted.
+            gained: Called with each object gained from now on, once it has its state and has been
+                announced.
+            lost: Called with an object when control passes to another player, or just before it is
+                deleted.
         """
         return self._listeners.add(enter_or_exit(gained, lost), "control")
 
     def on_disconnect(self, callback: Callable[[gt.GameplayTagError], object]) -> gt.Subscription:
-        """Hear why the connection has ended, unless by ``close``. With no listener, it is logged.
+        """Call back when the connection fails or ends, except by ``close``.
+
+        With no listener, the error is logged.
 
         Args:
             callback: Gets a ``NetworkError`` or, if the builds differ, a ``ManifestMismatchError``.
@@ -143,7 +147,7 @@ class Client(Repository):
             failures.attempt(messenger.send, protocol.REFUSED_EVENT, [error])
         failures.raise_all()
 
-    # What ClientRepository asks of its connection.
+    # Overrides of ClientRepository's connection methods.
 
     def send(self, datagram: Datagram) -> None:
         if (size := datagram.get_length()) > protocol.MOST_MESSAGE:
@@ -215,7 +219,7 @@ class Client(Repository):
         try:
             if not self.check_datagram():
                 return None
-        except AssertionError:  # The message has no kind, or the other end has reset the line.
+        except AssertionError:  # The message has no type, or the peer reset the connection.
             if self._has_connection():
                 raise NetworkError(_NOT_OUR_SERVER) from None
             return None
@@ -259,7 +263,10 @@ class Client(Repository):
             self.send(Datagram(one))
 
     def _take_pong(self, sent_at: float, network_time: int, timeout: float) -> None:
-        """This also sets Panda3D's network time, which smooth nodes need, as a TimeManager does."""
+        """Record a round trip, and sync Panda3D's network time as a TimeManager does.
+
+        Smooth nodes need that time.
+        """
         seconds = max(0.0, ClockObject.get_global_clock().get_real_time() - sent_at)
         if seconds <= min(self._round_trips, default=seconds):
             globalClockDelta.resynchronize(sent_at + seconds / 2, network_time, seconds / 2 + 0.01)
@@ -268,7 +275,7 @@ class Client(Repository):
         self._ping_due = min(self._ping_due, time.monotonic() + self._ping_every)
 
     def _take_frame(self, failures: Failures) -> None:
-        """New objects first, so that the rest can name them."""
+        """Dispatch a frame's messages. Generates go first, so the rest can refer to them."""
         frame, self._frame = self._frame, []
         rest: list[bytes] = []
         for message in frame:
@@ -276,7 +283,8 @@ class Client(Repository):
                 # Panda3D's own server passes on an object's updates before its generate, too.
                 may_be_stale = bool(rest) and not self._has_frames
                 if may_be_stale or _GENERATE.unpack_from(message)[-1] in self.doId2do:
-                    self._show_all(rest, failures)  # What came before must not come after.
+                    # Earlier messages must not be applied after this generate.
+                    self._show_all(rest, failures)
                 self._show(message, failures)
             elif self.haveCreateAuthority():
                 rest.append(message)

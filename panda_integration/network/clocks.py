@@ -1,4 +1,4 @@
-"""Keeping replicas' timers level with their owner's."""
+"""Keeps replicas' timers in sync with their owner's."""
 
 import time
 
@@ -7,7 +7,7 @@ from panda_integration.network.protocol import MOST_LAG
 
 
 class OwnerClock:
-    """What can be told of an owner's time, from the local system and the clocks that it sends."""
+    """An estimate of an owner's time, from the local system and the owner's clock messages."""
 
     def __init__(self, system: AbilitySystem) -> None:
         self._system = system
@@ -18,18 +18,18 @@ class OwnerClock:
         """The owner's time for the updates that are now being read."""
 
     def age_of(self, moment: float) -> float:
-        """How long the owner has run since a moment of its own."""
+        """The time that has passed on the owner since ``moment``, which is in the owner's time."""
         return self._system.time - (self.offset or 0.0) - moment
 
     def follow(self, moment: float, scale: float, unread_for: float) -> None:
-        """A message may have been slow, or have lain unread, so a little lag is no error."""
+        """Resync to a clock message, unless its lag could be network delay or time spent unread."""
         self.moment, lag = moment, self.age_of(moment)
         if scale != self.scale or not 0 <= lag <= (MOST_LAG + unread_for) * scale:
             self.offset, self.scale = self._system.time - moment, scale
 
 
 class Stalls:
-    """A frame that took long is only counted by the local system in the next one."""
+    """Detects a frame hitch, which the local system's time only includes one frame later."""
 
     def __init__(self, system: AbilitySystem) -> None:
         self._system = system

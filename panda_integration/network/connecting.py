@@ -13,9 +13,12 @@ _SECONDS_TO_CONNECT = 10.0
 
 
 class Connecting:
-    """Panda3D locks the repository while it connects, so leave that alone until ``is_connected``.
+    """A connection attempt.
 
-    It is the *native* connection, which waits neither for half a message nor for a full buffer.
+    Panda3D locks the repository meanwhile, so do not use the repository until ``is_connected``.
+
+    It uses Panda3D's *native* connection, which does not block on a partial message or a full
+    buffer.
     """
 
     def __init__(self, repository: CConnectionRepository, address: str, port: int) -> None:

@@ -1,6 +1,6 @@
-"""The server's end of a TCP connection, in Panda3D's framing, which never waits for the other.
+"""The server's non-blocking end of a TCP connection, in Panda3D's message framing.
 
-Panda3D's own server waits when a client stops reading, or sends half a message.
+Panda3D's own server blocks when a client stops reading, or sends half a message.
 """
 
 from __future__ import annotations
@@ -38,7 +38,7 @@ class Link:
         return len(self._unsent)
 
     def receive(self, most_bytes: int = 2 * _CHUNK_BYTES) -> list[bytes]:
-        """The messages that have arrived whole. It stops reading at about so many bytes."""
+        """The complete messages that have arrived. It reads about ``most_bytes`` at most."""
         unread, enough, messages, at = self._unread, self.bytes_received + most_bytes, [], 0
         while self.bytes_received < enough and (data := self._read()):
             unread += data
@@ -68,7 +68,8 @@ class Link:
                 size = self._socket.send(self._unsent[:_CHUNK_BYTES])
             except BlockingIOError:
                 return
-            except OSError:  # What it last said may still be unread, so reading ends the link.
+            # Its last messages may still be unread, so leave closing to the next read.
+            except OSError:
                 self._unsent.clear()
                 return
             self.bytes_sent += size

@@ -10,14 +10,14 @@ from gameplay_tags.adapter import Call, Failures, catch_failures, log
 
 
 def tell(calls: Iterable[Call]) -> None:
-    """Call each, and then raise their failures. Unlike a tag listener, it may change anything."""
+    """Call each listener, then raise their errors. Unlike tag listeners, they may change tags."""
     failures = Failures()
     failures.deliver(calls)
     failures.raise_all()
 
 
 def log_failures() -> gt.Subscription:
-    """From now on, log what hooks and listeners raise, because a player can set them off."""
+    """Log errors from hooks and listeners instead of raising, since a player can trigger them."""
     return catch_failures(
         lambda error: log(logging.ERROR, "A hook or a listener failed.", error=error)
     )

@@ -13,9 +13,9 @@ _SECONDS_TO_CONNECT = 5.0
 
 
 def connect_to_itself(repository: ClientRepository) -> Link:
-    """The other end of the repository's connection.
+    """Connect the repository to a loopback socket, and return the other end.
 
-    A ``DistributedSmoothNode`` writes its moves straight to that, past any method in Python.
+    A ``DistributedSmoothNode`` writes its moves straight to that connection, bypassing Python.
     """
     token = secrets.token_bytes(16)  # Another program on this machine could connect first.
     expected = len(token).to_bytes(2, "little") + token

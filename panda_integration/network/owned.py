@@ -31,24 +31,24 @@ if TYPE_CHECKING:
 
 _SECONDS_BETWEEN_CLOCKS = 1.0
 _GRACE = 0.2
-"""Jitter can make a predicted request early. It waits for what ends within so many seconds."""
+"""Jitter can make a predicted request early. It waits up to this long for a cooldown or cast."""
 _NOT_YOURS = Refusal(Reason.BLOCKED, "You do not control this actor.")
 _TOO_MANY = Refusal(Reason.BLOCKED, "Too many requests.")
 _MOST_WAITING = 64
 
 
 class OwnedActors:
-    """Those of one repository. They are all in one world."""
+    """The replicated actors that one repository owns. They share one ability system."""
 
     def __init__(self, session: Session, system: AbilitySystem) -> None:
         self.session, self.system = session, system
         self.senders: dict[int, Sender] = {}
-        """By the numbers that updates know their actors by."""
+        """Keyed by the actor numbers that updates use."""
         self.limits: defaultdict[int, wire.RateLimit] = defaultdict(wire.RateLimit)
-        """For the requests of each client."""
+        """A request rate limit for each client."""
         self.waiting: dict[Sender, None] = {}
         self.timed_zones: set[int] = set()
-        """Those that have had this frame's clock."""
+        """The zones that have been sent the clock in this frame."""
         self._numbers: WeakKeyDictionary[AbilityComponent, int] = WeakKeyDictionary()
         self._unused_numbers = count(1)
         self._digest, self._clock_due = session.digest, 0.0
@@ -56,7 +56,7 @@ class OwnedActors:
         self._left_out: set[tuple[str, str]] = set()
 
     def number_of(self, actor: AbilityComponent) -> int:
-        """An actor has one even before it is spawned."""
+        """The actor's number in updates, assigned on first use, even before it is spawned."""
         if actor not in self._numbers:
             self._numbers[actor] = next(self._unused_numbers)
         return self._numbers[actor]
@@ -121,7 +121,7 @@ class Sender:
             self._send_soon()
 
     def generate(self) -> list[object]:
-        """The arguments of ``setAbilityState``. A state that is too long for them follows."""
+        """The arguments of ``setAbilityState``. A state too long for them is sent afterwards."""
         self._session.follow_reloads()
         state = self._owned.encode(self._recorder.whole())
         if len(state) > protocol.PART_BYTES and not self._session.is_safe_server:

@@ -17,13 +17,13 @@ class Player:
 
     def __init__(self, link: Link, address: str) -> None:
         self.id = 0
-        """What ``getAvatarIdFromSender`` gives for its messages."""
+        """The player's ID, which ``getAvatarIdFromSender`` returns for its messages."""
         self.address = address
         """Its IP address."""
         self.actors: list[Any] = []
         """The ``ReplicatedAbilities`` objects that it controls."""
         self.why_left: str | None = None
-        """A sentence, once it has left or been dropped."""
+        """Why the player left or was dropped, as a message. None until then."""
         self._link = link
         self._inbox: deque[bytes] = deque()
         self._outbox: list[bytes] = []
@@ -33,14 +33,14 @@ class Player:
 
     @property
     def bytes_sent(self) -> int:
-        """How many bytes the server has sent to it, without TCP's own."""
+        """The bytes that the server has sent to this player, not counting TCP overhead."""
         return self._link.bytes_sent
 
     def drop(self, reason: str = "The host has closed the connection.") -> None:
-        """End its connection in this frame. Its ``on_disconnect`` gets the reason. Safe to repeat.
+        """Kick the player in this frame. Safe to repeat.
 
         Args:
-            reason: A sentence for the player.
+            reason: A message for the player, whose ``on_disconnect`` listeners get it.
         """
         if self.why_left is None:
             self.why_left = reason

@@ -16,18 +16,18 @@ DC_SOURCE: Final = Path(__file__).with_name("gameplay_tags.dc")
 """The library's ``.dc`` file on disk, for a build to ship."""
 # BuildApps puts the file beside a frozen game, and so on its model path.
 DC_FILE: Final = DC_SOURCE.name if is_frozen() else str(to_filename(DC_SOURCE))
-"""Its name for Panda3D's own repositories. List it before the game's."""
+"""The library's ``.dc`` file name, for Panda3D's own repositories. List it before the game's."""
 REFUSED_EVENT: Final = "gameplay-tags-refused"
-"""Sent, with the error, when the other end's tags or rules differ."""
+"""The messenger event sent, with the error, when the other end's tags or rules differ."""
 LOOPBACK: Final = "127.0.0.1"
 FIRST_ZONE: Final = 1
-"""Not 0, for which a distributed object says that it has no location."""
+"""The default zone. It is not 0, because a distributed object takes 0 for no location."""
 
 MOST_BACKLOG: Final = 4 * 2**20
 MOST_MESSAGE: Final = 2**16 - 1
 """Panda3D puts a uint16 length before each message."""
 PART_BYTES: Final = 30_000
-"""Its native connection reads that length as signed, so anything longer goes in parts."""
+"""Panda3D's native connection reads that length as signed, so longer messages go in parts."""
 MOST_JOINED_BYTES: Final = 2**26
 SECONDS_OF_SILENCE: Final = 60.0
 MOST_LAG: Final = 0.1
@@ -48,7 +48,7 @@ def _kind(number: int) -> bytes:
 
 # Each message starts with its kind. These are Panda3D's, from MsgTypesCMU.
 UPDATE, CREATE, GENERATE, FIELD = map(_kind, (120, 9002, 9003, 9004))
-ID_RANGE, DISABLE = map(_kind, (9001, 9005))
+ID_RANGE = _kind(9001)
 DELETE, REQUEST_GENERATES, DISCONNECT = map(_kind, (9006, 9007, 9008))
 SET_INTEREST, SET_ZONE, TARGETED_UPDATE = map(_kind, (9009, 9010, 9011))
 # These are ours.
@@ -61,7 +61,7 @@ class NetworkError(gt.GameplayTagError, OSError):
 
 
 def proof(password: str | None, challenge: bytes) -> bytes:
-    """What shows that a client knows the password, and is of no use for another challenge."""
+    """An HMAC that proves knowledge of the password, for this challenge only."""
     if password is not None and not isinstance(password, str):
         raise gt.ArgumentTypeError(f"A password is text, not {type(password).__name__}.")
     # The same password can be typed with a composed or a decomposed accent.
@@ -75,5 +75,5 @@ def identity(dc_hash: int, digest: bytes) -> bytes:
 
 
 def in_parts(data: bytes) -> list[bytes]:
-    """At least one."""
+    """Split data into parts of at most ``PART_BYTES``. Empty data gives one empty part."""
     return [data[at : at + PART_BYTES] for at in range(0, len(data) or 1, PART_BYTES)]

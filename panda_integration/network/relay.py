@@ -31,7 +31,7 @@ class _Incoming(Datagram):
 
 
 class _ClientsByZone(dict[int, set[Any]]):
-    """The base class looks up a zone that everyone has just left, and that we have forgotten."""
+    """Gives an empty set for a missing zone. The base class looks up zones that we deleted."""
 
     def __missing__(self, zone: int) -> set[Any]:
         return set()
@@ -48,7 +48,7 @@ class Relay(ServerRepository):
     """
 
     def __init__(self, dclasses: Mapping[int, Any], client_classes: Collection[str]) -> None:
-        # Not the base's, which opens a socket that blocks, and starts tasks that nothing stops.
+        # Skip the base __init__, which opens a blocking socket and starts tasks that nothing stops.
         self.clientsByConnection, self.clientsByDoIdBase = {}, {}
         self.zonesToClients, self.objectsByZoneId = _ClientsByZone(), {}
         self.needsFlush = set()
@@ -91,7 +91,7 @@ class Relay(ServerRepository):
         self.handleDatagram(datagram)  # type: ignore[arg-type]
 
     def send(self, datagram: Datagram, player: Player | None) -> None:
-        """What the base class asks of its writer."""
+        """Queue a message for a player. The base class calls this on its connection writer."""
         (self.to_authority if player is None else player._outbox).append(datagram.get_message())
 
     def removeConnection(self, player: Player) -> None:
@@ -123,7 +123,7 @@ class Relay(ServerRepository):
             (self.to_authority if player is None else player._outbox).append(message)
 
     def _is_wanted(self, kind: bytes, body: bytes, sender: Any) -> bool:
-        """False for what has merely come too late. What is never right raises."""
+        """False for a message that only came too late. An invalid one raises ``WireError``."""
         if kind == protocol.TARGETED_UPDATE:
             # With no body, this is Panda3D's heartbeat, which has the same number.
             if not body or struct.unpack_from("<I", body)[0] not in self.clientsByDoIdBase:

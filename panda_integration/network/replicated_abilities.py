@@ -31,8 +31,9 @@ class ReplicatedAbilities:
     """A mixin for a distributed object whose dclass inherits ``ReplicatedAbilities``.
 
     List it before the Panda3D base class, and call ``replicate_abilities`` in ``__init__``. The
-    repository that creates it runs the rules. On each other it is a replica, with its state by
-    ``announceGenerate``. It carries the tags too, so it needs no ``ReplicatedTags``.
+    repository that creates the object runs its rules. Everywhere else it is a replica, which has
+    its state by the time of ``announceGenerate``. Tags are replicated too, so it needs no
+    ``ReplicatedTags``.
     """
 
     cr: Any
@@ -46,7 +47,7 @@ class ReplicatedAbilities:
     announceGenerate: Callable[[], None]
     """Panda3D's method, which a replica calls when it has its state."""
     postGenerateMessage: Callable[[], None]
-    """Panda3D's method, which follows that."""
+    """Panda3D's method, which is called after ``announceGenerate``."""
     _is_generating = False
     _sender: Sender | None = None
     _receiver: Receiver | None = None
@@ -63,12 +64,13 @@ class ReplicatedAbilities:
 
         Args:
             actor: A node, or a component.
-            rules: On one of Panda3D's own repositories: a ``Rules``, or every ability and effect
-                that actors may have. By default they are the repository's ``rules`` attribute. The
-                first object's count for all.
+            rules: Only for Panda3D's own repositories: a ``Rules``, or every ability and effect
+                that actors may have. The default is the repository's ``rules`` attribute. The first
+                object's rules are used for the whole repository.
 
         Raises:
-            ArgumentValueError: There are no rules, or the repository's actors are in another world.
+            ArgumentValueError: There are no rules, or the repository's actors use another ability
+                system.
         """
         self.abilities = actor if isinstance(actor, AbilityComponent) else abilities_of(actor)
         session = self._ability_session = session_of(self.cr)
@@ -83,7 +85,7 @@ class ReplicatedAbilities:
 
     @property
     def controller(self) -> Player | int | None:
-        """On the authority, who may send its requests. It can be set at any time.
+        """On the authority, the player who may send this actor's requests. Set it at any time.
 
         On a ``Server`` it is a ``Player``. On Panda3D's own repositories it is a client's ID, as
         ``getAvatarIdFromSender`` gives.
@@ -112,7 +114,7 @@ class ReplicatedAbilities:
 
     @property
     def is_controlled(self) -> bool:
-        """On a client, whether this is the one that may send its requests."""
+        """On a client, whether this client controls the actor and may send its requests."""
         return self._receiver is not None and self._controller_id == self.cr.doIdBase
 
     @property
@@ -132,8 +134,8 @@ class ReplicatedAbilities:
     ) -> PendingAnswer:
         """Ask the authority to activate an ability. A host that plays can call this too.
 
-        On the controller's replica, the cast shows at once, unless the ability has
-        ``predict=False``. The answer then confirms it or takes it back.
+        On the controlling client, the cast is predicted and shows at once, unless the ability has
+        ``predict=False``. The answer then confirms it or rolls it back.
 
         Args:
             ability: One that the actor has been given, or its name.
@@ -172,7 +174,10 @@ class ReplicatedAbilities:
     def request_aim(
         self, ability: Ability | str, point: Iterable[float], *, on_answer: OnAnswer | None = None
     ) -> PendingAnswer:
-        """Ask to turn an active ``ability`` to a ``point``, and tell ``on_answer``."""
+        """Ask the authority to aim an active ``ability`` at a ``point``.
+
+        ``on_answer`` is as for ``request``.
+        """
         return self._ask(wire.Request("aim", _name(ability), point=as_point(point)), on_answer)
 
     def check_request(
@@ -185,7 +190,7 @@ class ReplicatedAbilities:
             target: The component that it is aimed at, if any.
 
         Returns:
-            None to allow it, or else a ``Refusal`` or its sentence.
+            None to allow it, or a ``Refusal`` or a message to refuse it.
         """
         return None
 
@@ -256,7 +261,7 @@ class ReplicatedAbilities:
             self._receiver.take_answer(number, answer, bool(awaits_update))
 
     def requestAbilityBuild(self) -> None:
-        """Panda3D calls this on the authority, when a client with other rules asks for its own."""
+        """Panda3D calls this on the authority, when a client with other rules wants its build."""
         if self._sender is not None:
             session, asker = self._ability_session, self.cr.getAvatarIdFromSender()
             session.describe(self, asker, "addAbilityBuildPart", session.build.encode())
@@ -313,7 +318,7 @@ class ReplicatedAbilities:
         return self._ability_session
 
     def _number_of(self, actor: AbilityComponent) -> int | None:
-        """As this actor's authority knows it. None if that is not its authority too."""
+        """An actor's number on this object's authority. None if it has another authority."""
         owned, seen = self._ability_session.owned, self._ability_session.seen
         if self._receiver is None:
             return None if owned is None else owned.known_number_of(actor)
@@ -324,7 +329,7 @@ class ReplicatedAbilities:
         return self._sender is not None or self._receiver is not None
 
     def _ask(self, request: wire.Request, on_answer: OnAnswer | None) -> PendingAnswer:
-        request.encode()  # One that is too long raises at either end.
+        request.encode()  # Encode now, so that a request that is too long raises on a host too.
         pending = PendingAnswer(on_answer)
         if self._receiver is not None:
             self._receiver.ask(request, pending)

@@ -20,8 +20,8 @@ class ReplicatedTags:
     """A mixin for a distributed object whose dclass inherits ``ReplicatedTags`` from ``DC_FILE``.
 
     List it before the Panda3D base class, and call ``replicate_tags`` in ``__init__``. The owner
-    sends at most one update a frame. On other clients, the owner's counts take the place of the
-    plain ones; local grants, loose or not, stay.
+    sends at most one update a frame. On other clients, the owner's counts replace the plain counts.
+    Local grants, loose or not, are kept.
     """
 
     cr: Any
@@ -35,7 +35,7 @@ class ReplicatedTags:
         self._sent: bytes | None = None
         self._replica: wire.Replica | None = None
         self._manifest_parts: Parts | None = None
-        """What has come of the owner's manifest, while this object waits for it."""
+        """The parts of the owner's manifest received so far, while waiting for the rest."""
         self._undo_replication = ExitStack()
 
     def getGameplayTags(self) -> bytes:

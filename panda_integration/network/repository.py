@@ -54,9 +54,9 @@ class Repository(ClientRepository):
         self._plugin.base.finalExitCallbacks.remove(self.shutdown)
         self.ignoreAll()
         self.system = ability_system() if system is None else system
-        """The world of its actors."""
+        """The ability system that its actors belong to."""
         self.is_open = True
-        """Whether it has not been closed."""
+        """True until it is closed."""
         self._session = session = Session()
         session.use_rules(rules)
         self._seen = session.seen = SeenActors(session, self.system)
@@ -87,7 +87,7 @@ class Repository(ClientRepository):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    # What ClientRepository asks of its connection.
+    # Overrides of ClientRepository's connection methods.
 
     def isConnected(self) -> bool:
         return self.is_open
@@ -114,7 +114,7 @@ class Repository(ClientRepository):
         CConnectionRepository.disconnect(self)
 
     def _dispatch_from_client(self, message: bytes) -> None:
-        """Whatever a client sends, the game goes on."""
+        """Dispatch a client's message. Errors are logged, so that no client can crash the game."""
         try:
             self._dispatch(message)
         except Exception as error:

@@ -27,23 +27,23 @@ GONE: Final = Refusal(Reason.ENDED, "The actor has left the game.")
 
 
 class SeenActors:
-    """The replicas of one repository. They are all in one world."""
+    """The replicas in one repository. They share one ability system."""
 
     def __init__(self, session: Session, system: AbilitySystem) -> None:
         self.session, self.system = session, system
         self.receivers: dict[tuple[int, int], Receiver] = {}
-        """By their owners, and the numbers that those know them by."""
+        """Keyed by the owner's ID and the owner's number for the actor."""
         self.numbers: WeakKeyDictionary[AbilityComponent, tuple[int, int]] = WeakKeyDictionary()
-        """The same keys, even of those that have gone."""
+        """Each component's key in ``receivers``, kept after its receiver has closed."""
         self.clocks: dict[int, OwnerClock] = {}
         self.stalls = Stalls(system)
         self.request_numbers = count()
         self.seconds_to_reload = 5.0
         self.arriving: dict[Receiver, None] = {}
         self.shows_frames = False
-        """Whether the repository calls ``show_arrivals``, when all that came together exist."""
+        """Whether the repository calls ``show_arrivals`` itself, after a frame's generates."""
         self.held: dict[Receiver, None] = {}
-        """Those whose owner has other tags or rules, for now."""
+        """The receivers on hold because their owner has other tags or rules."""
         self._own_scale: float | None = None
         self._catalog, self._has_moved_clocks = session.catalog, False
 
@@ -60,7 +60,7 @@ class SeenActors:
             self.system.time_scale = scale
 
     def show_arrivals(self) -> None:
-        """Each gets its state before any is announced, since they may name each other."""
+        """Give all new replicas their state before announcing any: they may name each other."""
         arriving, self.arriving = self.arriving, {}
         if arriving:
             finding = [one.mirror.find_missing_actors for one in self.receivers.values()]
@@ -68,7 +68,7 @@ class SeenActors:
             run_all([*showing, *finding, *[one.announce for one in arriving]])
 
     def settle(self) -> None:
-        """Follow the reloads at this end, and the clocks that have just been read."""
+        """Apply local reloads, and the clock messages that have just been read."""
         if self._catalog is not self.session.catalog:
             self._catalog = self.session.catalog
             for receiver in self.receivers.values():
@@ -107,7 +107,7 @@ class Receiver:
         self.mirror = Mirror(self.component, seen.session.catalog, self._find_actor)
         self.parts = Parts()
         self.build_parts: Parts | None = None
-        """What has come of the owner's build, while this object waits for it."""
+        """The parts of the owner's build received so far, while waiting for the rest."""
         self._unshown: deque[Callable[[], object]] = deque()
         self._digest, self._differs_since = 0, 0.0
         self._offset: float | None = None
@@ -115,14 +115,17 @@ class Receiver:
         self._is_announced = self._is_controlled = self._has_told_control = False
         self._pending: dict[int, PendingAnswer] = {}
         self._answered: list[tuple[PendingAnswer, int | Refusal]] = []
-        """Those that wait for the update which follows them."""
+        """Answers held back until the update that follows them arrives."""
         self._ended_casts: dict[int, Cast] = {}
-        """While requests are pending, since a cast may end before its answer is read."""
+        """Casts that ended while requests were pending.
+
+        A cast may end before its answer is read.
+        """
         self._listener = self.component.on_cast(ended=self._note_ended)
         seen.receivers[owner, number], seen.numbers[self.component] = self, (owner, number)
 
     def take_whole(self, digest: int, last_part: bytes, is_generate: bool) -> None:
-        """With no state, that is too long for one message and will follow."""
+        """Queue a full state. An empty one means that it was too long, and will follow."""
         if packet := self.parts.finish(last_part):
             self._digest, self._awaits_whole = digest, False
             self._unshown.append(partial(self._apply, digest, packet, self._clock().moment))
@@ -152,7 +155,7 @@ class Receiver:
             self._session.refuse(error, self._distributed.doId)
 
     def catch_up(self) -> None:
-        """Show all that has come, unless one end has reloaded and the other may be about to."""
+        """Apply the queued messages, unless the builds differ: a reload may be on its way."""
         if not self._is_open or self._awaits_whole:
             return
         if self._digest != self._session.digest:

@@ -29,22 +29,22 @@ _BYTES_A_MESSAGE = 256
 
 
 class Server(Repository):
-    """Runs the rules for its players. It is the ``ClientRepository`` of the objects that it owns.
+    """The authoritative game server. It is the ``ClientRepository`` of the objects that it owns.
 
-    While it is open, what hooks and listeners raise on its thread is logged and not raised,
-    because a player can set them off. Its traffic is not encrypted.
+    While it is open, errors from hooks and listeners on its thread are logged instead of raised,
+    because a player can trigger them. Its traffic is not encrypted.
 
     Args:
-        port: Where to listen. With 0, any free one, which ``port`` then gives.
+        port: The port to listen on. 0 picks a free one, which the ``port`` attribute then gives.
         dc_files: The game's own ``.dc`` files. For an import of ``Orc/AI``, it uses ``OrcAI``.
         rules: A ``Rules``, or every ability and effect that actors may have.
         address: By default only this machine can connect. "0.0.0.0" lets any other.
         password: What clients must know. Any address but loopback needs one; "" lets everyone in.
         timeout: A player that says nothing for this many seconds is dropped.
-        max_players: Any more are turned away.
+        max_players: How many players may be connected. More are refused.
         max_backlog: A player that has this many bytes waiting to be sent is dropped.
         client_classes: The names of the dclasses whose objects clients may create and own.
-        system: The world, if it is not the plugin's ``ability_system()``.
+        system: The ability system to use. By default, the plugin's ``ability_system()``.
 
     Raises:
         NetworkError: The port is in use, or the address is not this machine's.
@@ -67,7 +67,7 @@ class Server(Repository):
         system: AbilitySystem | None = None,
     ) -> None:
         check_is_safe_to_listen(address, password)
-        protocol.proof(password, b"")  # It refuses one that is not text.
+        protocol.proof(password, b"")  # Raises if the password is not text.
         self._logging: gt.Subscription | None = None
         super().__init__(dc_files, "AI", rules, system)
         self._session.is_safe_server = True
@@ -77,7 +77,7 @@ class Server(Repository):
         self._admission = Admission(address, port, password)
         self._undo.callback(self._stop_listening)
         self.port = self._admission.port
-        """Where it listens."""
+        """The port that it listens on."""
         self._max_players, self._max_backlog, self._timeout = max_players, max_backlog, timeout
         self._relay = Relay(self.dclassesByNumber, classes)
         self._players: dict[int, Player] = {}
@@ -106,7 +106,7 @@ class Server(Repository):
 
     @property
     def bytes_sent(self) -> int:
-        """How many bytes it has sent to all its players so far, without TCP's own."""
+        """The bytes sent to all players so far, not counting TCP overhead."""
         return self._bytes_to_former_players + sum(one.bytes_sent for one in self.players)
 
     def on_player(
@@ -114,12 +114,12 @@ class Server(Repository):
         joined: Callable[[Player], object] | None = None,
         left: Callable[[Player], object] | None = None,
     ) -> gt.Subscription:
-        """Hear of players. A client whose build differs never becomes one.
+        """Call back when players join or leave. A client whose build differs never joins.
 
         Args:
             joined: Gets each new ``Player``.
-            left: Gets it when it has gone, for whatever reason. Its ``actors`` are still listed,
-                and stay in the game unless you despawn them.
+            left: Gets the ``Player`` when it has left, for any reason. Its ``actors`` are still
+                listed, and stay in the game unless you despawn them.
         """
         return self._listeners.add(enter_or_exit(joined, left))
 
@@ -133,7 +133,7 @@ class Server(Repository):
         """Make a new distributed object appear on the clients, and return it.
 
         Args:
-            distributed: Its class, or a base of that, has the name of its dclass.
+            distributed: The object. Its class, or a base class, must be named after its dclass.
             controller: For a ``ReplicatedAbilities``, the player who may send its requests.
             zone: Only clients that have an interest in this zone see it.
 
@@ -162,7 +162,7 @@ class Server(Repository):
     def despawn(self, distributed: Any) -> None:
         """Delete an object everywhere at the end of this frame. Safe to repeat.
 
-        A ``ReplicatedAbilities`` goes by itself when its actor ends, as when its node is removed.
+        A ``ReplicatedAbilities`` despawns itself when its actor ends, as when its node is removed.
 
         Args:
             distributed: What was spawned.
@@ -179,7 +179,7 @@ class Server(Repository):
             if self._logging is not None:
                 self._logging.cancel()
 
-    # What ClientRepository asks of its connection.
+    # Overrides of ClientRepository's connection methods.
 
     def send(self, datagram: Datagram) -> None:
         if self.is_open:
@@ -235,7 +235,10 @@ class Server(Repository):
         tell(self._listeners.calls(player, True))
 
     def _take_messages(self, player: Player) -> None:
-        """As many as its limit allows. The rest wait, and no more are read until they are done."""
+        """Handle as many of a player's messages as its rate limit allows.
+
+        The rest wait, and the socket is not read again until they are done.
+        """
         now, inbox = time.monotonic(), player._inbox
         try:
             if not inbox:

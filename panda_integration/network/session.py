@@ -55,14 +55,14 @@ class Session:
         self.tag_codec = _FollowingCodec()
         self.listeners = Listeners()
         self.changed: dict[object, Callable[[], object]] = {}
-        """How each object sends what it has to send at the end of this frame."""
+        """For each changed object, the function that sends its changes at the end of the frame."""
         self.asked: set[int] = set()
         """The owners whose tags or rules differ, and who have been asked to describe theirs."""
         self.is_safe_server = False
-        """Whether long messages pass, and one for a client that has left does no harm."""
+        """True on a ``Server``, which can send long messages, and to a client that has left."""
         self.owned: OwnedActors | None = None
         self.seen: SeenActors | None = None
-        """Its own actors with abilities, and those of others, from the first of each on."""
+        """Its own ability actors (``owned``) and its replicas (``seen``). None until needed."""
         self.each_frame: gt.Subscription | None = None
         self.rules: Definitions | None = None
         self._snapshot: gt.TagSnapshot | None = None
@@ -89,7 +89,11 @@ class Session:
         run_all([*steps, self._send_changes])
 
     def reply(self, distributed: Any, asker: int, field: str, arguments: list[object]) -> None:
-        """A message for a client that has left ends Panda3D's own server, so there all get it."""
+        """Send a field to the asker.
+
+        With Panda3D's own server it is broadcast, because a message to a client that has left
+        crashes that server.
+        """
         if self.is_safe_server:
             distributed.cr.sendUpdateToChannel(distributed, asker, field, arguments)
         else:
@@ -152,7 +156,7 @@ _sessions: WeakKeyDictionary[object, Session] = WeakKeyDictionary()
 
 
 def session_of(repository: object) -> Session:
-    """That of a ``Server`` or a ``Client`` or, made on first use, of one of Panda3D's own."""
+    """A repository's session. One of Panda3D's own repositories gets one on first use."""
     session: Session | None = getattr(repository, "_session", None) or _sessions.get(repository)
     if session is None or (session.each_frame is not None and not session.each_frame.active):
         session = _sessions[repository] = Session()

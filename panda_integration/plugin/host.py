@@ -24,7 +24,7 @@ _REBUILD = "Build the game with panda_integration.build.BuildApps, which ships t
 
 
 class PandaHost(gt.HostPlatform):
-    """Playing from the end of the first load until ``uninstall``."""
+    """The registry's host. It is playing from the end of the first load until ``uninstall``."""
 
     def __init__(self) -> None:
         self.playing = False
@@ -46,7 +46,7 @@ class PandaHost(gt.HostPlatform):
 
 
 def baked_tags(data: bytes, redirects: bytes = b"", source: str = "baked data") -> gt.BakedTags:
-    """Baked bytes with the bytes of their redirect file, as ``install`` takes them.
+    """Combine the bytes of a baked file and of its redirect file, to pass to ``install``.
 
     Args:
         data: The contents of a baked file.

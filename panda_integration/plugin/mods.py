@@ -86,7 +86,7 @@ def _sources_in(folder: Filename) -> list[Filename]:
 
 
 class _ModFile:
-    """Read once, so that a later reload does not depend on the mod still being mounted."""
+    """A catalog for a mod's file. It is read once, so a reload works after the mod is unmounted."""
 
     def __init__(self, file: Filename) -> None:
         self.name = str(file)

@@ -38,9 +38,11 @@ def install(
 
     Args:
         base: The game.
-        baked: A file in the virtual file system, its bytes, or an awaitable that gives them.
-            Without it, a frozen game loads ``GameplayTags.bytes``, and any other reads sources.
-        project: The folder whose sources to read. By default, that around the main script.
+        baked: A file in the virtual file system, its bytes, or an awaitable that gives them. By
+            default, a frozen game loads ``GameplayTags.bytes``, and an unfrozen one reads the
+            project's sources.
+        project: The folder whose sources to read. By default, the project that contains the main
+            script.
         live_reload: Whether to reload the sources when they are saved. By default, yes.
 
     Raises:
@@ -95,7 +97,7 @@ class Plugin:
         """The registry into which it loaded the tags."""
         self._sources: SourceWatcher | None = None
         self.reloads_on_save = baked is None and live_reload
-        """Whether tag sources and rule files are followed as they are saved."""
+        """Whether tag sources and rule files are reloaded when they are saved."""
         self._undo = ExitStack()
         self._startup = Startup(base, self.registry, self._undo)
         self._scene = Scene(base, self._startup.host.is_loading)
@@ -113,11 +115,11 @@ class Plugin:
 
     @property
     def is_loaded(self) -> bool:
-        """False while awaited tags are on their way. ``LOADED_EVENT`` is sent when they arrive."""
+        """False while awaited tags are still loading. ``LOADED_EVENT`` is sent when they load."""
         return self._startup.host.playing
 
     def each_frame(self, callback: Callable[[], object], *, early: bool = False) -> gt.Subscription:
-        """Call back in the plugin's task, until the subscription is cancelled.
+        """Call back once a frame in the plugin's task, until the subscription is cancelled.
 
         Args:
             callback: Takes no arguments.

@@ -30,7 +30,7 @@ class Startup:
         self._base, self._registry, self._undo = base, registry, undo
 
     def load_sources(self, folder: str | PathLike[str] | None) -> SourceWatcher:
-        """Load a project's sources. Returns what follows their changes."""
+        """Load a project's sources, and return their watcher."""
         sources = SourceWatcher(open_project(folder), self._registry)
         self.host.sources = sources.read_sources
         self._take_over()
@@ -76,7 +76,7 @@ class Startup:
                 self._registry.set_host(self.host)
                 self._begin_play()
         except Exception as error:
-            # Panda3D keeps a coroutine's exception to itself, so an ordinary task raises it.
+            # Panda3D swallows a coroutine's exception, so an ordinary task raises it.
             if self._registry.host is self.host:
                 self.host.loading = True
                 self._soon(partial(_raise, error))

@@ -1,4 +1,4 @@
-"""Development mode: naming the actors that may have been detached and dropped."""
+"""Development mode: warns of actors that may have been detached and leaked."""
 
 from __future__ import annotations
 
@@ -19,14 +19,14 @@ _MOST_REPORTS = 1000
 
 
 class StrayFinder:
-    """Warns of actors that stay outside every scene while their belongings may keep them alive.
+    """Warns of detached actors that an owner, listeners or abilities may be keeping alive.
 
     They cannot be freed, because they look just like pooled actors: every NodePath to a node
     shares one reference to it, so nothing tells whether an owner's path is the only one.
 
     Args:
         scene: The actors.
-        base: The game. An actor under one of its roots is not astray.
+        base: The game. An actor under one of its roots is not reported.
     """
 
     def __init__(self, scene: Scene, base: ShowBase) -> None:

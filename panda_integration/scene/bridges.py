@@ -83,7 +83,7 @@ def _next_frame() -> Generator[None, None, None]:
 
 
 class TagInterval(Interval):
-    """Holds tags on an actor while it plays. Pausing or finishing it gives them back.
+    """An interval that grants tags to an actor while it plays. Pausing or finishing removes them.
 
     Args:
         node_path: The actor.
@@ -124,7 +124,7 @@ class TagInterval(Interval):
         self._end(super().privInterrupt)
 
     def _end(self, inherited: Callable[[], None]) -> None:
-        """Release the tags, then run an ending that takes one last step of its own."""
+        """Release the tags, then call the inherited ending, whose last step must not grant them."""
         grant, self._grant, self._ending = self._grant, None, True
         try:
             if grant is not None:

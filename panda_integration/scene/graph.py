@@ -54,7 +54,7 @@ def is_empty(path: NodeLike) -> bool:
 
 
 def node_of(path: NodeLike) -> PandaNode:
-    """The node, in a wrapper of our own: the table tells by references who else holds it."""
+    """The node, in a new wrapper, because the table uses ref counts to tell who else holds it."""
     is_path = isinstance(path, NodePath) and not NodePath.is_empty(path)
     node: PandaNode = NodePath.node(path if is_path else path_of(path))  # type: ignore[arg-type]
     return node
@@ -69,7 +69,7 @@ def name_bytes(node: NodeLike) -> bytes:
 
 
 def name_of(node: NodeLike) -> str:
-    """The same as text, for showing."""
+    """``name_bytes`` as text, for messages."""
     return name_bytes(node).decode(errors="replace")
 
 
@@ -93,11 +93,11 @@ def subtrees(*roots: PandaNode, stashed: bool = True) -> Iterator[PandaNode]:
 
 
 def all_parents(node: PandaNode) -> Iterable[PandaNode]:
-    return list(node.get_parents())  # At once, because a node does not keep its parents alive.
+    return list(node.get_parents())  # A list, because a node does not keep its parents alive.
 
 
 class Climber:
-    """Looks upwards from many nodes, and passes each ancestor once. Use it while nothing moves.
+    """Searches upwards from many nodes, visiting each ancestor once. Valid until a node moves.
 
     Args:
         is_goal: Says whether a node is one that is looked for.
@@ -143,7 +143,7 @@ def below_any(roots: Iterable[AnyPath]) -> Callable[[PandaNode], bool]:
 
 
 class PathFinder:
-    """Finds paths from one root to many nodes, past no stashed link. Use it for one search."""
+    """Finds paths from one root to many nodes, skipping stashed links. Use it for one search."""
 
     def __init__(self, root: AnyPath) -> None:
         self._paths: dict[PandaNode, AnyPath] = {node_of(root): root}
@@ -167,7 +167,7 @@ class PathFinder:
 
 
 class Instances:
-    """Finds every path from one root to a node, past no stashed link. Use it for one search."""
+    """Finds every path from one root to a node, skipping stashed links. Use it for one search."""
 
     def __init__(self, root: AnyPath) -> None:
         self._paths: dict[PandaNode, list[AnyPath]] = {node_of(root): [root]}

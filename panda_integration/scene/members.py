@@ -19,14 +19,14 @@ _FEW_MISSING: Final = 16
 _SMALL_CROWD: Final = 256
 _SECONDS_BETWEEN_LOOKS: Final = 0.5
 _FEWEST_SIBLINGS: Final = 8
-"""With fewer to a parent, asking each actor is as quick as asking each parent."""
+"""With fewer actors per parent, checking each actor is as fast as checking each parent."""
 
 
 class Members:
-    """In the order of tagging, each once for each of its paths. Stashed ones are left out.
+    """A query's matches in tagging order, once for each path. Stashed ones are left out.
 
-    Panda3D has no event for a node that leaves. But a node's ``get_bam_modified`` moves on whenever
-    its children change, so a few parents can vouch for thousands of actors.
+    Panda3D has no event for a removed node. But ``get_bam_modified`` changes whenever a node's
+    children do, so checking a few parents validates thousands of actors.
     """
 
     def __init__(self, matches: list[TaggedActor], under: AnyPath) -> None:
@@ -45,14 +45,15 @@ class Members:
         self._looked_at = -inf
 
     def is_level(self, under: AnyPath) -> bool:
-        """Whether each one's own position is known to be that in the space of ``under``."""
+        """Whether each actor's local position is known to equal its position in ``under``."""
         parents = self._stamps
         return parents is not None and all(p.get_transform(under).is_identity() for p in parents)
 
     def places_without(self, matches: list[TaggedActor]) -> list[int] | None:
         """The places of those that no longer match. None if there are new ones, or many have gone.
 
-        In a fight, a few stop matching and come back all the time, and that need not start afresh.
+        In a fight, a few actors stop and start matching all the time. That should not force a
+        rebuild.
         """
         if matches == self._matches:
             return []
@@ -79,7 +80,10 @@ class Members:
         return locator.are_shown_once(list(self._stamps))
 
     def has_new_instances(self) -> bool:
-        """``instance_to`` forgets all members, so a large crowd need only look now and then."""
+        """Whether an actor has gained a parent.
+
+        A large crowd is checked only now and then, since ``instance_to`` clears the cache anyway.
+        """
         now = ClockObject.get_global_clock().frame_time
         if len(self._nodes) > _SMALL_CROWD and 0 <= now - self._looked_at < _SECONDS_BETWEEN_LOOKS:
             return False
@@ -92,7 +96,8 @@ def members_of(
 ) -> tuple[Members, list[int]]:
     """The members, and the places of any among them that are to be left out.
 
-    A component has one position, so its searches need not ask each node for new instances.
+    A component has only one position, so its searches pass ``is_one_place_enough`` to skip the
+    check for new instances.
     """
     matches = matches_below(scene, query, under)
     if not scene.table.is_main_thread():

@@ -40,7 +40,7 @@ _load_without_hooks = Loader.load_sync
 
 
 def load_afresh(file: Filename) -> PandaNode | None:
-    """A model as its file has it: past every cache, and with no actors made. None on failure."""
+    """Load a model, bypassing every cache and creating no actors. None on failure."""
     options = LoaderOptions(LoaderOptions.LF_no_cache | LoaderOptions.LF_report_errors)
     model = _load_without_hooks(Loader.get_global_ptr(), file, options)
     if model is not None and _lacks_egg_groups(file, model):
@@ -115,7 +115,7 @@ def as_shipped(file: Any) -> Any:
 
 
 def mend(model: PandaNode, file: Filename) -> None:
-    """If a model lacks tags that its file has, load it again in place, past the caches.
+    """If a model lacks tags that its file has, reload it in place, bypassing the caches.
 
     Raises:
         GameplayTagError: A glTF model still lacks them.

@@ -46,7 +46,7 @@ def tags_of(node_path: NodeLike, owner: object = None) -> gt.TagCountContainer:
 
 
 def try_get_tags(node_path: NodeLike) -> gt.TagCountContainer | None:
-    """The node's tags, or None if it is no actor.
+    """The node's tags, or None if it is not an actor.
 
     Args:
         node_path: Any path. An empty one gives None.
@@ -117,7 +117,7 @@ def persistent_tags(node_path: NodeLike) -> list[gt.GameplayTag]:
 def set_persistent_tags(node_path: NodeLike, tags: gt.TagsLike) -> None:
     """Store a node's starting tags on it, so that they survive ``.bam`` files and copies.
 
-    Live counts gain and lose what the stored tags do, and are otherwise left as they are.
+    The live counts change by the difference between the old and the new stored tags.
 
     Args:
         node_path: The node.
@@ -153,7 +153,7 @@ def adopt(root: NodeLike) -> None:
 def reset(node_path: NodeLike) -> None:
     """For pools: end a node's casts and effects, and set its plain counts to its persistent tags.
 
-    Its attributes start afresh. Its listeners, its owner and its given abilities stay.
+    Its attributes are reset. It keeps its listeners, its owner and the abilities it was given.
 
     Args:
         node_path: The node.
@@ -172,7 +172,7 @@ def reset(node_path: NodeLike) -> None:
 def release(node_path: NodeLike) -> None:
     """Drop the containers, listeners, owners and abilities of a subtree now. The nodes stay.
 
-    Those that have persistent tags start afresh from them, when they are in the scene.
+    Nodes with persistent tags become new actors with just those tags, once they are in the scene.
 
     Args:
         node_path: The subtree's root. An empty path is ignored.
@@ -197,7 +197,7 @@ def release(node_path: NodeLike) -> None:
 
 
 def on_release(node_path: NodeLike, callback: Callable[[], object]) -> gt.Subscription:
-    """Call back when an actor ends: it is removed, released or dropped, or the plugin goes.
+    """Call back when an actor ends: removed, released or dropped, or the plugin is uninstalled.
 
     Args:
         node_path: The actor.

@@ -47,7 +47,7 @@ class Scene:
         self.lifetime = Lifetime(self.table, stages, self.watchers)
         self.adoption = Adoption(self.table, self.lifetime, is_loading)
         self.ability_system: AbilitySystem | None = None
-        """The world of its actors' abilities, once a game has asked for one."""
+        """The ability system of its actors, created on first use."""
         self.component_homes: dict[AbilityComponent, TaggedActor | AnyPath] = {}
         """The actor of each component or, while it is ending, its node."""
         self._patrol = Patrol(self.table, self.adoption)

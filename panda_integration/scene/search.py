@@ -60,7 +60,7 @@ def matches_below(scene: Scene, query: gt.QueryLike, under: AnyPath) -> list[Tag
 
 
 def _is_smaller(branch: AnyPath, size: int) -> bool:
-    """Whether it has fewer nodes. The first test spares a crowd's parent the count."""
+    """Whether the branch has fewer than ``size`` nodes. The first test avoids a long count."""
     return branch.get_num_children() < size and branch.count_num_descendants() < size
 
 
@@ -92,7 +92,10 @@ class Locator:
     def every_path(
         self, actors: list[TaggedActor]
     ) -> tuple[list[TaggedActor], list[AnyPath], set[AnyPath] | None]:
-        """Each path to each actor, beside it the actor, and their parents if none is instanced."""
+        """Every path to the actors, as (actors, paths, parents).
+
+        An actor is repeated for each of its paths. ``parents`` is None if any actor is instanced.
+        """
         paths = [actor.path for actor in actors]
         if not self._are_shown(paths, parents := set(map(NodePath.get_parent, paths))):
             found = self.paths(actors)
@@ -136,7 +139,10 @@ class Locator:
         return Instances(NodePath(self._under))
 
     def _are_shown(self, paths: list[AnyPath], parents: set[AnyPath]) -> bool:
-        """Asked of their parents where possible, because most actors share a few."""
+        """Whether all the paths are unstashed and below ``under``.
+
+        It checks their parents where possible, because most actors share a few.
+        """
         if not (unknown := parents - self._open_parents):
             return True
         if not all(unknown) or not all(map(self._under.is_ancestor_of, unknown)):
@@ -157,5 +163,5 @@ class Locator:
 
 
 def _passes_a_large_pool(paths: Sequence[AnyPath]) -> bool:
-    """Judged by a sample. ``is_stashed`` reads every stashed child of each node on its way."""
+    """Whether the first path passes many stashed nodes, which makes ``is_stashed`` slow."""
     return len(paths) > 8 and sum(map(PandaNode.get_num_stashed, paths[0].nodes)) > _LARGE_POOL

@@ -32,7 +32,7 @@ def watch_anywhere(
 
 
 class Visit(NamedTuple):
-    """An actor's stay among a watcher's matches."""
+    """The paths of an actor while it is among a watcher's matches."""
 
     path: AnyPath
     given: AnyPath

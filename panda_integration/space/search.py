@@ -1,4 +1,4 @@
-"""One question about the scene as it is now."""
+"""One-off searches of the scene: ``find_actors`` and ``nearest_actor``."""
 
 from __future__ import annotations
 
@@ -20,14 +20,14 @@ def find_actors(
     near: Place | None = None,
     within: float | None = None,
 ) -> list[AnyPath]:
-    """The actors that match a query: in the order of tagging or, with ``near``, nearest first.
+    """The actors that match a query, in tagging order or, with ``near``, nearest first.
 
-    Stashed nodes are left out, and an instance comes once, where it is nearest.
+    Stashed nodes are left out. An instanced node is listed once, as its nearest instance.
 
     Args:
         query: What their tags must satisfy.
-        under: The node at or below which to look, and whose space distances and points are in.
-            By default, ``render``.
+        under: Search at and below this node. Points and distances are in its coordinate space. By
+            default, ``render``.
         near: The node or point to measure from. A node is not among its own results.
         within: The greatest distance, which is included. By default, any.
 
@@ -44,11 +44,11 @@ def find_actors(
 def nearest_actor(
     query: gt.QueryLike, to: Place, within: float | None = None, *, under: NodeLike | None = None
 ) -> AnyPath | None:
-    """The nearest actor that matches a query, or None. For many such questions, use ``locate``.
+    """The nearest actor that matches a query, or None. For many searches, use ``locate``.
 
     Args:
         query: What its tags must satisfy.
-        to: The node or point to measure from. A node is not its own nearest.
+        to: The node or point to measure from. The node itself is never the result.
         within: The greatest distance, which is included. By default, any.
         under: As for ``find_actors``.
 

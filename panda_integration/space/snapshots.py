@@ -1,4 +1,4 @@
-"""Where some actors were at one moment, for many questions."""
+"""Snapshots of actors' positions, for many searches by distance."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from panda_integration.space.surveys import Survey
 
 
 def locate(query: gt.QueryLike, under: NodeLike | None = None) -> Located:
-    """Note where the actors that match are now, so that each later question is quick.
+    """Take a snapshot of the matching actors' positions, to make repeated searches fast.
 
     Args:
         query: What their tags must satisfy now.
@@ -25,10 +25,10 @@ def locate(query: gt.QueryLike, under: NodeLike | None = None) -> Located:
 
 
 class Located:
-    """What ``locate`` gives. Later moves and changes of tags do not show in it.
+    """A snapshot of actors' positions, from ``locate``. It ignores later moves and tag changes.
 
-    It never gives an actor that has since ended. The node that you ask about counts where it is
-    at the time of asking.
+    It never returns an actor that has since ended. A node passed as ``to`` or ``near`` is measured
+    at its current position.
     """
 
     def __init__(self, scene: Scene, query: gt.QueryLike, under: AnyPath) -> None:
@@ -39,7 +39,7 @@ class Located:
         """The nearest of the actors, or None.
 
         Args:
-            to: The node or point to measure from. A node is not its own nearest.
+            to: The node or point to measure from. The node itself is never the result.
             within: The greatest distance, which is included. By default, any.
 
         Raises:

@@ -28,7 +28,7 @@ def actor_at(scene: Scene, key: int) -> TaggedActor | None:
 
 
 class Survey:
-    """One reading of the positions, in the space of ``under``. It gives nobody who has ended."""
+    """One reading of the positions, relative to ``under``. Results skip actors that have ended."""
 
     def __init__(
         self, scene: Scene, query: gt.QueryLike, under: AnyPath, is_one_place_enough: bool = False
@@ -52,7 +52,7 @@ class Survey:
         return inside
 
     def nearest(self, point: Point, radius: float, centre: TaggedActor | None) -> AnyPath | None:
-        """The first few questions are answered as they come. For more, ``Strips`` pay."""
+        """The nearest actor. The first few calls search the crowd; later ones build ``Strips``."""
         actors, paths = self._members.actors, self._members.paths
         self._questions += 1
         if self._questions == 1 or (self._questions <= _FEW_QUESTIONS and radius != inf):
@@ -88,7 +88,7 @@ def _keys_of_instances(numbers: list[int]) -> list[int]:
 
 
 def _read(paths: list[AnyPath], under: AnyPath | None) -> list[list[float]]:
-    """Every x, y and z. With no ``under``, their own positions, which take half the time."""
+    """Lists of x, y and z. With no ``under``, local positions, which take half the time."""
     if not paths:
         return [[], [], []]
     given = () if under is None else (repeat(under),)

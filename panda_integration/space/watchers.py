@@ -23,19 +23,20 @@ def watch_actors(
     near: Place | None = None,
     within: float | None = None,
 ) -> gt.Subscription:
-    """Report what ``find_actors`` gives now, and at the end of each frame who left and entered.
+    """Report what ``find_actors`` gives now, then each actor that enters or exits, once a frame.
 
-    With ``near``, every change is reported in its frame. Without, a change of tags or a removal
-    is; so is a detach, stash or reparent while at most 256 actors match the tags, and beyond that
-    256 are checked each frame. Callbacks run on the main thread.
+    Reports come at the end of the frame, on the main thread. With ``near``, every change is
+    reported in the frame that it happens. Without it, that is true of tag changes and removals. A
+    detach, stash or reparent can take longer if over 256 actors match the tags, because only 256
+    are checked each frame.
 
     Args:
         query: What their tags must satisfy.
         on_enter: Gets the path of each actor that starts to match.
-        on_exit: Gets an equal path when that actor stops. ``owner_of`` still answers for it.
+        on_exit: Gets an equal path when that actor stops matching. ``owner_of`` still works on it.
         under: As for ``find_actors``.
-        near: The point, or the node to follow. While that is out of the scene, nobody is near it.
-            When it is gone, everyone leaves and the subscription ends.
+        near: The point, or the node to follow. While the node is out of the scene, no actor is near
+            it. When it is gone, every actor exits and the subscription ends.
         within: The greatest distance from ``near``, which is included.
 
     Raises:

@@ -40,7 +40,7 @@ class Zone:
         self.point, self.actor = read_place(scene, near, self.under)
         self._began_at = self._measured_at = scene.lifetime.endings
         self._path = NodePath(path_of(near)) if isinstance(near, (NodePath, PandaNode)) else None
-        """The way to the centre, kept only while that is in the scene: it pins the ancestors."""
+        """The centre's path. It keeps ancestors alive, so it is held only while in the scene."""
         self.node: PandaNode | None = None if self._path is None else self._path.node()
         self._parts: list[gt.Subscription] = []
         self.subscription = gt.Subscription(self.settle, self._stop)

@@ -112,7 +112,7 @@ class Arena:
                 hero.abilities.apply(self.effects["rest"])
 
     def _run_crowd(self) -> None:
-        """The teams take turns to move, so one look at the other team is exact for a whole turn."""
+        """The teams move in turns, so one ``locate`` of the other team holds for a whole turn."""
         frames_a_turn = 1 + len(self.crowd) // 400
         turn, frame_of_turn = divmod(self.frame, frames_a_turn)
         if frame_of_turn == 0 or self.resting_team is None:

@@ -33,10 +33,10 @@ def think(enemy: Fighter) -> None:
 
 
 def brawl(brawler: Fighter, foe: NodePath[Any]) -> None:
-    """As ``think``, for one of a crowd, who minds only its nearest foe."""
+    """Like ``think``, for a crowd brawler, which only considers its nearest foe."""
     is_near = (foe.get_pos() - brawler.node.get_pos()).length() < 2 * brawler.kind.keeps_away
     for ability in brawler.abilities.abilities if is_near else ():
-        # A refusal is explained in words, so it is quicker not to ask for one.
+        # A refusal builds a message, so testing the query first is faster.
         may_try = ability.owner_query.matches(brawler.tags)
         if may_try and _attack(brawler, ability, pgt.abilities_of(foe)):
             return

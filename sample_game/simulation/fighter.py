@@ -1,4 +1,4 @@
-"""A body in the arena. Its numbers are attributes, so it has none of its own."""
+"""A fighter in the arena. Its stats are attributes of its ability component."""
 
 from __future__ import annotations
 

@@ -14,7 +14,7 @@ from sample_game.simulation.fighter import Fighter, Kind
 
 
 async def charge(cast: Cast) -> None:
-    """Strike when the key comes up or the charge is full, harder for having been held."""
+    """Strike when the key is released or the charge is full. A longer hold hits harder."""
     await cast.released(timeout=cast.values["full_after"])
     share = cast.elapsed / cast.values["full_after"]
     cast.component.send_event(tag.EVENT_SMITE, values=cast.values | {"charge": share})

@@ -26,7 +26,7 @@ def _write(text: Any, words: str, colour: Colour = WHITE) -> None:
 
 
 class Slot:
-    """One button. ``watch_status`` tells it of each change, so a frame only moves its sweep."""
+    """One ability button. ``watch_status`` updates it, so a frame only moves its cooldown sweep."""
 
     def __init__(self, bar: Any, hero: Fighter, name: str, x: float) -> None:
         self._ability, self._world = hero.rules.abilities[name], hero.abilities.system
@@ -97,7 +97,7 @@ class Hud(DirectObject):
         self._hero.abilities.attributes.watch(stat, show)
 
     def _explain_aim(self, name: str, answer: Cast | Refusal) -> None:
-        """A slot shows what stops the hero. What a target lacks is known only at a press."""
+        """Explain a refusal about the target. A slot shows only the hero's own refusals."""
         if isinstance(answer, Refusal) and answer.subject == "target":
             foe = answer.tags[0].label.lower() if answer.tags else "in range"
             self._show_notice(f"{name.title()} needs a foe who is {foe}")

@@ -41,7 +41,7 @@ def dress(fighter: Fighter) -> None:
 
 
 class Plate:
-    """Drawn on a pane in front of the camera, with a thread to its fighter's head."""
+    """A nameplate, drawn on a pane in front of the camera, with a line to its fighter's head."""
 
     def __init__(self, fighter: Fighter, pane: Any) -> None:
         self.fighter, self.root, self.lift = fighter, pane.attach_new_node("plate"), 0.0

@@ -85,7 +85,7 @@ class Stage:
         name = label(node, kind.label, 0, 0.03, size, faded(WHITE, 0.75))
         name.set_pos_hpr(0, -size / 4, 0.03, 0, -90, 0)
         name.set_light_off()
-        name.node().clear_shadow()  # It would fight with the letters for the same depth.
+        name.node().clear_shadow()  # The shadow would z-fight with the letters.
 
     def _light(self, render: NodePath[Any]) -> None:
         ambient, sun = AmbientLight("ambient"), DirectionalLight("sun")

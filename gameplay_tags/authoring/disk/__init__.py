@@ -1,4 +1,4 @@
-"""Writing to the disk in turns, and so that a kill loses nothing."""
+"""Writing to the disk under a lock, so that a killed process loses nothing."""
 
 from gameplay_tags.authoring.disk.locks import holding_edit_lock, holding_lock
 from gameplay_tags.authoring.disk.replacing import (

@@ -1,8 +1,8 @@
 """Replacing several files as one, so that a failure or a kill at any step loses nothing.
 
-A journal is in place before anything else is written, and goes last. Each file's new and old
-contents are then staged beside it, so that neither replacing nor putting back needs space. The
-edit counts as made once every new copy has taken its place; until then, settling it undoes it.
+A journal is written first and deleted last. Each file's new and old contents are staged beside it,
+so that neither replacing nor restoring needs disk space. The edit is complete once every new copy
+is in place. Until then, ``settle_edit`` undoes it.
 """
 
 from __future__ import annotations
@@ -107,7 +107,7 @@ def replace_files(
 def settle_edit(root: Path) -> list[str]:
     """Undo an edit that is half made, clean up after it, and say what was done.
 
-    The journal is trusted for little: a file is touched only if its old copy lies beside it.
+    The journal is not trusted: a file is touched only if its old copy is beside it.
     """
     if not has_unsettled_edit(root):
         return []

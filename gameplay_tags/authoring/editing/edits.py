@@ -26,7 +26,7 @@ from gameplay_tags.tag import GameplayTag, TagDefinition, TagFlags, check_name, 
 
 
 def init_project(folder: str | os.PathLike[str] = ".") -> Workspace:
-    """Give a folder our table in ``pyproject.toml`` and an empty tag file, if it lacks them."""
+    """Add our ``pyproject.toml`` table and an empty tag file to a folder, if it lacks them."""
     project = Project(folder)
     outer = find_root(project.root.parent)
     if outer and has_settings(outer) and not (project.root / SETTINGS_FILE).exists():
@@ -48,7 +48,7 @@ def init_project(folder: str | os.PathLike[str] = ".") -> Workspace:
 
 
 def existing_tag(snapshot: TagSnapshot, name: str) -> GameplayTag:
-    """The tag with this very name. An edit never follows a redirect."""
+    """The tag with exactly this name. An edit never follows a redirect."""
     if new := snapshot.redirects.get(name):
         raise AuthoringError(f"{quote(name)} was renamed to {quote(new)}. Use that name.")
     if (tag := snapshot.find(name)) is None:
@@ -97,7 +97,7 @@ def add_tags(
         names: The new tags.
         description: What each of them means.
         flags: The flags of each.
-        file: The JSON file to write to. By default, each tag goes beside its relatives.
+        file: The JSON file to write to. By default, each tag goes in the file of a related tag.
         dry_run: Write nothing. The result's ``diff`` shows what would change.
 
     Raises:

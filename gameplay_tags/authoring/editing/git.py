@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gameplay_tags.authoring.errors import AuthoringError
 
-# Git sets these for an alias or a hook. They hold only for the folder that it ran that in.
+# Git sets these for an alias or a hook. They are valid only in the folder that git ran it in.
 _FOR_ONE_FOLDER = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")
 
 

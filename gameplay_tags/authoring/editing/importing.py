@@ -31,8 +31,8 @@ from gameplay_tags.tag import TagDefinition, TagRedirect
 def import_files(project: Project, files: Iterable[Path], into: Path | None = None) -> Workspace:
     """Copy the tags and redirects of other files into the project: all of them, or none.
 
-    Sure uses of a name that it redirects are rewritten. The result's ``notes`` say what was
-    changed or passed over.
+    Definite uses of the names that it redirects are rewritten. The result's ``notes`` say what was
+    changed or skipped.
 
     Args:
         project: The project to change.
@@ -75,10 +75,10 @@ def _refuse_case_clashes(before: TagSnapshot, after: TagSnapshot) -> None:
 
 
 def _keep_uses_sound(workspace: Workspace, before: TagSnapshot, paths: list[Path]) -> None:
-    """Follow the new redirects, and refuse if ``check`` would then object to a line that passes."""
+    """Rewrite uses for the new redirects. Raise if ``check`` would then fail a line that passed."""
     after, imported = workspace.snapshot(), set(map(os.path.realpath, paths))
     found = scan_project(workspace.project, after.redirects, read=workspace._read)
-    # An imported file that lies in the project is never rewritten, nor excused.
+    # An imported file inside the project is never rewritten, and its problems still count.
     inputs = {path for path in {u.path for u in found.uses} if os.path.realpath(path) in imported}
     found.uses = [use for use in found.uses if use.path not in inputs]
     failing = {(problem.source, problem.line) for problem in _problems(before, found)}

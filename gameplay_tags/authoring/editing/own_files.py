@@ -102,7 +102,7 @@ class TagFile:
         return [member.definition() for member in self._members]
 
     def set_all(self, definitions: Iterable[TagDefinition]) -> None:
-        """Make these its tags, each once. Those that it has already keep their places."""
+        """Replace its tags with these, each once. Existing tags keep their positions."""
         wanted, kept = {tag.name: tag for tag in definitions}, []
         for member in self._members:
             if tag := wanted.pop(member.name, None):

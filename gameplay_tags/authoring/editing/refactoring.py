@@ -104,15 +104,16 @@ def rename_tag(
     dry_run: bool = False,
     progress: Progress = iter,
 ) -> Workspace:
-    """Move a tag and its subtree, redirect every old name, and update what is surely a use.
+    """Rename a tag and its subtree, redirect every old name, and rewrite the definite uses.
 
-    The result's ``notes`` list every other match. Repeating a rename changes only uses.
+    The result's ``notes`` list the *doubtful* matches: text that may or may not be the tag.
+    Repeating a rename changes only uses.
 
     Args:
         project: The project to change.
         old: The tag's present name.
         new: Its new name.
-        merge: Fold it into ``new``, which exists, and each tag below it into its counterpart.
+        merge: Merge it into ``new``, which must exist, and each tag below it into its counterpart.
         also: Places whose doubtful matches are rewritten too, each a file, a folder or
             ``FILE:LINE``, from the project's root or from the working folder.
         rewrite_all: Rewrite every doubtful match.
@@ -235,7 +236,7 @@ def uses_within(uses: Iterable[Use], root: str, snapshot: TagSnapshot) -> list[U
 
 
 def _check_targets(snapshot: TagSnapshot, moves: Mapping[str, str], *, merge: bool) -> set[str]:
-    """Refuse new names that mean something else. Returns those that are being taken back."""
+    """Refuse new names that are taken. Returns the former names that are being restored."""
     returning = {new for old, new in moves.items() if snapshot.redirects.get(new) == old}
     for old, new in moves.items():
         if new in snapshot and not merge:
@@ -258,7 +259,7 @@ def _check_targets(snapshot: TagSnapshot, moves: Mapping[str, str], *, merge: bo
 
 
 def _keep_needed_parent(workspace: Workspace, gone: str, home: Path, found: Findings) -> None:
-    """Define a parent that only the tag which has gone implied, if something may still use it."""
+    """Define a parent that only the removed tag implied, if something may still use it."""
     after = workspace.snapshot()
     needed = {use.name for use in found.uses if use.certainty or "." in use.name}
     needed |= {*after.redirects.values()}

@@ -1,4 +1,4 @@
-"""Settling a git merge's conflicts in the tag files, the redirects and what is made from them."""
+"""Resolves git merge conflicts in the tag files, the redirects and the generated files."""
 
 from __future__ import annotations
 
@@ -36,8 +36,8 @@ def resolve_merge(
 ) -> Workspace:
     """Merge the tag files and redirects from git's three versions, and generate the rest again.
 
-    Uses of names that the other side renamed are rewritten. During a conflict, the settled files
-    are staged.
+    Uses of names that the other side renamed are rewritten. If git is stopped on a conflict, the
+    resolved files are staged.
 
     Args:
         project: A project in a git repository, during or after a merge, rebase or cherry-pick.
@@ -173,7 +173,7 @@ def _joined_lines(
     theirs: bytes | None,
     merge: Merge,
 ) -> bytes:
-    """Our lines and then their new ones, comments included, less the redirects that lost."""
+    """Our lines, then their new ones. Comments are kept, and losing redirects are dropped."""
     label = workspace.project.label(path)
     was, mine, other = (lines_of(decode(data or b"", label)) for data in (base, ours, theirs))
     removed, known = set(was) - set(other), {*was, *mine}

@@ -96,7 +96,10 @@ def rewrite_uses(
 
 
 def rewrite_sure_uses(workspace: Workspace, found: Findings, moves: Mapping[str, str]) -> None:
-    """For renames that were made elsewhere. Only a constant is listed, as it has no redirect."""
+    """Rewrite uses for renames made elsewhere.
+
+    Of the uses left, only constants are listed, since they have no redirects.
+    """
     uses = [use for use in found.uses if use.constant or (use.is_surely_a_tag and use.span)]
     rewrite_uses(workspace, replace(found, uses=uses), moves)
 

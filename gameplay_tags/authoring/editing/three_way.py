@@ -34,12 +34,12 @@ class Version:
 
 
 def renamed(name: str, redirects: Mapping[str, str]) -> str:
-    """Where a name has got to, through its own redirects and those of its parents."""
+    """A name's final form, after its own redirects and those of its parents."""
     return _follow(name, redirects)[0]
 
 
 def _follow(name: str, redirects: Mapping[str, str]) -> tuple[str, list[str]]:
-    """Where a name ends. If it never does, also the old names of the redirects on its circle."""
+    """A name's final form and, if its redirects loop, the old names in the cycle."""
     taken: dict[str, str] = {}
     while name not in taken and len(name) <= MAX_NAME_LENGTH:
         moved = next((part for part in lineage(name) if part in redirects), None)
@@ -54,13 +54,13 @@ def _follow(name: str, redirects: Mapping[str, str]) -> tuple[str, list[str]]:
 
 
 class Merge:
-    """The result of merging. With ``conflicts``, it is not to be written.
+    """A three-way merge. Do not write the result if it has ``conflicts``.
 
     A tag is followed through its renames, so that one branch may rename it while the other
     describes it, or adds a child to it.
 
-    The three versions are alike where git has merged a file already. ``committed`` gives ours (1)
-    or theirs (2) as it was before that.
+    Where git has already merged a file, the three versions are the same. ``committed`` gives our
+    version (1) or theirs (2) from before the merge.
     """
 
     def __init__(
@@ -113,7 +113,7 @@ class Merge:
         return self._committed(2 if self._prefer == "theirs" else 1)
 
     def _break_circles(self) -> None:
-        """Each side may have folded a tag into one that the other side folded into it."""
+        """Break redirect cycles, as when one side merged A into B and the other merged B into A."""
         for start in list(self.redirects):
             while circle := _follow(start, self.redirects)[1]:
                 losers = [o for o in circle if self._chosen.redirects.get(o) != self.redirects[o]]
@@ -191,7 +191,7 @@ class Merge:
             groups[self.present_name(entry.name)].append(entry)
         found = {}
         for name, group in groups.items():
-            # Where one tag was folded into another, the other stands.
+            # Where one tag was merged into another, the target's entry wins.
             first, *repeats = [entry for entry in group if entry.name == name] or group[:1]
             for repeat in repeats:  # Git joined the lines of a tag that both sides added.
                 first = Entry(

@@ -1,4 +1,4 @@
-"""An edit in the making: what it has read, and what it would write."""
+"""An edit in progress: what it has read, and what it will write."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from gameplay_tags.registry import TagRegistry, TagSnapshot
 
 
 class Workspace:
-    """Edits happen in memory, are validated as a whole, and are then written together."""
+    """An edit of a project. It is made in memory, validated, and then written all at once."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -39,7 +39,7 @@ class Workspace:
     @classmethod
     @contextmanager
     def _editing(cls, project: Project, *, dry_run: bool = False) -> Iterator[Workspace]:
-        """Edits take turns, and are written when the block ends without an error."""
+        """Hold the edit lock, and write the edit if the block ends without an error."""
         with holding_edit_lock(project.root):
             refuse_unsettled_edit(project.root)
             workspace = cls(project)
@@ -53,7 +53,10 @@ class Workspace:
         return [path for path, (old, new) in self._changes.items() if old != new]
 
     def contents(self, path: Path) -> tuple[bytes | None, bytes]:
-        """The file at a changed ``path`` before the edit, or None if it is new, and after it."""
+        """The ``(before, after)`` bytes of a changed ``path``.
+
+        ``before`` is None for a new file.
+        """
         return self._changes[path]
 
     def _read(self, path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes:
@@ -135,7 +138,8 @@ class Workspace:
             if leads_away and path.resolve().parent not in folders:
                 message = "This links to a file outside the project, so nothing was changed."
                 raise AuthoringError.at(self.project.label(path), 0, message)
-            # Replacing would get past the flag, which version control uses for "not checked out".
+            # os.replace ignores the read-only flag, which version control uses for "not checked
+            # out".
             if path.exists() and not path.stat().st_mode & stat.S_IWUSR:
                 message = "The file is read-only. Check it out or unlock it; nothing was changed."
                 raise AuthoringError.at(self.project.label(path), 0, message)

@@ -26,7 +26,7 @@ def rename(session: Session, live: LiveProject, old: str, new: str) -> types.Wor
 
 
 def add(session: Session, live: LiveProject, name: str) -> None:
-    """Write the tag's file, so that the game has it too. An open file is the editor's to change."""
+    """Add a tag on disk, so that the game sees it. If its file is open, ask the editor to."""
     workspace = add_tags(live.project, [name], dry_run=True)
     if session.texts.keys().isdisjoint(workspace.changed):
         add_tags(live.project, [name])

@@ -83,7 +83,10 @@ def offers_at(live: LiveProject, path: Path, text: str, offset: int) -> list[Off
 
 
 def _tags(live: LiveProject, typed: str, certainty: Certainty) -> Iterator[tuple[str, str]]:
-    """Names that start as typed, and then those that hold it. A doubtful place needs more typed."""
+    """Names that start with the typed text, then those that contain it.
+
+    Where a tag is less likely, more must be typed first.
+    """
     snapshot, folded = live.registry.snapshot, typed.lower()
     is_sure = certainty >= Certainty.NAMED
     if not (is_sure or "." in typed or (typed and certainty is Certainty.LIKELY)):

@@ -15,7 +15,7 @@ Span: TypeAlias = tuple[int, int]
 
 
 class Document:
-    """pygls's own also breaks lines at characters such as U+2028, which no editor does."""
+    """A file's text. pygls's own class also breaks lines at U+2028 and such, unlike editors."""
 
     def __init__(self, text: str, codec: PositionCodec) -> None:
         self.text, self._units = text, codec.client_num_units
@@ -31,7 +31,7 @@ class Document:
         return types.Range(*map(self._position, span))
 
     def line_range(self, line: int, name: str = "") -> types.Range:
-        """A line from 1, without its margins, or only a name if it is on that line."""
+        """The range of ``name`` on a 1-based line, or else of the line without its margins."""
         number = min(max(line - 1, 0), len(self._lines) - 1)
         text, start = self._lines[number], self._starts[number]
         wanted = name if name and name in text else text.strip()

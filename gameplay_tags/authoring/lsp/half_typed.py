@@ -1,7 +1,7 @@
-"""What the place at a cursor is for, in text that does not parse yet.
+"""Whether a tag is expected at the cursor, in text that does not parse yet.
 
-A made-up tag, the *probe*, is put at the cursor, and what is open there is closed. The scanner then
-says how sure it is that the probe is a tag.
+A made-up tag, the *probe*, is inserted at the cursor, and open quotes and brackets are closed. The
+scanner then says how sure it is that the probe is a tag.
 """
 
 from __future__ import annotations
@@ -34,15 +34,15 @@ class Unfinished(NamedTuple):
     """Some text, cut off at a cursor."""
 
     head: str
-    """All of it, but for what a string that is open has so far."""
+    """The text, up to the opening quote of any unclosed string."""
     quote: str
-    """What closes that string, or nothing."""
+    """The quote that closes that string, or ""."""
     brackets: str
     """What closes its brackets."""
 
 
 def unfinished(text: str) -> Unfinished | None:
-    """None if it ends in a comment."""
+    """Find the open string and brackets at the end of the text. None if it ends in a comment."""
     closers: list[str] = []
     for token in _TOKEN.finditer(text):
         if token[0] in _CLOSERS:
@@ -57,7 +57,7 @@ def unfinished(text: str) -> Unfinished | None:
 
 
 def certainty_in_python(before: str, path: Path) -> Certainty | None:
-    """None if the cursor is in no string.
+    """How sure it is that a tag goes at the cursor. None if the cursor is not in a string.
 
     Only the imports and the cursor's statement are scanned. That is quick in a long file, and no
     other broken line matters.
@@ -93,7 +93,7 @@ def certainty_in_data(before: str, path: Path) -> Certainty:
 
 
 def _statements(before: str) -> Iterator[Unfinished]:
-    """From the cursor's line upward, each start that opens more brackets around its string."""
+    """Possible statements around the cursor's string, going up, each with more open brackets."""
     lines = before.rsplit("\n", _MOST_LINES)[-_MOST_LINES:]
     most = -1
     for start in reversed(range(len(lines))):

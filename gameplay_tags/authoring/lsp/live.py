@@ -79,7 +79,7 @@ def _stamp(path: Path) -> object:
 
 
 class LiveProject:
-    """Call ``step`` until it gives False. The files in ``changed`` then have other ``marks``."""
+    """Call ``step`` until it returns False. The files in ``changed`` then have new ``marks``."""
 
     def __init__(self, survey: Survey) -> None:
         self.project, self._survey = survey.project, survey
@@ -191,7 +191,7 @@ class LiveProject:
             self._check(self.scan.rule_files, has_moved=True)
 
     def _check_all(self) -> None:
-        """Not before every file is scanned, because any may define a tag in code."""
+        """Check every file. This waits until all are scanned, since any may define a tag."""
         self._must_check_all, self._has_scanned_all = False, True
         self.checker = Checker(self.registry.snapshot, self.scan.defined_in_code())
         if not self._load_errors:

@@ -22,7 +22,7 @@ class Expected:
     """Each with its description."""
     choices: list[str] = field(default_factory=list)
     sections: list[str] = field(default_factory=list)
-    """Those whose entries may be named, such as "effect"."""
+    """The sections, such as "effect", whose entries may be named here."""
 
 
 def expected_in_toml(before: str) -> Expected:

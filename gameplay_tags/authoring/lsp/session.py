@@ -22,7 +22,7 @@ from gameplay_tags.errors import RegistryError
 
 SOURCE = "gameplay-tags"
 _SECONDS_AFTER_A_KEY = 0.015
-"""So that the completion which the same key asked for is answered first."""
+"""A delay before checking, so that the same keystroke's completion is answered first."""
 _SECONDS_BETWEEN_SURVEYS = 1.0
 _SEVERITIES = dict.fromkeys(["renamed", "stale", "unscanned"], types.DiagnosticSeverity.Warning)
 
@@ -35,7 +35,7 @@ class Session(LanguageServer):
         self._uris: dict[Path, str] = {}
         self._projects: dict[Path, LiveProject] = {}
         self._roots: dict[Path, None] = {}
-        """Those of the projects, and of any whose settings are broken."""
+        """Every project's root, including those whose settings are broken."""
         self._broken: dict[Path, list[Mark]] = {}
         self._tasks: list[asyncio.Task[None]] = []
         self._has_work = asyncio.Event()
@@ -77,7 +77,7 @@ class Session(LanguageServer):
         self._has_work.set()
 
     def document(self, live: LiveProject | None, path: Path) -> Document:
-        """A file that is closed is read. One that is no text is empty."""
+        """A file's text: the editor's if open, or else from disk. A binary file is empty."""
         text = self.texts.get(path)
         if text is None and live is not None:
             with suppress(RegistryError):
@@ -111,7 +111,7 @@ class Session(LanguageServer):
     def _step(self, live: LiveProject) -> bool:
         try:
             has_worked = live.step()
-        except Exception:  # Each step is struck off first, so a file that fails is not tried again.
+        except Exception:  # Each step is dequeued first, so a failing file is not retried.
             logging.getLogger(SOURCE).exception("A check failed.")
             has_worked = True
         changed, live.changed = live.changed, {}

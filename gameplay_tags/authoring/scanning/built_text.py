@@ -1,4 +1,4 @@
-"""What the pieces of a string that Python puts together may come out as."""
+"""The values that a string built at run time in Python may have."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def formatted_pieces(node: ast.AST) -> list[ast.expr]:
 
 
 class Prefixes:
-    """The texts that one file gives to its variables, in any scope."""
+    """The strings that one file assigns to its variables, in any scope."""
 
     def __init__(self, module: PythonModule, constants: Mapping[str, str]) -> None:
         self._module, self._constants = module, constants

@@ -1,4 +1,4 @@
-"""Uses of the generated constants, followed through the modules that pass them on."""
+"""Uses of the generated constants, followed through the modules that re-export them."""
 
 from __future__ import annotations
 
@@ -92,7 +92,7 @@ def follow_imports(
     files: _Origins,
     generated: Collection[str],
 ) -> Iterator[Use]:
-    """Make sure of each constant that can only come from a generated module.
+    """Mark as certain each constant that can only come from a generated module.
 
     ``files`` has the origins of each scanned file, by the name of its module.
     """

@@ -1,4 +1,4 @@
-"""The proof that a rewritten file is the old one, but for the names that were meant to change."""
+"""Verifies that a rewrite changed only the names that it was meant to."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ def _tally(pairs: Iterable[tuple[str, str]]) -> Counter[tuple[str, str]]:
 
 
 def _parts(data: bytes, path: Path) -> Iterator[object]:
-    """A file as its parser sees it, in a row. Only what a rename may change is a string."""
+    """A file as a flat sequence of parsed parts. Only what a rename may change is a string."""
     suffix = path.suffix.lower()
     if suffix in (".py", ".pyw"):
         return _python_parts(data)

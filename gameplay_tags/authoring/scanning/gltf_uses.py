@@ -69,9 +69,9 @@ class Gltf:
 
     @cached_property
     def _bones(self) -> set[int]:
-        """The joints, less any that becomes a Character and holds something.
+        """The joints, except any that becomes a Character and has a mesh or a non-joint in it.
 
-        That is a joint above all else of its skin.
+        A joint becomes a Character if it is above everything else of its skin.
         """
         bones, characters = set[int](), set[int]()
         for number, skin in enumerate(self._document.get("skins", ())):

@@ -71,7 +71,7 @@ def scanned_files(project: Project, unscanned: list[Problem]) -> list[Path]:
 
 
 class Scan:
-    """What each file has. Any can be scanned again, as when it is edited."""
+    """The findings of each file. Any file can be scanned again, as when it is edited."""
 
     def __init__(self, project: Project, read: Reader | None = None) -> None:
         self._project, self._read = project, read or project.read
@@ -116,7 +116,7 @@ class Scan:
             self._rules_scanned_with = None
 
     def scan_rule_files(self) -> bool:
-        """Returns whether anything that they depend on had changed."""
+        """Scan the rule files if anything that they depend on changed. Returns whether it did."""
         if not self.rule_files:
             return False
         others = [found for path, found in self._by_file.items() if path not in self.rule_files]

@@ -16,7 +16,7 @@ _SAMPLE_BYTES = 8000  # As git takes, to tell text from a binary file.
 
 
 def is_text(path: Path) -> bool:
-    """A file that cannot be opened counts, so that reading it says why."""
+    """Whether a file is text. An unreadable one counts, so that reading it reports why."""
     try:
         with path.open("rb") as file:
             start = file.read(_SAMPLE_BYTES)
@@ -28,7 +28,7 @@ def is_text(path: Path) -> bool:
 def scan_text(
     data: bytes, path: Path, source: str, names: Collection[str], roots: Collection[str]
 ) -> Iterator[Use]:
-    """Each of the ``names``. Looking for their ``roots`` first passes quickly over a model."""
+    """Find uses of ``names``. Testing for their ``roots`` first skips a large model quickly."""
     try:
         file, is_exact = TextFile(data, source), True
     except RegistryError:  # An old code page, in which most names can still be read.

@@ -1,4 +1,4 @@
-"""What a scan finds, and how text is told to be a name."""
+"""The results of a scan, and how tag names are recognised in text."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ class Certainty(enum.IntEnum):
     LIKELY = 1
     """In a place where tags often go, such as the argument of some object's ``has``."""
     NAMED = 2
-    """In a place that is named for tags. A known name is a tag there; other words may be there."""
+    """In a place named for tags. A known name there is a tag, but other words are allowed."""
     CERTAIN = 3
     """In a place that holds nothing but tags."""
 
@@ -90,7 +90,7 @@ class Use(NamedTuple):
     caveat: str = ""
     """What to say when it is not rewritten, if a redirect will not keep it working."""
     fault: str = ""
-    """Why the text around it is no query. That is a mistake only if the name is a tag."""
+    """Why the text around it is not a valid query. Reported only if the name is a tag."""
 
     @property
     def is_built(self) -> bool:
@@ -125,7 +125,7 @@ class Findings:
     unscanned: list[Problem] = field(default_factory=list)
     constants_modules: list[Path] = field(default_factory=list)
     origins: dict[str, list[Origin]] = field(default_factory=dict)
-    """For one Python file, where it gets the constants that it may pass on."""
+    """For one Python file, where it imports the constants that it may re-export."""
 
 
 def names_in(text: str) -> list[Hit]:
@@ -166,7 +166,7 @@ def looks_like_a_file(name: str) -> bool:
 def with_holes(text: str) -> str:
     """``Damage.{}``, ``Damage.%s`` or ``Damage.``, with a hole where the rest will go."""
     if text.endswith("."):
-        # "Dead." may be a sentence, but a prefix is the worse thing to overlook.
+        # "Dead." may be a sentence, but missing a prefix would be worse.
         return text + HOLE
     return _PLACEHOLDER.sub(HOLE, text) if "{" in text or "%" in text else text
 

@@ -51,7 +51,7 @@ def table_catalog(
     flags: Column | None = None,
     enabled: Column | None = None,
 ) -> Catalog:
-    """A catalog of the tags that rows define. A reload reads the rows again, if they allow it.
+    """A catalog of the tags in a table's rows. A reload rereads them, unless they are an iterator.
 
     >>> rows = [{"tag": "Item.Key", "note": "Opens doors"}]
     >>> registry = TagRegistry()
@@ -123,7 +123,7 @@ def table_references(source: str, rows: Iterable[Any], *columns: Column) -> list
 
 
 def check_references(references: Iterable[TagReference]) -> list[Problem]:
-    """A problem for each of the references that the current registry does not know."""
+    """A ``Problem`` for each of the references that the current registry does not know."""
     snapshot = current_registry().snapshot
     unknown = [reference for reference in references if snapshot.find(reference.name) is None]
     return [

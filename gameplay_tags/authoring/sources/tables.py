@@ -75,7 +75,7 @@ def read_json_rows(rows: list[object], source: str) -> Contents:
 
 def read_table(rows: Iterable[NumberedRow], source: str) -> Contents | None:
     """The tags in some rows, or None if there is no header among the first of them."""
-    # A row of signs alone is decoration, such as Markdown's fence or the rule under its header.
+    # A row of only punctuation is decoration, such as Markdown's fence or header rule.
     filled = (row for row in rows if any(_WORD.search(_text(cell)) for cell in row[1]))
     top = list(islice(filled, _HEADER_WITHIN))
     score, at = _find_header(top)

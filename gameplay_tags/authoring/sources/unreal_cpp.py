@@ -76,7 +76,7 @@ def read_unreal_cpp(text: str, source: str) -> Contents:
 
 
 def _tokens(text: str) -> Iterator[_Token]:
-    """Of the conditions of ``#if``, only a plain 0 or 1 is known. Any other may hold."""
+    """Tokenize C++. Only ``#if 0`` and ``#if 1`` are evaluated; other conditions may be true."""
     line_ends = [match.start() for match in re.finditer("\n", text)]
     depth, left_out_at = 0, 0
     settled: set[int] = set()  # The depths at which an earlier branch surely holds.
@@ -99,7 +99,7 @@ def _tokens(text: str) -> Iterator[_Token]:
 
 
 def _definition_at(tokens: list[_Token], at: int) -> tuple[list[str | None] | None, int]:
-    """If a definition starts here, its arguments from the name on. And where to read on."""
+    """The arguments, from the name on, of any definition here, and the next token's index."""
     word = tokens[at].text
     if word.startswith(_MACRO):  # The first argument is the variable that it defines.
         arguments, end = _arguments(tokens, at + 1)
@@ -122,7 +122,7 @@ def _definition_at(tokens: list[_Token], at: int) -> tuple[list[str | None] | No
 
 
 def _arguments(tokens: list[_Token], start: int) -> tuple[list[str | None], int]:
-    """The text of each argument of a call, or None if it is more than literals. And its end."""
+    """Each argument's text (None unless it is all literals), and the index of the call's end."""
     arguments: list[list[_Token]] = [[]]
     depth, at = 0, start
     for at in range(start, len(tokens)):

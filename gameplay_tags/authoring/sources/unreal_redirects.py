@@ -1,4 +1,4 @@
-"""Unreal's way with bad redirects: report each, and carry on with the rest."""
+"""Filters bad redirects as Unreal does: report each, and keep the rest."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ def sift_redirects(
     settled: Mapping[str, str],
     notes: list[Problem],
 ) -> list[TagRedirect]:
-    """Those that our rules allow. ``settled`` are from other files, and win over these."""
+    """The redirects that our rules allow. ``settled`` are from other files, and take priority."""
     targets, first = dict(settled), dict[str, TagRedirect]()
     repeats = []
     for redirect in redirects:

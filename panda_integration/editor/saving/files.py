@@ -21,7 +21,7 @@ _PACKERS = {".pz": zlib, ".gz": gzip}
 
 
 class LevelFile:
-    """Its contents are taken and given unpacked, if its name ends in ``.pz`` or ``.gz``."""
+    """A level file. Contents are decompressed and compressed if it is a ``.pz`` or ``.gz``."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -41,8 +41,9 @@ class LevelFile:
             raise self.refusal(f"It cannot be unpacked: {error}.") from None
 
     def load(self, data: bytes) -> PandaNode:
-        """The model that the game would get, were this the file's contents."""
-        with self._staged(self.path, data, self.suffix) as scratch:  # Here, for its relative paths.
+        """Load the model that the game would get if the file contained ``data``."""
+        # In the same folder, so that relative paths resolve.
+        with self._staged(self.path, data, self.suffix) as scratch:
             model = load_afresh(to_filename(scratch))
         if model is None:
             raise self.refusal("Panda3D cannot load it.")
@@ -50,7 +51,7 @@ class LevelFile:
 
     def replace(self, data: bytes) -> None:
         target = Path(os.path.realpath(self.path))  # A link stays a link.
-        # Replacing would get past the flag, which version control uses for "not checked out".
+        # os.replace ignores the read-only flag, which version control uses for "not checked out".
         if target.exists() and not target.stat().st_mode & stat.S_IWUSR:
             raise self.refusal("The file is read-only. Check it out or unlock it.")
         packed = self._packer.compress(data) if self._packer else data

@@ -19,7 +19,7 @@ from panda_integration.scene import name_bytes, name_of
 
 
 class LevelBytes(Protocol):
-    """A file, and the numbered places in it that may be the given nodes, judged by their names."""
+    """A level's bytes, with a numbered place for each node named like one of ``nodes``."""
 
     def __init__(self, data: bytes, nodes: Sequence[PandaNode]) -> None: ...
 
@@ -89,7 +89,7 @@ def _bam_records(data: bytes) -> Iterator[tuple[int, int]]:
 
 
 def _bam_tags(data: bytes, at: int, limit: int) -> tuple[dict[bytes, bytes], int]:
-    """A table of tags, and where it ends. That is past the limit if it is no table."""
+    """Parse a tag table. Returns it and its end, which is past ``limit`` if it is invalid."""
     count, at = int.from_bytes(data[at : at + 4], "little"), at + 4
     strings: list[bytes] = []
     while len(strings) < 2 * count and at <= limit:
@@ -156,7 +156,7 @@ class GltfBytes:
         for number, text in texts.items():
             node = document["nodes"][self._places[number]]
             if not isinstance(extras := node.setdefault("extras", {}), dict):
-                continue  # It is the artist's. Reading the file back will refuse the save.
+                continue  # Keep the artist's value. The read-back check will refuse the save.
             if not text:
                 extras.pop(KEY, None)
             else:

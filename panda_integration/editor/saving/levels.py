@@ -1,4 +1,4 @@
-"""Working out a level's new contents, and proving them before its file is replaced."""
+"""Builds a level's new contents, and verifies them before its file is replaced."""
 
 from __future__ import annotations
 

@@ -25,7 +25,7 @@ _SWEEP_EVERY = 256
 
 
 class _Loan:
-    """Follows a container that has no actor yet, without keeping it alive."""
+    """Watches a container that has no actor yet, through a weak reference."""
 
     def __init__(
         self,
@@ -58,13 +58,13 @@ class Adoption:
         """Groups of nodes to adopt before the next search or frame, once the tags have loaded."""
         self._lent: dict[PandaNode, _Loan] = {}
         self.merging: list[tuple[Callable[[], bool], set[PandaNode]]] = []
-        """For each flattening on another thread: whether it is done, and its model's nodes."""
+        """For each async flatten: a function that says whether it is done, and its nodes."""
 
     def drop_merged(self) -> None:
         self.merging = [(is_done, nodes) for is_done, nodes in self.merging if not is_done()]
 
     def attach(self, node: PandaNode, stored: list[gt.GameplayTag] | None = None) -> TaggedActor:
-        """Make an actor of a node that is none. ``stored`` is its persistent tags, if known."""
+        """Make a node an actor. It must not be one yet. ``stored`` is its persistent tags."""
         if self.merging and any(node in nodes and not done() for done, nodes in self.merging):
             raise gt.GameplayTagError(
                 f"{name_of(node)} cannot be tagged now: async_flatten_strong() may be merging it "
@@ -78,7 +78,7 @@ class Adoption:
             gt.defer(partial(self.follow_stored, actor))
         else:
             actor = self._table.add(node, gt.TagCountContainer(stored or ()), text)
-        # Keeps pace with a game that drops actors faster than frames do.
+        # Sweep here too, in case a game drops actors faster than the frame's sweep finds them.
         if not actor.number % _SWEEP_EVERY and self._table.is_main_thread():
             self._lifetime.sweep(2 * _SWEEP_EVERY)
         return actor
@@ -119,7 +119,7 @@ class Adoption:
             self.adopt_nodes(self.waiting.popleft())
 
     def follow_stored(self, actor: TaggedActor) -> None:
-        """Let the live counts gain and lose what the node's persistent tags have."""
+        """Apply any change in the node's persistent tags to its live counts."""
         node, stored = actor.node, self._table.stored
         old, new = stored.get(node, ""), stored_text(node)
         if old == new or not actor.is_alive:

@@ -1,7 +1,7 @@
 """The end of actors' lives.
 
-An actor *ends* when it is removed: it lets go of whatever may refer back to its node. It is
-*forgotten*, with its container, when the table alone still holds the node.
+An actor *ends* when it is removed: it drops its listeners, owner and abilities, which may refer
+back to its node. It is *forgotten*, with its container, when only the table still holds the node.
 """
 
 from __future__ import annotations
@@ -37,13 +37,14 @@ class Lifetime:
     Args:
         table: The actors.
         stages: The roots that are drawn.
-        watchers: Those who report exits. While there are any, owners are kept for them.
+        watchers: The scene's watchers. While there are any, ended actors' owners are kept for their
+            ``on_exit`` callbacks.
     """
 
     def __init__(self, table: ActorTable, stages: Stages, watchers: Listeners) -> None:
         self._table, self._stages, self._watchers = table, stages, watchers
         self.losses: dict[TaggedActor, list[str]] = {}
-        """What each ended actor had to let go of, while its node lives on."""
+        """The belongings that each ended actor lost, for as long as its node exists."""
         self.endings = 0
         """How many times actors have ended."""
         self._removed_roots: set[PandaNode] = set()
@@ -96,8 +97,8 @@ class Lifetime:
 
         lives_on = Climber(is_live_top).reaches_goal
         ended = [actor for actor in unlinked if not lives_on(actor.node)]
-        # An instance lives on under its other parents. Should a NodePath keep a removed root
-        # alive, that root must not pass for one of them later.
+        # An instance lives on under its other parents. Mark the removed roots, so that one which a
+        # NodePath keeps alive is not later mistaken for such a parent.
         for root in roots if len(ended) < len(unlinked) else ():
             if not root.get_num_parents():
                 root.set_python_tag(_REMOVED, hash(root))
@@ -120,7 +121,7 @@ class Lifetime:
                 self._forget(actor)
 
     def check_arrival(self, node: PandaNode) -> None:
-        """Refuse to bring a subtree into the scene if an actor in it has lost something."""
+        """Raise if a subtree entering the scene has an ended actor that lost its belongings."""
         if self.losses:
             for actor in self._table.among(subtrees(node)):
                 if actor in self.losses:
@@ -128,7 +129,7 @@ class Lifetime:
         node.clear_python_tag(_REMOVED)
 
     def check_returns(self) -> None:
-        """Raise, once, for an actor that has lost something and has come back unannounced."""
+        """Raise, once, for an actor that lost its belongings and re-entered past the hooks."""
         if self.losses:
             is_on_stage = below_any([self._stages.render, self._stages.render2d])
             for actor in self._to_look_for.take(_RETURNS_A_FRAME):
@@ -161,7 +162,7 @@ class Lifetime:
             if actor.path is NOWHERE and actor.node.get_ref_count() == 1:
                 dropped.append(actor)
         if dropped:
-            # With those below them, or each level of nesting would wait for another round.
+            # Include their descendants, or each level of nesting would wait for another sweep.
             self.forget_dropped(self._table.among(subtrees(*(actor.node for actor in dropped))))
         return len(dropped)
 

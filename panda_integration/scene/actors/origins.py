@@ -11,14 +11,14 @@ from panda3d.core import PandaNode
 from panda_integration.scene.graph import children_of, name_of
 
 Address: TypeAlias = tuple[tuple[str, int, int], ...]
-"""Each step down from a model's root: the name, which of its namesakes it is, and of how many."""
+"""Each step down from a model's root: name, index among same-named siblings, and their count."""
 
 
 class Origin(NamedTuple):
     file: str
-    """As Panda3D spells it."""
+    """The file's name in Panda3D's path syntax."""
     address: Address | None
-    """None for a node that play has added to the file's model."""
+    """None for a node that the game added to the model at run time."""
 
 
 def addresses(root: PandaNode) -> Iterator[tuple[PandaNode, Address]]:

@@ -1,4 +1,4 @@
-"""Finding the persistent tags that came into the scene by a route that nothing announces."""
+"""Scans the scene for tagged nodes that entered it by a route that no hook sees."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Patrol:
         self._instances: set[int] = set()
         """The nodes with several parents that this round has opened."""
         self._credit = 0
-        """How many nodes the patrol may meet now."""
+        """How many nodes the patrol may visit now."""
         self._met_in_round = 0
         self._reported: set[tuple[str, str]] = set()
 
@@ -104,7 +104,8 @@ class Patrol:
         try:
             self._adoption.adopt_nodes([node])
         except gt.UnknownTagError as error:
-            # No call of the game's is there to fail. A reload may yet define the name.
+            # Log it, since there is no call from the game to raise in. A reload may still define
+            # the name.
             if len(self._reported) == _MOST_REPORTS:
                 self._reported.clear()
             self._reported.add(report)

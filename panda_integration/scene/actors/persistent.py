@@ -54,8 +54,8 @@ def tags_by_text(nodes: Iterable[PandaNode]) -> dict[str, list[gt.GameplayTag]]:
 def has_actors(nodes: list[PandaNode], actors: Container[PandaNode] = ()) -> bool:
     """Whether a node at or below these has persistent tags, or is among ``actors``.
 
-    Panda3D's own search follows each path to an instance, and this meets each node once. It
-    extends the list that it is given.
+    This visits each node once, whereas Panda3D's own search follows every path to an instance. It
+    appends to ``nodes``.
     """
     opened = set()
     for node in nodes:

@@ -42,18 +42,18 @@ class TaggedActor:
 
     def __init__(self, node: PandaNode, tags: gt.TagCountContainer, number: int) -> None:
         self.node = node
-        """The one wrapper that the plugin keeps, and the game never sees: each is a reference."""
+        """The plugin's only wrapper of the node, hidden from the game. Each wrapper holds a ref."""
         self.number = number
         """Its place in the order of tagging."""
         self.tags = tags
         self.is_alive = True
         """Whether the table still has it."""
         self.ended_at = 0
-        """``Lifetime.endings`` as of its last end. A node that lives on can be an actor again."""
+        """``Lifetime.endings`` when it last ended. A surviving node can be an actor again."""
         self.owner: object = None
         self.abilities: AbilityComponent | None = None
         self.path = NOWHERE
-        """Where a search last found it. A path pins its ancestors, so the sweep lets it go."""
+        """Where a search last found it. A path keeps ancestors alive, so the sweep clears it."""
         self.endings: Listeners | None = None
         self.origin: Origin | None = None
 
@@ -63,7 +63,7 @@ class TaggedActor:
         return self.endings.add(callback)
 
     def belongings(self) -> list[str]:
-        """The kinds of things that the game has hung on it, which may refer back to the node."""
+        """Which of listeners, owner and abilities it has. Each may refer back to the node."""
         kinds = []
         if self.tags.has_listeners:
             kinds.append("listeners")
@@ -75,7 +75,7 @@ class TaggedActor:
 
 
 class ActorTable:
-    """Each actor by its node, and by its tags. Any thread may add; the rest is for the main one."""
+    """The actors, by node and by tags. Any thread may add; the rest is main-thread only."""
 
     def __init__(self) -> None:
         # Not a Python tag: copy_to would share it, and the collector cannot see through one.
@@ -91,7 +91,7 @@ class ActorTable:
         self.untagged_instances: set[int] = set()
         """The keys of the instances that were made of those paths."""
         self.kept_members: dict[tuple[gt.TagQuery, int], Members] = {}
-        """Those of each recent search by distance, by its query and the key of its root."""
+        """Cached members of recent searches by distance, by query and the key of the root."""
         self._main_thread = get_ident()
         self._numbers = count(1)
 
@@ -112,7 +112,7 @@ class ActorTable:
         failures.raise_all()
 
     def forget_untagged(self) -> None:
-        """Have every path searched again, because an actor may have joined it."""
+        """Clear the cache of untagged paths, because an actor may have joined one."""
         self.untagged_paths.clear()
         self.untagged_instances.clear()
 
@@ -142,7 +142,7 @@ class ActorTable:
             self.forget_path(actor)
 
     def forget_path(self, actor: TaggedActor) -> None:
-        """Let go of the way to it, which keeps its node and its ancestors alive."""
+        """Drop the actor's cached path, which keeps its node and its ancestors alive."""
         actor.path = NOWHERE
         self.kept_members.clear()
 

@@ -12,7 +12,7 @@ from panda_integration.scene.nodes import tags_of, try_get_tags
 
 
 class _NoNodeError(gt.ArgumentValueError, AttributeError):
-    """An empty path has no tags, as ``hasattr`` understands it too."""
+    """Raised for an empty path. It is an ``AttributeError`` too, so ``hasattr`` gives False."""
 
 
 def extend_node_path(patches: Patches) -> None:
@@ -22,7 +22,7 @@ def extend_node_path(patches: Patches) -> None:
 
 
 def gameplay_tags(self: AnyPath) -> gt.TagCountContainer:
-    """This node's gameplay tags. Only looking at them, as a debugger does, makes it no actor."""
+    """This node's gameplay tags. Just reading them, as a debugger does, creates no actor."""
     if NodePath.is_empty(self):
         raise _NoNodeError(EMPTY_PATH)
     scene, node = current.current_scene(), NodePath.node(self)

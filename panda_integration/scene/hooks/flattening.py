@@ -87,7 +87,8 @@ def _kept_out(parent: AnyPath, instances: dict[int, AnyPath]) -> Iterator[None]:
     sorts = {index: parent.node().get_child_sort(index) for index in instances}
     for instance in instances.values():
         instance.stash()  # By its path: PandaNode's methods would reroute the game's other paths.
-    # Above an instance that it cannot copy, Panda3D leaves the colours that ours must inherit.
+    # Panda3D applies no colours above an instance that it cannot copy. Add such an instance, so
+    # that the stashed ones still inherit their colours.
     stopper, second_parent = ModelNode("stopper"), PandaNode("second parent")
     stopper.set_preserve_transform(ModelNode.PT_no_touch)
     second_parent.add_child(stopper)
@@ -103,6 +104,6 @@ def _kept_out(parent: AnyPath, instances: dict[int, AnyPath]) -> Iterator[None]:
         first = min(*instances, len(children))
         for index, instance in instances.items():
             children.insert(index, (instance, sorts[index]))
-        # Each goes to the end in its turn, for a switch or a level of detail goes by their order.
+        # Unstash in order, because a SwitchNode or an LODNode depends on the order of its children.
         for child, sort in children[first:]:
             child.unstash(sort)

@@ -16,13 +16,14 @@ from panda_integration.scene.model_files import as_shipped, file_of, mend
 from panda_integration.scene.scene import Scene
 
 on_tagged_load: ContextVar[Callable[[AnyPath], None] | None] = ContextVar("load", default=None)
-"""Told of each model with tags that this thread loads."""
+"""A callback for each model with tags that this thread loads."""
 
 
 def hook_loading(scene: Scene, patches: Patches) -> None:
     patches.wrap(Loader, "load_sync", partial(_adopting_loads, scene))
     patches.wrap(Loader, "make_async_request", _preferring_shipped)
-    # A callback, or the code after an await, runs before any task of ours. Both ask for this.
+    # A load callback, or the code after an await, runs before our task. Both get the model through
+    # these methods.
     for name in ("result", "get_model"):
         patches.wrap(ModelLoadRequest, name, partial(_adopting_results, scene))
     patches.wrap(ModelPool, "load_model", _mending_pooled)

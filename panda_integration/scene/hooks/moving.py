@@ -18,7 +18,7 @@ from panda_integration.scene.scene import Scene
 
 _node_of, _key_of, _is_empty = NodePath.node, NodePath.get_key, NodePath.is_empty
 _OWN_REFERENCES = 3
-"""Those to a node that only one path leads to: its parent's, the path's and our wrapper's."""
+"""The references to a node with only one path: its parent's, the path's and our wrapper's."""
 
 
 def hook_moving(scene: Scene, patches: Patches) -> None:
@@ -42,7 +42,7 @@ def _ending_actors(scene: Scene, remove: Method) -> Method:
             # The original of such an instance lives on, so nothing in it could end.
             is_shared = _key_of(path) in instances and node.get_ref_count() > _OWN_REFERENCES
             is_needed = not is_shared and has_actors([node], actors)
-            del node  # It would pass for a reference of the game's.
+            del node  # Or it would be counted as a reference held by the game.
             if is_needed:
                 scene.lifetime.remove(path, partial(remove, *args, **kwargs))
                 return
@@ -76,7 +76,7 @@ def _check_arrival(scene: Scene, path: AnyPath, parent: object) -> bool:
     if not isinstance(parent, NodePath) or _is_empty(parent):
         return False
     if not scene.stages.render.is_ancestor_of(parent):
-        scene.table.forget_untagged()  # It may be joining one of them.
+        scene.table.forget_untagged()  # It may be joining a path that is cached as untagged.
         return False
     if has_actors([_node_of(path)], scene.actors):
         scene.lifetime.check_arrival(_node_of(path))

@@ -33,7 +33,7 @@ class Patches:
 
 
 def _take_back(owner: type, name: str, ours: object, old: object) -> None:
-    # Where another library has since wrapped ours, it stays; ours then only passes calls through.
+    # If another library has since wrapped our wrapper, leave both. Ours then only forwards calls.
     if vars(owner).get(name) is ours:
         _put(owner, name, old)
 

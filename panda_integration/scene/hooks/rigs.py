@@ -1,6 +1,6 @@
-"""Hooks that make each of Panda3D's animated ``Actor`` objects one actor.
+"""Hooks that make each animated Panda3D ``Actor`` one tagged actor, with its parts' tags.
 
-What they know is kept in Python tags, so it goes with a part that is removed or copied.
+Their state is kept in Python tags, so it follows a part that is removed or copied.
 """
 
 from __future__ import annotations
@@ -93,7 +93,7 @@ def _dropping_removed_tags(scene: Scene, remove: Method) -> Method:
 
 def _ending_children(scene: Scene, flush: Method) -> Method:
     # Actor.cleanup() detaches its children here, so its remove_node would find nothing below.
-    # Its own tags stay until it has another model, so that the callbacks of its end can read them.
+    # The Actor keeps its own tags until it has another model, so its end callbacks can read them.
     def flush_actor(self: Actor) -> None:
         holder = Actor.get_geom_node(self) if scene.has_actors_in(self) else None
         below = NodePath.node(holder).get_children() if holder else ()
@@ -134,13 +134,13 @@ def _mark_part(scene: Scene, part: PandaNode, brought: _Brought) -> None:
 
 
 def _release_if_bare(scene: Scene, actor: TaggedActor) -> None:
-    """A node that the game has given more than its persistent tags stays an actor, with that."""
+    """Release the actor, unless the game has given it other tags or belongings."""
     if not actor.tags and not actor.belongings():
         scene.lifetime.release([actor])
 
 
 def _follow_parts(scene: Scene, actor: AnyPath, new_names: Counter[str]) -> None:
-    """Give the Actor a new part's tags, and take those that only its former parts brought."""
+    """Add a new part's tags to the Actor, and remove those that came only from removed parts."""
     if not scene.is_open or NodePath.is_empty(actor):
         return
     own = NodePath.node(actor)
@@ -160,7 +160,7 @@ def _follow_parts(scene: Scene, actor: AnyPath, new_names: Counter[str]) -> None
 
 
 def _parts_below(own: PandaNode) -> Iterator[_Brought]:
-    """Not those of another Actor, such as a rider, that is attached to this one."""
+    """The tags of each part, except parts of an attached Actor such as a rider."""
     nodes = list(subtrees(own))[1:]
     foreign = set(subtrees(*(node for node in nodes if node.has_python_tag(_FROM_PARTS))))
     return filter(None, (node.get_python_tag(_OF_PART) for node in nodes if node not in foreign))

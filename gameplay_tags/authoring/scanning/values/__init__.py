@@ -1,7 +1,7 @@
 """The string values of data files, each with its field and its place in the text.
 
-But for YAML, these readers forgive what a parser would refuse, so that a file with a slip is
-still searched.
+Except for YAML, these readers accept what a parser would refuse, so that a file with a syntax error
+is still searched.
 """
 
 from gameplay_tags.authoring.scanning.values.json_text import json_values

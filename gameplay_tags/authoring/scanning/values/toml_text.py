@@ -1,4 +1,4 @@
-"""TOML, whose standard parser keeps no places."""
+"""A TOML reader that keeps positions, which ``tomllib`` does not."""
 
 from __future__ import annotations
 

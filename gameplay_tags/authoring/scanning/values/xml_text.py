@@ -15,7 +15,7 @@ _TOKEN = re.compile(
 )
 _ATTRIBUTE = re.compile(r"""(?<!\S)([^\s=]++)\s*+=\s*+("[^"]*+"|'[^']*+')""")
 _NEUTRAL = {"name", "value", "item", "li", "entry", "string"}
-"""Names that say nothing, so that the element around them gives the field."""
+"""Generic names, which take their field from the enclosing element."""
 
 
 def xml_values(text: str) -> Iterator[Value]:
