@@ -1,4 +1,4 @@
-"""Attributes, effects, abilities and cues, ruled by tags. No engine: the game passes in time."""
+"""Attributes, effects, abilities and cues, driven by tags. No engine: the game passes in time."""
 
 from gameplay_tags.abilities.casts import ActiveMissile, Cast, GameplayEvent, Status, Wait
 from gameplay_tags.abilities.component import AbilityComponent

@@ -1,4 +1,4 @@
-"""What an ``AbilityComponent``'s busiest methods do: check the game's arguments, and act.
+"""The bodies of ``AbilityComponent``'s hottest methods: argument checks, then the action.
 
 They stand apart from that class so that they can be compiled. The class itself is not, so games
 can subclass it, and get our own errors for wrong arguments.
@@ -181,7 +181,7 @@ def event_in(
     target: AbilityComponent | None,
     values: Mapping[str, float] | None,
 ) -> GameplayEvent:
-    """The event that a ``send_event`` in this world was given, checked."""
+    """Check the arguments of a ``send_event`` call, and build the event from them."""
     numbers = read_values(values) if values else NO_VALUES
     for other in (source, target) if source or target else ():
         if _is_component(other):

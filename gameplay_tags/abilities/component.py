@@ -66,11 +66,11 @@ class AbilityComponent:
     >>> print(mage.activate(fireball))
     Blocked by State.CrowdControl.Stunned.
 
-    What its hooks and listeners raise comes out as an ``ExceptionGroup``, after the whole step.
+    Errors in its hooks and listeners are raised as an ``ExceptionGroup``, after the whole step.
 
     Args:
         system: The world that it is in.
-        tags: Its container. By default a new one.
+        tags: The actor's tag container. By default a new one.
         owner: The game's own object, for hooks.
     """
 
@@ -84,11 +84,11 @@ class AbilityComponent:
         if tags is not None and not isinstance(tags, TagCountContainer):
             raise ArgumentTypeError(f"Expected a TagCountContainer, not {type(tags).__name__}.")
         self.system = system
-        """Its world."""
+        """The ``AbilitySystem`` that the actor is in."""
         self.tags = TagCountContainer() if tags is None else tags
-        """Its count container."""
+        """The actor's tag container."""
         self.owner = owner
-        """The game's own object. None once it has closed."""
+        """The game's own object, or None after ``close``."""
         self._actor = Actor(world, self.tags)
         self.attributes: Attributes = Attributes(self._actor)
         """Its numbers, such as health and speed."""
@@ -96,12 +96,12 @@ class AbilityComponent:
 
     @property
     def abilities(self) -> list[Ability]:
-        """What it has been given, in that order, and then what its effects give."""
+        """The abilities from ``give``, in that order, and then those that its effects give."""
         return every_ability(self._actor)
 
     @property
     def casts(self) -> list[Cast]:
-        """The abilities that are active, oldest first."""
+        """The casts that are in progress, oldest first."""
         return [cast.handle() for cast in self._actor.casts.values()]
 
     @property
@@ -116,12 +116,12 @@ class AbilityComponent:
 
     @property
     def is_closed(self) -> bool:
-        """Whether the actor has ended."""
+        """Whether ``close`` has been called."""
         return self._actor.is_closed
 
     @property
     def position(self) -> tuple[float, float, float] | None:
-        """Where it is. Set it as the actor moves, unless it is on a node: it is then the node's."""
+        """The actor's position. Set it as the actor moves. An actor on a node uses the node's."""
         actor = self._actor
         places = actor.world.space.places
         return (places and places.position_of(self)) or actor.position
@@ -140,10 +140,10 @@ class AbilityComponent:
     def become(self, kind: ActorKind) -> None:
         """Replace its plain tags, attributes, abilities and effects with those of a ``kind``.
 
-        As with ``reset``, its listeners stay, so this serves pools too.
+        As with ``reset``, its listeners are kept, so this suits object pools too.
 
         Raises:
-            RuleError: The kind's attributes cannot be worked out. Nothing changes.
+            RuleError: The kind's attributes cannot be computed. Nothing changes.
         """
         actor, kind = self._actor, calls.expect(ActorKind, kind).newest
         actor.check_can_change()
@@ -194,14 +194,14 @@ class AbilityComponent:
 
         Args:
             ability: A definition, or the name of one that the actor has.
-            target: Whom it is aimed at.
+            target: The actor to aim it at.
             point: Where it is aimed, as (x, y, z) or (x, y).
-            source: Who caused it, if not its owner.
+            source: The actor that caused it, if that is not this actor.
             payload: Anything, for its hooks and those of its effects.
             values: Numbers for the formulas of its cost, cooldown and effects.
 
         Raises:
-            RuleError: The name is unknown, or a formula cannot be worked out. Nothing changes.
+            RuleError: The name is unknown, or a formula cannot be evaluated. Nothing changes.
         """
         return calls.activate(self, ability, target, source, payload, values, point)
 
@@ -215,20 +215,20 @@ class AbilityComponent:
         payload: object = None,
         values: Mapping[str, float] | None = None,
     ) -> Status:
-        """Whether ``activate`` would allow this, and how its cooldown stands. Nothing changes.
+        """Whether ``activate`` would succeed, with the cooldown and charges. Nothing changes.
 
-        ``ability``, ``target``, ``point``, ``source``, ``payload`` and ``values`` are as there,
-        but with no target, point or values, it does not ask for them.
+        ``ability``, ``target``, ``point``, ``source``, ``payload`` and ``values`` are as for
+        ``activate``, but if the target, point or values are left out, their checks are skipped.
         """
         return status_of(calls.new_cast(self, ability, target, source, payload, values, point))
 
     def targets_for(self, ability: Ability | str) -> list[AbilityComponent]:
-        """Whom an ``ability`` would accept now, within its range and nearest first. For an AI."""
+        """The valid targets of an ``ability`` that are in range now, nearest first. For an AI."""
         cast = calls.new_cast(self, ability, None, None, None, None)
         return self._actor.world.dice.with_means(targets_in_range, cast)
 
     def rank_of(self, ability: Ability | str) -> int:
-        """The rank that it has an ``ability`` at, with its tunes."""
+        """The actor's rank (level) in an ``ability``, after tunes."""
         return int(rank_of(self._actor, calls.plan_for(self._actor, ability)))
 
     def describe(
@@ -240,7 +240,7 @@ class AbilityComponent:
     ) -> str:
         """The ``description`` of an ``ability`` or an effect, with this actor's numbers in it.
 
-        Dice give their mean. A formula that lacks its ``target`` or its ``values`` gives "?".
+        Dice give their average. A formula that lacks its ``target`` or its ``values`` gives "?".
         """
         with_means = self._actor.world.dice.with_means
         if isinstance(ability, ActiveEffect):
@@ -281,7 +281,10 @@ class AbilityComponent:
     def watch_status(
         self, ability: Ability | str, callback: Callable[[Status], object]
     ) -> Subscription:
-        """Give ``callback`` an ability's status now, and at each change but time passing."""
+        """Call ``callback`` with an ability's status now, and whenever it changes.
+
+        A cooldown that is only counting down is not a change.
+        """
         name = calls.plan_for(self._actor, ability).ability.name
 
         def present() -> Status:
@@ -292,7 +295,10 @@ class AbilityComponent:
         return watch_status(self._actor, present, callback)
 
     def release(self, ability: Ability | str) -> bool:
-        """Answer the ``cast.released()`` of an ability. Returns whether that was active."""
+        """Signal a key release to an ability's ``cast.released()``. Returns whether it was active.
+
+        This is how a charged attack is let go.
+        """
         self._actor.check_is_authority()
         casts = self._actor.casts
         is_active_name = isinstance(ability, str) and ability in casts
@@ -311,10 +317,11 @@ class AbilityComponent:
         payload: object = None,
         values: Mapping[str, float] | None = None,
     ) -> list[Cast | Refusal]:
-        """Try each of its abilities whose identity is at or below any of the tags.
+        """Try to activate each of its abilities whose ``tags`` are at or below any of these tags.
 
-        One that only another of them makes ready is refused, so one press is one step of a combo.
-        ``target``, ``payload`` and ``values`` are as for ``activate``.
+        An ability that becomes ready only because another one started in this call is refused, so
+        one press is one step of a combo. ``target``, ``payload`` and ``values`` are as for
+        ``activate``.
         """
         self._actor.check_is_authority()
         wanted = request_all(tags)
@@ -326,7 +333,7 @@ class AbilityComponent:
         )
 
     def cancel(self, tags: TagsLike | None = None) -> None:
-        """Cancel every cast, or those whose identity is at or below any of the tags."""
+        """Cancel every cast, or only those of abilities with ``tags`` at or below any of these."""
         self._actor.check_is_authority()
         self._actor.steps.run(
             cancel_casts, self._actor, None if tags is None else request_all(tags)
@@ -349,8 +356,8 @@ class AbilityComponent:
             source: Who applies it.
             payload: Anything, for its hooks.
             values: Numbers for its formulas.
-            duration: Seconds, in place of the definition's.
-            stacks: How many stacks it gives, in place of the definition's.
+            duration: Seconds. Overrides the effect's own ``duration``.
+            stacks: How many stacks to add. Overrides the effect's own ``stacks``.
 
         Raises:
             RuleError: A formula lacks an input or is not finite. Nothing changes.
@@ -358,12 +365,12 @@ class AbilityComponent:
         return calls.apply(self, effect, source, payload, values, duration, stacks)
 
     def remove_effects(self, tags: TagsLike) -> None:
-        """End every effect whose identity or granted tags are at or below any of these."""
+        """Dispel every effect whose ``tags`` or ``grants`` are at or below any of these tags."""
         self._actor.check_is_authority()
         self._actor.steps.run(expire_all, Labels.effects_within(self._actor, request_all(tags)))
 
     def time_left(self, tag: TagLike) -> float:
-        """The longest time left of the effects that grant the tag, or one below it. Else 0."""
+        """The longest time left among the effects that grant the tag or one below it, or 0."""
         longest = longest_granting(self._actor, [handle_of(tag)])
         return 0.0 if longest is None else longest.seconds_left()
 
@@ -376,14 +383,16 @@ class AbilityComponent:
         target: AbilityComponent | None = None,
         values: Mapping[str, float] | None = None,
     ) -> list[Cast | Refusal]:
-        """Tell its listeners, reactions, clocks and waiting casts, then try what it triggers.
+        """Send an event to this actor, and try to activate the abilities that it triggers.
+
+        Listeners, reactions, effects with a ``clock`` and waiting casts get the event first.
 
         Args:
-            tag: What happened. Those who wait for one of its parents hear it too.
+            tag: What happened. Anything that listens for one of its parents gets it too.
             payload: Anything, for listeners and hooks.
             source: Who caused it.
             target: The target of the abilities that it triggers.
-            values: Numbers for their formulas.
+            values: Numbers for the formulas of those abilities.
         """
         return calls.send_event(self, tag, payload, source, target, values)
 
@@ -400,12 +409,12 @@ class AbilityComponent:
         dealt: Callable[[Hit], object] | None = None,
         taken: Callable[[Hit], object] | None = None,
     ) -> Subscription:
-        """Hear each hit that it has ``dealt`` or ``taken``, in order, when the step has settled."""
+        """Call ``dealt`` or ``taken`` with each of the actor's hits, in order, after the step."""
         self._actor.minds_hits = True
         return self._actor.listen_to_several(dealt=dealt, taken=taken)
 
     def on_immune(self, callback: Callable[[Effect, ActiveEffect], object]) -> Subscription:
-        """Hear ``callback(refused_effect, protecting_effect)``."""
+        """Call ``callback(refused_effect, protecting_effect)`` when immunity blocks an effect."""
         return self._actor.listen("immune", callback)
 
     def on_effect(
@@ -414,7 +423,7 @@ class AbilityComponent:
         changed: Callable[[ActiveEffect], object] | None = None,
         removed: Callable[[ActiveEffect], object] | None = None,
     ) -> Subscription:
-        """Hear when a lasting effect is ``added``, ``changed`` or ``removed``.
+        """Listen for a lasting effect being ``added``, ``changed`` or ``removed``.
 
         It changes when it stacks, switches on or off, absorbs something or is given more time.
         """
@@ -426,7 +435,7 @@ class AbilityComponent:
         ended: Callable[[Cast], object] | None = None,
         executed: Callable[[Cast], object] | None = None,
     ) -> Subscription:
-        """Hear when a cast has ``started``, ``executed`` if it gets that far, and ``ended``."""
+        """Listen for a cast being ``started``, ``executed`` (if it gets that far) and ``ended``."""
         return self._actor.listen_to_several(started=started, ended=ended, executed=executed)
 
     def on_change(self, callback: Callable[[], object]) -> Subscription:
@@ -434,11 +443,11 @@ class AbilityComponent:
         return self._actor.observe(callback)
 
     def on_close(self, callback: Callable[[], object]) -> Subscription:
-        """Run ``callback`` when the actor has ended, after its cues have stopped."""
+        """Run ``callback`` when the actor has closed, after its cues have stopped."""
         return self._actor.listen("closed", callback)
 
     def save(self) -> dict[str, Any]:
-        """Its state, as a value that is ready for JSON."""
+        """The actor's state, as plain data for JSON."""
         return self.system._save_actor(self)
 
     def load(
@@ -448,20 +457,20 @@ class AbilityComponent:
         *,
         on_unknown: OnUnknown = None,
     ) -> None:
-        """Put ``saved``, which ``save`` gave, in place of its state. See ``AbilitySystem.load``.
+        """Replace the actor's state with ``saved``, from ``save``. See ``AbilitySystem.load``.
 
         ``effects`` is a ``Rules``, or effects and abilities. ``on_unknown`` gets this actor's part.
         """
         self.system._load_actor(self, saved, effects, on_unknown)
 
     def reset(self) -> None:
-        """For pools: end its effects and the casts by it or at it, and restart its attributes."""
+        """For object pools: end its effects and the casts by it or at it, and reset attributes."""
         self._actor.check_is_authority()
         if not self._actor.is_closed:
             self._actor.steps.run(reset_actor, self)
 
     def close(self) -> None:
-        """End everything, for good. From now on, abilities and effects are refused."""
+        """Shut the actor down for good. Its casts and effects end, and new ones are refused."""
         self._actor.mark_closed()
         self._actor.steps.run(close_actor, self)
 

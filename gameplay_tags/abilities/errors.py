@@ -6,7 +6,7 @@ from gameplay_tags.errors import ArgumentTypeError, GameplayTagError, Reentrancy
 
 
 class RuleError(GameplayTagError, ValueError):
-    """A definition, a formula, a rule file or a save is malformed, or cannot be worked out."""
+    """A definition, a formula, a rule file or a save is malformed, or cannot be evaluated."""
 
 
 class MissingAttributeError(RuleError, KeyError):

@@ -1,4 +1,4 @@
-"""Auras that the game holds itself, and that belong to no effect."""
+"""Auras that the game attaches to an actor directly, with no effect to carry them."""
 
 from __future__ import annotations
 
@@ -27,11 +27,11 @@ def hold_aura(
 ) -> Subscription:
     """For an engine's adapter: keep an aura on an actor until it is cancelled, or the actor ends.
 
-    Like a listener, it is not saved, and it outlasts a load or a ``reset``. A fork has it, unless
-    it has ``places`` of its own.
+    Like a listener, it is not saved, and it survives a load or a ``reset``. It is copied into
+    forks, unless it has ``places`` of its own.
 
     Args:
-        holder: Its centre, and the source of its stacks.
+        holder: The actor at the aura's centre, and the source of its stacks.
         aura: Its definition.
         values: Numbers for its effect's formulas.
         places: Where actors are for this aura, if that differs from the world's.
@@ -59,7 +59,7 @@ def hold_aura(
 
 
 def copy_held_auras(world: World, fork: World) -> None:
-    """Inside the step that fills the fork."""
+    """Copy the auras from ``hold_aura`` into a fork. Call it inside the step that fills it."""
     for state in world.auras.every_aura if world.auras is not None else ():
         is_copied = not state.active.id and state.places is world.space.places
         twin = fork.actors.get(state.holder.key)

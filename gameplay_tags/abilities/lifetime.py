@@ -1,4 +1,4 @@
-"""The steps that start an actor afresh, make it another kind, or end it."""
+"""The steps behind an actor's ``reset``, ``become`` and ``close``."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def close_actor(component: AbilityComponent) -> None:
         if cast.is_channelling():
             cast.stop(True)
     if (auras := actor.world.auras) is not None:
-        for aura in list(auras.of_holder(actor)):  # Those that the game holds.
+        for aura in list(auras.of_holder(actor)):  # Those from hold_aura().
             auras.close(aura)
             if aura.subscription is not None:
                 aura.subscription.cancel()

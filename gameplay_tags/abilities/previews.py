@@ -22,17 +22,20 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Preview:
-    """What ``component.preview`` gives."""
+    """The result of ``component.preview``: what an ability or an effect would do."""
 
     hits: list[Hit]
     """Each hit that it would cause, in order. Their sources and targets are your own components."""
     refusal: Refusal | None
     """Why it could not be used, apart from its cost and cooldown, or None."""
     target: AbilityComponent = field(repr=False)
-    """Its target or, with none, its user."""
+    """The previewed target or, if there was none, the actor that asked for the preview."""
 
     def total(self, attribute: TagLike, actor: AbilityComponent | None = None) -> float:
-        """How far its hits would move an ``attribute`` of an ``actor``, by default the target."""
+        """The net change that the hits make to an ``actor``'s ``attribute``. Damage is negative.
+
+        The actor is the target by default.
+        """
         tag, actor = handle_of(attribute), actor or self.target
         amounts = [hit.amount for hit in self.hits if hit.target is actor and hit.attribute is tag]
         return tidy(sum(amounts, 0.0))
@@ -80,7 +83,7 @@ def preview_of(
 
 
 def _run_out(trial: AbilitySystem, seconds: float) -> None:
-    """Go from each timer of what the preview began to the next. Nothing reacts to the others."""
+    """Advance the fork through the preview's own timers. Other timers trigger no reactions."""
     world, clock = trial._world, trial._world.clock
     end, clock.fraction = after(clock.now, seconds), 0.0
     while (due := clock.first_due(_is_previewed)) <= end and due != NEVER:
@@ -95,18 +98,18 @@ def _is_previewed(timed: object) -> bool:
 
 
 def _quiet_fork(involved: list[AbilityComponent]) -> AbilitySystem:
-    """A fork in which nothing that has already begun will cause a hit."""
+    """A fork in which existing casts, missiles and effects cause no hits."""
     stacks = [stack for one in involved for a in one._actor.effects.values() for stack in a.stacks]
     sources = [stack.source for stack in stacks if stack.source is not None]
     trial = involved[0].system.fork([*involved, *sources])
     trial.time_scale, trial._world.dice.gives_means = 1, True
-    trial.update(0)  # What auras give for the latest moves is none of the preview's doing.
+    trial.update(0)  # Let auras catch up now, so that the preview does not count their hits.
     for twin in list(trial._world.actors.values()):
         twin._actor.muted_up_to = twin._actor.last_id
         for cast in [*twin._actor.casts.values(), *twin._actor.missiles.values()]:
             twin._actor.steps.run(cast.discard)
         for active in twin._actor.effects.values():
-            if active.timer is not None:  # A tick early, so that it shares no moment with the new.
+            if active.timer is not None:  # A tick early, so it never fires with a new timer.
                 active.shift(-1)
                 active.reschedule()
     return trial

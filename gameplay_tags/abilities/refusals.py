@@ -14,20 +14,20 @@ Subject: TypeAlias = Literal["owner", "source", "target"]
 
 
 class Reason(enum.Enum):
-    """The kind of thing that stood in the way."""
+    """Why an ability or an effect was refused: the ``reason`` of a ``Refusal``."""
 
     MISSING = "missing"
     """A tag, a target or the ability itself is lacking."""
     BLOCKED = "blocked"
     """A tag, a cast or an effect is in the way."""
     COOLDOWN = "cooldown"
-    """It has no charge left."""
+    """The ability is on cooldown, with no charge left."""
     COST = "cost"
     """The cost cannot be paid."""
     IMMUNE = "immune"
-    """An effect protects the target."""
+    """Another effect makes the target immune."""
     ENDED = "ended"
-    """The actor has ended."""
+    """The actor has been closed."""
     CHANCE = "chance"
     """The effect's ``chance`` failed."""
     RANGE = "range"
@@ -36,23 +36,23 @@ class Reason(enum.Enum):
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
-    """A value that is false, and says why. ``str`` gives a sentence for the HUD."""
+    """Why an ability or effect was refused. It is falsy, and ``str`` gives text for the HUD."""
 
     reason: Reason
-    """Its kind."""
+    """The kind of refusal."""
     message: str
     """A sentence, which ``str`` gives too."""
     tags: tuple[GameplayTag, ...] = ()
     """The tags that are missing, in the way or cooling down, or the attribute that is short."""
     subject: Subject = "owner"
-    """Whose tags they are."""
+    """Whose tags those are: "owner", "source" or "target"."""
     needed: float | None = None
-    """For a cost, how much of the attribute it takes."""
+    """For a cost, how much of the attribute it takes. For range, the distance to the aim."""
     available: float | None = None
-    """For a cost, how much there is to spend."""
+    """For a cost, how much there is to spend. For range, the ability's range."""
 
     def dealt(self, attribute: TagLike) -> float:
-        """0 for any ``attribute``, so that what ``apply`` gave can be asked without a test."""
+        """Always 0, for any ``attribute``, so ``apply(...).dealt(...)`` is safe after a refusal."""
         handle_of(attribute)
         return 0.0
 

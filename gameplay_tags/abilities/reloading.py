@@ -35,19 +35,19 @@ class LiveRules:
         self._sheets = {key: dict(sheet) for key, sheet in _sheets_of(rules).items()}
         self._views = ByName({name: self._view_of(name) for name in rules.attributes})
         self.rules = rules_of(self._abilities, self._effects, self._views, self._actors)
-        """Always the latest. An entry that has left the file stays, since the game may hold it."""
+        """The latest rules. An entry deleted from the file is kept, since the game may hold it."""
 
     def replace(self, newer: Rules, actors: Iterable[AbilityComponent]) -> None:
-        """Let the newer definitions stand for their namesakes, wherever those are held.
+        """Hot reload: replace each definition with the newer one of the same name, everywhere.
 
-        Effects that are on take theirs on at once, and casts that are under way do not.
+        Active effects switch to the new definition at once. Casts in progress keep the old one.
 
         Args:
             newer: The file as it is now.
             actors: Every component that may have the old definitions.
 
         Raises:
-            ExceptionGroup: Some actors could not take something on. The rest did.
+            ExceptionGroup: Some actors could not be updated. The rest were.
         """
         sheet_of = {one: name for name, sheet in self._sheets.items() for one in sheet.values()}
         _supersede(self._abilities, newer.abilities)
@@ -58,7 +58,7 @@ class LiveRules:
             _supersede(self._sheets.setdefault(key, {}), sheet)
         for name in newer.attributes:
             self._views.setdefault(name, self._view_of(name))
-        meanings.changed()  # Each plan is worked out again, for the newest definition.
+        meanings.changed()  # Drops cached plans, so that they are rebuilt from the new rules.
         failures = Failures()
         for actor in [component._actor for component in actors]:
             states, run = actor.attributes.states.values(), actor.steps.run
@@ -75,7 +75,7 @@ class LiveRules:
 
 
 def catch_up(actor: Actor) -> None:
-    """Take on the reloads since a fork was made, after it has been restored."""
+    """After a restore, apply the rule reloads that have happened since the fork was made."""
     states = actor.attributes.states.values()
     if outdated := {s.tag.name: s.definition.newest for s in states if s.definition._newer}:
         actor.steps.run(_redefine, actor, outdated)
@@ -96,7 +96,7 @@ def _supersede(present: dict[str, Any], newer: Mapping[str, Record]) -> None:
 
 
 def _redefine(actor: Actor, definitions: Mapping[str, Attribute]) -> None:
-    """A base stays as play has left it, unless its starting value was edited."""
+    """Apply edited attributes. Each keeps its current base, unless its ``base`` was edited."""
     attributes = actor.attributes
     by_tag = {request(name): definition for name, definition in definitions.items()}
     order = attributes.plan(
@@ -115,7 +115,7 @@ def _redefine(actor: Actor, definitions: Mapping[str, Attribute]) -> None:
 
 
 def _renew(active: EffectState) -> None:
-    """Only what was edited is worked out again, so a shield keeps what it has left."""
+    """Reload an active effect. Only edits are recomputed, so a shield keeps what it has left."""
     old = active.plan
     if not active.is_active or (effect := old.effect.newest) is old.effect:
         return

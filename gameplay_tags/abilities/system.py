@@ -39,13 +39,14 @@ from gameplay_tags.tag import TagLike, request
 
 
 class AbilitySystem:
-    """The world that components share. An update costs what is due, not what exists.
+    """The world that components share. An update's cost depends only on the timers that are due.
 
     Args:
-        seed: For its dice. With one, the same moves give the same fight.
-        is_polled: For an engine's adapter. Whether something that a ``run`` awaits is one of the
-            engine's own, which yields None until it is done. It is then asked at each update.
-        places: For an engine's adapter. It knows where each actor is.
+        seed: Seeds its random numbers. With a seed, the same moves give the same fight.
+        is_polled: For an engine's adapter. Tells whether an object that a ``run`` awaits is one of
+            the engine's awaitables, which yield None until they are done. Those are polled at each
+            update.
+        places: For an engine's adapter. Provides each actor's position.
     """
 
     def __init__(
@@ -74,14 +75,15 @@ class AbilitySystem:
 
     @property
     def random(self) -> Random:
-        """Its dice. They are saved, forked and restored with it, so roll these in your hooks."""
+        """The random generator. Use it in your hooks, since it is saved, forked and restored."""
         return self._world.dice.random
 
     @property
     def walls(self) -> Walls | None:
-        """Set it to a function of two points that gives where a wall between them is, or None.
+        """Wall collision for missiles: a function of two points, which you can set.
 
-        A missile asks it for each step of its flight, and lands at the wall. Forks share it.
+        The function returns the point where a wall lies between the two, or None. A missile calls
+        it for each step of its flight, and lands at the wall. Forks share it.
         """
         return self._world.walls
 
@@ -93,7 +95,7 @@ class AbilitySystem:
 
     @property
     def is_loading(self) -> bool:
-        """Whether listeners are hearing of a load, a restore or a replica's update."""
+        """True while listeners are being notified of a load, a restore or a replica's update."""
         return self._world.loads > 0
 
     def update(self, seconds: float) -> None:
@@ -102,7 +104,7 @@ class AbilitySystem:
         Raises:
             ArgumentValueError: The seconds are negative or not finite.
             RuleLoopError: It was called from a hook or a listener.
-            ExceptionGroup: Hooks or listeners failed. The whole update was made all the same.
+            ExceptionGroup: Hooks or listeners failed. The update still ran to its end.
         """
         if type(seconds) is not float and not isinstance(seconds, (int, Real)):
             raise ArgumentTypeError(f"Expected seconds as a number, not {seconds!r}.")
@@ -134,7 +136,8 @@ class AbilitySystem:
     ) -> list[Cast | Refusal]:
         """Send an event to every actor, oldest first, as one step. Replicas are left out.
 
-        ``tag``, ``payload``, ``source``, ``target`` and ``values`` are as for a component's.
+        ``tag``, ``payload``, ``source``, ``target`` and ``values`` are as for
+        ``AbilityComponent.send_event``.
         """
         world = self._world
         event = event_in(world, tag, payload, source, target, values)
@@ -147,7 +150,7 @@ class AbilitySystem:
         return world.steps.run(deliver_event, hearing, event)
 
     def on_failure(self, callback: Callable[[Exception], object]) -> Subscription:
-        """Give ``callback`` what hooks raise during an ``update``, which then does not raise it."""
+        """Pass errors from hooks to ``callback`` during ``update``, instead of raising them."""
         return self._world.listeners.add(callback, "failure")
 
     def on_hit(self, callback: Callable[[Hit], object]) -> Subscription:
@@ -165,9 +168,9 @@ class AbilitySystem:
 
         Args:
             tag: The cue's tag.
-            start: Gets the ``Cue`` when it comes on for an actor, and now for those that have it.
-            stop: Gets it when it goes off, or this subscription is cancelled: once for each start.
-            burst: Gets one for an instant effect, a tick, or an ability's execution.
+            start: Gets the ``Cue`` when it starts on an actor, and at once if it is already on.
+            stop: Gets the ``Cue`` when it stops or this subscription is cancelled, once per start.
+            burst: Gets a one-shot ``Cue`` for an instant effect, a tick, or an ability's execution.
         """
         return self._world.cues.add_handlers(request(tag), start, stop, burst)
 
@@ -177,10 +180,10 @@ class AbilitySystem:
         return not self._world.steps.depth and not self._world.coroutines
 
     def save(self, actors: Mapping[str, AbilityComponent]) -> dict[str, Any]:
-        """Everything that these actors need to go on, as a value that is ready for JSON.
+        """The whole state of these actors, as plain data for JSON.
 
         A cast whose ``run`` is under way is saved as cancelled. A source or target that is not
-        among the actors is saved as one that has ended.
+        among the actors is saved as a closed actor.
 
         Args:
             actors: Each ``AbilityComponent`` under a name of your own.
@@ -199,15 +202,16 @@ class AbilitySystem:
         *,
         on_unknown: OnUnknown = None,
     ) -> None:
-        """Put a save in place of these actors' state. No hook runs; listeners and cues follow.
+        """Replace these actors' state with a save. No hook runs, but listeners and cues do.
 
         Args:
             saved: What ``save`` gave.
             actors: A component for each name in the save, with its attributes defined.
             rules: A ``Rules``, or abilities and effects. Those that they link to count too, as do
                 the abilities that the actors have.
-            on_unknown: Gets, by actor, the tags, attributes, abilities, effects and casts that this
-                game lacks, and whole actors that were not passed. The rest then load.
+            on_unknown: Called with whatever the save names and this game lacks, by actor: tags,
+                attributes, abilities, effects, casts, and whole actors that were not passed. The
+                rest of the save then loads.
 
         Raises:
             RuleError: The save is damaged, or names something unknown. Nothing changes.
@@ -223,13 +227,13 @@ class AbilitySystem:
         *,
         copy_owner: Callable[[Any], object] | None = None,
     ) -> AbilitySystem:
-        """A world that goes on exactly as this one would, and from which nothing reaches this one.
+        """An independent copy of this world, which plays on exactly as this one would.
 
         It has no listeners or cues. A cast whose ``run`` is under way is cancelled in it.
 
         Args:
-            actors: Those to copy, by default all. The rest become actors that have ended.
-            copy_owner: Gives the fork's ``owner`` for an actor's own. By default, that is None.
+            actors: The actors to copy, by default all. The rest are closed actors in the fork.
+            copy_owner: Maps an actor's ``owner`` to its copy's ``owner``, which is otherwise None.
 
         Raises:
             RuleError: This was called from a hook, or from a listener in the middle of a step.
@@ -245,15 +249,16 @@ class AbilitySystem:
         return fork
 
     def twin(self, actor: AbilityComponent) -> AbilityComponent:
-        """This world's component for an ``actor`` of its original, or of one of its forks."""
+        """This world's copy of an ``actor`` from the original world, or from one of its forks."""
         self._check_is_related(getattr(actor, "system", None))
         return twin_in(self, actor)
 
     def restore(self, fork: AbilitySystem) -> None:
-        """Take on the state of a ``fork``, which stays as it is. With an earlier one, this is undo.
+        """Copy a ``fork``'s state into this world. With an earlier fork, this is undo or rollback.
 
-        No hook runs; listeners and cues follow. Components stay valid, and so do handles to the
-        effects that the fork has. An actor that the fork lacks is left as it is.
+        The fork is not changed. No hook runs, but listeners and cues do. Components stay valid, and
+        so do handles to the effects that the fork has. An actor that the fork lacks is left as it
+        is.
 
         Raises:
             RuleError: An actor that lives in the fork has been closed here. Nothing changes.

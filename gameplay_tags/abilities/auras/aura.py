@@ -27,34 +27,34 @@ class AuraPlan:
         conditions = [one for one in (effect.requires, effect.ends_when) if one is not None]
         needed = request_all([name for one in conditions for name in one.names])
         self.followed = frozenset([*self.targets.named, *self.targets.roots, *needed])
-        """The tags whose changes can decide whether an actor has the effect."""
+        """The tags whose changes can decide whether an actor gets the aura's effect."""
         self.asks_about_own_tags = effect.grants.has_any(self.targets.named)
 
 
 class AuraState:
-    """It has nothing to save: its effect has its numbers, and each actor has its own ``Stay``.
+    """An open aura. It is not saved: its effect has its numbers, and each actor has a ``Stay``.
 
     Args:
-        plan: Of its definition.
-        active: The effect that has it. One that the game holds has a record that is on no actor.
-        places: The engine's, if that has the actors.
+        plan: The plan of its definition.
+        active: The effect that has the aura. For ``hold_aura``, a record that is on no actor.
+        places: The engine's positions, if an engine holds the actors.
     """
 
     def __init__(self, plan: AuraPlan, active: EffectState, places: Places | None) -> None:
         self.plan, self.active, self.places, self.holder = plan, active, places, active.actor
         self.is_open = True
         self.subscription: Subscription | None = None
-        """For one that the game holds."""
+        """Set only for an aura from ``hold_aura``."""
         self.visits: dict[AbilityComponent, Visit] = {}
         self.keys: set[int] = set()
-        """Of those whom its last look found."""
+        """The keys of the actors that its last look found in range."""
         self.inside: dict[int, Visit] = {}
-        """By those keys. An instanced node has several."""
+        """The visit for each of those keys. An instanced node has several keys."""
         self.unseen: dict[Visit, None] = {}
-        """Those that it has taken over since its last look, and has no key for."""
+        """Visits that it has claimed since its last look, and has no key for yet."""
 
     def look(self) -> set[int]:
-        """The keys of those who are within its reach."""
+        """The keys of the actors that are in range now."""
         active, holder, plan = self.active, self.holder, self.plan
         if holder.attributes.mortal and holder.attributes.death_tags():
             return set()

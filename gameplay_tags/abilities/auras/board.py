@@ -1,8 +1,9 @@
 """The auras of one world.
 
-Moves are seen when time passes. A change of tags is followed at once, so that the frame rate does
-not decide when an effect comes or goes. Whatever is due waits until the step's other rules have
-settled. Then every aura gives before any takes back, so a step from one into another leaves no gap.
+Movement is noticed when time passes. A change of tags is handled at once, so that the frame rate
+does not decide when an effect comes or goes. The work waits until the step's other rules have
+settled. All stacks are then given before any is taken back, so that walking from one aura into
+another leaves no gap.
 """
 
 from __future__ import annotations
@@ -23,11 +24,11 @@ if TYPE_CHECKING:
 
 _FRESH_LOOKS: Final = 8
 _SMALL_CROWD: Final = 256
-"""Between two updates, only so many looks read a larger crowd again. The rest use that reading."""
+"""Between updates, a larger crowd's positions are read at most ``_FRESH_LOOKS`` times."""
 
 
 class _Ties:
-    """What one actor has to do with auras."""
+    """One actor's links to auras: those that it holds, and those that it is inside."""
 
     def __init__(self, observer: Subscription) -> None:
         self.observer = observer
@@ -36,7 +37,7 @@ class _Ties:
 
 
 class Auras:
-    """It is a timer too, which is set for the start of each update that has anything to see."""
+    """A world's auras. Also a timer, set for the start of each update that has work for them."""
 
     def __init__(self, world: World) -> None:
         self.timer_order = 0
@@ -46,12 +47,12 @@ class Auras:
         self._ties: dict[Actor, _Ties] = {}
         self._to_look: dict[AuraState, None] = {}
         self._late: dict[AuraState, None] = {}
-        """Those with ``every`` that have yet to see a move."""
+        """Auras with ``every`` that are waiting for their next look after a move."""
         self._to_review: dict[Visit, None] = {}
         self._to_end: dict[Visit, None] = {}
         self._dispelled: dict[Visit, None] = {}
         self._loaded: dict[Visit, None] = {}
-        """They have until the next update for the game to make their auras again."""
+        """Loaded visits with no aura. They end at the next update, unless the game remakes it."""
         self._looks_between_updates = 0
 
     def open(self, aura: AuraState) -> None:
@@ -84,7 +85,7 @@ class Auras:
             self._clock.schedule(self._clock.now, self)
 
     def before_action(self, is_event: bool) -> None:
-        """A game of turns has no updates in which to see its moves."""
+        """Look for moves before an action, since a turn-based game has no updates to do that."""
         is_in_turns = not self._clock.now or (is_event and self._awaiting_events)
         if is_in_turns and not self._steps.depth and (self._space.has_moved or self._dispelled):
             self._steps.run(self._look_around)
@@ -104,7 +105,7 @@ class Auras:
                 self._review_soon(visit)
 
     def forget_visits(self, actor: Actor) -> None:
-        """It is about to lose its effects. If it lives on, it enters again at the next look."""
+        """Drop an actor's visits before it loses its effects. It may re-enter at the next look."""
         for visit in list(self._ties[actor].visits) if actor in self._ties else ():
             if (aura := visit.aura) is not None:
                 for key in visit.keys:
@@ -115,7 +116,7 @@ class Auras:
             self._remove(visit)
 
     def after_load(self, components: Iterable[AbilityComponent], waits_for_game: bool) -> None:
-        """Tie each stay to its aura again. Nothing looks yet, since a load runs no hook."""
+        """Link each stay to its aura again. No aura looks yet, since a load must run no hook."""
         self._to_look, unclaimed, self._to_end = {}, list(self._to_end), {}
         for component in components:
             component._actor.stays += stays_of_old_save(component)
@@ -145,7 +146,7 @@ class Auras:
 
     def _settle(self) -> None:
         guard = self._steps.guard
-        for visit in list(self._to_end):  # An effect that takes on a new definition starts anew.
+        for visit in list(self._to_end):  # A redefined effect reopens its aura: reclaim the visits.
             if visit.stay.aura_id and self._return_to_own_aura(visit):
                 self._to_review[visit] = None
         if self._to_look:
@@ -163,7 +164,7 @@ class Auras:
             guard(visit.take_back)
 
     def _choose_readings(self) -> None:
-        """Making many auras at once must not read every position for each."""
+        """Drop stale positions, but not so often that many new auras each read every position."""
         space = self._space
         self._looks_between_updates += not space.is_updating
         if self._looks_between_updates <= _FRESH_LOOKS or space.size_of_readings() < _SMALL_CROWD:
@@ -187,7 +188,7 @@ class Auras:
                 self._let_go(visit)
 
     def _enter(self, aura: AuraState, component: AbilityComponent) -> Visit:
-        """After a load, it takes over a stay of its holder, or of one that the save left out."""
+        """Start a visit, or claim a loaded one from the same holder or from an unsaved source."""
         actor, holder, name = component._actor, aura.active.component, aura.plan.aura.effect.name
         present = self._ties[actor].visits if self._loaded and actor in self._ties else []
         free = [one for one in present if one in self._loaded and one.stay.name == name]

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 
 class Visit:
-    """What ties a ``Stay`` to its aura. One with no aura is about to end, unless one claims it."""
+    """Links a ``Stay`` to its aura. A visit with no aura ends, unless an aura claims it first."""
 
     def __init__(self, component: AbilityComponent, stay: Stay) -> None:
         self.component, self.actor, self.stay = component, component._actor, stay
         self.aura: AuraState | None = None
         self.keys: list[int] = []
-        """Those under which its aura has seen the actor."""
+        """The keys under which the aura has seen the actor."""
 
     def effect(self) -> EffectState | None:
         """The actor's effect, if that still has the aura's stack."""
@@ -39,7 +39,7 @@ class Visit:
         )
 
     def give(self, aura: AuraState) -> None:
-        """If the effect cannot come now, ``withheld`` says what it must wait for."""
+        """Apply the aura's stack. If that is refused, ``stay.withheld`` records why."""
         effect, stay, origin = aura.plan.aura.effect.newest, self.stay, aura.active.newest_stack()
         tags = self.actor.tags
         if effect.ends_when is not None and effect.ends_when.matches(tags):
@@ -65,7 +65,7 @@ class Visit:
             stay.withheld = "removed"
 
     def note_loss(self, is_spent: bool) -> None:
-        """See whether something else has taken the stack."""
+        """Record it if something other than the aura has removed the stack."""
         if self.stay.effect_id and self.effect() is None:
             self.stay.effect_id = self.stay.applied_as = 0
             self.stay.withheld = "spent" if is_spent else "removed"
@@ -82,12 +82,12 @@ class Visit:
 
 
 def stays_of_old_save(component: AbilityComponent) -> tuple[Stay, ...]:
-    """A stay for each stack from an aura that has none. Saves of version 2 have only the stacks."""
+    """Make the missing stays for stacks from auras. Version 2 saves have only the stacks."""
     actor, stays = component._actor, []
     known = {stay.applied_as for stay in actor.stays}
     for active in actor.effects.values():
         for stack in active.stacks:
             if stack.is_from_aura and stack.applied_as not in known:
-                actor.last_id = stack.applied_as = actor.last_id + 1  # They all had one.
+                actor.last_id = stack.applied_as = actor.last_id + 1  # Old stacks shared one ID.
                 stays.append(Stay(stack.source, 0, str(active), active.id, stack.applied_as))
     return tuple(stays)

@@ -53,7 +53,7 @@ class CooldownPlan:
     charges: int
     starts: str
     formula: StoredAmount | None
-    """For its charges, if they must be worked out."""
+    """The amount for its charges, if they are a formula or a function."""
 
 
 class AbilityPlan:
@@ -111,7 +111,7 @@ class AbilityPlan:
         is_eventful = ability.pay or ability.cancels or ability.cost or cooling & self.followed
         is_usual = all(type(effect) is Cooldown for effect in ability.cooldown)
         self.may_block_itself = bool(self.followed and (is_eventful or not is_usual))
-        """Whether its own start can change the tags that it follows."""
+        """Whether starting it can change the tags in ``followed``."""
         # Unless a hook can still add to the values, what is missing later is missing now.
         effects = [] if ability.pay or ability.on_start or ability.on_execute else ability.linked
         later = [(one, one.duration) for one in ability.cooldown if one in effects]
@@ -127,7 +127,7 @@ class AbilityPlan:
             formulas = [one for one in amounts[:1] if isinstance(one, Formula)]
             self.later_formulas += [(one, {*ability.numbers}) for one in formulas]
         self.later_formulas = [pair for pair in self.later_formulas if _may_lack_inputs(*pair)]
-        """Each with the names that need no value from the caller."""
+        """Formulas to check at the start, each with the names that the caller need not pass."""
 
 
 def _may_lack_inputs(formula: Formula, supplied: set[str]) -> bool:
@@ -145,16 +145,16 @@ def plan_of_ability(ability: Ability) -> AbilityPlan:
 
 
 def free_plan_of(plan: AbilityPlan) -> AbilityPlan:
-    """For a preview: the same, with no cost and no cooldown."""
+    """A copy of the plan with no cost and no cooldown, for a preview."""
     if plan.free is None:
         plan.free = AbilityPlan(replace(plan.ability, cost={}, cooldown=(), can_pay=None, pay=None))
     return plan.free
 
 
 def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
-    """The first thing in the way: the owner's tags, other abilities, cooldown, others, cost.
+    """The first reason to refuse: owner's tags, other abilities, cooldown, source, target, cost.
 
-    One who is only asking need not give a target or values. The cast is given its costs.
+    With ``is_asking``, the target and values may be missing. This also sets ``cast.costs``.
     """
     actor, plan = cast.actor, cast.plan
     ability, tags = plan.ability, actor.tags
@@ -263,7 +263,7 @@ def _refusal_of_costs(
     return None
 
 
-@lru_cache(maxsize=256)  # A bar or an AI asks again and again.
+@lru_cache(maxsize=256)  # An action bar or an AI asks again and again.
 def _refusal_of_cooldown(tags: tuple[GameplayTag, ...]) -> Refusal:
     return Refusal(Reason.COOLDOWN, "On cooldown.", tags)
 

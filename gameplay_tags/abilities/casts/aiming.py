@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def refusal_of_target(cast: CastState, target: AbilityComponent | None) -> Refusal | None:
-    """By its tags and its side, wherever it stands."""
+    """Check a target's tags and team, but not its range."""
     rule = cast.plan.targets
     objection = (
         "ended" if target is None else rule.objection(cast.actor, target._actor, target.tags)
@@ -50,7 +50,7 @@ def refusal_of_dead(tags: tuple[GameplayTag, ...], subject: Subject) -> Refusal:
 
 
 def refusal_of_aim(cast: CastState, is_asking: bool) -> Refusal | None:
-    """For an ability that has an aim or a range. A cast at a point takes its target's."""
+    """Check the aim and the range. A cast that needs a point takes its target's position."""
     if cast.plan.needs_point and cast.point is None:
         if cast.target is None:
             return None if is_asking else Refusal(Reason.MISSING, "Needs a point.", (), "target")
@@ -76,7 +76,7 @@ def reach_of(cast: CastState) -> float:
 
 
 def targets_in_range(cast: CastState) -> list[AbilityComponent]:
-    """Nearest first. With no positions and no range, oldest first."""
+    """The valid targets in range, nearest first. With no position and no range, oldest first."""
     if cast.component.position is None and cast.plan.ability.range is None:
         reaches, everyone = cast.plan.targets.reaches, sorted(cast.actor.world.actors.items())
         return [one for _, one in everyone if reaches(cast.actor, one._actor, one.tags)]
@@ -85,7 +85,7 @@ def targets_in_range(cast: CastState) -> list[AbilityComponent]:
 
 
 def check_has_places(cast: CastState) -> None:
-    """Raise, before anything is paid, if its area or missile would have no place to start."""
+    """Raise, before anything is paid, if the area or missile lacks a position to start from."""
     area = cast.plan.ability.area
     if (
         aim_of(cast) is None
@@ -96,7 +96,7 @@ def check_has_places(cast: CastState) -> None:
 
 
 def victims_of(cast: CastState) -> list[AbilityComponent]:
-    """Those whom its effects reach now, in order."""
+    """The actors that the cast's effects reach now, in order."""
     if (area := cast.plan.ability.area) is None:
         target, is_checked = cast.target, cast.plan.needs_target
         if target is None or not (is_checked or refusal_of_target(cast, target) is None):
@@ -139,7 +139,7 @@ def _in_chain(cast: CastState, area: Area) -> list[AbilityComponent]:
 
 
 def neighbours(cast: CastState, centre: Point, reach: float) -> list[Neighbour]:
-    """Those whom it accepts, nearest first."""
+    """The cast's valid targets within ``reach`` of ``centre``, nearest first."""
     return cast.actor.world.space.neighbours(centre, reach, cast.plan.targets, cast.actor)
 
 

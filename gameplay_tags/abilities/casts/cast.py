@@ -72,7 +72,7 @@ class Cast:
 
     @property
     def targets(self) -> list[AbilityComponent]:
-        """Those whom its execution or its latest tick reached, in order. It is not saved."""
+        """The actors that its execution or its latest tick reached, in order. Not saved."""
         return list(self._state.victims)
 
     @property
@@ -149,7 +149,7 @@ class Cast:
 
         Args:
             effect: What to apply.
-            to: Whom to. By default the target or, with none, the owner.
+            to: The actor to apply it to. By default the target or, with none, the owner.
             **values: More values for the effect's formulas.
         """
         if not isinstance(effect, Effect):
@@ -169,7 +169,7 @@ class Cast:
         return Wait(self, timeout, None, lambda wait: self._state.wait_for(wanted, wait))
 
     def until(self, query: QueryLike, timeout: float | None = None) -> Wait[bool]:
-        """``await`` the owner matching a query, as it may already. False after the timeout."""
+        """``await`` it until the owner matches a query, which may be at once. False on timeout."""
         query, actor = as_query(query), self._state.actor
 
         def start(wait: Wait[bool]) -> Subscription:
@@ -178,7 +178,7 @@ class Cast:
         return Wait(self, timeout, False, start)
 
     def released(self, timeout: float | None = None) -> Wait[bool]:
-        """``await`` the owner's ``release``, even an earlier one. False after the timeout."""
+        """``await`` a call of ``component.release``. An earlier call counts. False on timeout."""
 
         def start(wait: Wait[bool]) -> Subscription | None:
             if not self._state.is_released:

@@ -1,4 +1,4 @@
-"""Tagged messages to an actor, and starting the abilities that one press or event chooses."""
+"""Gameplay events, and activating the abilities that one key press or event selects."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ def _trigger(component: AbilityComponent, event: GameplayEvent) -> list[Cast | R
             casts.append(component._new_cast(ability, target, source, payload, event.values))
     if not (casts or actor.casts):
         return []
-    # Judged before the waiting casts go on, or the event that ends one would start it again.
+    # Check readiness before waiting casts resume, or an event that ends a cast would restart it.
     ready = [cast if cast.must_wait() else ready_now([cast])[0] for cast in casts]
     for waiting in [cast.waiting_for for cast in actor.casts.values()]:
         if waiting is not None and waiting[0] in path:

@@ -46,13 +46,13 @@ def numbers_for_each_target(numbers: StoredNumbers) -> set[str]:
 
 
 def constant_numbers(numbers: StoredNumbers) -> dict[str, float] | None:
-    """Their first amounts, if those are all plain numbers."""
+    """Each number's amount at rank 1, or None unless all of those are constants."""
     first = {name: some[0] for name, some in numbers.items() if isinstance(some[0], float)}
     return first if len(first) == len(numbers) else None
 
 
 def folded(amount: StoredAmount, numbers: Mapping[str, float]) -> StoredAmount:
-    """The result of a formula that reads nothing but these numbers. Any other stays as it is."""
+    """Constant-fold a formula that reads only these numbers. Other amounts are returned as is."""
     if isinstance(amount, Formula) and not amount.rolls_dice:
         known = [
             numbers[o.name] for o in amount.inputs if o.whose == "values" and o.name in numbers
@@ -80,7 +80,7 @@ def work_out_numbers(cast: CastState) -> None:
 def values_for(
     cast: CastState, target: AbilityComponent | None, more: Mapping[str, float] | None = None
 ) -> Mapping[str, float]:
-    """Its values, with the numbers that read this target or these further values."""
+    """The cast's values, plus ``more``, plus the numbers that depend on the target or ``more``."""
     numbers = cast.plan.ability.numbers
     if not more and (not numbers or numbers.keys() <= cast.values.keys()):
         return cast.values
@@ -135,7 +135,7 @@ def charges_of(cast: CastState, cooldown: CooldownPlan) -> int:
 def _add_number(
     cast: CastState, name: str, target: AbilityComponent | None, values: dict[str, float]
 ) -> None:
-    """One that lacks an input is left out. Whatever needs it then says so."""
+    """Add a named number to ``values``. One that lacks an input is skipped, and fails when read."""
     amount = at_rank(cast.plan.ability.numbers[name], values)
     if isinstance(amount, float) and Tunes not in cast.actor.listings:
         values[name] = amount

@@ -1,4 +1,4 @@
-"""What ties a cast that lasts to its owner and its target, so that a change in either ends it."""
+"""Watching a lasting cast's owner and target, so that a change in either can interrupt it."""
 
 from __future__ import annotations
 

@@ -87,14 +87,14 @@ class CastState(Running):
     costs: dict[GameplayTag, float] | None = None
     runner: Runner | None = None
     waiting_for: tuple[GameplayTag | None, Wait[Any]] | None = None
-    """The event that its coroutine awaits, or None for a release, and the wait."""
+    """What its coroutine awaits: the event's tag (None for a release), and the ``Wait``."""
     weak_handle: ref[Cast] | None = None
     kept_handle: Cast | None = None
 
     def __init__(
         self, component: AbilityComponent, plan: AbilityPlan, target: AbilityComponent | None = None
     ) -> None:
-        """It is not yet on the actor."""
+        """Make the record. ``join`` puts it on the actor."""
         Running.__init__(self, component)
         self.plan = plan
         self.target = target
@@ -118,7 +118,7 @@ class CastState(Running):
         return handle
 
     def activate(self) -> Cast | Refusal:
-        """Test it and work it out, which may raise, and only then change anything."""
+        """Start the cast. Checks and formulas, which may raise, run before anything changes."""
         actor, plan, ability = self.actor, self.plan, self.plan.ability
         if (refusal := refusal_of(self)) is not None:
             return refusal
@@ -207,14 +207,14 @@ class CastState(Running):
             self.target = target
 
     def lose_target(self) -> None:
-        """Its target has been reset, and is now someone else."""
+        """Called when the target is reset, since a pooled actor is then someone else."""
         self.stop(True)
 
     def is_channelling(self) -> bool:
         return self.executed and bool(self.channel_time)
 
     def join(self) -> None:
-        """Take its place on the actor."""
+        """Register the cast on its actor."""
         actor, plan = self.actor, self.plan
         self.is_active = True
         actor.casts[plan.ability.name] = self
@@ -276,7 +276,7 @@ class CastState(Running):
             self.leave()
 
     def start_cooldowns(self, moment: str) -> bool:
-        """Returns whether each could be worked out."""
+        """Start the cooldowns that begin at ``moment``. Returns whether all could be computed."""
 
         def start(cooldown: CooldownPlan) -> None:
             if not self.actor.refuses_all:
@@ -431,7 +431,7 @@ class CastState(Running):
             self.stop(False)
 
     def _take_effect(self) -> None:
-        """Once this has begun, only its owner's death stops it."""
+        """Apply the ability's effects. Once begun, only the owner's death stops this."""
         actor, plan, ability = self.actor, self.plan, self.plan.ability
         if ability.self_effects:
             self._apply_all(ability.self_effects, self.component)

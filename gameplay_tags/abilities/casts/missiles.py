@@ -1,4 +1,4 @@
-"""A missile: what is left of a cast while its effects are on their way."""
+"""Missiles in flight. Each is a cast record that lives on until its effects land."""
 
 from __future__ import annotations
 
@@ -31,20 +31,20 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
 
 _STEP: Final = TICKS_A_SECOND // 60
-"""It moves on its own timer, and sweeps each step's path, so no frame rate changes what it hits."""
+"""Missiles move in fixed steps and sweep each step's path, so hits do not depend on frame rate."""
 _ORIGIN: Final = (0.0, 0.0, 0.0)
 
 
 @dataclass(init=False, slots=True, eq=False, repr=False)
 class MissileState(CastState):
-    """It flies to its ``point``. With a ``target``, that point follows the target."""
+    """A missile, which flies to its ``point``. With a ``target``, it homes in on that actor."""
 
     place: Point | None = kept(kinds.POINT, None, is_required=True)
     moved_at: int | None = kept(kinds.MOMENT, None, is_required=True)
-    """When it was at that place."""
+    """The time at which it was at ``place``."""
     speed: float = kept(kinds.NUMBER, 0.0, is_required=True)
     radius: float = kept(kinds.NUMBER, -1.0, is_sent=False)
-    """Below 0 if nothing on its way stops it."""
+    """The collision radius, or below 0 if actors on its path do not stop it."""
     pierce: int = kept(kinds.COUNT, 0, is_sent=False)
     passed: tuple[AbilityComponent, ...] = kept(kinds.ACTORS, (), is_sent=False)
 

@@ -1,4 +1,4 @@
-"""How an ability stands: whether it is ready, its cooldown and its charges."""
+"""An ability's status: whether it is ready, its cooldown and its charges."""
 
 from __future__ import annotations
 
@@ -19,18 +19,18 @@ from gameplay_tags.tag import GameplayTag
 
 @dataclass(frozen=True, slots=True)
 class Status:
-    """How an ability stands, for a bar or an AI. It is true when the ability is ready."""
+    """An ability's readiness, for an action bar or an AI. Truthy when the ability is ready."""
 
     refusal: Refusal | None
     """Why ``activate`` would refuse, or None."""
     time_left: float = 0.0
-    """Seconds until its cooldown lets it start or, if that already does, until the next charge."""
+    """Seconds of cooldown left or, if a charge is available, seconds until the next charge."""
     duration: float = 0.0
-    """The whole length of that cooldown, or of its main one if none is running."""
+    """The full length of that cooldown, or of the main cooldown if none is running."""
     charges: int = 1
-    """The uses that its main cooldown has left: the longest of those with the most charges."""
+    """The charges left on the main cooldown: the one with the most charges, then the longest."""
     max_charges: int = 1
-    """The uses that it has when it is full."""
+    """The number of charges when fully recharged."""
 
     def __bool__(self) -> bool:
         return self.refusal is None

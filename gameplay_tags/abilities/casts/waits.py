@@ -43,7 +43,7 @@ class Wait(Generic[_Result]):
         start: Callable[[Wait[_Result]], Subscription | None] | None = None,
     ) -> None:
         if timeout is not None and timeout != ENDLESS:
-            # Never less, so that a loop of waits cannot stop the clock.
+            # At least SHORTEST, so that a loop of waits cannot stop the clock.
             timeout = max(SHORTEST, as_number(timeout, "seconds as a number"))
         self.cast = cast
         """The cast that waits."""
@@ -184,7 +184,7 @@ class Runner:
 def watch_for(
     tags: TagCountContainer, query: TagQuery, callback: Callable[[], object], steps: Steps
 ) -> Subscription:
-    """Call back if the query matches now, and otherwise when the step in which it does settles."""
+    """Call back now if the query matches, or else at the end of the step that makes it match."""
 
     def note(_: object) -> None:
         if query.matches(tags):

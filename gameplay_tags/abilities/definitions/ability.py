@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Ability(Definition):
-    """Something that an actor does: it starts, executes after its cast time, goes on, and ends.
+    """An action, such as a spell: it starts, executes after its cast time, may channel, and ends.
 
     >>> dash = Ability("dash", cost={"Stat.Stamina": 20}, cooldown=cooldown("Cooldown.Dash", 4))
 
@@ -40,108 +40,134 @@ class Ability(Definition):
     _plan: ClassVar[AbilityPlan | None] = None
 
     tags: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "Its identity: what other rules match it by.", ()
+        "tags",
+        "Identity tags, which other rules (cancels, blocks, tunes) match this ability by.",
+        (),
     )
     owned: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "Held by the owner while it is active.", ()
+        "tags", "Tags that the owner has while the ability is active.", ()
     )
     required: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "The owner must hold all of these to start it.", ()
+        "tags", "Tags that the owner must all have to start the ability.", ()
     )
     blocked: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "The owner may hold none of these. Gaining one interrupts it.", ()
+        "tags",
+        "Tags that keep the owner from starting the ability. Gaining one interrupts the cast.",
+        (),
     )
     query: Stored[QueryLike | None, TagQuery | None] = declare_field(
-        "condition", "What the owner must match. Gaining a tag that it forbids interrupts."
+        "condition",
+        "A query that the owner must match to start. Gaining a tag that it forbids interrupts the "
+        "cast.",
     )
     ongoing: Stored[QueryLike | None, TagQuery | None] = declare_field(
-        "condition", "What the owner must match from its start to its end."
+        "condition", "A query that the owner must match for the whole cast."
     )
     source: Stored[QueryLike | None, TagQuery | None] = declare_field(
-        "condition", "What the source must match. The source is the owner by default."
+        "condition", "A query that the source must match. The source is the owner by default."
     )
     target: Stored[QueryLike | None, TagQuery | None] = declare_field(
-        "condition", "What the target must match, at the start and again before execution."
+        "condition", "A query that the target must match, at the start and again before execution."
     )
     aim: Literal["none", "actor", "point"] = declare_field(
         "choice",
-        "What an activation needs. A target also serves as a point.",
+        "What the ability must be aimed at. A target actor also serves as a point.",
         "none",
         ["none", "actor", "point"],
     )
     range: Stored[Amount | None, StoredAmount | None] = declare_field(
-        "amount", "How far from the owner its aim may be."
+        "amount", "The maximum distance from the owner to the target or point."
     )
     friends: Stored[TagLike | None, str | None] = declare_field(
-        "tag", "It accepts actors that share one of the owner's own tags below this one."
+        "tag",
+        "A parent tag for teams. Targets allies: actors that share a tag below it with the owner.",
     )
     foes: Stored[TagLike | None, str | None] = declare_field(
-        "tag", "It accepts actors that have a tag below this one, and share none with the owner."
+        "tag",
+        "A parent tag for teams. Targets enemies: actors that have a tag below it, and share none "
+        "with the owner.",
     )
-    area: Area | None = declare_field("area", "Its effects reach all that it accepts in this area.")
-    missile: Missile | None = declare_field("missile", "Carries its target_effects to its aim.")
+    area: Area | None = declare_field(
+        "area", "The area of effect. Every valid target inside it gets the effects."
+    )
+    missile: Missile | None = declare_field(
+        "missile", "A projectile that carries target_effects to the target or point."
+    )
     cancels: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "Starting it cancels the owner's casts with these identities.", ()
+        "tags", "Starting the ability cancels the owner's casts of abilities with these tags.", ()
     )
     blocks: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "While it is active, the owner cannot start abilities with these identities.", ()
+        "tags", "While the ability is active, the owner cannot start abilities with these tags.", ()
     )
     triggers: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "An event with one of these tags, or one below them, activates it.", ()
+        "tags", "An event with one of these tags, or one below them, activates the ability.", ()
     )
     cost: Stored[Mapping[TagLike, Amount] | Mapping[str, Amount], Mapping[str, StoredAmount]] = (
-        declare_field("costs", "What it takes from each attribute when it starts.", {})
+        declare_field("costs", "How much of each attribute the ability spends when it starts.", {})
     )
     cooldown: Stored[Effect | Iterable[Effect] | None, tuple[Effect, ...]] = declare_field(
-        "cooldowns", "Effects that it starts, and whose tags keep it from starting again.", ()
+        "cooldowns",
+        "Cooldown effects that the ability starts. Their tags keep it from starting again.",
+        (),
     )
     values: Mapping[str, tuple[float, float]] = declare_field(
-        "ranges", "The values that a player may pass to it, each with its lowest and highest.", {}
+        "ranges",
+        "The values that a player may pass to the ability, each with its minimum and maximum.",
+        {},
     )
     numbers: Stored[GivenNumbers, StoredNumbers] = declare_field(
         "numbers",
-        "Named amounts for its formulas and its effects'. A list is read at the rank.",
+        "Named amounts for the formulas of the ability and its effects. A list has one amount per "
+        "rank.",
         {},
     )
     cast_time: Stored[Amount, StoredAmount] = declare_field(
-        "duration", "Seconds from its start to its execution.", 0
+        "duration", "Seconds from the start of the cast to its execution (the wind-up).", 0
     )
     channel_time: Stored[Amount, StoredAmount] = declare_field(
-        "duration", "Seconds that it goes on after its execution.", 0
+        "duration", "Seconds that the cast channels after its execution.", 0
     )
     period: Stored[Amount, StoredAmount] = declare_field(
         "duration", "Seconds between ticks while it channels.", 0
     )
     self_effects: Stored[Effect | Iterable[Effect], tuple[Effect, ...]] = declare_field(
-        "effects", "Applied to the owner when it executes.", ()
+        "effects", "Effects applied to the owner when the ability executes.", ()
     )
     target_effects: Stored[Effect | Iterable[Effect], tuple[Effect, ...]] = declare_field(
-        "effects", "Applied to the target, or the area, when it executes.", ()
+        "effects", "Effects applied to the target, or the area, when the ability executes.", ()
     )
     tick_effects: Stored[Effect | Iterable[Effect], tuple[Effect, ...]] = declare_field(
-        "effects", "Applied to the target, or the area, at each tick while it channels.", ()
+        "effects", "Effects applied to the target, or the area, at each tick of the channel.", ()
     )
-    cues: Stored[TagsLike, NamedTags] = declare_field("tags", "They burst when it executes.", ())
-    active_cues: Stored[TagsLike, NamedTags] = declare_field("tags", "On while it is active.", ())
+    cues: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "Cues that burst (play once) when the ability executes.", ()
+    )
+    active_cues: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "Cues that are on while the ability is active.", ()
+    )
     predict: bool = declare_field(
-        "flag", "A player's replica shows it at once, before the authority has answered.", True
+        "flag",
+        "Client-side prediction: a player's replica shows the cast before the authority answers.",
+        True,
     )
     run: Callable[[Cast], Awaitable[object]] | None = declare_field(
         "coroutine", "An async function that starts at execution. The cast ends when it returns."
     )
     can_pay: Callable[[Cast], object] | None = declare_field(
-        "hook", "Whether a cost of the game's own can be paid."
+        "hook", "A hook that returns whether a custom cost can be paid."
     )
-    pay: Callable[[Cast], object] | None = declare_field("hook", "Pays a cost of the game's own.")
-    on_start: Callable[[Cast], object] | None = declare_field("hook", "Runs when it has started.")
+    pay: Callable[[Cast], object] | None = declare_field("hook", "A hook that pays a custom cost.")
+    on_start: Callable[[Cast], object] | None = declare_field(
+        "hook", "Runs when the cast has started."
+    )
     on_execute: Callable[[Cast], object] | None = declare_field(
-        "hook", "Runs when it executes, before its effects."
+        "hook", "Runs when the cast executes, before its effects."
     )
     on_tick: Callable[[Cast], object] | None = declare_field(
         "hook", "Runs at each tick while it channels."
     )
     on_end: Callable[[Cast], object] | None = declare_field(
-        "hook", "Runs when it has ended, cancelled or not."
+        "hook", "Runs when the cast has ended, cancelled or not."
     )
 
     def __post_init__(self) -> None:
@@ -152,7 +178,7 @@ class Ability(Definition):
 
     @cached_property
     def owner_query(self) -> TagQuery:
-        """``required``, ``blocked``, ``query`` and ``ongoing`` as one, for an AI to search by."""
+        """``required``, ``blocked``, ``query`` and ``ongoing`` as one query, for an AI's search."""
         query = _both(self.query, self.ongoing)
         return TagRequirements(self.required, self.blocked, query).to_query()
 
@@ -163,7 +189,7 @@ def _as_on_ability(name: str) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class AbilityGroup(Record):
-    """Conditions and ``owned`` tags for every ability whose identity is at or below a tag.
+    """Shared conditions and ``owned`` tags for every ability with a tag at or below ``identity``.
 
     >>> spells = AbilityGroup("Ability.Spell", blocked="State.Silenced")
     >>> spells.extend(Ability("fireball", tags="Ability.Spell.Fire")).blocked
@@ -189,7 +215,7 @@ class AbilityGroup(Record):
         return f"group {quote(name_of(self.identity))}"
 
     def extend(self, ability: Ability) -> Ability:
-        """The ability with the group's fields added to its own, or itself if it is no member."""
+        """The ability with the group's fields added, or unchanged if it is not in the group."""
         redirects = current_registry().snapshot.redirects
         root, *names = [redirects.get(n, n) for n in (name_of(self.identity), *ability.tags.names)]
         if not any(is_within(name, root) for name in names):

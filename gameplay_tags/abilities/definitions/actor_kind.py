@@ -23,7 +23,7 @@ _SHEET = Field(
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ActorKind(Definition):
-    """What ``component.become`` gives an actor. In a rule file, it is an ``[actor.NAME]`` table.
+    """An actor template for ``component.become``. In a rule file, an ``[actor.NAME]`` table.
 
     >>> imp = ActorKind("imp", tags="Team.Enemy", attributes={"Stat.Speed": 4.4})
 
@@ -33,14 +33,16 @@ class ActorKind(Definition):
 
     _noun: ClassVar[str] = "actor"
 
-    tags: Stored[TagsLike, NamedTags] = declare_field("tags", "Its plain tags.", ())
+    tags: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "The tags that the actor starts with, as plain tags.", ()
+    )
     attributes: Stored[GivenSheet, Mapping[str, Attribute]] = field_for(_SHEET)
     abilities: Stored[Ability | Iterable[Ability], tuple[Ability, ...]] = declare_field(
-        "abilities", "It is given these.", ()
+        "abilities", "The abilities that the actor is given.", ()
     )
     ranks: Mapping[str, int] = declare_field("ranks", "The ranks of its abilities, by name.", {})
     effects: Stored[Effect | Iterable[Effect], tuple[Effect, ...]] = declare_field(
-        "effects", "Applied to it in order, with itself as their source.", ()
+        "effects", "Effects applied to the actor in order, with itself as their source.", ()
     )
 
     def __post_init__(self) -> None:

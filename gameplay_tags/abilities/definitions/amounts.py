@@ -1,4 +1,4 @@
-"""Amounts: numbers, formulas and functions, and the modifiers that aim one at an attribute."""
+"""Amounts (numbers, formulas and functions), and the modifiers that apply one to an attribute."""
 
 from __future__ import annotations
 
@@ -78,42 +78,42 @@ class Operation(enum.StrEnum):
     OVERRIDE = "override"
     """Replaces the value."""
     ABSORB = "absorb"
-    """Soaks up loss."""
+    """Absorbs damage, as a shield does."""
 
 
 @dataclass(frozen=True, repr=False)
 class Modifier:
-    """An amount aimed at an attribute. Make one with ``add``, ``percent`` and their kin."""
+    """A change to an attribute. Make one with ``add``, ``percent``, ``multiply`` and so on."""
 
     operation: Operation
-    """What it does."""
+    """How the amount is applied."""
     attribute: str
     """The attribute's name, as it was written."""
     amount: StoredAmount
     """A number, a ``Formula`` or a function."""
     when: TagQuery | None
-    """What the holder must match for it to count."""
+    """The modifier applies only while the holder matches this query."""
     against: TagQuery | None
-    """What a hit's tags must match for it to count."""
+    """The modifier applies only to hits whose tags match this query."""
     strongest_of: str | None
-    """The tag that it shares with its rivals."""
+    """Of the modifiers that name this tag, only the strongest applies."""
     versus: TagQuery | None = field(default=None, repr=False)
-    """What the other actor of a hit must match for it to count."""
+    """The modifier applies only if the other actor in the hit matches this query."""
     chance: StoredAmount | None = field(default=None, repr=False)
-    """The probability that it counts for a hit, from 0 to 1."""
+    """The probability that the modifier applies to a hit, from 0 to 1."""
     marks: tuple[str, ...] = field(default=(), repr=False)
-    """The tags that it adds to a hit when it counts."""
+    """The tags that the modifier adds to a hit that it applies to."""
     spends: str | None = field(default=None, repr=False)
-    """The attribute that pays for what it absorbs."""
+    """The attribute that pays for absorbed damage, as mana does for a mana shield."""
 
     @property
     def options(self) -> dict[str, object]:
-        """Those of the fields after ``amount`` that are set."""
+        """The optional fields (those after ``amount``) that are set, by name."""
         every = {one.name: getattr(self, one.name) for one in fields(self)[3:]}
         return {name: value for name, value in every.items() if value not in (None, ())}
 
     def __repr__(self) -> str:
-        # Saves tell two definitions apart by a checksum of this, so what it gave must not change.
+        # Saves tell definitions apart by a checksum of this text, so keep the output stable.
         shown = [one.name for one in fields(self) if one.repr or one.name in self.options]
         return f"Modifier({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
@@ -148,12 +148,13 @@ def add(
     Args:
         attribute: The attribute's tag.
         amount: A number, a formula, or a function of the ``ActiveEffect``.
-        when: It counts only while the holder matches this.
-        against: It counts only for hits whose tags match this. By default, it counts for losses.
-        versus: It counts only if the other actor matches this.
-        chance: The probability that it counts, from 0 to 1. It is rolled for each hit.
-        marks: Tags that it adds to the hit when it counts.
-        strongest_of: Of the modifiers that name this tag, only the strongest counts.
+        when: The modifier applies only while the holder matches this.
+        against: It applies only to hits whose tags match this. By default, it applies to damage
+            (negative hits).
+        versus: It applies only if the other actor in the hit matches this.
+        chance: The probability that it applies, from 0 to 1, rolled for each hit.
+        marks: Tags that it adds to a hit that it applies to, such as a tag for critical hits.
+        strongest_of: Of the modifiers that name this tag, only the strongest applies.
 
     Raises:
         RuleError: The formula is malformed, or the number is not finite.
@@ -222,10 +223,10 @@ def absorb(
     marks: TagsLike = (),
     spends: TagLike | None = None,
 ) -> Modifier:
-    """For ``incoming``: soak up this much loss in all, and then end the effect.
+    """A shield, for ``incoming``: absorb this much damage in total, and then end the effect.
 
-    With ``spends``, another attribute pays for what it takes, and the amount may be left out. An
-    amount that reads ``hit.`` is a limit for each hit. The other arguments are ``add``'s.
+    With ``spends``, another attribute pays for the absorbed damage, and the amount may be left out.
+    An amount that reads ``hit.`` is a limit for each hit. The other arguments are ``add``'s.
     """
     return modifier(
         Operation.ABSORB, attribute, amount, when, against, versus, chance, marks, None, spends

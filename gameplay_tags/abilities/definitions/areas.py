@@ -13,16 +13,16 @@ Shape: TypeAlias = Literal["circle", "cone", "line", "chain"]
 
 @dataclass(frozen=True)
 class Area:
-    """Whom an ability hits. Make one with ``circle``, ``cone``, ``line`` or ``chain``."""
+    """An area of effect. Make one with ``circle``, ``cone``, ``line`` or ``chain``."""
 
     shape: Shape
-    """Which of those it is."""
+    """"circle", "cone", "line" or "chain"."""
     size: StoredAmount
     """Its radius or length or, for a chain, how many it hits."""
     spread: StoredAmount
-    """A cone's degrees, a line's width or a chain's leap."""
+    """A cone's angle in degrees, a line's width, or the longest jump of a chain."""
     most: StoredAmount | None
-    """How many it hits at most, nearest first."""
+    """The maximum number of targets, nearest first."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -32,12 +32,15 @@ class Area:
 
 
 def circle(radius: Amount, *, most: Amount | None = None) -> Area:
-    """Those within a ``radius`` of the aim or, with none, of the owner. ``most`` limits them."""
+    """A circle of this ``radius`` around the target or point or, with neither, the owner.
+
+    ``most`` is the maximum number of targets.
+    """
     return _area("circle", radius, 0, most)
 
 
 def cone(length: Amount, degrees: Amount, *, most: Amount | None = None) -> Area:
-    """Those within a ``length`` of the owner, toward the aim. ``most`` limits them.
+    """A cone of this ``length`` from the owner toward the aim. ``most`` caps the target count.
 
     ``degrees`` is the whole angle, so 180 is everything in front.
     """
@@ -45,7 +48,7 @@ def cone(length: Amount, degrees: Amount, *, most: Amount | None = None) -> Area
 
 
 def line(length: Amount, width: Amount, *, most: Amount | None = None) -> Area:
-    """Those along a ``length`` from the owner toward the aim. ``most`` limits them.
+    """A line of this ``length`` from the owner toward the aim. ``most`` caps the target count.
 
     It is ``width`` across, and its ends are flat.
     """
@@ -53,9 +56,10 @@ def line(length: Amount, width: Amount, *, most: Amount | None = None) -> Area:
 
 
 def chain(count: Amount, leap: Amount, *, most: Amount | None = None) -> Area:
-    """The target, and then each nearest new actor within a ``leap``, up to a ``count`` in all.
+    """Like chain lightning: hits the target, then jumps to the nearest actor not yet hit.
 
-    ``most`` is a further limit.
+    ``count`` is the number of targets in all, and ``leap`` is the longest jump. ``most`` is a
+    further limit on the number of targets.
     """
     return _area("chain", count, leap, most)
 

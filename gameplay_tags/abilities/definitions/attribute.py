@@ -40,7 +40,8 @@ class Attribute(Record):
     _plan: ClassVar[AttributePlan | None] = None
 
     base: Stored[OwnAmount | None, float | Formula | None] = declare_field(
-        "level", "Its starting value, or a formula that it follows. By default its max, or else 0."
+        "level",
+        "The starting value, or a formula that the base follows. Defaults to max, or else 0.",
     )
     _: KW_ONLY
     min: Stored[OwnAmount | None, float | Formula | None] = declare_field(
@@ -49,14 +50,24 @@ class Attribute(Record):
     max: Stored[OwnAmount | None, float | Formula | None] = declare_field(
         "level", "Its highest value: a number or a formula."
     )
-    at_min: Stored[TagsLike, NamedTags] = declare_field("tags", "Held while it is at its min.", ())
-    at_max: Stored[TagsLike, NamedTags] = declare_field("tags", "Held while it is at its max.", ())
-    fatal: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "Held from the moment when its base reaches its min. The actor is then dead.", ()
+    at_min: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "Tags that the actor has while the value is at min.", ()
     )
-    whole: bool = declare_field("flag", "It, and each hit on it, is rounded toward zero.", False)
+    at_max: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "Tags that the actor has while the value is at max.", ()
+    )
+    fatal: Stored[TagsLike, NamedTags] = declare_field(
+        "tags", "Tags that the actor gains when the base reaches min. The actor is then dead.", ()
+    )
+    whole: bool = declare_field(
+        "flag", "Rounds the value, and each hit on it, toward zero to a whole number.", False
+    )
     follow_max: Literal["clamp", "shift", "scale"] = declare_field(
-        "choice", "What its base does when its max moves.", "clamp", ["clamp", "shift", "scale"]
+        "choice",
+        "What the base does when max changes: stay within it (clamp), move by the same amount "
+        "(shift), or keep its percentage (scale).",
+        "clamp",
+        ["clamp", "shift", "scale"],
     )
 
     def __post_init__(self) -> None:
@@ -93,7 +104,7 @@ def read_sheet(given: object) -> Mapping[str, Attribute]:
 
 
 def in_order_of_need(needs: Mapping[_Name, Iterable[_Name]]) -> list[_Name]:
-    """Attributes, each after those that it reads. A cycle raises."""
+    """Sort attributes so that each comes after those that it reads. A cycle raises."""
     try:
         return list(TopologicalSorter(needs).static_order())
     except CycleError as error:

@@ -1,4 +1,4 @@
-"""What keeps an effect on the actors that are near."""
+"""Auras, which keep an effect on nearby actors."""
 
 from __future__ import annotations
 
@@ -29,22 +29,32 @@ class Aura(Record):
 
     _noun: ClassVar[str] = "aura"
 
-    effect: Effect = declare_field("effect", "What it keeps on them, whatever its own duration.")
-    within: Stored[Amount, StoredAmount] = declare_field("distance", "How far it reaches.")
+    effect: Effect = declare_field(
+        "effect", "The effect kept on each actor in range, regardless of its own duration."
+    )
+    within: Stored[Amount, StoredAmount] = declare_field("distance", "The aura's radius.")
     _: KW_ONLY
     target: Stored[QueryLike | None, TagQuery | None] = declare_field(
-        "condition", "What they must match. The tags that its effect grants do not count."
+        "condition",
+        "A query that actors must match. Tags that the aura's effect grants are ignored.",
     )
     friends: Stored[TagLike | None, str | None] = declare_field(
-        "tag", "It accepts actors that share one of the holder's own tags below this one."
+        "tag",
+        "A parent tag for teams. Affects allies: actors that share a tag below it with the holder.",
     )
     foes: Stored[TagLike | None, str | None] = declare_field(
-        "tag", "It accepts actors that have a tag below this one, and share none with the holder."
+        "tag",
+        "A parent tag for teams. Affects enemies: actors that have a tag below it, and share none "
+        "with the holder.",
     )
     every: float = declare_field(
-        "seconds", "Seconds between its looks at who is near. By default, it is each update.", 0
+        "seconds",
+        "Seconds between checks for who is in range. By default, it checks at each update.",
+        0,
     )
-    fixed: bool = declare_field("flag", "It stays at its cast's point, as a pool does.", False)
+    fixed: bool = declare_field(
+        "flag", "The aura stays at its cast's point, like a pool on the ground.", False
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -50,7 +50,7 @@ class Record:
 
     @cached_property
     def tag_names(self) -> tuple[str, ...]:
-        """Every tag name that using it may need."""
+        """Every tag name in this definition and in those that it links to."""
         every = [
             field for one in (self, *getattr(self, "linked", ())) for field in fields_in_use(one)
         ]
@@ -59,7 +59,7 @@ class Record:
         )
 
     def __getstate__(self) -> dict[str, object]:
-        """Only what it was made from, so that it can be unpickled before any tag has loaded."""
+        """Only the declared fields, so that it can be unpickled before any tag has loaded."""
         declared = field_table(type(self))
         state = {k: getattr(self, k) for k in ("name", "identity") if hasattr(self, k)}
         for name, _, value in fields_in_use(self):
@@ -67,7 +67,7 @@ class Record:
         return state
 
     def __setstate__(self, state: dict[str, object]) -> None:
-        # A link is taken as it is: in a circle of reactions, it may not be whole yet.
+        # Links are not converted: in a cycle of reactions, they may be only partly unpickled.
         for name, about in field_table(type(self)).items():
             if name not in state:
                 state[name] = about.default
@@ -96,7 +96,7 @@ class Definition(Record):
     """What abilities and effects share. They may name tags that load later."""
 
     name: str
-    """What actors, stacks, saves and replicas know it by."""
+    """The name that identifies it to actors, stacks, saves and replicas."""
     _: KW_ONLY
     data: Mapping[str, Any] = declare_field("data", "The game's own read-only values.", {})
     description: Description = declare_field(
@@ -121,7 +121,7 @@ class Definition(Record):
 
     @cached_property
     def _checksums(self) -> tuple[int, int]:
-        """Of its fields without the hooks, which replicas lack, and of those without ``data``."""
+        """Two checksums of its fields: without hooks, which replicas lack, and without ``data``."""
 
         def checksum(place: int, left_out: tuple[str, ...]) -> int:
             plain = _plain(self, left_out, lambda one: (one.name, one._checksums[place]))
@@ -152,7 +152,7 @@ def _links_of(record: Record) -> list[Definition]:
 def _plain(
     record: Record, left_out: tuple[str, ...], describe: Callable[[Definition], object]
 ) -> list[tuple[str, object]]:
-    """Its fields. What a reaction links to goes by name alone, since that may lead in a circle."""
+    """A record's fields. A reaction's links are given by name only, since they may form a cycle."""
     plain = []
     for name, kind, value in fields_in_use(record):
         if kind not in left_out and (
@@ -186,17 +186,17 @@ def fields_in_use(record: Record) -> Iterator[tuple[str, str, Any]]:
 
 
 def title_of(record: Record) -> str:
-    """What messages call it."""
+    """The name that error messages use for a record."""
     return record._title()
 
 
 def variant_of(definition: Definition) -> str:
-    """What tells it from others of its name. Saves of version 2 have only the second half."""
+    """A checksum that tells same-named definitions apart. Version 2 saves have its second half."""
     return definition._variant
 
 
 def is_alike(one: Definition, other: Definition) -> bool:
-    """Whether either can stand for the other. Two functions are alike only if they are one."""
+    """Whether two definitions are interchangeable. Functions match only if they are the same."""
     ours, theirs = (
         [_plain(part, (), lambda link: link.name) for part in (whole, *whole.linked)]
         for whole in (one, other)
@@ -205,12 +205,12 @@ def is_alike(one: Definition, other: Definition) -> bool:
 
 
 def supersede(old: Record, newer: Record) -> None:
-    """For reloading a rule file: once its plan is dropped, whoever uses the old gets the newer."""
+    """For hot reload: once the old record's plan is dropped, its users get the newer record."""
     object.__setattr__(old, "_newer", newer)
 
 
 class _Planned(WeakSet[Record]):
-    """The definitions that have a ``_plan``, which holds while tag names keep their meaning."""
+    """The definitions with a cached ``_plan``, which is dropped when tag names change meaning."""
 
     # It is looked up at each new plan, and a set's own comparison would read every member.
     __hash__, __eq__ = object.__hash__, object.__eq__  # type: ignore[assignment]

@@ -36,14 +36,14 @@ _FOR_LASTING_EFFECTS = (
 
 
 class Refresh(enum.StrEnum):
-    """What another stack does to the time that is left."""
+    """How a new stack changes an effect's remaining time."""
 
     RESET = "reset"
-    """It starts again."""
+    """The duration restarts."""
     KEEP = "keep"
-    """It runs on."""
+    """The remaining time is unchanged."""
     EXTEND = "extend"
-    """The duration is added to it."""
+    """The duration is added to the remaining time."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -62,18 +62,21 @@ class Effect(Definition):
     _plan: ClassVar[EffectPlan | None] = None
 
     tags: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "Its identity: what other rules match it by.", ()
+        "tags",
+        "Identity tags, which other rules (removes, immunity, against) match this effect by.",
+        (),
     )
     duration: Stored[Amount, StoredAmount] = declare_field(
         "duration", "Seconds. 0 is instant, and an endless one lasts until it is removed.", 0
     )
     period: Stored[Amount, StoredAmount] = declare_field("duration", "Seconds between ticks.", 0)
     clock: Stored[TagLike | None, str | None] = declare_field(
-        "tag", "An event. Its duration and period count that, in place of seconds."
+        "tag",
+        "An event tag. Duration and period then count these events, such as turns, not seconds.",
     )
     tick_on_apply: bool = declare_field("flag", "Each application also ticks at once.", False)
     chance: Stored[Amount | None, StoredAmount | None] = declare_field(
-        "chance", "The probability that it applies, from 0 to 1."
+        "chance", "The probability that the effect applies, from 0 to 1."
     )
     stacks: Stored[Amount | None, StoredAmount | None] = declare_field(
         "amount", "How many stacks one application gives. By default, 1."
@@ -82,72 +85,102 @@ class Effect(Definition):
         "numbers", "Defaults for the values that its formulas read.", {}
     )
     grants: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "Held while it is on, once for each stack.", ()
+        "tags", "Tags that the holder has while the effect is on, once for each stack.", ()
     )
     modifiers: Stored[Modifier | Iterable[Modifier], tuple[Modifier, ...]] = declare_field(
-        "modifiers", "Hold while it is on, once for each stack.", ()
+        "modifiers",
+        "Temporary attribute modifiers, which last while the effect is on, once for each stack.",
+        (),
     )
     changes: Stored[Modifier | Iterable[Modifier], tuple[Modifier, ...]] = declare_field(
-        "modifiers", "Change the base for good: at each tick or, with no period, when applied.", ()
+        "modifiers",
+        "Permanent changes to a base, such as damage or healing. Made at each tick or, with no "
+        "period, when applied.",
+        (),
     )
     outgoing: Stored[Modifier | Iterable[Modifier], tuple[Modifier, ...]] = declare_field(
-        "modifiers", "Adjust the hits that the holder deals.", ()
+        "modifiers", "Modifiers on the hits that the holder deals, such as a damage bonus.", ()
     )
     incoming: Stored[Modifier | Iterable[Modifier], tuple[Modifier, ...]] = declare_field(
-        "modifiers", "Adjust the hits that the holder takes.", ()
+        "modifiers", "Modifiers on the hits that the holder takes, such as armour or a shield.", ()
     )
     live: bool = declare_field(
-        "flag", "Its amounts follow their inputs, and are not computed only once.", False
+        "flag",
+        "Recomputes the amounts when their inputs change, instead of once when applied.",
+        False,
     )
     tunes: Stored[Tune | Iterable[Tune], tuple[Tune, ...]] = declare_field(
-        "tunes", "Change the numbers of the holder's abilities, once for each stack.", ()
+        "tunes",
+        "Changes to the numbers of the holder's abilities, such as cooldown, once for each stack.",
+        (),
     )
     reactions: Stored[Reaction | Iterable[Reaction], tuple[Reaction, ...]] = declare_field(
-        "reactions", "What it does, while it is on, when something happens to the holder.", ()
+        "reactions",
+        "Triggers (procs) that fire while the effect is on, when something happens to the holder.",
+        (),
     )
-    aura: Aura | None = declare_field("aura", "While it is on, keeps an effect on those nearby.")
+    aura: Aura | None = declare_field(
+        "aura", "An aura that keeps another effect on nearby actors while this one is on."
+    )
     requires: Stored[QueryLike | None, TagQuery | None] = declare_field(
-        "condition", "What the target must match for it to apply."
+        "condition", "A query that the target must match for the effect to apply."
     )
     ongoing: Stored[QueryLike | None, TagQuery | None] = declare_field(
-        "condition", "While the holder does not match this, it is switched off."
+        "condition", "The effect is switched off while the holder does not match this query."
     )
-    pause_when_off: bool = declare_field("flag", "Its time stands still while it is off.", False)
+    pause_when_off: bool = declare_field(
+        "flag", "Pauses the effect's timer while it is switched off.", False
+    )
     ends_when: Stored[QueryLike | None, TagQuery | None] = declare_field(
-        "condition", "It ends when the holder matches this."
+        "condition", "The effect ends when the holder matches this query."
     )
     removes: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "Ends the target's effects whose identity or granted tags are within these.", ()
+        "tags", "Dispels the target's effects whose tags or grants are at or below these tags.", ()
     )
     immunity: Stored[QueryLike | None, TagQuery | None] = declare_field(
-        "condition", "While it is on, refuses effects whose identity and granted tags match."
+        "condition",
+        "While the effect is on, the holder is immune to effects whose tags and grants match this "
+        "query.",
     )
     blocks: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "While it is on, the holder cannot start abilities with these identities.", ()
+        "tags", "While the effect is on, the holder cannot start abilities with these tags.", ()
     )
     cancels: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "Cancels the holder's casts with these identities when it comes on.", ()
+        "tags",
+        "When the effect comes on, it cancels the holder's casts of abilities with these tags.",
+        (),
     )
     abilities: Stored[Ability | Iterable[Ability], tuple[Ability, ...]] = declare_field(
-        "abilities", "Given to the holder while it is on.", ()
+        "abilities", "Abilities that the holder has while the effect is on.", ()
     )
     cues: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "On while it is. They burst at each tick, or at once if it is instant.", ()
+        "tags",
+        "Cues that are on while the effect is. They burst at each tick, or at once if it is "
+        "instant.",
+        (),
     )
     max_stacks: int | None = declare_field(
-        "count", "With a limit, applying it again adds a stack. With none, each stands alone."
+        "count",
+        "The stack limit. With one, applying the effect again adds a stack. Without, each "
+        "application is a separate effect.",
     )
     stack_by: Literal["target", "source"] = declare_field(
-        "choice", "Whether each source has a stack of its own.", "target", ["target", "source"]
+        "choice",
+        "Whether all sources share one set of stacks (target), or each has its own (source).",
+        "target",
+        ["target", "source"],
     )
     refresh: Stored[Refresh | str, Refresh] = declare_field(
-        "choice", "What a new stack does to the time that is left.", Refresh.RESET, Refresh
+        "choice", "How a new stack changes the remaining time.", Refresh.RESET, Refresh
     )
     expire: Literal["all", "one"] = declare_field(
-        "choice", "How many stacks go when its time runs out.", "all", ["all", "one"]
+        "choice",
+        "Whether all stacks or only one are removed when the time runs out.",
+        "all",
+        ["all", "one"],
     )
     at_max_stacks: Stored[Effect | Iterable[Effect], tuple[Effect, ...]] = declare_field(
-        "effects", "Applied when the limit of stacks is reached.", ()
+        "effects", "Effects applied when the stacks reach max_stacks.", ()
     )
     on_apply: Callable[[ActiveEffect], object] | None = declare_field(
         "hook", "Runs at each application."
@@ -156,7 +189,7 @@ class Effect(Definition):
         "hook", "Runs at each tick while it is on."
     )
     on_remove: Callable[[ActiveEffect], object] | None = declare_field(
-        "hook", "Runs when it has ended."
+        "hook", "Runs when the effect has ended."
     )
 
     def __post_init__(self) -> None:
@@ -196,13 +229,16 @@ def every_modifier(effect: Effect) -> list[tuple[str, Modifier]]:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Cooldown(Effect):
-    """What ``cooldown`` makes: an effect with a stack for each charge that is coming back."""
+    """The effect that ``cooldown`` makes. It has one stack for each charge that is recharging."""
 
     starts: Literal["start", "execute", "end"] = declare_field(
-        "choice", "When in the cast it begins.", "start", ["start", "execute", "end"]
+        "choice",
+        "The point in the cast at which the cooldown begins.",
+        "start",
+        ["start", "execute", "end"],
     )
     computed_charges: Stored[Amount | None, StoredAmount | None] = declare_field(
-        "amount", "Its charges, if they are a formula or a function."
+        "amount", "The number of charges, if that is a formula or a function."
     )
 
     @property
@@ -224,7 +260,7 @@ def cooldown(
     Args:
         tag: Held once for each charge that is spent. Abilities may share one.
         seconds: A number, a formula, or a function of the ``Cast``.
-        charges: How many uses it allows. They come back one after another.
+        charges: How many uses it allows. They recharge one at a time.
         clock: An event to count in place of seconds, such as the end of a turn.
         starts: Whether it begins when the cast starts, executes or ends.
 

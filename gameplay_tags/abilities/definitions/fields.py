@@ -51,12 +51,12 @@ class Stored(Generic[_Given, _Kept]):
 
 
 class Field(NamedTuple):
-    """What is known of one field."""
+    """The description of one declared field."""
 
     kind: str
     summary: str
     default: Any
-    """As it is stored."""
+    """The default, already converted to its stored form."""
     choices: tuple[str, ...]
     convert: Callable[[Any], Any]
 
@@ -73,7 +73,7 @@ def field_for(about: Field) -> Any:
 
 
 def names_in_field(kind: str, value: Any) -> tuple[str, ...]:
-    """The tag names in a stored value. Those of other definitions are their own."""
+    """The tag names in a field's stored value, without those of linked definitions."""
     if kind == "costs":
         return (*value, *names_in_field("modifiers", value.values()))
     if kind == "numbers":
@@ -185,7 +185,7 @@ def _occasion(value: Any) -> str | None:
 
 
 def _numbers(given: object) -> Mapping[str, tuple[StoredAmount, ...]]:
-    """Each with its amount at each rank, and after the numbers that it reads."""
+    """Each named number's amounts by rank, sorted so that it follows the numbers that it reads."""
     numbers, needs = {}, {}
     for name, amounts in _table(given).items():
         if not isinstance(name, str) or not name.isidentifier():

@@ -35,7 +35,7 @@ class Input(NamedTuple):
     name: str
     offset: int
     is_count: bool = False
-    """Whether it stands for how often the tag is held."""
+    """Whether it is inside ``count()``, and so means the tag's count."""
 
     @property
     def is_tag(self) -> bool:
@@ -68,7 +68,7 @@ class Formula:
         name = text.strip().removeprefix("-")
         is_lone = [one[:2] for one in self.inputs] == [("values", name)]
         self._lone_value = (name, -1.0 if "-" in text else 1.0) if is_lone else None
-        """The name and the sign, if it is just a value, as most are: ``-damage``."""
+        """The name and sign, if the formula is a single value such as ``-damage``, as most are."""
 
     @property
     def names(self) -> tuple[str, ...]:

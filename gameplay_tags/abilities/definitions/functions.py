@@ -25,10 +25,10 @@ class Function(NamedTuple):
     usage: str
     least: int
     most: float
-    """How many arguments it takes."""
+    """``least`` and ``most`` bound the number of arguments."""
     compute: Callable[..., float]
     rolls: bool = False
-    """Whether it gets the ``Rolls`` first."""
+    """Whether ``compute`` takes the ``Rolls`` as its first argument."""
 
 
 def _add(first: float, second: float) -> float:
@@ -49,7 +49,7 @@ def _dice(rolls: Rolls, count: float, sides: float) -> float:
 
 
 def entry_at(place: float, length: int) -> int:
-    """The index for a place that counts from 1. Past either end, the nearest entry counts."""
+    """Turn a 1-based position into a list index, clamped to the list."""
     return min(max(math.floor(tidy(place)), 1), length) - 1
 
 

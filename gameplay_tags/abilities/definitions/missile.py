@@ -1,4 +1,4 @@
-"""What carries an ability's effects to where it is aimed."""
+"""Missiles: projectiles that carry an ability's effects to its target or point."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from gameplay_tags.tag import TagsLike
 
 @dataclass(frozen=True, eq=False)
 class Missile(Record):
-    """For an ability's ``missile``: it leaves at execution, and takes effect where it lands.
+    """A projectile, for an ability's ``missile``. It launches at execution, and acts on impact.
 
     >>> arrow = Missile(speed=22, radius=0.9, pierce=1)
 
@@ -24,16 +24,18 @@ class Missile(Record):
 
     _noun: ClassVar[str] = "missile"
 
-    speed: Stored[Amount, StoredAmount] = declare_field("amount", "Units a second.", 0)
+    speed: Stored[Amount, StoredAmount] = declare_field("amount", "Speed, in units per second.", 0)
     _: KW_ONLY
     radius: Stored[Amount, StoredAmount] = declare_field(
-        "amount", "Aimed at a point, it stops at an actor this near to its path.", 0
+        "amount",
+        "The collision radius. A missile aimed at a point stops at an actor this near its path.",
+        0,
     )
     pierce: Stored[Amount, StoredAmount] = declare_field(
-        "amount", "How many of those it hits and passes through.", 0
+        "amount", "How many actors the missile hits and passes through before one stops it.", 0
     )
     cues: Stored[TagsLike, NamedTags] = declare_field(
-        "tags", "On while it flies. They burst where it lands.", ()
+        "tags", "Cues that are on while the missile flies, and burst where it lands.", ()
     )
 
     def __post_init__(self) -> None:

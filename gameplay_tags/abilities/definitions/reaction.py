@@ -27,7 +27,7 @@ _WITH_A_HIT = ("dealt", "taken", "killed", "died")
 
 @dataclass(frozen=True, eq=False)
 class Reaction(Record):
-    """What an effect does, while it is on, when something happens to its holder.
+    """A trigger (proc) on an effect. While that is on, it fires on what happens to the holder.
 
     >>> prick = Effect("prick", changes=add("Stat.Health", -3))
     >>> thorns = Reaction("taken", against="Damage.Melee", apply=prick, to="other")
@@ -41,46 +41,52 @@ class Reaction(Record):
     _noun: ClassVar[str] = "reaction"
 
     on: Stored[OccasionLike | None, str | None] = declare_field(
-        "occasion", "dealt, taken, killed, died, cast, immune, expired, or an event's tag."
+        "occasion",
+        "The trigger: dealt, taken, killed, died, cast, immune, expired, or an event's tag.",
     )
     _: KW_ONLY
     becomes: Stored[QueryLike | None, TagQuery | None] = declare_field(
-        "condition", 'In place of "on": the holder has just begun to match this.'
+        "condition", 'Instead of "on": fires when the holder starts to match this query.'
     )
     against: Stored[QueryLike | None, TagQuery | None] = declare_field(
-        "condition", "What the tags of the hit, the ability or the event must match."
+        "condition", "A query that the tags of the hit, the ability or the event must match."
     )
     when: Stored[QueryLike | None, TagQuery | None] = declare_field(
-        "condition", "What the holder must match."
+        "condition", "A query that the holder must match."
     )
     versus: Stored[QueryLike | None, TagQuery | None] = declare_field(
-        "condition", "What the other actor must match."
+        "condition", "A query that the other actor must match."
     )
     at_least: Stored[Amount | None, StoredAmount | None] = declare_field(
-        "amount", "The least size of the hit's amount."
+        "amount", "Fires only for hits of at least this size."
     )
     chance: Stored[Amount | None, StoredAmount | None] = declare_field(
         "chance", "The probability that it fires, from 0 to 1."
     )
-    every: int | None = declare_field("count", "It fires only each nth time.")
+    every: int | None = declare_field("count", "Fires only on every nth trigger.")
     cooldown: Stored[Amount, StoredAmount] = declare_field(
-        "duration", "Seconds of rest after it has fired.", 0
+        "duration", "Seconds before the reaction can fire again.", 0
     )
     apply: Stored[Effect | Iterable[Effect], tuple[Effect, ...]] = declare_field(
         "effects", "Effects that it applies, with the holder as their source.", ()
     )
     to: Literal["self", "other"] = declare_field(
-        "choice", "Whom it applies them to.", "self", ["self", "other"]
+        "choice",
+        "Who gets the effects: the holder (self) or the other actor.",
+        "self",
+        ["self", "other"],
     )
     numbers: Stored[GivenNumbers, StoredNumbers] = declare_field(
         "numbers", "Named amounts, which its effects and abilities get as values.", {}
     )
     activate: Stored[Ability | Iterable[Ability], tuple[Ability, ...]] = declare_field(
-        "abilities", "An ability for the holder, aimed at the other actor.", ()
+        "abilities", "An ability that the holder activates, aimed at the other actor.", ()
     )
-    spend: int | None = declare_field("count", "Stacks of its own effect to take off afterwards.")
+    spend: int | None = declare_field(
+        "count", "How many stacks of its own effect the reaction uses up when it fires."
+    )
     call: Callable[[Occasion], object] | None = declare_field(
-        "hook", "Runs when it fires, for what data cannot say."
+        "hook", "A function that runs when the reaction fires, for custom logic."
     )
 
     def __post_init__(self) -> None:

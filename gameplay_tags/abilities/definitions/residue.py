@@ -1,4 +1,4 @@
-"""Removing what floating-point arithmetic adds to a number that should be round."""
+"""Removing floating-point error (residue) from numbers that should be round."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ _MOST_FOR_WHOLE, _MOST_FOR_DECIMAL = 1e-5, 1e-9
 
 
 def slack(scale: float) -> float:
-    """How far from the truth residue can have taken a result, among numbers of that size."""
+    """The floating-point error to tolerate in a result, for numbers of this size."""
     return scale * _RELATIVE if scale < _MOST_FOR_WHOLE / _RELATIVE else _MOST_FOR_WHOLE
 
 
 def tidy(number: float, scale: float = 0.0) -> float:
-    """The whole number or short decimal that it is, but for residue. A third stays a third.
+    """Snap to a whole number or short decimal if only float error differs. 1/3 is left as it is.
 
     Args:
         number: A result.

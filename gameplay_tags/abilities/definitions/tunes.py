@@ -16,11 +16,11 @@ class Tune:
     """A change to one number of some abilities. Make one with ``tune``."""
 
     number: str
-    """What it changes."""
+    """The number to change, such as "cooldown"."""
     of: TagQuery | None
-    """What an ability's identity must match, if anything."""
+    """A query that an ability's ``tags`` must match, or None for every ability."""
     operation: Operation
-    """What it does."""
+    """How the amount is applied."""
     amount: StoredAmount
     """A number, a ``Formula`` or a function."""
 
@@ -46,7 +46,7 @@ def tune(
     Args:
         number: "cooldown", "charges", "cost", "cast_time", "range", "rank", or a name in the
             ability's ``numbers``.
-        of: What an ability's identity must match. By default, it tunes them all.
+        of: A query that an ability's ``tags`` must match. By default, it tunes every ability.
 
     Raises:
         RuleError: An argument is malformed.

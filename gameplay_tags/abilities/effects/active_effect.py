@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class ActiveEffect:
-    """One application of an effect, or all of its stacks. ``apply`` gives it, and hooks get it."""
+    """An effect on an actor, with all of its stacks. ``apply`` returns it, and hooks get it."""
 
     __slots__ = ("__weakref__", "_state")
 
@@ -26,7 +26,7 @@ class ActiveEffect:
 
     @property
     def effect(self) -> Effect:
-        """Its definition. When stacks of two definitions meet, it is the newer."""
+        """Its definition. If two definitions of one name have stacked, this is the newer."""
         return self._state.plan.effect
 
     @property
@@ -61,7 +61,7 @@ class ActiveEffect:
 
     @property
     def stacks(self) -> int:
-        """How many applications it stands for."""
+        """Its stack count."""
         return self._state.count
 
     @property
@@ -86,12 +86,12 @@ class ActiveEffect:
 
     @property
     def duration(self) -> float:
-        """The seconds that it was last given, as they were worked out."""
+        """The full duration in seconds that it was last given, after formulas."""
         return self._state.duration
 
     @property
     def time_left(self) -> float:
-        """Seconds until it ends or loses a stack. It can be set, and 0 or less runs it out now."""
+        """Seconds until it ends or loses a stack. Setting it to 0 or less makes that happen now."""
         return self._state.seconds_left()
 
     @time_left.setter
@@ -107,7 +107,7 @@ class ActiveEffect:
         return tidy(sum([amount for term, amount in moves if term.tag is tag], 0.0))
 
     def absorb_left(self, attribute: TagLike) -> float:
-        """How much more loss of an attribute it can absorb."""
+        """How much more damage to an attribute its shields can absorb."""
         tag, state = handle_of(attribute), self._state
         shields = [
             one for one in state.plan.own_terms if one.modifier.operation is Operation.ABSORB
@@ -144,5 +144,5 @@ class ActiveEffect:
             state.ends = after(now, seconds) if seconds > 0 else 2 * now - after(now, -seconds)
             if seconds > 0:
                 state.set_stacks(list(state.stacks))
-            while state.is_active and state.ends <= now:  # What is over comes off the next stack.
+            while state.is_active and state.ends <= now:  # The next stack takes the excess.
                 state.run_out()

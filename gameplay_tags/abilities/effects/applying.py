@@ -1,4 +1,4 @@
-"""Applying an effect: test it and work it out, which may raise, and only then change anything."""
+"""Applying an effect. Checks and formulas, which may raise, run before anything changes."""
 
 from __future__ import annotations
 
@@ -80,7 +80,7 @@ def apply_effect(
 
 
 def start_effect(active: EffectState, earlier: EffectState | None = None) -> EffectState:
-    """Inside a step. Returns the record that the application has become, or has joined."""
+    """Start an effect inside a step. Returns its record, or the existing one that it stacked on."""
     actor, plan, stack = active.actor, active.plan, active.stacks[0]
     if (
         (acting := actor.steps.acting) is not None
@@ -134,7 +134,8 @@ def _work_out(active: EffectState, stack: Stack, duration: Amount | None) -> Non
     if earlier is not None:
         active.count = min(earlier.count + stack.count, plan.limit)
     if plan.own_terms and earlier and earlier.parts and earlier.count + stack.count > plan.limit:
-        # Or else refreshing a buff that doubles its holder's power would double it again.
+        # Leave out the replaced stacks, or refreshing a buff that doubles its holder's power would
+        # double it again.
         remaining = parts_without_replaced(earlier, stack.count)
         with active.actor.attributes.supposing(earlier.parts, remaining):
             work_out_amounts(active, stack)
@@ -152,7 +153,7 @@ def _work_out(active: EffectState, stack: Stack, duration: Amount | None) -> Non
 
 
 def work_out_rest(active: EffectState, stack: Stack) -> None:
-    """For an effect that serves as a cooldown: all but its duration, which its cast works out."""
+    """Compute all of a cooldown effect's amounts except the duration, which its cast computes."""
     _work_out(active, stack, active.duration if active.duration >= SHORTEST else 0)
     active.has_own_duration = False
 
@@ -170,7 +171,7 @@ def work_out_amounts(active: EffectState, stack: Stack) -> None:
 
 
 def work_out_amount(active: EffectState, stack: Stack, term: Term) -> float | None:
-    """It may fail only for an attribute that the holder has, so that a fireball can hit a crate."""
+    """Compute one term. Errors are ignored if the holder lacks the attribute, as a crate may."""
     amount = term.modifier.amount
     is_needed = term.tag in active.actor.attributes.states or term.field == "outgoing"
     if not is_needed and not isinstance(amount, (float, Formula)):

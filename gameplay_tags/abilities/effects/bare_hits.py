@@ -1,4 +1,4 @@
-"""What ``apply`` gives for the commonest effect, whose record few games ever ask for."""
+"""A lazy ``ActiveEffect`` for plain instant hits, whose record few games ever read."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class BareHit(ActiveEffect):
-    """An instant effect that is over. Making its record would take longer than the hit did."""
+    """A finished instant effect. Its record is built on demand, as that costs more than the hit."""
 
     def __init__(
         self,

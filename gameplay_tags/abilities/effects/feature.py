@@ -1,4 +1,4 @@
-"""The moments of an effect's life, and the features that take part in them."""
+"""``Feature``, with a method for each moment of an effect's lifecycle, and ``EffectPlan``."""
 
 from __future__ import annotations
 
@@ -66,24 +66,24 @@ class Term:
         self.against = modifier.against
         conditions = modifier.when, modifier.versus, modifier.chance
         self.has_conditions = any(one is not None for one in conditions)
-        """Whether more than its ``against`` decides if it counts."""
+        """Whether it has a ``when``, a ``versus`` or a ``chance``."""
         self.number = number
         """Its place among all the modifiers of its definition."""
         self.fixed: float | None = None
         """Its amount, if that is the same for every stack."""
         self.place = place
-        """Otherwise, its place in ``Stack.amounts``."""
+        """Its index in ``Stack.amounts``, if it is not ``fixed``."""
         self.is_per_hit = field in ADJUSTING and reads_hit(modifier.amount)
-        """Whether it has no amount but that for each hit."""
+        """Whether its amount reads ``hit.``, and so is computed for each hit."""
         operation, amount = modifier.operation, modifier.amount
         if isinstance(amount, float) and (operation is not Operation.ABSORB or amount == ENDLESS):
             self.fixed = tidy(amount)
         is_same = self.fixed is not None and operation not in (Operation.OVERRIDE, Operation.ABSORB)
         self.part = part_of(modifier, self.fixed or 0.0) if is_same else None
-        """What one stack of it comes to, if that is the same on every actor."""
+        """The precomputed ``Part`` for one stack, if that is the same on every actor."""
 
     def amount_in(self, stack: Stack) -> float | None:
-        """None if it is for an attribute that the holder lacks, and could not be worked out."""
+        """The stack's amount. None if computing it failed for an attribute the holder lacks."""
         return stack.amounts[self.place] if self.fixed is None else self.fixed
 
     def set_amount_in(self, stack: Stack, amount: float | None) -> None:
@@ -91,7 +91,7 @@ class Term:
 
 
 class Feature:
-    """One thing that an effect can do. It overrides the moments of the life that concern it.
+    """One thing that an effect can do. A subclass overrides the lifecycle methods that it needs.
 
     One is made for each definition that sets any of its ``fields``, so what follows from the
     definition is worked out once. Only the moments from ``applied`` on may run the game's code.
@@ -113,10 +113,10 @@ class Feature:
         return None
 
     def prepared(self, active: EffectState, stack: Stack) -> None:
-        """It will apply, and has its amounts. This may still raise, and change only the stack."""
+        """The effect will apply, and has its amounts. This may raise, and change only the stack."""
 
     def joined(self, active: EffectState) -> EffectState | None:
-        """The earlier application that this one is to become part of, if any."""
+        """The existing effect that this application should stack on, if any."""
         return None
 
     def may_be_on(self, active: EffectState) -> bool:
@@ -159,11 +159,11 @@ class Feature:
         """A condition has switched it on in play, and every feature has heard ``switched_on``."""
 
     def removed(self, active: EffectState) -> None:
-        """It has ended in play, and not by a load."""
+        """The effect has ended in play. This is not called for a load."""
 
 
 class EffectPlan:
-    """What is worked out once for an effect: its tags, and who takes part in each moment."""
+    """What is precomputed for an effect: its tags, and the callbacks for each lifecycle moment."""
 
     def __init__(self, effect: Effect, kinds: Sequence[type[Feature]]) -> None:
         self.effect = effect
@@ -183,20 +183,20 @@ class EffectPlan:
         """Whether its stacks need their cast's point."""
         self.identity = effect.tags.snapshot()
         self.hit_tags: dict[tuple[GameplayTag, ...], FrozenTagContainer] = {(): self.identity}
-        """Its identity, together with that of each ability which has applied it."""
+        """A cache of its hits' tags (its identity plus the ability's), by the ability's tags."""
         self.granted = frozenset(effect.grants.with_parents())
         self.labels = self.identity | effect.grants
         """The identity and granted tags, by which immunity and removal match it."""
         self.terms: list[Term] = []
         self.own_terms: list[Term] = []
-        """Those for which each stack has an amount of its own."""
+        """The terms for which each stack stores its own amount."""
         for field, modifier in every_modifier(effect):
             self.terms.append(term := Term(field, modifier, len(self.terms), len(self.own_terms)))
             if term.fixed is None and not term.is_per_hit:
                 self.own_terms.append(term)
         self.modifiers = self.terms_of("modifiers")
         self.apply_quietly: Callable[[EffectState, Stack], bool] = lambda _, __: False
-        """For one that is only a hit: makes it with no step if it can, and says whether it did."""
+        """Fast path if ``is_only_a_hit``: tries the hit with no step. Returns whether it did."""
         self.features = [kind(self) for kind in kinds if kind.is_in(effect)]
         self.refusal: list[Callable[[EffectState], Refusal | None]] = self._moment("refusal")
         self.joined: list[Callable[[EffectState], EffectState | None]] = self._moment("joined")
@@ -242,7 +242,7 @@ def _leave_guard(moment: str, feature: Feature, active: EffectState) -> None:
 
 
 def oldest_guards(actor: Actor, moment: str) -> list[tuple[Feature, Running]]:
-    """Each feature that may refuse something, with the oldest effect or cast that has it."""
+    """Each feature that may refuse an effect or cast, with the oldest record that has it."""
     guards: list[tuple[Feature, Running]] = []
     for feature, own in actor.listings[moment].items():
         guards.append((feature, next(iter(own))))

@@ -29,7 +29,7 @@ class ReactionState:
     """What one reaction of an effect remembers."""
 
     times: int = kept(kinds.COUNT, 0)
-    """How often it has been set off since it last counted to ``every``."""
+    """How often it has been triggered since the count last reached ``every``."""
     rests_until: int | None = kept(kinds.MOMENT, None)
     is_met: bool = kept(kinds.FLAG, False, "met")
     """Whether the holder matched ``becomes`` when it last looked."""
@@ -43,7 +43,7 @@ class EffectState(Running):
     """Oldest first."""
     is_on: bool = kept(kinds.FLAG, False, "on")
     has_own_duration: bool = kept(kinds.FLAG, False, "own_duration", is_sent=False)
-    """Whether the game has set its time, which then does not follow a patched definition."""
+    """Whether the game set its duration, which a patched definition then leaves alone."""
     dealt: tuple[float, ...] = kept(kinds.AMOUNTS, (), is_sent=False)
     """How far each of its ``changes`` last moved a base."""
     reactions: tuple[ReactionState, ...] = kept(kinds.records_of(ReactionState), (), is_sent=False)
@@ -51,24 +51,24 @@ class EffectState(Running):
     why_ended: WhyEnded | None = None
     plan: EffectPlan = field(init=False)
     count: int = 1
-    """How many of its stacks count."""
+    """The stack count, without spare stacks."""
     promised: int = 0
-    """How many of those the reactions that are firing will spend."""
+    """How many stacks the reactions that are now firing will spend."""
     parts: Sequence[tuple[GameplayTag, Part]] = ()
     shown_at: Point | None = None
     """The point that its cues came on at."""
     shown_hit: Hit | None = None
-    """On its way from its ``changes`` to its cues."""
+    """The latest hit, passed from the ``changes`` feature to the cues feature."""
     token: Hashable = None
-    """What it shares with its copies in forks, from the first fork on."""
+    """An identity shared with its copies in forks. None until the first fork."""
     weak_handle: ref[ActiveEffect] | None = None
     kept_handle: ActiveEffect | None = None
-    """Only while it is active, so that an effect which has ended is freed at once."""
+    """A strong reference, held only while active so that an ended effect is freed at once."""
 
     def __init__(
         self, component: AbilityComponent, plan: EffectPlan, stacks: tuple[Stack, ...] = ()
     ) -> None:
-        """It is not yet on the actor."""
+        """Make the record. ``begin`` puts it on the actor."""
         Running.__init__(self, component)
         self.plan = plan
         self.stacks = stacks
@@ -91,7 +91,7 @@ class EffectState(Running):
         return handle
 
     def newest_stack(self) -> Stack:
-        """The newest of those that count."""
+        """The newest stack that is not only spare."""
         last = self.stacks[-1]
         return last if last.count else next((s for s in self.stacks[::-1] if s.count), last)
 
@@ -133,7 +133,7 @@ class EffectState(Running):
             self.actor.announce("changed", self.handle())
 
     def set_stacks(self, stacks: list[Stack], why: WhyEnded = "removed") -> None:
-        """Go on with these stacks, and the time in ``ends``. With none, it ends."""
+        """Replace the stacks, and reschedule for ``ends``. With no stacks, the effect ends."""
         if not stacks:
             self.discard(why)
             return
@@ -144,7 +144,7 @@ class EffectState(Running):
             changed(self)
 
     def redefine(self, plan: EffectPlan, stacks: list[Stack]) -> None:
-        """Go on under another definition, with stacks whose amounts fit that."""
+        """Switch to another definition. The stacks' amounts must already match it."""
         period = self.plan.effect.period
         self._leave_for_a_moment()
         self.plan = plan
@@ -174,7 +174,7 @@ class EffectState(Running):
                 reaction.rests_until = (reaction.rests_until or 0) + ticks
 
     def take_state_of(self, other: EffectState) -> None:
-        """Become what another record says, as in a restore or on a replica. That one is used up."""
+        """Take over another record's state, for a restore or a replica. This consumes ``other``."""
         if self.is_active:
             self._leave_for_a_moment()
         self.stop_timer()
@@ -202,7 +202,7 @@ class EffectState(Running):
             self.set_stacks(without_oldest(self.stacks, count), "spent")
 
     def discard(self, why: WhyEnded | None = None) -> None:
-        """With a reason, it ends in play, and its hooks run."""
+        """Remove the effect. With ``why``, it ends in play and its hooks run."""
         if self.is_active:
             actor = self.actor
             self.is_active = False
@@ -267,7 +267,7 @@ class EffectState(Running):
                 switched_off(self)
 
     def _leave_for_a_moment(self) -> None:
-        grant, self.grant = self.grant, None  # Kept, so that a tag which it goes on granting stays.
+        grant, self.grant = self.grant, None  # Kept, so that its tags do not flicker off and on.
         self._leave()
         self.grant = grant
 

@@ -29,9 +29,9 @@ class Adjustment:
     amount: float = kept(kinds.NUMBER, 0.0)
     marks: tuple[GameplayTag, ...] = kept(kinds.TAGS, ())
     change: int = kept(kinds.COUNT, 0)
-    """On a stack, the place in ``changes`` that it adjusts."""
+    """When stored on a stack, the index in ``changes`` that it adjusts."""
     attribute: tuple[GameplayTag, ...] = kept(kinds.TAGS, ())
-    """And the attribute of that, in case a patch has put another change in its place."""
+    """That change's attribute, to detect that a patch has put another change at the index."""
 
     def __init__(
         self,
@@ -56,22 +56,22 @@ class Stack:
     values: Mapping[str, float] = kept(kinds.VALUES, NO_VALUES)
     ability: Ability | None = kept(kinds.ABILITY, None, is_sent=False)
     ability_tags: tuple[GameplayTag, ...] = kept(kinds.TAGS, (), is_sent=False)
-    """Its hits have these even after a load that lacks the ability."""
+    """The ability's tags, which its hits keep even after a load that lacks the ability."""
     outgoing: tuple[Adjustment, ...] = kept(kinds.records_of(Adjustment), (), is_sent=False)
-    """For its ticks: what its source's ``outgoing`` did when it was applied."""
+    """A snapshot of its source's ``outgoing`` adjustments when it was applied, for its ticks."""
     amounts: tuple[float | None, ...] = kept(kinds.AMOUNTS, ())
-    """For each of the plan's ``own_terms``. That of a shield is what it has left."""
+    """One amount for each of the plan's ``own_terms``. For a shield, the amount that is left."""
     tuned: tuple[float | None, ...] = kept(kinds.AMOUNTS, ())
     """The amount of each of its ``tunes``, if any of them had to be worked out."""
     count: int = kept(kinds.COUNT, 1)
     spare: int = kept(kinds.COUNT, 0)
-    """How many more it stands for, past the limit. They count when an aura's stack makes room."""
+    """Inactive stacks over the limit. They become active when an aura's stack leaves."""
     is_from_aura: bool = kept(kinds.FLAG, False, "aura")
     """Whether it lasts until an aura takes it back, and not for the effect's time."""
     applied_as: int = kept(kinds.SERIAL, 0)
-    """Its place among all that has begun on the actor."""
+    """A serial number that orders it among the actor's effects, casts and stacks."""
     cast_id: int = kept(kinds.SERIAL, 0, "cast")
-    """The holder's own cast that applied it, which it never interrupts."""
+    """The ID of the holder's own cast that applied it. The stack never interrupts that cast."""
     point: Point | None = kept(kinds.POINT, None)
     """For a fixed aura or an instant effect's cues, where its cast was aimed."""
     reach: float = kept(kinds.NUMBER, -1.0)
@@ -107,7 +107,8 @@ def join_stack(active: EffectState, newer: EffectState) -> bool:
             old.amounts, old.outgoing, old.tuned = stack.amounts, stack.outgoing, stack.tuned
     stacks, last = list(active.stacks), active.stacks[-1]
     has_time = active.ends != NEVER or not all(one.is_from_aura for one in stacks)
-    # A preview and an event must each be able to tell the stacks that came during it.
+    # Do not merge with stacks from before the current preview or event, which must be able to tell
+    # the new stacks apart.
     apart_up_to = max(active.actor.muted_up_to, active.actor.world.counted.get(active, -1))
     if _is_alike(plan, last, stack) and last.applied_as > apart_up_to:
         last.count += stack.count
@@ -127,7 +128,10 @@ def join_stack(active: EffectState, newer: EffectState) -> bool:
 
 
 def within_limit(plan: EffectPlan, stacks: list[Stack]) -> list[Stack]:
-    """The strongest and then the newest count. The rest go, unless they wait behind an aura's."""
+    """Apply the stack limit, keeping the strongest stacks and then the newest.
+
+    The rest are dropped, except that an aura's stacks, and those they displace, become spare.
+    """
     if len(stacks) == 1:
         stacks[0].count, stacks[0].spare = min(stacks[0].count + stacks[0].spare, plan.limit), 0
         return stacks
@@ -144,7 +148,7 @@ def within_limit(plan: EffectPlan, stacks: list[Stack]) -> list[Stack]:
 
 
 def without_oldest(stacks: Sequence[Stack], count: int) -> list[Stack]:
-    """What is left when so many go: the oldest first, and those of auras last."""
+    """The stacks left after removing ``count``: the oldest go first, and those of auras last."""
     for stack in sorted(stacks, key=lambda one: one.is_from_aura):
         taken = min(count, stack.count + stack.spare)
         stack.count, stack.spare, count = stack.count + stack.spare - taken, 0, count - taken
@@ -163,7 +167,7 @@ def total_of_stacks(active: EffectState, term: Term) -> float | None:
 
 
 def parts_of(active: EffectState) -> list[tuple[GameplayTag, Part]]:
-    """What the effect's ``modifiers`` come to, as its holder is now."""
+    """The effect's ``modifiers`` as parts, for those whose ``when`` the holder matches now."""
     parts, age = [], active.newest_stack().applied_as
     for term in active.plan.modifiers:
         if term.modifier.when is not None and not term.modifier.when.matches(active.actor.tags):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Blocks(Feature):
-    """Abilities have the field too, and their casts refuse others in the same way."""
+    """The ``blocks`` field of an effect or an ability, which refuses other casts."""
 
     fields = ("blocks",)
     is_on_replicas = True

@@ -57,7 +57,7 @@ class Changes(Feature):
         active.dealt = tuple([tidy(sum(column)) for column in zip(*moves, strict=True)])
 
     def make_quietly(self, active: EffectState, stack: Stack) -> bool:
-        """The usual hit needs no step: it reaches no bound, and nothing follows it."""
+        """Fast path: make a hit with no step, if it reaches no bound and nothing watches it."""
         if (term := self.lone_add) is None or stack.outgoing:
             return False
         if self.bursts and active.actor.shows_bursts():
@@ -100,7 +100,7 @@ class Changes(Feature):
             elif not is_plain:
                 dealt[place] = (hit := strike(active, place, term, state, stacks)).amount
                 shown = shown or (hit if term.tag is self.terms[0].tag else None)
-            else:  # Nothing can tell that no Hit was made.
+            else:  # Nothing listens or adjusts, so no Hit object is needed.
                 old, amount = state.base, tidy(finite(amount * stack.count))
                 amount = toward_zero(amount) if state.is_whole else amount
                 attributes.set_base(state, wanted := state.moved(amount), active)
@@ -112,7 +112,7 @@ class Changes(Feature):
         return tuple(dealt)
 
     def _in_order(self, active: EffectState, stack: Stack) -> list[tuple[int, Term]]:
-        """A move toward a bound waits for the changes that may move it. One away goes first."""
+        """Order changes: moves away from a formula bound go first, and moves toward it go last."""
         states = active.actor.attributes.states
 
         def turn(pair: tuple[int, Term]) -> int:
@@ -126,7 +126,7 @@ class Changes(Feature):
 
 
 class RemembersOutgoing(Feature):
-    """A burn keeps the bonus that it began with."""
+    """Snapshots the source's ``outgoing``, so that a burn keeps the bonus that it began with."""
 
     @classmethod
     def is_in(cls, effect: Effect) -> bool:
@@ -143,7 +143,7 @@ class RemembersOutgoing(Feature):
 def _rewrite(
     active: EffectState, term: Term, state: AttributeState, stacks: Sequence[Stack]
 ) -> float:
-    """A change that is no hit. Of these, only an override reaches the dead."""
+    """Make a change other than ``add``, which is not a hit. Only an override affects the dead."""
     attributes, operation = active.actor.attributes, term.modifier.operation
     if state.fatal and attributes.is_dead_by(state) and operation is not _OVERRIDE:
         return 0.0

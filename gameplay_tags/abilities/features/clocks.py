@@ -1,6 +1,6 @@
 """``clock``: an effect whose time is counted in events.
 
-Its time is paused for good, and each event moves the moment of the pause on by a second.
+The effect's timer is always paused, and each event advances ``paused_at`` by one second.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ class EventClock(Feature):
 
 
 def count_event(actor: Actor, event: GameplayTag) -> list[EffectState]:
-    """Move the clocks that count it. This is first, so what it then applies does not count it."""
+    """Advance the clocks that count an event. Runs first, so effects that it applies miss it."""
     if EventClock not in actor.listings:
         return []
     listing = actor.listings[EventClock]

@@ -18,7 +18,7 @@ from gameplay_tags.tag import GameplayTag, request
 
 
 class Live(Feature):
-    """Adjustments need nothing here, since each hit works those of a live effect out."""
+    """Recomputes amounts. ``outgoing`` and ``incoming`` are left out: each hit recomputes those."""
 
     fields = ("live",)
 
@@ -42,7 +42,7 @@ class Live(Feature):
         own = wanted.get(active.actor, frozenset())
         wanted[active.actor] = own | self.inputs.get("target", frozenset())
         active.follow(wanted, True)
-        if not active.followed:  # It may still read its stacks.
+        if not active.followed:  # Its formula may still read the stack count.
             active.actor.steps.rules[active.react] = None
 
     def changed(self, active: EffectState) -> None:
@@ -58,11 +58,11 @@ class Live(Feature):
         for actor in active.followed:
             for tag in [tag for tags in self.inputs.values() for tag in tags]:
                 if actor.tags.numbers is not None:
-                    actor.tags.numbers.value_of(tag)  # From now on, its changes are announced.
+                    actor.tags.numbers.value_of(tag)  # Reading it makes it announce its changes.
         if not self.modifiers:
             return False
         before = [stack.amounts for stack in active.stacks]
-        with active.actor.attributes.supposing(active.parts, ()):  # It must not feed on itself.
+        with active.actor.attributes.supposing(active.parts, ()):  # Or it would feed on itself.
             _work_out_again(active, self.modifiers)
         if has_moved := before != [stack.amounts for stack in active.stacks]:
             active.announce_change()

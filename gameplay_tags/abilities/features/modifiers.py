@@ -1,4 +1,4 @@
-"""``modifiers``: what holds on attributes while an effect is on."""
+"""``modifiers``: temporary changes to attributes while an effect is on."""
 
 from __future__ import annotations
 

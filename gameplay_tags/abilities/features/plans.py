@@ -31,8 +31,8 @@ from gameplay_tags.abilities.features.stacking import AtMaxStacks, Stacking
 from gameplay_tags.abilities.features.tunes import Tunes
 from gameplay_tags.tag import request_all
 
-# In the order in which they hear of each moment. Grants comes after the others that switch, since
-# a change of tags runs the game's listeners, which may end the effect there and then.
+# Features are called in this order at each moment. Grants comes after the others that switch on and
+# off, since a change of tags runs the game's listeners, which may end the effect at once.
 FEATURES: Sequence[type[Feature]] = (
     Requires,
     Numbers,
@@ -66,7 +66,7 @@ FEATURES: Sequence[type[Feature]] = (
 
 
 def plan_of(effect: Effect) -> EffectPlan:
-    """The plan, which the definition keeps. Raises if it, or what it links to, has a bad tag."""
+    """The effect's cached plan. Raises if the effect, or one that it links to, has a bad tag."""
     if (plan := effect._plan) is None:
         request_all(effect.newest.tag_names)
         keep_plan(effect, plan := EffectPlan(effect.newest, FEATURES))

@@ -1,4 +1,4 @@
-"""``reactions``: listing an effect where occasions will find it, and those of its own life."""
+"""``reactions``: listing an effect by its triggers, and firing ``becomes`` and "expired"."""
 
 from __future__ import annotations
 
@@ -77,6 +77,6 @@ class Reactions(Feature):
 
 
 def _tell_of_death(holder: ref[AbilityComponent]) -> None:
-    """The reference is weak, so that an actor with nothing running on it is still freed."""
+    """Fire "died" reactions. The reference is weak, so that an idle actor can still be freed."""
     if (component := holder()) is not None:
         react_to_death(component, None)

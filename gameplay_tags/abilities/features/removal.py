@@ -22,7 +22,7 @@ class Removes(Feature):
 
 
 class Labels(Feature):
-    """Lists an actor's effects by their tags, from the first time that anything looks for one."""
+    """An index of an actor's effects by tag, which is built at the first lookup."""
 
     fields = ("tags", "grants")
     is_on_replicas = True
@@ -38,7 +38,7 @@ class Labels(Feature):
 
     @staticmethod
     def effects_within(actor: Actor, tags: Iterable[GameplayTag]) -> list[EffectState]:
-        """Those whose identity or granted tags are at or below any of these, oldest first."""
+        """The effects whose ``tags`` or ``grants`` are at or below any of these, oldest first."""
         if Labels not in actor.listings:
             actor.listing(Labels)
             for active in actor.effects.values():

@@ -1,4 +1,4 @@
-"""``max_stacks`` and ``at_max_stacks``: many applications as one."""
+"""``max_stacks`` and ``at_max_stacks``: merging repeated applications into one effect."""
 
 from __future__ import annotations
 

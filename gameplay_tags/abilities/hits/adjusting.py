@@ -1,4 +1,4 @@
-"""What ``outgoing``, ``incoming`` and shields make of a hit."""
+"""How ``outgoing``, ``incoming`` and shields change a hit."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 OUTGOING: Final = "outgoing"
 INCOMING: Final = "incoming"
 SHIELDS: Final = "shields"
-"""An actor's listings. Each has, by attribute, the effects that are on, with their terms."""
+"""Keys of ``Actor.listings``. Each lists, by attribute, the effects that are on and their terms."""
 
 NO_TAGS: Final = FrozenTagContainer()
 _STAGES: Final = {one.value: stage for stage, one in enumerate(Operation)}
@@ -78,7 +78,7 @@ def adjusted(amount: float, adjustments: Iterable[Adjustment]) -> float:
 def adjustments_of(
     holder: Actor, side: str, hit: Hit, other: AbilityComponent | None
 ) -> list[Adjustment]:
-    """Those of one side that count for a hit, which gets their marks, in the order of the sum."""
+    """The ``side``'s adjustments that apply to a hit, in order. Adds their marks to the hit."""
     listed = holder.listings[side].get(hit.attribute)
     if not listed:
         return []
@@ -110,7 +110,7 @@ def adjustments_of(
 
 
 def _so_far(start: float, found: list[Adjustment], operation: str) -> float:
-    """The amount that a formula for this operation sees: after the earlier stages of the sum."""
+    """The hit's amount as this operation's formulas see it: after the earlier operations."""
     is_last = operation == "override"
     return adjusted(start, [one for one in found if is_last or one.operation != operation])
 
@@ -122,7 +122,7 @@ def _without(found: list[Adjustment], weaker: Adjustment) -> list[Adjustment]:
 def _choose_marking(
     listed: dict[EffectState, list[Term]], hit: Hit, other: AbilityComponent | None
 ) -> list[tuple[EffectState, Term]]:
-    """Marks come first, so that any other adjustment can ask for them, even another that marks."""
+    """Choose the terms with ``marks`` first, so that any term, even one that marks, sees them."""
     waiting = [(active, term) for active, terms in listed.items() for term in terms if term.marks]
     chosen = []
     while (
@@ -135,7 +135,7 @@ def _choose_marking(
 
 
 def absorb_into_shields(holder: Actor, hit: Hit, is_whole: bool) -> None:
-    """Let the shields take their share of a loss, the oldest first."""
+    """Let the holder's shields absorb damage from a hit, the oldest first."""
     shields = holder.listings[SHIELDS].get(hit.attribute)
     for active, terms in [*shields.items()] if shields else ():
         for term in terms:
@@ -183,7 +183,7 @@ def _drain(active: EffectState, term: Term, amount: float) -> float:
         left = tidy(had - amount, had)
         if (
             stack.count > 1 and 0 < left < had
-        ):  # Only some of the stacks that it stands for are hit.
+        ):  # The damage drains only some of these merged stacks, so split them.
             whole = int(tidy(left / each))
             rest = tidy(left - whole * each, had)
             emptied = stack.count - whole - bool(rest)
@@ -231,7 +231,7 @@ def _meets_conditions(
 
 
 def _amount_of(active: EffectState, term: Term, hit: Hit) -> float | None:
-    """With all of its stacks, and never such that it would turn the hit around."""
+    """A term's amount over all stacks, limited so that it cannot flip the hit's sign."""
     if (fixed := term.fixed) is not None and len(active.stacks) == 1:
         if term.operation == "add":
             return finite(fixed * active.count)
@@ -254,7 +254,7 @@ def _amount_of(active: EffectState, term: Term, hit: Hit) -> float | None:
 
 
 def _for_hit(amount: StoredAmount, active: EffectState, stack: Stack, hit: Hit) -> float | None:
-    """None if it fails. The rest of the hit goes on, and the error is raised after the step."""
+    """Evaluate an amount for a hit. An error gives None, and is raised after the step."""
     holder = active.component
     try:
         return evaluate(amount, active, stack.source or holder, holder, stack.values, False, hit)

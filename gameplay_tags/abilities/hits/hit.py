@@ -17,9 +17,9 @@ _FORMS = {"add": "{:+g}", "percent": "{:+g}%", "multiply": "x{:g}", "override": 
 
 
 class Hit:
-    """One ``add`` of an effect's ``changes`` reaching one actor, by an application or a tick.
+    """One instance of damage or healing: an ``add`` in an effect's ``changes``, applied or ticked.
 
-    ``world.on_hit`` and ``component.on_hit`` hear each one, even if it was wholly stopped.
+    ``world.on_hit`` and ``component.on_hit`` report every hit, even one that was fully blocked.
     """
 
     __slots__ = (
@@ -41,22 +41,22 @@ class Hit:
         self.target = target
         """The actor that took it."""
         self.attribute = attribute
-        """What it changed."""
+        """The attribute that it changed."""
         self._active = active
         self.ability = ability
-        """The ability that applied that effect, or None."""
+        """The ability that applied the hit's effect, or None."""
         self.tags = tags
-        """The effect's identity, the ability's identity, and any marks."""
+        """The effect's ``tags``, the ability's ``tags``, and any ``marks`` from modifiers."""
         self.raw = 0.0
         """Its amount before any adjustment. It is below 0 for damage."""
         self.amount = 0.0
         """How far the base really moved. It is below 0 for damage."""
         self.absorbed = 0.0
-        """What shields took, from 0 up."""
+        """The damage that shields absorbed, as 0 or more."""
         self.overkill = 0.0
-        """What went past the minimum, from 0 up."""
+        """The damage beyond the attribute's minimum, as 0 or more."""
         self.killed = False
-        """Whether it made the target hold its ``fatal`` tags."""
+        """Whether it killed the target, giving it the attribute's ``fatal`` tags."""
         self._steps: list[tuple[str, Sequence[Adjustment], float]] = []
         """What each step was, its adjustments, and the amount after it."""
 
@@ -67,7 +67,7 @@ class Hit:
 
     @property
     def damage(self) -> float:
-        """The loss, from 0 up."""
+        """The damage as a positive number, or 0 for healing."""
         return -self.amount if self.amount < 0 else 0.0
 
     def explain(self) -> str:

@@ -12,17 +12,17 @@ if TYPE_CHECKING:
 
 
 class Occasion(NamedTuple):
-    """What a reaction's ``call`` gets."""
+    """What triggered a reaction. The reaction's ``call`` gets it."""
 
     effect: ActiveEffect
     """The effect that has the reaction."""
     component: AbilityComponent
-    """Its holder."""
+    """The actor that holds the effect."""
     other: AbilityComponent | None
     """The other actor, if there is one."""
     hit: Hit | None
-    """The hit that set it off, if one did."""
+    """The hit that triggered the reaction, if one did."""
     cast: Cast | None
-    """For ``"cast"``, the cast."""
+    """The cast, if the reaction is on ``"cast"``."""
     event: GameplayEvent | None
-    """For an event, the event."""
+    """The event, if the reaction is on an event."""

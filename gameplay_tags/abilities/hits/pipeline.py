@@ -1,4 +1,4 @@
-"""A hit's way: its source's outgoing, its target's incoming, rounding, shields and the bounds."""
+"""The damage pipeline: source's outgoing, target's incoming, rounding, shields, then bounds."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ def strike(
 
 
 def remember_outgoing(active: EffectState, changes: Sequence[Term], stack: Stack) -> None:
-    """Keep on a stack what its source's ``outgoing`` does now, for all of its ticks."""
+    """Snapshot the source's ``outgoing`` adjustments on a stack, for all of its ticks."""
     if stack.source is None or OUTGOING not in stack.source._actor.listings:
         return
     for place, term in enumerate(changes):

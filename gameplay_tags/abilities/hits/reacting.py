@@ -73,7 +73,7 @@ def react_to_hit(hit: Hit) -> None:
 def react_to_death(
     victim: AbilityComponent, killer: AbilityComponent | None, tags: ReadableTags = NO_TAGS
 ) -> None:
-    """For a death that no hit caused."""
+    """Fire the "died" and "killed" reactions for a death that no hit caused."""
     actor = victim._actor
     if actor.attributes.death_tags() and not actor.world.mutes_reactions:
         actor.steps.hold_rules(react_to, actor, "died", killer, tags)
@@ -109,7 +109,7 @@ def react_to(
         return
     actor.settle_bound_tags()
     for active, plans in list(actor.listings[REACTIONS].get(occasion, {}).items()):
-        # A charm is not used up by what another effect has stopped.
+        # An effect with its own immunity does not react when another effect was the protector.
         if protector is None or protector is active or active.plan.effect.immunity is None:
             for plan in plans:
                 if active.is_on:
@@ -254,7 +254,8 @@ def _call_with(call: Callable[[Occasion], object], occasion: Occasion, _: object
 
 
 def _react_to_blow(hit: Hit, chain: set[object]) -> None:
-    # All that this hit concerns join first, or else one would answer another's lesser hit instead.
+    # Put every matching reaction in the chain before any fires. Otherwise one could react to the
+    # smaller hit that another causes, instead of to this one.
     due: list[tuple[EffectState, ReactionPlan, AbilityComponent | None]] = []
     for holder, occasion, other in (
         (hit.source, "dealt", hit.target),

@@ -15,8 +15,8 @@ LARGEST = sys.float_info.max
 # Reading a member from its enum would be the slowest thing here.
 _ADD, _PERCENT = Operation.ADD, Operation.PERCENT
 _MULTIPLY, _OVERRIDE = Operation.MULTIPLY, Operation.OVERRIDE
-# Sums are kept as whole numbers of this fraction. They then lose nothing, so neither the order of
-# the modifiers nor those that have come and gone can show in the last digit.
+# Sums are fixed-point integers, with this as 1. They are exact, so the result does not depend on
+# the order of the modifiers, or on those that were added and removed.
 _ONE = 2**128
 
 
@@ -24,17 +24,17 @@ class Part(NamedTuple):
     """A modifier whose amount is worked out, with all of its stacks."""
 
     rank: tuple[float, float]
-    """Among its rivals, the greatest counts."""
+    """Its priority. Among parts with the same ``rivalry``, only the greatest applies."""
     operation: Operation
     amount: float
     whole: int
-    """The amount, as it goes into a sum."""
+    """The amount in fixed point, for exact sums."""
     rivalry: Hashable
-    """What it shares with its rivals, or None if it always counts."""
+    """The key of its ``strongest_of`` or override group, or None if it always applies."""
 
 
 def part_of(modifier: Modifier, amount: float, age: tuple[int, int] = (0, 0)) -> Part:
-    """``age`` is when its effect was applied, and its place there."""
+    """Make a part. ``age`` ranks overrides: when the effect was applied, and the term's index."""
     operation = modifier.operation
     if operation is _OVERRIDE:
         return Part(age, operation, amount, 0, _OVERRIDE)
@@ -103,7 +103,7 @@ class Parts:
         return overrides[-1] if overrides else None
 
     def has_a_say(self, part: Part) -> bool:
-        """Whether a part that is here counts, or one that is equal to it does."""
+        """Whether this part, or one equal to it, is in effect and not outranked."""
         if self.override is not None:
             return part == self.override
         return part.rivalry is None or (self._rivals or {})[part.rivalry][-1] == part

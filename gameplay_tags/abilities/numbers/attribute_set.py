@@ -24,14 +24,14 @@ if TYPE_CHECKING:
 
 _NO_TAGS: Final[frozenset[GameplayTag]] = frozenset()
 _NEAR: Final = 1e-5
-"""This close to a bound, residue may decide whether a number has reached it."""
+"""Within this distance of a bound, float error may decide whether the bound is reached."""
 
 
 class AttributeChange(NamedTuple):
-    """What ``attributes.on_change`` hears, once for a step."""
+    """One attribute's net change over a step, as ``attributes.on_change`` reports it."""
 
     attribute: GameplayTag
-    """Which one."""
+    """The attribute's tag."""
     old: float
     """Its value before the step."""
     new: float
@@ -41,7 +41,7 @@ class AttributeChange(NamedTuple):
 
 
 class AttributeSet:
-    """The machinery behind ``Attributes``. Values are brought up to date when read, or at rest."""
+    """The implementation of ``Attributes``. Values are recomputed when read, or as a step ends."""
 
     __slots__ = (
         *(
@@ -75,7 +75,7 @@ class AttributeSet:
         self.listeners: Listeners | None = None
         self.on_any_change: Callable[[], object] | None = None
         self.read: dict[object, float] | None = None
-        """The values that have been read since the last change, by whatever they were asked for."""
+        """A cache of the values read since the last change, by the key that the caller used."""
         self._tags: TagCountContainer | None = tags
         self.held = tags.total_counts
         """The tags that its actor holds."""
@@ -86,7 +86,7 @@ class AttributeSet:
         self.bound_grant: Grant | None = None
         self.compared: ComparedNumbers | None = None
         self.mortal: tuple[AttributeState, ...] = ()
-        """Those that have fatal tags."""
+        """The attributes that have ``fatal`` tags."""
         self.has_new_death = False
         """Whether the actor has died, and its reactions have yet to hear."""
         self.on_death: Callable[[], object] | None = None
@@ -114,7 +114,7 @@ class AttributeSet:
     def plan(
         self, definitions: Mapping[GameplayTag, Attribute], is_all: bool = False
     ) -> list[AttributeState]:
-        """Every attribute as it would be with these, each after those it reads. Raises if bad."""
+        """The states that these definitions would give, in dependency order. Raises if invalid."""
         self.read_all()
         states = ({} if is_all else self.states) | {
             tag: AttributeState(tag, one) for tag, one in definitions.items()
@@ -139,7 +139,7 @@ class AttributeSet:
             trials[state.tag] = Numbers(*state.work_out(base, trials, parts.get(state.tag)))
 
     def install(self, order: list[AttributeState]) -> None:
-        """Take on what ``plan`` gave."""
+        """Install the states that ``plan`` returned."""
         self.refresh()  # No state that is replaced may stay stale.
         dependents: dict[GameplayTag, dict[AttributeState, None]] = {}
         for rank, state in enumerate(order):
@@ -201,7 +201,7 @@ class AttributeSet:
             self.note_members(())
 
     def settle_as(self, originals: Mapping[GameplayTag, Numbers]) -> None:
-        """End ``copy_from``, now that the same modifiers are on."""
+        """Finish ``copy_from``, once the same modifiers have been applied."""
         for tag, state in self.states.items():
             NUMBERS.copy(originals[tag], state)
             state.told, state.has_settled, state.awaits_reading = None, True, False
@@ -311,7 +311,7 @@ class AttributeSet:
         self.stale = None
 
     def set_base(self, state: AttributeState, base: float, cause: EffectState | None) -> None:
-        """Give an attribute whose inputs are up to date a base. On a failure, it is unchanged."""
+        """Set a base and recompute the value. Inputs must be current. A failure changes nothing."""
         old = state.value
         is_inside = state.low < base < state.high or (base == state.low and not state.fatal)
         if not (state.is_plain and is_inside) or (state.is_whole and base % 1):
@@ -351,7 +351,7 @@ class AttributeSet:
             self.on_any_change()
 
     def move_quietly(self, tag: GameplayTag, amount: float) -> float | None:
-        """Add to a base, unless anything may have to hear of it. Returns how far it moved."""
+        """Fast path: add to a base if nothing needs notifying. Returns the change, or else None."""
         state = self.states.get(tag)
         if state is None or self.stale or not (state.is_plain or state.is_only_bounded()):
             return None
@@ -376,7 +376,7 @@ class AttributeSet:
         return amount
 
     def put_base(self, state: AttributeState, base: float, cause: EffectState | None) -> None:
-        """``set_base`` for ``set_base`` and ``override``, which can revive the dead."""
+        """``set_base`` that can revive, for ``Attributes.set_base`` and ``override`` changes."""
         if state.is_dead and state.work_out(base, self.states, None)[0] > state.low:
             state.is_dead = self.has_new_death = False
             self._steps.numbers[self.hold_bound_tags] = None
@@ -391,7 +391,7 @@ class AttributeSet:
         return ()
 
     def is_dead_by(self, state: AttributeState) -> bool:
-        """For a mortal attribute. The game, or an effect, may hold the tags too."""
+        """Whether a ``fatal`` attribute has killed the actor, or something else holds its tags."""
         if self._tags is None or state.fatal[0] not in self._tags.total_counts:
             return state.is_dead
         return state.is_dead or self._tags.has_all(state.fatal)
@@ -420,7 +420,7 @@ class AttributeSet:
             self.bound_grant.replace(names)
 
     def close(self) -> None:
-        """Give the bound tags back for good. The values can still be read."""
+        """Release the ``at_min``, ``at_max`` and ``fatal`` tags for good. Values stay readable."""
         if self._tags is not None and self._tags.numbers is self.compared is not None:
             self.note_members(self.states)
             self._tags.numbers = None

@@ -54,7 +54,7 @@ class Numbers:
     is_dead: bool = kept(kinds.FLAG, False, "dead", is_sent=False)
     """Whether its base has reached a fatal minimum, and nothing has revived it."""
     share: float = kept(kinds.NUMBER, -1.0, is_sent=False)
-    """If only scaling has moved the base lately, its share before that. Rounding cannot wear it."""
+    """The base as a fraction of its range, kept across rescalings so rounding cannot drift."""
     fatal: tuple[GameplayTag, ...] = kept(kinds.TAGS, (), is_saved=False)
 
 
@@ -81,7 +81,7 @@ class AttributeState(Numbers):
         self.has_bound_tags = self.has_min_tags or self.has_max_tags or bool(plan.fatal)
         self.holds_min_tags = self.holds_max_tags = self.is_dead = False
         self.share, self.has_settled = -1.0, False
-        """Whether its base belongs with its present maximum, so that it can follow that."""
+        """Whether the base has been computed against the current max, so ``follow_max`` applies."""
         self.is_compared = False
         """Whether a query has read it, and so may need to hear of its changes."""
         self.low, self.high = plan.low, plan.high
@@ -90,12 +90,12 @@ class AttributeState(Numbers):
         self.told: Numbers | None = None
         """On a replica, what the authority has worked out. During a load, what the save says."""
         self.awaits_reading = False
-        """Whether its modifiers have changed with nothing following it, so that it can wait."""
+        """Whether its modifiers changed while nothing watched it, so it is recomputed when read."""
         self.is_plain = False
         """Whether it has neither modifiers nor formulas, so that its value is its base."""
         self.dependents: tuple[AttributeState, ...] = ()
         self.rank = 0
-        """Greater than that of each attribute which it reads."""
+        """Its place in dependency order: after each attribute that it reads."""
 
     def work_out(
         self, base: float, others: Mapping[GameplayTag, Numbers], parts: Parts | None
@@ -132,7 +132,7 @@ class AttributeState(Numbers):
         return tidy(base, scale) if abs(base) < 1e15 else finite(base)
 
     def spendable(self) -> float:
-        """A cost comes off the base, so a modifier counts only as far as that would lower it."""
+        """How much a cost can take from the base. Modifiers count only as far as that allows."""
         if (floor := self.low) == -math.inf:
             floor, base = 0.0, self.parts.added(self.base)
         else:
@@ -152,7 +152,7 @@ class AttributeState(Numbers):
         )
 
     def present_share(self, base: float) -> float:
-        """Of the range between its bounds, or -1 if that is empty."""
+        """The base as a fraction of the range between the bounds, or -1 if that range is empty."""
         floor = self.low if self.low != -math.inf else 0.0
         if self.share >= 0 or self.high <= floor:
             return self.share

@@ -42,7 +42,7 @@ class Attributes:
         self._read = _NOTHING
 
     def define(self, attributes: GivenSheet) -> None:
-        """Give the actor attributes, all or none. One that it has already starts afresh.
+        """Give the actor attributes, all or none. An attribute that it already has is reset.
 
         Args:
             attributes: For each tag, an ``Attribute``, or just its starting value or formula.
@@ -84,7 +84,7 @@ class Attributes:
     def set_base(self, attribute: TagLike, value: SupportsFloat) -> None:
         """Set an attribute's base to a value, which is then kept within the bounds.
 
-        Above a ``fatal`` minimum, this revives the actor.
+        Setting it above a ``fatal`` minimum revives the actor.
 
         Raises:
             RuleError: The attribute follows a formula, or one that follows it could not be worked

@@ -56,7 +56,7 @@ def evaluate(
     may_be_endless: bool = False,
     hit: Hit | None = None,
 ) -> float:
-    """The number. A function gets the handle of ``running``."""
+    """Evaluate an amount. If it is a function, it gets the handle of ``running``."""
     if isinstance(amount, float):
         return amount
     try:

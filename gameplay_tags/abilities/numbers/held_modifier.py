@@ -16,11 +16,11 @@ class HeldModifier(NamedTuple):
     effect: ActiveEffect
     """The effect that it belongs to."""
     operation: Operation
-    """What it does."""
+    """How the amount is applied."""
     amount: float
-    """With all of its stacks."""
+    """The total amount, over all of the effect's stacks."""
     counts: bool
-    """False if an override or a stronger one takes its place."""
+    """False if an override, or a stronger ``strongest_of`` modifier, suppresses this one."""
 
     def __str__(self) -> str:
         form = {"add": "{:+g}", "percent": "{:+g}%", "multiply": "x{:g}", "override": "set to {:g}"}

@@ -27,7 +27,7 @@ def _read_amounts(saved: list[float | None], _: Reader) -> tuple[float | None, .
 
 
 def records_of(make: Callable[[], object]) -> Kind:
-    """A tuple of at least one record of another dataclass."""
+    """The kind for a non-empty tuple of records of another dataclass."""
     layout = Layout(make)
 
     def write(records: tuple[object, ...], writer: Writer) -> object:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.definitions import Ability
 
 Twins: TypeAlias = Callable[["AbilityComponent"], "AbilityComponent"]
-"""Gives the actor of the other world that stands for one of this world."""
+"""Maps an actor to its twin in the other world."""
 
 
 class Writer(NamedTuple):
@@ -38,7 +38,7 @@ class Reader(NamedTuple):
 
 
 class Kind(NamedTuple):
-    """One kind of field. Where a function is None, the value serves as it is."""
+    """How one kind of field is written, read and copied. None leaves the value unchanged."""
 
     shape: Shape
     write: Callable[[Any, Writer], object] | None = None
@@ -65,19 +65,19 @@ def kept(
     is_sent: bool = True,
     is_required: bool = False,
 ) -> Any:
-    """Declare a field of a record that is part of the fight. A fork copies every such field.
+    """Declare a field of a record as game state, for saves and replicas. Forks always copy it.
 
     Args:
         kind: One of ``kinds``.
-        default: An entry leaves out a field that has it, unless it is required,
-            so a save from before the field existed loads with it.
+        default: A field at its default is left out of entries, unless it is required. An older save
+            that lacks the field loads with this value.
         key: Its name in saves and updates, if that is not the field's.
         is_saved: Whether saves have it.
         is_sent: Whether replicas get it.
         is_required: Whether every entry must have it.
     """
     declared = Declared("", key, kind, default, is_saved, is_sent, is_required)
-    if isinstance(default, Mapping):  # A dict is the record's own, and a read-only one is shared.
+    if isinstance(default, Mapping):  # Each record gets its own dict. A read-only one is shared.
         make = dict if isinstance(default, dict) else lambda: default
         return field(default_factory=make, metadata={"declared": declared})
     return field(default=default, metadata={"declared": declared})
@@ -101,7 +101,7 @@ class Layout:
         self.copy = _copier(every)
         """``copy(original, record, twins=None)`` fills a record from another.
 
-        With no ``twins``, the record takes over the other's own values.
+        With no ``twins``, values are shared with the original, not copied.
         """
         rows = [(d.name, d.key, d.default, d.is_required, d.kind.write) for d in every]
         self._saved = [row for row, one in zip(rows, every, strict=True) if one.is_saved]
@@ -126,7 +126,7 @@ class Layout:
 
 
 def _copier(every: list[Declared]) -> Callable[..., None]:
-    """Written out, as a dataclass's own methods are. A loop would double the time of a fork."""
+    """Generate the copy function, as dataclasses do. A loop would double the time of a fork."""
     lines = ["def copy(original, record, twins=None):"]
     scope: dict[str, Any] = {}
     for one in every:

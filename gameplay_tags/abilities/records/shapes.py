@@ -12,7 +12,7 @@ LATEST_TICK: Final = 2**90
 
 class Shape:
     def fault(self, value: Any) -> str | None:
-        """None if the value has this shape. Otherwise the keys that lead to what is wrong."""
+        """None if the value has this shape. Otherwise the path of keys to the bad part."""
         raise NotImplementedError
 
 
@@ -40,7 +40,7 @@ class ListOf(Shape):
 
 
 class TableOf(Shape):
-    """With ``may_go``, None in place of a value says that the entry has gone."""
+    """A dict. With ``may_go``, a value of None means that the entry was removed."""
 
     def __init__(self, key: Scalar, value: Shape, may_go: bool = False) -> None:
         self.key, self.value, self.may_go = key, value, may_go

@@ -34,7 +34,7 @@ def extended(kind: type[Record], parent: dict[str, Any], own: dict[str, Any]) ->
 
 
 def _attributes(table: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    """A bare number is a base, so an entry that gives one keeps the bounds and the fatal tags."""
+    """Attribute tables by tag. A bare number sets only ``base``, so other fields are inherited."""
     return {
         tag: one if isinstance(one, dict) else {"base": one}
         for _, tag, one in by_tag((), table, Attribute)

@@ -67,11 +67,11 @@ AREA_KEYS = dict.fromkeys([*_SHAPES, "degrees", "width", "leap", "most"], "amoun
 
 
 class AlreadyReportedError(RuleError):
-    """An entry needs another whose mistake has been noted."""
+    """An entry depends on another entry, whose mistake has already been reported."""
 
 
 class FieldReader:
-    """Reads the fields of one table at a time. With no ``hooks``, any hook's name will do."""
+    """Reads the fields of one table at a time. If ``hooks`` is None, any hook name is accepted."""
 
     def __init__(self, hooks: Hooks | None) -> None:
         self.mistakes: list[Mistake] = []
@@ -79,7 +79,7 @@ class FieldReader:
         self._hooks = hooks
         self._source = ""
         self._reactions: list[tuple[Reaction, dict[str, tuple[str, list[str]]]]] = []
-        """Each with the nouns and names that it links to, by field."""
+        """Reactions to link later, each with the section and names that each field refers to."""
 
     def _linked(self, noun: str, name: object) -> object:
         raise NotImplementedError
@@ -312,14 +312,14 @@ def _items(path: Path, value: object) -> list[tuple[Path, Any]]:
 def by_tag(
     path: Path, table: dict[str, Any], kind: type[Record] | None, above: str = ""
 ) -> Iterator[tuple[Path, str, Any]]:
-    """A table whose keys are tags. Without quotes, ``Stat.Health`` is a table inside a table."""
+    """Each path, tag and value of a table keyed by tag. TOML nests an unquoted ``Stat.Health``."""
     fields = field_table(kind) if kind else ["hook"]
     for key, value in table.items():
         at, name = (*path, key), above + key
         if not isinstance(value, dict) or not value or name.count(".") >= MAX_SEGMENTS:
             yield at, name, value
             continue
-        # A field is in lower case. One that is misspelt must not pass for part of a tag.
+        # Field names are lower case, so that a misspelt field is not taken for part of a tag.
         is_own = {
             k: k in fields or (k.islower() and not isinstance(v, dict)) for k, v in value.items()
         }

@@ -33,11 +33,11 @@ class RuleReport(NamedTuple):
     mentions: list[Mention]
     """Each piece of text that names tags."""
     paths: list[tuple[str | int, ...]]
-    """For each problem, the keys that lead to it. Empty if its file could not be parsed at all."""
+    """For each problem, the keys that lead to it. Empty if its file could not be parsed."""
 
 
 def is_rule_file_name(name: str) -> bool:
-    """Whether a file of this ``name``, in a folder of rules, is one of them."""
+    """Whether a file with this ``name`` is read as a rule file when its folder is loaded."""
     return name.lower().endswith((".toml", ".csv")) and not name.startswith((".", "~$"))
 
 
@@ -77,8 +77,8 @@ def parse_rules(
 ) -> Rules:
     """``load_rules`` for the ``text`` of a file, which messages call ``source``.
 
-    For a set, pass each file's text under its name. A name that ends in ".csv" is of a CSV file.
-    ``hooks``, ``check_tags`` and the errors are the same.
+    For several files, pass a mapping from name to text. A name that ends in ".csv" is read as CSV.
+    ``hooks``, ``check_tags`` and the errors are as for ``load_rules``.
     """
     files = _Files(text, source)
     if files.unparsed:
@@ -104,9 +104,10 @@ def inspect_rules(
     """For tools: the tags that rule files mention, their mistakes, and the rules that cannot work.
 
     Args:
-        text: A file's contents, or those of a set under their names.
-        source: What the problems call a single file.
-        elsewhere: The tags that the game's other files name. Code may make those work.
+        text: A file's contents, or a mapping from file name to contents.
+        source: The file name to show in problems, for a single file.
+        elsewhere: The tags that the game's other files name. Rules that depend on these are not
+            reported, since code may supply them.
     """
     files = _Files(text, source)
     reader = RuleReader(files.documents, None)

@@ -25,7 +25,7 @@ class Mention(NamedTuple):
     place: str
     """Its entry and field, as messages give them."""
     is_key: bool = False
-    """Whether it is the end of the path itself: one quoted key, or several dotted ones."""
+    """Whether the text is a key, at the end of ``path``: one quoted key or several dotted."""
     is_own: bool = False
     """Whether it is an attribute's formula, in which every name is a tag."""
     source: str = ""
@@ -35,7 +35,7 @@ class Mention(NamedTuple):
 
     @property
     def names(self) -> list[tuple[str, int]]:
-        """Each tag name in the text, and its offset. None for a query that is malformed."""
+        """Each tag name in the text, and its offset. Empty for a malformed query."""
         if self.kind == "formula":
             return names_in_formula(self.text, own=self.is_own)
         if self.kind == "description":

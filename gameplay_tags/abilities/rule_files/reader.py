@@ -66,7 +66,7 @@ class RuleReader(FieldReader):
                         self._add(key, name, table, (key, name))
 
     def read(self) -> Rules:
-        """What could be read. It is whole only if there are no ``mistakes``."""
+        """The rules that could be read. They are complete only if there are no ``mistakes``."""
         for tag, table in self._tables["group"].items():
             self._source, path = self.sources["group", tag], self._group_paths[tag]
             title = f"group {quote(tag)}"
@@ -129,7 +129,7 @@ class RuleReader(FieldReader):
         whole = self._whole_table(key, [])
         if whole is None or whole == table:
             return None if whole is None else self._build(KINDS[noun], (name,), title, key, table)
-        # Only what it says itself is a mention, and only the whole can show a mistake.
+        # Find mistakes in the merged table, but take mentions only from the entry's own fields.
         count = len(self.mentions)
         built = self._build(KINDS[noun], (name,), title, key, whole)
         self.mentions[count:] = [one for one in self.mentions[count:] if one.path[:2] != key]
@@ -142,7 +142,7 @@ class RuleReader(FieldReader):
         return built
 
     def _whole_table(self, key: tuple[str, str], below: list[str]) -> dict[str, Any] | None:
-        """None if it has a mistake, which is noted for the entry that is being built."""
+        """An entry's fields with those that it inherits. On a mistake, note it and return None."""
         noun, name = key
         if key in self._whole_tables:
             return self._whole_tables[key]

@@ -1,4 +1,4 @@
-"""Finding rules that load, but cannot work. Code may add to any set, so doubt means silence."""
+"""Finding rules that load but cannot work. Code can add rules, so unsure cases are skipped."""
 
 from __future__ import annotations
 
@@ -90,7 +90,7 @@ class Review:
         if _is_longer(effect.period, effect.duration) and not may_last_longer:
             yield "period", "It is longer than the duration, so it never ticks."
         for field, modifier in every_modifier(effect):
-            # A modifier waits for an attribute that is defined later, but a change is lost.
+            # A modifier still applies if its attribute is defined later, but a change is lost.
             name = modifier.attribute
             if (field == "changes" or name in self._held) and self._is_no_attribute(name):
                 yield field, f"{quote(name)} is no attribute of any actor."
@@ -147,7 +147,7 @@ class Review:
 
 
 def _answers(node: Node, held: frozenset[str], optional: set[str]) -> set[bool]:
-    """What a query may answer for some tags, to which any of the optional ones may be added."""
+    """The results that a query can give for ``held`` plus any of the ``optional`` tags."""
     if isinstance(node, Leaf):
         if node.comparison or node.exact or node.name in optional:
             return {True, False}
@@ -182,7 +182,7 @@ def _values_read_in(record: Any) -> Iterator[tuple[str, str]]:
 
 
 def _meant(name: str, known: Iterable[str]) -> str | None:
-    """``damage2`` and ``damage_low`` are no typos of ``damage``."""
+    """The known name that this may be a typo of. ``damage2`` and ``damage_low`` are not typos."""
 
     def is_variant(other: str) -> bool:
         short, long = sorted((name, other), key=len)

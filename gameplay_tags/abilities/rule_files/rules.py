@@ -16,9 +16,9 @@ class Rules(NamedTuple):
     """The definitions of one file, or of a set of them, by name."""
 
     abilities: Mapping[str, Ability]
-    """With what their groups give them."""
+    """Each ``[ability.NAME]`` table, with the fields of its groups added."""
     effects: Mapping[str, Effect]
-    """Those of the ``[effect]`` tables."""
+    """Each ``[effect.NAME]`` table."""
     attributes: Mapping[str, Mapping[str, Attribute]] = MappingProxyType({})
     """Each ``[attributes.NAME]`` table, ready for ``attributes.define``."""
     actors: Mapping[str, ActorKind] = MappingProxyType({})

@@ -27,7 +27,7 @@ _AS_TYPED = str.maketrans({"“": '"', "”": '"', "„": '"', "−": "-", "\xa0
 
 class Row(NamedTuple):
     number: int
-    """As a spreadsheet counts."""
+    """The row number that a spreadsheet shows."""
     line: int
     cells: list[str]
 
@@ -66,7 +66,7 @@ class Table:
             for mark in ".,"
             if mark in cell
         }
-        """The decimal marks that it is sure to use."""
+        """The decimal marks ("." or ",") that the file uses unambiguously."""
         self._cells: dict[Path, Cell] = {}
         self._problems: list[Problem] = []
         entries: dict[str, Any] = {}
@@ -81,7 +81,7 @@ class Table:
         self.document = {self._noun: entries}
 
     def cell_of(self, path: Path) -> Cell | None:
-        """The cell that a path leads into, or else its field's first, or else its row's name."""
+        """The cell for a path. Falls back to the field's first cell, and then to the row's name."""
         for length in range(len(path), 2, -1):
             if path[:length] in self._cells:
                 return self._cells[path[:length]]
@@ -185,7 +185,7 @@ class Table:
 
 
 def _header_in(rows: Iterator[Row]) -> Row | None:
-    """A title above it may be the word "Effect" too, so the header is the widest such row."""
+    """Find the header. A title above it may also start with "Effect", so take the wider row."""
     top = [
         row
         for row in islice(rows, _HEADER_WITHIN)
@@ -211,7 +211,7 @@ def _keys_of(title: str) -> tuple[str, ...]:
         and last[0].islower()
     ):
         return field, tag, last.lower()
-    # Whoever capitalised "Numbers" has capitalised "Damage" too.
+    # If the field is capitalised ("Numbers.Damage"), assume that its key was too.
     is_recased = field in ("cooldown", "area", "missile", "aura") or (
         written != field and field not in ("attributes", "cost")
     )

@@ -18,7 +18,7 @@ def is_within_reach(distance: float, reach: float) -> bool:
 
 
 def is_in_cone(point: Point, apex: Point, toward: Point, degrees: float) -> bool:
-    """Of any length. A cone that is aimed at its own apex holds only that point."""
+    """Whether a point is in an endless cone. One aimed at its own apex holds only that point."""
     along, across = _along_and_across(point, apex, toward)
     return math.degrees(math.atan2(across, along)) <= degrees / 2 + _EDGE or point == apex
 
@@ -39,7 +39,7 @@ def _along_and_across(point: Point, start: Point, toward: Point) -> tuple[float,
 
 
 def toward(start: Point, goal: Point, distance: float) -> Point:
-    """The point that far along the way, and never past the goal."""
+    """The point ``distance`` from ``start`` toward ``goal``, stopping at the goal."""
     if distance >= (whole := math.dist(start, goal)):
         return goal
     x, y, z = [

@@ -19,23 +19,23 @@ Walls: TypeAlias = Callable[[Point, Point], Iterable[float] | None]
 
 
 class Places(Protocol):
-    """For an engine's adapter: where its actors are, in place of the positions that a game sets."""
+    """For an engine's adapter: provides actors' positions, so the game need not set them."""
 
     def position_of(self, component: AbilityComponent) -> tuple[float, float, float] | None:
         """Where the ``component`` is now, or None if it is nowhere."""
 
     def move(self, component: AbilityComponent, point: tuple[float, float, float]) -> bool:
-        """Put the ``component`` at the ``point``. False if it is none of the engine's."""
+        """Move the ``component`` to the ``point``. False if the engine does not position it."""
 
     def crowd_of(self, query: TagQuery | None) -> Crowd:
-        """Where its actors that match a ``query``, or all of them, are now. Keys are from 0 up."""
+        """The positions of the actors that match a ``query``, or of all. Keys must be 0 or more."""
 
     def component_at(self, key: int, may_make: bool) -> AbilityComponent | None:
-        """The component for a ``key`` of a crowd. If there is none yet, it ``may_make`` one."""
+        """The component for a ``key`` of a crowd. With ``may_make``, create it if there is none."""
 
 
 def as_point(given: Iterable[float]) -> Point:
-    """The ``given`` point as three floats. Two will do for a flat game, and each must be finite."""
+    """The ``given`` (x, y, z) or (x, y) as three floats. Each coordinate must be finite."""
     numbers = list(given) if hasattr(given, "__len__") or isinstance(given, Iterable) else []
     if len(numbers) not in (2, 3):
         raise ArgumentTypeError(f"Expected a point as (x, y, z) or (x, y), not {given!r:.60}.")

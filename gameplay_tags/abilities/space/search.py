@@ -27,8 +27,8 @@ Neighbour: TypeAlias = tuple["AbilityComponent", Point]
 class Space:
     """Where a world's actors are.
 
-    An engine's actors are in the crowds that it gives. Those whose position the game sets are in a
-    crowd of the world's own, under keys below 0, from the first search on.
+    An engine's actors are in the crowds from ``Places.crowd_of``. Actors whose position the game
+    sets are in the world's own crowd, under negative keys. That crowd is built at the first search.
     """
 
     def __init__(self, actors: WeakValueDictionary[int, AbilityComponent], steps: Steps) -> None:
@@ -41,14 +41,14 @@ class Space:
         self._own: Crowd | None = None
         self._readings: dict[tuple[Places, TagQuery | None], Crowd] = {}
         self._hooks_at_reading = 0
-        """``Steps.hooks_called`` when they were begun, or -1 if a position has been set since."""
+        """``Steps.hooks_called`` when ``_readings`` was cleared, or -1 after a position is set."""
 
     def note_move(self, actor: Actor) -> None:
         self.has_moved, self._hooks_at_reading = True, -1
         if (own := self._own) is None:
             return
         if len(own.keys) > 2 * len(self._actors) + _SLACK:
-            self._own = None  # Most of those in it have gone.
+            self._own = None  # Most of its actors are gone, so rebuild it.
         else:
             own.put(~actor.key, actor.position or _NOWHERE)
 
@@ -57,7 +57,7 @@ class Space:
         self.forget_readings()
 
     def forget_readings(self) -> None:
-        """Have the engine asked again, because its actors may have moved."""
+        """Drop the cached positions from the engine, because its actors may have moved."""
         self._readings, self._hooks_at_reading = {}, self._steps.hooks_called
 
     def forget_stale_readings(self) -> None:
@@ -70,7 +70,7 @@ class Space:
     def keys_near(
         self, centre: Point, reach: float, query: TagQuery | None, places: Places | None
     ) -> set[int]:
-        """The engine's actors count as they were last read, and only if they match the query."""
+        """The keys in range. An engine's actors use cached positions, and must match the query."""
         reach, keys = with_edge(reach), set()
         if places is not None:
             if (crowd := self._readings.get((places, query))) is None:
@@ -90,16 +90,17 @@ class Space:
     def neighbours(
         self, centre: Point, reach: float, rule: TargetRule, owner: Actor
     ) -> list[Neighbour]:
-        """Those whom a rule reaches: nearest first and, among equals, oldest first."""
+        """The valid targets in range: nearest first and, among equals, oldest first."""
         places, query = self.places, None
         if places is not None:
             self.forget_stale_readings()
-            # A reading lasts for the update, so what it leaves out must not depend on the fight.
+            # Positions are cached for the update, so filter only by tags that combat does not
+            # change.
             query = rule.any_side if self.is_updating else rule.candidates(owner)
         keys = self.keys_near(centre, reach, query, places)
         near = {self.component_at(key, places, False) for key in keys}
         if rule.friends is not None:
-            near.add(self._actors.get(owner.key))  # Even with no team.
+            near.add(self._actors.get(owner.key))  # The owner is its own friend, even with no team.
         found = []
         for one in near:
             if one is not None and rule.reaches(owner, one._actor, one.tags):

@@ -1,4 +1,4 @@
-"""Whom an ability or an aura accepts: by ``target``, ``friends`` and ``foes``, and if alive."""
+"""Valid targets of an ability or aura: by ``target``, ``friends``, ``foes`` and being alive."""
 
 from __future__ import annotations
 
@@ -15,21 +15,21 @@ Objection: TypeAlias = Literal["ended", "tags", "dead", "side"]
 
 
 class TargetRule:
-    """What is worked out once for the three fields."""
+    """The precomputed form of the ``target``, ``friends`` and ``foes`` fields."""
 
     def __init__(self, target: TagQuery | None, friends: str | None, foes: str | None) -> None:
         self.query = target
         self.named = frozenset(request_all(target.names if target else ()))
-        """What ``target`` names. A fatal tag there admits the dead."""
+        """The tags that ``target`` names. Naming a fatal tag allows dead targets."""
         self.friends = None if friends is None else request(friends)
         self.foes = None if foes is None else request(foes)
         self.roots = [root for root in (self.friends, self.foes) if root is not None]
         self.any_side = any_of(self.roots) if self.roots else None
-        """What all but the owner must match, whatever side they are on."""
+        """A query for being on any team, which every target but the owner must match."""
         self._candidates: dict[tuple[GameplayTag, ...], TagQuery | None] = {}
 
     def objection(self, owner: Actor, other: Actor, tags: ReadableTags) -> Objection | None:
-        """Why it does not accept the other actor, if that has these tags."""
+        """Why ``other`` is not a valid target when it has these tags, or None if it is one."""
         if other.is_closed:
             return "ended"
         if self.query is not None and not self.query.matches(tags):
@@ -41,12 +41,12 @@ class TargetRule:
         return None
 
     def reaches(self, owner: Actor, other: Actor, tags: ReadableTags) -> bool:
-        """Only ``friends`` brings the owner into its own area."""
+        """Whether an area includes ``other``. It includes the owner only with ``friends``."""
         is_allowed = other is not owner or self.friends is not None
         return is_allowed and self.objection(owner, other, tags) is None
 
     def candidates(self, owner: Actor) -> TagQuery | None:
-        """A query that rules many out, so that an engine need not say where those are.
+        """A rough filter for targets, so that an engine need not read the others' positions.
 
         It leaves out what ``target`` forbids, since such tags come and go all the time.
         """

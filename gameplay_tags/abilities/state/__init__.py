@@ -1,4 +1,4 @@
-"""Actors' state on the move: saves, forks, and the updates from an authority to its replicas."""
+"""Copying actors' state: saves, forks, and the updates from an authority to its replicas."""
 
 from gameplay_tags.abilities.state.catalog import Catalog, Definitions
 from gameplay_tags.abilities.state.forks import fork_world, restore_world, twin_in

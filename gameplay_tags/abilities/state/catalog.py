@@ -35,7 +35,7 @@ class Catalog:
         roots = dict.fromkeys([*(one.newest for one in held), *self._listed])
         linked = [other.newest for one in roots for other in one.linked]
         self.namesakes: dict[tuple[bool, str], list[Any]] = {}
-        """By whether they are abilities, and by name. The last is the one that was passed."""
+        """Definitions by (is an ability, name). The one that was passed directly is last."""
         for one in dict.fromkeys(reversed([*linked, *roots])):
             self.namesakes.setdefault((isinstance(one, Ability), one.name), []).insert(0, one)
         every = [found[-1] for found in self.namesakes.values()]
@@ -45,10 +45,10 @@ class Catalog:
     def find(
         self, kind: type[_Found], entry: Mapping[str, Any], likely: Collection[Definition] = ()
     ) -> _Found | None:
-        """The definition that an entry names. Among namesakes, its variant tells, or ``likely``.
+        """The definition that an entry names. Name clashes go by variant, then by ``likely``.
 
         Raises:
-            AmbiguityError: Nothing tells which is meant.
+            AmbiguityError: Several different definitions fit equally well.
         """
         name, variant = entry["name"], entry.get("variant", "")
         if (found := self.namesakes.get((kind is Ability, name))) is None:

@@ -1,4 +1,4 @@
-"""Copies of a world, and taking a copy's state back."""
+"""Forking a world, and restoring a world from a fork."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def fork_world(
 
 
 def _grants_of_game(actor: Actor) -> list[Grant]:
-    """Such as an item's."""
+    """The tag grants that the game made itself, such as an item's."""
     if not (grants := actor.tags.grants()):
         return grants
     own = {actor.attributes.bound_grant}
@@ -61,7 +61,7 @@ def restore_world(system: AbilitySystem, fork: World) -> None:
 
 
 def twin_in(system: AbilitySystem, other: AbilityComponent) -> AbilityComponent:
-    """The component that stands for another world's. If there is none, it is one that has ended."""
+    """This world's twin of another world's component. If it has none, a closed stand-in."""
     if (twin := system._world.actors.get(other._actor.key)) is None:
         numbers = {tag.name: other.attributes[tag] for tag in other.attributes}
         twin = new_stand_in(system, numbers, other.tags.exact_counts, other._actor.key)
@@ -84,7 +84,7 @@ def _empty_twin(system: AbilitySystem, original: AbilityComponent) -> AbilityCom
 def new_stand_in(
     system: AbilitySystem, numbers: Any, tags: Any, key: int | None = None
 ) -> AbilityComponent:
-    """An actor that has ended, in place of one that a save or a fork leaves out."""
+    """A closed actor that stands in for one that a save or a fork leaves out."""
     stand_in = _new_actor(system, key)
     stand_in.attributes.define(numbers)
     stand_in.tags.restore(tags)

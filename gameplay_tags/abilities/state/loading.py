@@ -1,4 +1,4 @@
-"""Putting a save in place of actors' state: all of it is checked, and only then is any used."""
+"""Loading a save. All of it is checked before any actor's state is replaced."""
 
 from __future__ import annotations
 
@@ -81,10 +81,10 @@ def load_actor_alone(
     save, world = read_save(saved, is_of_world=False), component._actor.world
     now = world.clock.now
     (load,) = _read_actors(component.system, save, {SELF: save}, {SELF: component}, rules, now)
-    if saved["version"] == 1:  # It does not say which abilities were given.
+    if saved["version"] == 1:  # Version 1 does not record the given abilities.
         load.snapshot.fields.given = component._actor.given
     if on_unknown is None:
-        # Such an ability was never given, so its game has no list of definitions to pass.
+        # Only warn: the ability was never given, so the game has no list of definitions to pass.
         for cast in load.unknown.pop("casts", ()):
             log(logging.WARNING, "The cast of %s is lost: load() lacks it.", quote(cast["name"]))
         if load.has_unknown():
@@ -136,7 +136,7 @@ def _read_actors(
 
 
 def _try_out(trial: AbilitySystem, loads: list[_ActorLoad], now: int) -> None:
-    """Load into another world first, to work out what a patch has added and to meet any error."""
+    """Trial-load into a scratch world, to compute what a patch added and to catch errors."""
     twins = {one.snapshot.component: new_twin(trial, one.snapshot.component) for one in loads}
     for component, twin in twins.items():
         twin.owner = component.owner
@@ -176,7 +176,7 @@ class _ActorLoad:
         self.unknown: dict[str, Any] = {"tags": {}, "effects": []}
         self._reasons: list[str] = []
         self._unfinished: dict[EffectState, tuple[Entry, list[int], bool]] = {}
-        """With its entry: the places of the amounts that the save lacks, and whether its time."""
+        """Effects to finish: the entry, indexes of missing amounts, and if it needs a duration."""
         snapshot.plain_tags = read_counts(entry["tags"], self.unknown["tags"].update)
         snapshot.is_closed = entry["closed"]
         self._read_attributes(entry)
@@ -261,7 +261,7 @@ class _ActorLoad:
         for name, saved in entry["attributes"].items():
             if (tag := try_request(name)) is None or tag not in states:
                 self.unknown.setdefault("attributes", {})[name] = saved.get("base", 0.0)
-            elif tag not in found or tag.name == name:  # Two may have been merged.
+            elif tag not in found or tag.name == name:  # A redirect may merge two names.
                 base, state = float(saved.get("base", 0)), states[tag]
                 found[tag] = Numbers(0.0, base, state.low, state.high)
                 NUMBERS.read(saved, found[tag], self._reader)
@@ -327,7 +327,7 @@ class _ActorLoad:
         self.snapshot.casts.append(missile)
 
     def _fit_times(self, running: Running, own_time: int, period: int) -> None:
-        """To today's period, and never into the past."""
+        """Fit its tick to the current period, and keep its tick and end out of the past."""
         running.ends = max(running.ends, own_time)
         if period == NEVER or running.next_tick == NEVER:
             running.next_tick = NEVER if period == NEVER else own_time + period
@@ -358,7 +358,7 @@ class _ActorLoad:
 
 
 def _fit_amounts(active: EffectState, saved: list[list[str]]) -> list[int]:
-    """Move each saved amount to the modifier that it is for. Returns the places that lack one."""
+    """Match saved amounts to the current modifiers. Returns the indexes that have no amount."""
     unused = [[field, str(try_request(name)), operation] for field, name, operation, *_ in saved]
     sources: list[int | None] = []
     for place in places_of(active.plan):

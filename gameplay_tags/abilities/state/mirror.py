@@ -49,15 +49,15 @@ _PLAIN = Attribute()
 
 
 class Mirror:
-    """Makes a component a replica, until ``close``. It then has only what ``apply`` gives it.
+    """Makes a component a client-side replica, until ``close``. Its state comes from ``apply``.
 
     Its read methods, listeners and cues work as the authority's do. Whatever would change it raises
     ``ReplicaError``, except a grant on its tags, which stays local.
 
     Args:
         component: The actor. Its own effects, casts, attributes and plain counts are dropped.
-        rules: The abilities and effects that updates may name, or what ``catalog`` made of them.
-        find_actor: Gives the component that the ``Recorder`` named, or None.
+        rules: The abilities and effects that updates may name, or a ``Mirror.catalog`` of them.
+        find_actor: Maps a name from the ``Recorder``'s ``name_actor`` to a component, or None.
     """
 
     def __init__(
@@ -75,15 +75,15 @@ class Mirror:
         self._told_counts: Counter[GameplayTag] = Counter()
         self._shown_counts = self._told_counts
         self._tags: dict[str, GameplayTag] = {}
-        """What each name meant when it came. A reload may since have renamed or removed it."""
+        """The tag for each name when it arrived. A reload may since have renamed or removed it."""
         self._naming: dict[int, Entry] = {}
         """By ID, the entry of each effect or cast that names another actor."""
         self._names_others = False
         self._found: dict[int | str, AbilityComponent | None] = {}
-        """What ``find_actor`` gave for the names in those."""
+        """What ``find_actor`` returned for each name in those entries."""
         self._told: dict[GameplayTag, Numbers] = {}
         self._overlay: Overlay | None = None
-        """From the first prediction on."""
+        """None until the first prediction."""
         self._grant = Grant(actor.tags, "server")
         actor.steps.run(self._empty)
         actor.tags.clear()
@@ -92,7 +92,7 @@ class Mirror:
 
     @staticmethod
     def catalog(rules: Definitions) -> Catalog:
-        """The newest ``abilities`` and ``effects`` of some rules by name, for mirrors to share."""
+        """Index the newest ``abilities`` and ``effects`` of some rules, for mirrors to share."""
         return Catalog(rules)
 
     def use_rules(self, rules: Definitions | Catalog) -> None:
@@ -101,11 +101,12 @@ class Mirror:
         self._plans.clear()
 
     def apply(self, update: Update, age: float = 0.0) -> None:
-        """Take on what ``Recorder.whole`` or ``Recorder.changes`` gave, as one step.
+        """Apply an update from ``Recorder.whole`` or ``Recorder.changes``, as one step.
 
         Args:
             update: What the recorder gave.
-            age: The seconds that the authority has run since. Its timers have that much less left.
+            age: Seconds that the authority has run since it made the update. The update's timers
+                are shortened by that much.
 
         Raises:
             RuleError: It is malformed, or names an unknown ability or effect. Nothing changes.
@@ -151,14 +152,14 @@ class Mirror:
         point: Iterable[float] | None = None,
         values: Mapping[str, float] | None = None,
     ) -> Cast | None:
-        """Show a cast that the authority has been asked for. Pass it to ``answer`` later.
+        """Show a requested cast before the authority replies. Pass it to ``answer`` later.
 
         It shows the cast, its owned tags, cost, cooldowns, cues and lasting ``self_effects``.
         ``ability``, ``target``, ``point`` and ``values`` are as for ``activate``.
 
         Returns:
-            The cast. None if the ability has ``predict=False``, or is not ready as far as this end
-            can tell, or cannot be worked out here.
+            The cast. None if the ability has ``predict=False``, or is not ready as far as the
+            replica can tell, or cannot be computed on the replica.
         """
         actor = self._actor
         if not self._grant.active or this_thread.dispatcher.depth:
@@ -177,7 +178,7 @@ class Mirror:
         return handle
 
     def answer(self, predicted: Cast, cast_id: int | None) -> None:
-        """Confirm a ``predicted`` cast with the authority's ``cast_id``, or with None take it back.
+        """Confirm a ``predicted`` cast with the authority's ``cast_id``, or roll it back with None.
 
         Confirm it before you ``apply`` the update that has that cast.
         """
@@ -185,7 +186,7 @@ class Mirror:
             self._actor.steps.run(self._overlay.answer, predicted._state, cast_id)
 
     def drop_leads(self) -> None:
-        """Give what was predicted the authority's own times, so that it no longer runs ahead.
+        """Reset predicted timers to the authority's times, so that they no longer run ahead.
 
         Call it when the game pauses, so that both ends show the same.
         """
@@ -193,7 +194,7 @@ class Mirror:
             self._actor.world.run_load(self._overlay.drop_leads)
 
     def find_missing_actors(self) -> None:
-        """Ask ``find_actor`` again for the sources and targets, as when an actor has come."""
+        """Look up sources and targets again with ``find_actor``, as after an actor spawns."""
         if all(self._find_named(name) is found for name, found in self._found.items()):
             return
         self._found = {}
@@ -205,7 +206,7 @@ class Mirror:
                 _fit_amounts(running)
 
     def close(self) -> None:
-        """Give the component back to itself, with nothing left but its attributes' last values."""
+        """Stop being a replica. The component keeps only its attributes' last values."""
         if self._grant.active:
             self._actor.steps.run(self._close)
 
@@ -217,7 +218,7 @@ class Mirror:
         return None if refusal_of(cast) is not None else Prediction(cast, self._plan_of)
 
     def _refresh(self) -> None:
-        """Show the authority's order, tags and numbers, with what the predictions make of them."""
+        """Show the authority's order, tags and numbers, with the predictions applied on top."""
         actor, overlay, counts = self._actor, self._overlay, self._told_counts
         actor.effects = dict(sorted(actor.effects.items()))
         actor.casts = {str(cast): cast for cast in sorted(actor.casts.values(), key=by_id)}
@@ -281,7 +282,7 @@ class Mirror:
         if name is not None and found is not self._component:
             self._names_others = True
             if self._found.setdefault(name, found) is not found:
-                self._found[name] = self._component  # Entries differ, so the next search must look.
+                self._found[name] = self._component  # Answers differ, so force the next search.
         return found
 
     def _tag(self, name: str) -> GameplayTag:
@@ -367,7 +368,7 @@ class Mirror:
             newer.begin(newer.is_on)
 
     def _read_confirmed_casts(self, update: Update, reader: Reader) -> _Actions:
-        """They come before the effects, which need to know their leads."""
+        """Read these before the effects, which need the leads of their casts."""
         actions: _Actions = []
         predictions = self._overlay.predictions if self._overlay else []
         confirmed = {one.real_id: one for one in predictions if one.real_id}
@@ -389,7 +390,7 @@ class Mirror:
         for one in self._overlay.predictions if self._overlay else ():
             if entries.get(one.real_id) is None or entries[one.real_id]["name"] == str(one.cast):
                 entries.pop(one.real_id, None)
-        # Those that have ended come first, to make way for another of the same ability.
+        # Ended casts come first, to make way for a new cast of the same ability.
         active = {number for number, entry in entries.items() if entry and not entry.get("ended")}
         for number in sorted(entries, key=lambda number: (number in active, number)):
             entry = entries[number]
@@ -472,13 +473,13 @@ class Mirror:
 
 
 def _fit_amounts(active: EffectState) -> None:
-    """Just after a reload, the authority's definition may still have other modifiers."""
+    """Pad or cut the amounts. Just after a reload, the authority's modifiers may still differ."""
     size, active.count = len(active.plan.own_terms), sum(stack.count for stack in active.stacks)
     for stack in active.stacks:
         stack.amounts = (*stack.amounts, *[None] * size)[:size]
 
 
 def _with_absent(update: Update, table: str, present: Iterable[int]) -> dict[int, Any]:
-    """The table's entries. In a whole state, whatever is not listed has gone."""
+    """A table of the update. In a whole update, each present ID that it lacks maps to None."""
     absent = dict.fromkeys(present) if update.get("whole") else {}
     return absent | dict(update.get(table, {}))

@@ -1,4 +1,4 @@
-"""What a replica's predictions make of the state that its authority has sent."""
+"""A replica's predictions, layered over the state that its authority has sent."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ FIRST_LOCAL_ID: Final = 2**53
 
 
 class Overlay:
-    """One replica's predictions. It is a timer too, for the next moment at which one moves on.
+    """One replica's predictions. Also a timer, set for the next predicted phase or expiry.
 
     Args:
         actor: The replica.
@@ -32,9 +32,9 @@ class Overlay:
         self._actor, self._refresh = actor, refresh
         self._ids = count(FIRST_LOCAL_ID)
         self._leads: dict[int, int] = {}
-        """By ID, how much earlier than the authority's each effect of a prediction ends here."""
+        """By ID, how many ticks earlier a predicted effect ends here than on the authority."""
         self._hidden: dict[int, EffectState] = {}
-        """Those of them that have run out here, and not yet there."""
+        """Predicted effects that have expired here, but not yet on the authority."""
         self._timer: Timer | None = None
 
     def begin(self, prediction: Prediction) -> None:
@@ -53,7 +53,7 @@ class Overlay:
         return list(self._hidden)
 
     def take_effect(self, number: int, real: EffectState | None, why: WhyEnded) -> bool:
-        """An effect has come or gone. Returns whether it is for the mirror to show, as usual."""
+        """Handle an effect from an update. Returns whether the mirror should show it as usual."""
         effects = self._actor.effects
         self._hidden.pop(number, None)
         if real is None:
@@ -63,7 +63,7 @@ class Overlay:
             if prediction.real_id and (local := prediction.claim(real)) is not None:
                 if number in effects or not local.is_active:
                     local.discard(why)
-                else:  # The game's handle and the cues go on.
+                else:  # Reuse the local record, to keep its handle and its cues.
                     effects[number] = effects.pop(local.id)
                     local.id = number
                 if number not in effects or effects[number] is local:
@@ -77,7 +77,7 @@ class Overlay:
         return number not in self._hidden
 
     def has_shown(self, cue: Cue) -> bool:
-        """Whether a prediction has shown this burst. It answers yes only once."""
+        """Whether a prediction has already shown this burst. True only once for each burst."""
         for prediction in self.predictions if cue.effect is None else ():
             if prediction.real and prediction.real.executed and cue.tag in prediction.bursts:
                 prediction.bursts.remove(cue.tag)
@@ -85,7 +85,7 @@ class Overlay:
         return False
 
     def settle(self) -> None:
-        """After a prediction, an update or some time."""
+        """Bring the predictions up to date, after a new one, an update or a timer."""
         actor = self._actor
         for prediction in self.predictions:
             prediction.advance()
@@ -108,7 +108,7 @@ class Overlay:
         self.settle()
 
     def shift(self, ticks: int) -> None:
-        """The mirror has moved the moments of all that the actor shows."""
+        """Shift the records that are not on the actor. The mirror has shifted those that are."""
         for prediction in self.predictions:
             for cast in (prediction.cast, prediction.real):
                 if cast is not None and not cast.is_active:
@@ -148,7 +148,7 @@ class Overlay:
         return changes
 
     def numbers_for(self, state: AttributeState, told: Numbers) -> Numbers:
-        """Less the costs that the authority has yet to take, and with the modifiers that show."""
+        """The authority's numbers, minus unconfirmed costs and with the predicted modifiers."""
         cost = sum([one.costs.get(state.tag, 0.0) for one in self.predictions])
         modified = [term.tag for one, _ in self._differences() for term in one.plan.modifiers]
         if not cost and state.tag not in modified:
@@ -158,7 +158,7 @@ class Overlay:
         return Numbers(base, state.within(value, told.low, told.high), told.low, told.high)
 
     def _differences(self) -> list[tuple[EffectState, int]]:
-        """With 1, each effect that only the replica shows. With -1, each that only it hides."""
+        """Each effect that only the replica shows, with 1, and each that only it hides, with -1."""
         shown = [active for one in self.predictions for active in one.effects if active.is_active]
         return [(one, 1) for one in shown] + [(one, -1) for one in self._hidden.values()]
 
@@ -166,6 +166,6 @@ class Overlay:
         return active.id in self._leads or active.id >= FIRST_LOCAL_ID
 
     def _has_run_out(self, active: EffectState) -> bool:
-        """One with several stacks, or that is off, waits for the authority to say what is left."""
+        """Whether it has expired here. A stacked or switched-off one waits for the authority."""
         is_simple = active.count == 1 and active.is_on and not active.stacks[0].is_from_aura
         return is_simple and active.ends <= active.own_time()

@@ -1,8 +1,8 @@
 """A cast that a replica shows before its authority has answered.
 
 The prediction makes its own records: the cast, its cooldowns and its lasting effects on its owner.
-When the authority's come, a round trip later, they take the place of those. They keep the *lead*
-that the prediction had, so no bar jumps, and one that has run out here stays hidden.
+The authority's records replace them a round trip later, but keep the *lead*: how far the prediction
+ran ahead. So no bar jumps, and an effect that has expired here stays hidden.
 """
 
 from __future__ import annotations
@@ -24,26 +24,26 @@ from gameplay_tags.abilities.world import NEVER, TICKS_A_SECOND, after
 from gameplay_tags.tag import GameplayTag
 
 _LONGEST_LEAD: Final = TICKS_A_SECOND
-"""After a longer stall, the bars had better jump than promise what the authority will refuse."""
+"""Past this lead, bars jump instead of showing as ready what the authority would refuse."""
 
 
 class Prediction:
-    """Making one works everything out, which may raise, and changes nothing."""
+    """One predicted cast. The constructor computes it, which may raise, and changes nothing."""
 
     def __init__(self, cast: CastState, plan_of: Callable[[Effect], EffectPlan]) -> None:
         self.cast, self.actor, ability = cast, cast.actor, cast.plan.ability
         self.costs = dict(cast.costs or {})
-        """Until the authority's numbers have them."""
+        """The predicted costs, kept until the authority's attributes include them."""
         self.real_id = self.lead = 0
-        """The authority's ID for the cast, once it has answered."""
+        """The authority's ID for the cast once it has answered, and the lead in ticks."""
         self.real: CastState | None = None
         """The authority's latest record of the cast."""
         self.is_over = False
         """Whether the authority's cast has ended, or was refused."""
         self.effects: dict[EffectState, str] = {}
-        """Those that the authority has yet to send, each with its moment in the cast."""
+        """Predicted effects that the authority has yet to send, with their phase of the cast."""
         self.bursts: list[GameplayTag] = []
-        """Those that it has shown, and that must not be shown again."""
+        """The cue bursts that it has shown, which must not be shown again."""
         self._is_following = False
         """Whether it now only shows what the authority sends."""
         cast.duration = figure(cast, "cast_time", ability.cast_time)
@@ -125,7 +125,7 @@ class Prediction:
         self.drop_unsent_effects()
 
     def drop_unsent_effects(self) -> None:
-        """After an update: the authority would have sent these by now, if it had applied them."""
+        """After an update, drop predicted effects that the authority should have sent by now."""
         real = self.real
         passed = {"start": real is not None, "execute": real is not None and real.executed}
         for active, moment in list(self.effects.items()):
@@ -143,7 +143,7 @@ class Prediction:
         return None
 
     def _can_foresee(self, effect: Effect) -> bool:
-        """Only a lasting effect that is sure to come, stands alone and needs no function."""
+        """Whether to predict an effect: it must last, be sure, not stack, and use no function."""
         amounts = [effect.duration, *[one.amount for _, one in every_modifier(effect)]]
         amounts += [one for some in effect.numbers.values() for one in some]
         amounts += [one.amount for one in effect.tunes]

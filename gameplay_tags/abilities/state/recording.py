@@ -51,7 +51,7 @@ _MOST_REPORTS = 1000
 
 
 class Recorder:
-    """Follows an authority's component, and makes the updates for its replicas.
+    """Watches a component on the authority (the server), and makes the updates for its replicas.
 
     Args:
         component: The actor.
@@ -84,7 +84,7 @@ class Recorder:
         ]
 
     def whole(self) -> Update:
-        """The state as of the last ``changes``, for a replica that joins. Later changes fit it."""
+        """The full state at the last ``changes``, for a new replica. Later changes apply to it."""
         clock = self._actor.clock
         return {"time": clock.now - (clock.jumped - self._jumped), "whole": True, **self._sent}
 
@@ -98,10 +98,11 @@ class Recorder:
             before, now = old[table], new[table]
             update[table] = {key: None for key in before if key not in now}
             update[table] |= {key: one for key, one in now.items() if one != before.get(key)}
-        # After a load every moment means another, and only a whole state can leave a field out.
+        # Send the whole state if a load moved the clock, or if a field has gone, which a partial
+        # update cannot express.
         if self._jumped != clock.jumped or not old.keys() <= new.keys():
             self._jumped, update = clock.jumped, new | {"whole": True, "casts": dict(new["casts"])}
-        # Even a cast that began and ended since the last update is heard of.
+        # Also send casts that began and ended since the last update.
         for cast in self._ended_casts:
             if cast["id"] not in new["casts"]:
                 update.setdefault("casts", {})[cast["id"]] = cast
@@ -132,7 +133,7 @@ class Recorder:
             self._early_ends[active.id] = EARLY_ENDS.index(active.why_ended)
 
     def _note_hit(self, hit: Hit) -> None:
-        is_felt = hit.amount or hit.raw < 0  # Regeneration at full health would never be quiet.
+        is_felt = hit.amount or hit.raw < 0  # Skip regeneration at full health, to save traffic.
         if is_felt and len(self._hits) < _MOST_REPORTS:
             self._hits.append(write_hit(hit, self._writer))
             self._hit_numbers[hit] = len(self._hits)

@@ -1,4 +1,4 @@
-"""Hits and bursts of cues. They are no part of an actor's state, but replicas hear of them."""
+"""Sending hits and cue bursts to replicas. They are events, not part of an actor's state."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ HIT: Final = Entry(_ORIGIN | _NUMBERS | _OF_HIT, ["attribute", "effect"])
 _OF_BURST: Final = {"tag": TAG, "amount": shapes.NUMBER, "target": shapes.ACTOR, "hit": SERIAL}
 _PLACE: Final = {"point": kinds.POINT.shape, "values": kinds.VALUES.shape}
 BURST: Final = Entry(_ORIGIN | _OF_BURST | _PLACE, ["tag"])
-"""Its "hit" counts the update's hits from 1."""
+"""A burst's "hit" is a 1-based index into the update's hits."""
 
 FindEffect = Callable[[dict[str, Any]], ActiveEffect]
 
@@ -104,5 +104,5 @@ def _origin(
 
 
 def _filled(entry: dict[str, Any]) -> dict[str, Any]:
-    """Without what is empty or 0. An actor may be named 0."""
+    """The entry without empty or zero values. A source of 0 is kept, since it names an actor."""
     return {k: one for k, one in entry.items() if one or (k == "source" and one is not None)}

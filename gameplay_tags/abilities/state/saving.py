@@ -1,4 +1,4 @@
-"""Writing actors down in the middle of a fight."""
+"""Saving actors, even in the middle of a fight."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def entry_of(running: Running, writer: Writer) -> dict[str, Any]:
 
 
 def places_of(plan: EffectPlan) -> list[list[str]]:
-    """What each of a stack's amounts is for, so that it finds its place after a patch."""
+    """A key for each of a stack's amounts, to match it to its modifier after a patch."""
     return [[term.field, term.tag.name, str(term.modifier.operation)] for term in plan.own_terms]
 
 
@@ -115,7 +115,7 @@ class _Saver:
         return entry
 
     def _name(self, component: AbilityComponent) -> object:
-        """An actor that is left out gets a number, so that two of them stay two."""
+        """An actor's name in the save. Each one that is left out gets a number of its own."""
         return self._names.setdefault(component, len(self._names))
 
     def _refuse_payload(self, kind: str) -> None:

@@ -1,4 +1,4 @@
-"""An actor's state apart from the actor. Loads, forks and restores all put one in place."""
+"""Snapshots of an actor's state, which loads, forks and restores all install."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ SAVED_NUMBERS: Final = Layout(Numbers, only_saved=True)
 
 
 class Snapshot:
-    """What one component is to become. Its effects and casts are that actor's, and not yet on."""
+    """The state to install on one component. Its effects and casts are not yet on the actor."""
 
     def __init__(self, component: AbilityComponent, fields: ActorFields | None = None) -> None:
         self.component, self.actor = component, component._actor
@@ -33,15 +33,15 @@ class Snapshot:
         self.plain_tags: Tally = {}
         self.attributes: Mapping[GameplayTag, Numbers] = {}
         self.values: Mapping[GameplayTag, Numbers] = {}
-        """What conditions are to read while its effects come back."""
+        """The values that conditions read while the effects are being reinstalled."""
         self.effects: list[EffectState] = []
         self.casts: list[CastState] = []
-        """Its missiles too."""
+        """Casts and missiles."""
         self.is_closed = False
 
     @staticmethod
     def of(component: AbilityComponent) -> Snapshot:
-        """The actor as it is now, in its own records. It is for reading and for ``copy_for``."""
+        """A view of the actor's live records, not a copy. Only for reading and for ``copy_for``."""
         actor = component._actor
         actor.check_is_authority()
         actor.attributes.read_all()
@@ -74,7 +74,7 @@ class Snapshot:
 def install(
     world: World, snapshots: Sequence[Snapshot], moment: int, is_new_fork: bool = False
 ) -> None:
-    """Inside a step, put snapshots in place of their actors' state. They are of that moment."""
+    """Inside a step, replace actors' state with snapshots, and set the clock to ``moment``."""
     world.steps.hold_rules(_install_all, world, snapshots, moment, is_new_fork)
     for snapshot in snapshots:
         if snapshot.is_closed:
@@ -113,7 +113,10 @@ def _install_all(
 
 
 def discard_everything(actors: Sequence[Actor], but: set[object] | None = None) -> None:
-    """End casts and effects with no hook, but for some tokens. A ``finally`` can start nothing."""
+    """End all casts and effects with no hook, except effects whose token is in ``but``.
+
+    A coroutine's ``finally`` cannot start anything new meanwhile.
+    """
     for actor in actors:
         if actor.stays and (auras := actor.world.auras) is not None:
             auras.forget_visits(actor)
@@ -139,7 +142,7 @@ def _is_in_an_aura(snapshot: Snapshot) -> bool:
 
 
 def _pin_values(snapshot: Snapshot) -> None:
-    """Until every modifier is back, a condition on an attribute would get a wrong answer."""
+    """Pin attributes to the snapshot's values, so conditions are right until modifiers return."""
     attributes = snapshot.actor.attributes
     for tag, numbers in snapshot.values.items():
         state = attributes.states[tag]
@@ -151,7 +154,7 @@ def _pin_values(snapshot: Snapshot) -> None:
 
 
 def _install_bases(snapshot: Snapshot) -> None:
-    """The bases come last. Until every modifier is back, a bound could cut them short."""
+    """Install the bases. Call it last: until the modifiers are back, a bound could clamp them."""
     attributes = snapshot.actor.attributes
     for tag, numbers in snapshot.attributes.items():
         state = attributes.states[tag]

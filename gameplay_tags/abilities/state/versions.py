@@ -86,7 +86,7 @@ def _upgrade(saved: Entry) -> Entry:
 
 
 def _from_version_1(saved: Entry) -> Entry:
-    """Version 1 has plain counts and effects. It says nothing of attributes or given abilities."""
+    """Upgrade version 1, which has plain counts and effects, but no attributes or abilities."""
     effects = [
         {key: old[key] for key in ("name", "stacks", "on")}
         | {"ends": old["time_left"], "duration": old["time_left"], "next_tick": old["until_tick"]}
@@ -120,7 +120,7 @@ def _running_from_version_2(old: Entry) -> dict[str, Any]:
 
 
 def _effect_from_version_2(old: Entry) -> dict[str, Any]:
-    """All the stacks shared one source and one set of amounts, and a shield's were their sum."""
+    """Upgrade an effect. Its stacks shared a source and amounts, and a shield's was their sum."""
     new = _running_from_version_2(old)
     rows, count, is_held = new.pop("amounts"), new.pop("stacks"), new.pop("held")
     stack: dict[str, Any] = {

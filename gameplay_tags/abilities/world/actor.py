@@ -41,11 +41,11 @@ class ActorFields:
     """What an actor has besides its tags, attributes, effects and casts."""
 
     given: Mapping[str, Ability] = kept(kinds.ABILITIES_BY_NAME, {}, "abilities", is_required=True)
-    """Replaced at each change, so that forks can share it."""
+    """Abilities from ``give``. Replaced, never mutated, so that forks can share it."""
     ranks: Mapping[str, float] = kept(kinds.VALUES, NO_VALUES)
-    """Of the given abilities whose rank is not 1."""
+    """The ranks of the given abilities, for those not at rank 1."""
     position: Point | None = kept(kinds.POINT, None)
-    """Unless an engine has its own."""
+    """The stored position, used unless an engine provides one."""
     stays: tuple[Stay, ...] = kept(kinds.records_of(Stay), (), is_sent=False)
     """One for each aura that has it within reach."""
     last_id: int = kept(kinds.SERIAL, 0, is_sent=False)
@@ -81,7 +81,7 @@ class Actor(ActorFields):
         self.world, self.clock, self.steps = world, world.clock, world.steps
         given_key, world.next_key = world.next_key, None
         self.key: int = next(_keys) if given_key is None else given_key
-        """What it shares with its twins in forks."""
+        """An ID that it shares with its twins in forks."""
         self.tags = tags
         self.attributes = AttributeSet(tags, world.steps)
         self.casts: dict[str, CastState] = {}
@@ -97,7 +97,7 @@ class Actor(ActorFields):
         self.aimed_by: dict[CastState, None] | None = None
         """The casts that last, and have it as their target."""
         self.muted_up_to = -1
-        """In a preview, the last ID from before it began. What is that old causes no hits."""
+        """In a preview, ``last_id`` at the start. Effects up to that ID cause no hits."""
         self.minds_hits = False
         """Whether it has ever had an adjustment, or a reaction or a listener for hits."""
         self.has_marks = False
@@ -116,7 +116,7 @@ class Actor(ActorFields):
         return self.listings[owner]
 
     def enter(self, owner: object, key: Hashable, running: Running, value: object = None) -> None:
-        """List a cast or effect so that the oldest comes first, as it would after a load."""
+        """Add a cast or effect to a listing, which stays oldest first, as it would after a load."""
         listing = self.listings[owner] if owner in self.listings else self.listing(owner)
         if (members := listing.get(key)) is None:
             listing[key] = {running: value}
@@ -155,14 +155,14 @@ class Actor(ActorFields):
                 self.steps.guard(self.attributes.compared.announce)
 
     def takes_anything(self) -> bool:
-        """Whether it is plain that nothing on it could refuse an effect."""
+        """A quick check that nothing on the actor could refuse an effect."""
         is_guarded = EFFECT_GUARDS in self.listings or this_thread.dispatcher.depth
         return not (is_guarded or self.refuses_all or self.is_replica)
 
     def hit_quietly(
         self, tag: GameplayTag, amount: float, source: AbilityComponent | None
     ) -> float | None:
-        """Make a hit that nothing can adjust or hear of. Returns how far it moved, or else None."""
+        """Fast path for a hit with no adjustments or listeners. Returns the change, or None."""
         if self.minds_hits or self.world.hit_listeners or (source and source._actor.minds_hits):
             return None
         return self.attributes.move_quietly(tag, amount)

@@ -13,7 +13,7 @@ TICKS_A_SECOND: Final = 705_600_000
 """Every common frame rate divides it, and so does the millisecond."""
 NEVER: Final = 2**100
 LONGEST: Final = 1e15
-"""So many seconds, or more, never run out."""
+"""A duration of this many seconds, or more, is treated as endless."""
 
 Timer: TypeAlias = dict[Timed, None]
 """What is due at one moment, in the order of scheduling."""
@@ -45,7 +45,7 @@ class Clock:
         self.goal = 0
         """The moment that the latest update leads to."""
         self.jumped = 0
-        """How far loads have moved it, in all."""
+        """The total ticks by which loads have moved the clock."""
         self.timers_set = 0
         self._steps = steps
         self._moments: list[int] = []

@@ -20,7 +20,7 @@ by_id = attrgetter("id")
 
 
 Listing: TypeAlias = dict[Any, dict[Any, Any]]
-"""Who is listed under each key, each with a value. A key with nobody is not kept."""
+"""For each key, its members and their values. A key with no members is removed."""
 
 
 def enter(listing: Listing, key: Hashable, member: object, value: object = None) -> None:
@@ -50,7 +50,7 @@ class Condition:
 
 
 class Watchers:
-    """One actor's. A change of tags costs only the conditions that name them, and their flips."""
+    """Watches one actor's tags. A change retests only the conditions that name a changed tag."""
 
     def __init__(self, tags: TagCountContainer, steps: Steps) -> None:
         self._tags, self._steps = tags, steps
@@ -62,7 +62,7 @@ class Watchers:
         self._observer: Subscription | None = None
 
     def follow(self, follower: Running, condition: Condition) -> None:
-        """Have it react when the condition flips, and when this step settles."""
+        """Have the follower react when this step settles, and whenever the condition flips."""
         key = condition.key
         if key not in self._by_condition:
             self._answers[key] = condition.query.matches(self._tags)

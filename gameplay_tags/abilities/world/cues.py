@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 
 
 class Cue(NamedTuple):
-    """What a cue's handler gets. ``stop`` gets the same one that ``start`` did."""
+    """A request to show a visual or a sound. ``stop`` gets the same ``Cue`` that ``start`` did."""
 
     tag: GameplayTag
-    """The cue itself, which may be below the handler's tag."""
+    """The cue's tag, which may be below the handler's tag."""
     component: AbilityComponent
     """The actor that it is on."""
     source: AbilityComponent | None = None
@@ -33,7 +33,7 @@ class Cue(NamedTuple):
     point: tuple[float, float, float] | None = None
     """Where the cast is aimed, where its missile has landed, or where a fixed aura lies."""
     missile: ActiveMissile | None = None
-    """For a missile's cue, the missile. Each starts and stops its own."""
+    """For a missile's cue, the missile. Each missile starts and stops its own cue."""
     values: Mapping[str, float] = NO_VALUES
     """The numbers of the cast or the effect, such as the radius of a mark on the ground."""
     effect: ActiveEffect | None = None
@@ -103,7 +103,7 @@ class CueBoard:
         return subscription
 
     def turn_on(self, cues: Iterable[Cue], apart: object = None) -> None:
-        """What has a place of its own is shown ``apart`` from its actor's other cues."""
+        """Turn cues on. ``apart`` is the missile or fixed aura that has its own copy of them."""
         for cue in cues:
             if (showing := self._showing.get(key := (cue.component, cue.tag, apart))) is None:
                 showing = self._showing[key] = _Showing(cue, key)

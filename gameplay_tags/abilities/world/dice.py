@@ -16,7 +16,7 @@ class Dice:
         self._start: Any = SystemRandom().getrandbits(52) if seed is None else seed
         self._random: Random | None = None
         self.gives_means = False
-        """For a status or a preview: nothing is rolled, and only what is sure happens."""
+        """For a status or a preview: dice give their average, and a chance below 1 fails."""
 
     @property
     def random(self) -> Random:

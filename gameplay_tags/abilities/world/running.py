@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.world.actor import Actor
 
 _ROUNDING: Final = 70
-"""Eleven periods of 1/11 s must fit in a second, although each is rounded to whole ticks."""
+"""Ticks of tolerance, so that eleven periods of 1/11 s, each rounded, still fit in a second."""
 
 
 class OnActor:
-    """Whose it is. mypyc cannot make a dataclass field of a type that is imported for typing.
+    """Holds the actor, as mypyc cannot make a dataclass field of a type imported only for typing.
 
     mypy overlooks these slots in the dataclasses below, so ``Running`` carries a ``type: ignore``.
     """
@@ -65,7 +65,7 @@ class Running(OnActor):
         raise NotImplementedError
 
     def handle(self) -> ActiveEffect | Cast:
-        """What the game sees of it. It is the same object for as long as anything can tell."""
+        """The public handle. It is the same object for as long as anything refers to it."""
         raise NotImplementedError
 
     def tick(self) -> None:
@@ -154,7 +154,7 @@ class Running(OnActor):
             self.reschedule()
 
     def shift(self, ticks: int) -> None:
-        """Move every moment that it remembers."""
+        """Move each of its stored times by ``ticks``."""
         for one in self.layout().fields:
             if one.kind is kinds.MOMENT and (moment := getattr(self, one.name)) not in (
                 None,

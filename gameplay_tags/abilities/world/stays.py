@@ -1,4 +1,4 @@
-"""The record of an actor's being within an aura's reach."""
+"""The record that an actor is inside an aura."""
 
 from __future__ import annotations
 
@@ -13,17 +13,17 @@ if TYPE_CHECKING:
 
 @dataclass(slots=True, eq=False, repr=False)
 class Stay:
-    """It is kept on the actor, so that it is saved with the stack that it stands for."""
+    """One actor's stay in one aura. Stored on the actor, to be saved with the aura's stack."""
 
     source: AbilityComponent | None = kept(kinds.ACTOR, None)
     """The aura's holder."""
     aura_id: int = kept(kinds.SERIAL, 0, "aura")
     """The ID of the holder's effect that has the aura, or 0 for one that the game holds."""
     name: str = kept(kinds.WORD, "", is_required=True)
-    """That of the effect which the aura gives."""
+    """The name of the effect that the aura gives."""
     effect_id: int = kept(kinds.SERIAL, 0, "effect")
     """The actor's effect that has the aura's stack, or 0."""
     applied_as: int = kept(kinds.SERIAL, 0)
-    """Which of its stacks that is."""
+    """The ``applied_as`` of the aura's stack in that effect."""
     withheld: str = kept(kinds.WORD, "")
-    """Why it has none although the aura may accept it: "immune", "removed" or "spent"."""
+    """Why the actor has no stack though the aura may accept it: "immune", "removed" or "spent"."""

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _Result = TypeVar("_Result")
 _Due: TypeAlias = tuple[int, set[object] | None, Callable[..., object], tuple[Any, ...]]
-"""How many causes led to an action, the reactions among them, the action, and its arguments."""
+"""A queued action: its depth in the chain of causes, ``Steps.chain``, the action, its arguments."""
 
 _DEEPEST: Final = 32
 _SUSPECT_CHAIN: Final = 8
@@ -43,7 +43,7 @@ class Steps:
         self.depth = 0
         """How many steps are running, one inside another."""
         self.dispatcher = this_thread.dispatcher
-        """That of the thread which is taking the step, or took the last."""
+        """The dispatcher of the thread that is taking the step, or took the last one."""
         self._was_holding = False
         self.acting: Running | None = None
         """The cast or effect whose own code is running."""
@@ -51,11 +51,11 @@ class Steps:
         """Reactions that are due. They may change tags."""
         self._last_rules: dict[Callable[[], object], None] = {}
         self.numbers: dict[Callable[[], object], None] = {}
-        """Attributes to settle once the rules have, so that no bound dips in passing."""
+        """Attributes to settle after the rules, so that a passing dip in a bound clamps nothing."""
         self.flips: dict[Running, int] = {}
         """How often each cast or effect has reacted since the rules last came to rest."""
         self.chain: set[object] | None = None
-        """If a hit has led to what is running: the reactions to hits that have had their turn."""
+        """In a chain that a hit began: the hit reactions that have already had their turn."""
         self.hooks_called = 0
         self.failures = Failures()
         self._postponed: deque[_Due] = deque()
@@ -67,7 +67,7 @@ class Steps:
         self._runaway: RuleLoopError | None = None
 
     def run(self, step: Callable[..., _Result], *arguments: Any) -> _Result:
-        """Take a step. The hottest callers write this out, which saves packing the arguments."""
+        """Run a function as one step. Hot callers inline this, to avoid packing the arguments."""
         self.begin()
         try:
             return step(*arguments)
@@ -160,7 +160,7 @@ class Steps:
     def after_rules(self, action: Callable[[], object]) -> None:
         """Run something when the rules have come to rest, before the attributes settle."""
         self._last_rules[action] = None
-        self.numbers[tuple] = None  # So that whoever asks sees that the step has yet to settle.
+        self.numbers[tuple] = None  # A no-op, which marks the step as not yet settled.
 
     def settle_soon(self) -> None:
         """Make sure that what is due runs, even if it came from outside any step."""
@@ -168,9 +168,9 @@ class Steps:
             defer(self._take_empty_step)
 
     def count_start(self, actor: object, name: object) -> None:
-        """Refuse to start something inside a step, if hooks are going round in a circle.
+        """Count a nested start, and raise ``RuleLoopError`` if hooks are in an endless loop.
 
-        A long chain is no circle: only starting the same few things over and over is.
+        A long chain is allowed. A loop is the same few things starting over and over.
         """
         chain = self._earlier_causes + self.depth
         if chain < _SUSPECT_CHAIN and self._runaway is None:
@@ -264,7 +264,7 @@ class Steps:
 
 
 def raise_failures(failures: Failures) -> None:
-    """Raise a group, except for a lone loop, which is the rules' fault and no one hook's."""
+    """Raise failures as a group, but a lone ``RuleLoopError`` bare: it is no hook's fault."""
     if len(failures) == 1 and isinstance(failures[0], RuleLoopError):
         if not catch(failures[0]):
             raise failures[0]

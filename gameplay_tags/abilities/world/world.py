@@ -33,14 +33,14 @@ class World:
         self.is_polled = is_polled
         self.walls: Walls | None = None
         self.actors: WeakValueDictionary[int, AbilityComponent] = WeakValueDictionary()
-        """By key, oldest first. One that the game has dropped goes, unless a timer holds it."""
+        """By key, oldest first. Weak: an actor that the game drops goes, unless a timer has it."""
         self.next_key: int | None = None
-        """For the next actor that is made, if that is another's twin."""
+        """The key for the next new actor, if that is to be another's twin."""
         self.space = Space(self.actors, self.steps)
         self.auras: Auras | None = None
-        """From the first aura on."""
+        """None until the first aura opens."""
         self.kept_actors: dict[int, AbilityComponent] = {}
-        """Those that a fork or a restore made, which the game may not hold."""
+        """Keeps alive the actors that a fork or a restore made, which the game may not hold."""
         self.awaiting_events: dict[object, None] = {}
         """The effects that an event can set off. Like a timer, this keeps their actors alive."""
         self.counted: dict[object, int] = {}
@@ -48,12 +48,12 @@ class World:
         self.originals: list[AbilityComponent] = []
         """In a fork, the actors that it copied. They must live on to be restored."""
         self.ended_effects: WeakValueDictionary[object, ActiveEffect] | None = None
-        """By token, those that a fork has and the game still holds."""
+        """By token, the ended effects that a fork still has and whose handles the game holds."""
         self.lineage = object()
-        """What it shares with its forks."""
+        """An identity shared by a world and all of its forks."""
         self.coroutines = 0
         self.loads = 0
-        """How many loads, restores and replicas' updates are under way, or being heard of."""
+        """How many loads, restores and replica updates are running, or notifying listeners."""
         self.mutes_reactions = False
         """Set in the step of a load, and while a preview passes over what it did not cause."""
 
@@ -81,7 +81,7 @@ class World:
                     running.shift(ticks)
 
     def run_load(self, step: Callable[..., object], *arguments: object) -> None:
-        """Take a step that puts other state in place of the present one."""
+        """Run a step that replaces the state: a load, a restore or a replica's update."""
         self.loads += 1
         self.mutes_reactions = True
         try:
