@@ -57,7 +57,7 @@ from gameplay_tags.tag import (
     try_request,
 )
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "ArgumentTypeError",

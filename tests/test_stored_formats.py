@@ -10,15 +10,15 @@ from panda3d.core import Filename
 import gameplay_tags as gt
 import panda_integration as pgt
 from gameplay_tags import authoring, wire
-from gameplay_tags.abilities import AbilityComponent, AbilitySystem, load_rules
+from gameplay_tags.abilities import AbilityComponent, AbilitySystem, Mirror, load_rules
 from gameplay_tags.authoring.journal import Journal
 from tests.vocabulary import DATA
 
-FIRST, SECOND = DATA / "stored" / "0.1", DATA / "stored" / "0.2"
+FIRST, SECOND, THIRD = (DATA / "stored" / release for release in ("0.1", "0.2", "0.3"))
 COUNTS = {"Effect.Chill": 2, "State.Stunned": 1}
 
 
-@pytest.fixture(params=[FIRST, SECOND], ids=lambda folder: folder.name)
+@pytest.fixture(params=[FIRST, SECOND, THIRD], ids=lambda folder: folder.name)
 def stored(request):
     return request.param
 
@@ -27,6 +27,11 @@ def stored(request):
 def base(showbase, stored):
     pgt.install(showbase, baked=stored / "GameplayTags.bytes")
     return showbase
+
+
+def packets_in(stored):
+    written = json.loads((stored / "packets.json").read_bytes())
+    return {name: bytes.fromhex(text) for name, text in written.items()}
 
 
 def test_sources_and_their_bake(base, stored):
@@ -80,9 +85,7 @@ def test_saves_of_version_2_and_their_rules(base, stored):
 
 @pytest.mark.parametrize("stored", [SECOND])
 def test_packets_of_abilities(base, stored):
-    packets = {
-        k: bytes.fromhex(v) for k, v in json.loads((stored / "packets.json").read_bytes()).items()
-    }
+    packets = packets_in(stored)
     rules, build = load_rules(stored / "rules.toml"), wire.Build.decode(packets["build"])
     wire.Build(rules).check(build)
     with pytest.raises(gt.WireError, match="another release"):
@@ -90,6 +93,41 @@ def test_packets_of_abilities(base, stored):
     assert wire.Request.decode(packets["request"]) == wire.Request(
         "activate", "bolt", 7, {"charge": 2}
     )
+
+
+@pytest.mark.parametrize("stored", [THIRD])
+@pytest.mark.parametrize("is_pickled", [False, True])
+def test_saves_of_version_3_and_their_rules(base, stored, is_pickled):
+    saves, rules = json.loads((stored / "saves.json").read_bytes()), load_rules(stored / "rules")
+    if is_pickled:
+        rules = pickle.loads((stored / "rules.pickle").read_bytes())
+    world = AbilitySystem()
+    mage, orc, alone = (AbilityComponent(world) for _ in range(3))
+    for actor, kind in ((mage, "mage"), (orc, "orc"), (alone, "mage")):
+        actor.attributes.define(rules.actors[kind].attributes)
+    world.load(saves["world"], {"mage": mage, "orc": orc}, rules)
+    assert world.random.random() == saves["next_roll"]
+    world.update(20)
+    for _ in range(3):
+        mage.send_event("Event.TurnEnd")
+    # The orc takes the bolt and three more burns, less the rest of its ward. Its thorns deal 3.
+    assert orc.attributes["Stat.Health"] == 200 - 20 - 3 * 5 + 7
+    assert mage.attributes["Stat.Health"] == 100 - 3 - 2 * 4
+    alone.load(saves["component"], rules)
+    assert (alone.describe("bolt"), alone.status("bolt").time_left) == ("Deals 20, every 3 s.", 1.5)
+
+
+@pytest.mark.parametrize("stored", [THIRD])
+def test_packets_with_aim_and_shields(base, stored):
+    packets = packets_in(stored)
+    rules, build = load_rules(stored / "rules"), wire.Build.decode(packets["build"])
+    wire.Build(rules).check(build)
+    orc = AbilityComponent(AbilitySystem())
+    Mirror(orc, rules, find_actor={2: orc}.get).apply(
+        wire.UpdateCodec(build).decode(packets["update"])
+    )
+    assert [active.absorb_left("Stat.Health") for active in orc.effects] == [0, 7, 0]
+    assert wire.Request.decode(packets["request"]).point == (20, 0, 0)
 
 
 def test_pickles(base, stored):
@@ -103,9 +141,7 @@ def test_pickles(base, stored):
 
 
 def test_packets(base, stored):
-    packets = {
-        k: bytes.fromhex(v) for k, v in json.loads((stored / "packets.json").read_bytes()).items()
-    }
+    packets = packets_in(stored)
     codec, counts = wire.agree(packets["manifest"]), gt.TagCountContainer(COUNTS)
     assert gt.TagCountContainer(wire.decode(packets["portable"])).to_dict() == COUNTS
     assert gt.TagCountContainer(codec.decode(packets["compact"])).to_dict() == COUNTS

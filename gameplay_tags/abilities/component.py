@@ -50,6 +50,7 @@ from gameplay_tags.abilities.world import Actor, World
 from gameplay_tags.callbacks import Subscription, check_callable
 from gameplay_tags.counts import TagCountContainer
 from gameplay_tags.errors import ArgumentTypeError
+from gameplay_tags.space import Point
 from gameplay_tags.tag import TagLike, TagsLike, handle_of, request, request_all
 
 if TYPE_CHECKING:
@@ -242,6 +243,8 @@ class AbilityComponent:
 
         Dice give their average. A formula that lacks its ``target`` or its ``values`` gives "?".
         """
+        if (auras := self._actor.world.auras) is not None:
+            auras.before_action(False)
         with_means = self._actor.world.dice.with_means
         if isinstance(ability, ActiveEffect):
             return with_means(describe_effect, ability._state)
@@ -496,8 +499,9 @@ class AbilityComponent:
         target: AbilityComponent | None,
         payload: object,
         values: Mapping[str, float],
+        point: Point | None,
     ) -> None:
-        calls.new_cast(self, ability, target, None, payload, values).trigger()
+        calls.new_cast(self, ability, target, None, payload, values, point).trigger()
 
     def _new_cast(
         self,

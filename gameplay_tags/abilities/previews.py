@@ -30,15 +30,21 @@ class Preview:
     """Why it could not be used, apart from its cost and cooldown, or None."""
     target: AbilityComponent = field(repr=False)
     """The previewed target or, if there was none, the actor that asked for the preview."""
+    is_area: bool = field(repr=False)
+    """Whether it is of an area or a missile, and was given no target."""
 
     def total(self, attribute: TagLike, actor: AbilityComponent | None = None) -> float:
         """The net change that the hits make to an ``actor``'s ``attribute``. Damage is negative.
 
-        The actor is the target by default.
+        The actor is the target by default. For an area or a missile with no target, the default is
+        the sum over everyone that it hits, apart from its user.
         """
-        tag, actor = handle_of(attribute), actor or self.target
-        amounts = [hit.amount for hit in self.hits if hit.target is actor and hit.attribute is tag]
-        return tidy(sum(amounts, 0.0))
+        tag = handle_of(attribute)
+        if actor is None and self.is_area:
+            hits = [hit for hit in self.hits if hit.target is not self.target]
+        else:
+            hits = [hit for hit in self.hits if hit.target is (actor or self.target)]
+        return tidy(sum([hit.amount for hit in hits if hit.attribute is tag], 0.0))
 
 
 class Arguments(NamedTuple):
@@ -79,7 +85,9 @@ def preview_of(
         hit.source, hit.target = hit.source and world.twin(hit.source), world.twin(hit.target)
         if not isinstance(rule, Effect) and hit.ability is free_plan_of(rule).ability:
             hit.ability = rule.ability
-    return Preview(hits, result if isinstance(result, Refusal) else None, given.target or user)
+    refusal = result if isinstance(result, Refusal) else None
+    is_area = isinstance(rule, AbilityPlan) and bool(rule.ability.area or rule.ability.missile)
+    return Preview(hits, refusal, given.target or user, is_area and given.target is None)
 
 
 def _run_out(trial: AbilitySystem, seconds: float) -> None:

@@ -18,6 +18,7 @@ from gameplay_tags.abilities.space import Places, Walls
 from gameplay_tags.abilities.state import (
     Definitions,
     OnUnknown,
+    actors_missing_from,
     fork_world,
     load_actor_alone,
     load_world,
@@ -253,12 +254,15 @@ class AbilitySystem:
         self._check_is_related(getattr(actor, "system", None))
         return twin_in(self, actor)
 
-    def restore(self, fork: AbilitySystem) -> None:
+    def restore(self, fork: AbilitySystem) -> list[AbilityComponent]:
         """Copy a ``fork``'s state into this world. With an earlier fork, this is undo or rollback.
 
         The fork is not changed. No hook runs, but listeners and cues do. Components stay valid, and
-        so do handles to the effects that the fork has. An actor that the fork lacks is left as it
-        is.
+        so do handles to the effects that the fork has.
+
+        Returns:
+            The actors that the fork lacks, such as those that were summoned since. They are left
+            as they are, for the game to remove.
 
         Raises:
             RuleError: An actor that lives in the fork has been closed here. Nothing changes.
@@ -272,6 +276,7 @@ class AbilitySystem:
                 if (actor := self._world.actors.get(key)) is not None:
                     catch_up(actor._actor)
             self._announce_load()
+        return actors_missing_from(fork._world, self._world)
 
     def on_load(self, callback: Callable[[], object]) -> Subscription:
         """Run ``callback`` after each ``restore`` and ``load``, the world's or one component's."""

@@ -127,7 +127,7 @@ def test_each_pool_stays_at_its_point_with_its_casts_numbers_and_its_own_cue(sys
     assert list(marks.values()) == [(9, 0, 0), (12, 0, 0)]
     assert [(cue.values["heat"], cue.effect.name) for cue in marks] == [(2, "pool"), (1, "pool")]
     system.update(3)
-    assert ([orc.attributes[HEALTH] for orc in orcs], marks) == ([100, 79, 93], {})
+    assert ([orc.attributes[HEALTH] for orc in orcs], marks) == ([100, 76, 92], {})
     assert {(hit.source, hit.ability) for hit in hits} == {(mage, ignite)}
 
 
@@ -248,7 +248,7 @@ def test_a_preview_has_a_pools_hits_and_not_those_of_older_auras(system, spawn):
     system.update(0.1)
     late = spawn(31, "Team.Enemy")
     preview = mage.preview(pool(), point=(30, 0))
-    assert (preview.total(HEALTH, orc), preview.total(HEALTH, late)) == (-14, -14)
+    assert (preview.total(HEALTH, orc), preview.total(HEALTH, late)) == (-16, -16)
 
 
 def test_auras_that_undo_each_other_are_stopped_with_an_error(spawn):
@@ -358,3 +358,76 @@ def test_a_replica_gets_pools_hits_and_what_it_needs_to_draw_them(system, spawn)
     marked = (-8, -4, gt.FrozenTagContainer("Hit.Critical"), bomb)
     assert {("Cue.Hit", 0, (8, 0, 0), 4, "blast", marked), ("burn", -4, 1)} < here
     assert ("Cue.Burn", 0, (9, 0, 0), None, "pool", None) in here
+
+
+@pytest.mark.parametrize("frames_a_second", [1, 30, 60])
+@pytest.mark.parametrize("period", [0.25, 1 / 11])
+def test_a_pool_ticks_as_often_as_an_effect_of_its_duration(system, spawn, frames_a_second, period):
+    burn = Effect("burn", duration=2, period=period, changes=add(HEALTH, -1))
+    hero, inside, alight = spawn(), spawn(10, "Team.Enemy"), spawn(50, "Team.Enemy")
+    fire = Effect("pool", duration=2, aura=Aura(burn, 3, foes="Team", fixed=True))
+    hero.activate(Ability("ignite", aim="point", self_effects=fire), point=(10, 0))
+    alight.apply(burn)
+    for _ in range(3 * frames_a_second):
+        system.update(1 / frames_a_second)
+    assert inside.attributes[HEALTH] == alight.attributes[HEALTH] == 100 - round(2 / period)
+
+
+def test_a_last_tick_may_end_the_pool_that_it_comes_from(system, spawn):
+    def douse(active):
+        hero.remove_effects(WET)
+
+    burn = Effect("burn", duration=ENDLESS, period=2, changes=add(HEALTH, -1), on_tick=douse)
+    hero, orc = spawn(), spawn(1, "Team.Enemy")
+    fire = hero.apply(Effect("pool", duration=2, tags=WET, aura=Aura(burn, 3)))
+    system.update(3)
+    assert (orc.attributes[HEALTH], fire.why_ended, orc.effects) == (99, "removed", [])
+
+
+def test_a_tooltip_in_a_game_of_turns_sees_that_an_aura_has_moved_away(spawn):
+    chief, orc = spawn(), spawn(1)
+    chief.apply(holding())
+    shout = Ability("shout", description=f"{{count(source.{BLESSED})}}")
+    assert orc.describe(shout) == "1"
+    chief.position = (50, 0)
+    assert orc.describe(shout) == "0"
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_what_an_expiry_sets_off_happens_where_its_cast_was_aimed(system, spawn, is_saved):
+    rules = parse_rules("""
+        [ability.meteor]
+        aim = "point"
+        self_effects = "falling"
+        [effect.falling]
+        duration = 1
+        reactions = { on = "expired", activate = "impact", apply = "crater" }
+        [ability.impact]
+        aim = "point"
+        area = { circle = 3 }
+        target_effects = "blow"
+        [effect.blow]
+        changes = { attribute = "Stat.Health", add = -25 }
+        [effect.crater]
+        duration = 9
+        aura = { effect = "chill", within = 3, fixed = true }
+        [effect.chill]
+        duration = 1
+        grants = "Effect.Chill"
+    """)
+    actors = {"hero": spawn(), "near": spawn(1), "left": spawn(-10), "right": spawn(10)}
+    for x in (-10, 10):
+        actors["hero"].activate(rules.abilities["meteor"], point=(x, 0))
+    if is_saved:
+        system.load(json.loads(json.dumps(system.save(actors))), actors, rules)
+    system.update(2)
+    assert [one.attributes[HEALTH] for one in actors.values()] == [100, 100, 75, 75]
+    assert blessed(*actors.values()) == [False, False, True, True]
+
+
+def test_a_preview_of_an_area_with_no_target_totals_all_of_its_victims(spawn):
+    hero, orc, _ = spawn(), spawn(10), spawn(11)
+    ball = Ability("ball", aim="point", area=circle(3), target_effects=BLOW, self_effects=BLOW)
+    preview = hero.preview(ball, point=(10, 0))
+    assert (preview.total(HEALTH), preview.total(HEALTH, hero)) == (-50, -25)
+    assert hero.preview(ball, orc).total(HEALTH) == -25

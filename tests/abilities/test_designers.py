@@ -363,3 +363,29 @@ def test_an_edited_or_new_default_reaches_an_effect_that_is_on(hero):
     assert hero.attributes[SPEED] == 107
     hero.load(hero.save(), parse_rules(text.replace("n = 1", "n = 2, m = 3")))
     assert [active.values["m"] for active in hero.effects] == [3, 3]
+
+
+def test_all_the_effects_on_one_target_share_one_roll_that_reads_the_target(hero, troll):
+    blow = Effect("blow", chance="lands", changes=add(MANA, -1))
+    daze = Effect("daze", chance="lands", duration=1)
+    numbers = {"lands": "clamp(dice(1, 10) - target.Stat.Speed, 0, 1)"}
+    bash = Ability("bash", numbers=numbers, target_effects=[blow, daze])
+    for _ in range(40):
+        hero.activate(bash, troll)
+        assert 50 - troll.attributes[MANA] == len(troll.effects)
+    assert 0 < len(troll.effects) < 40
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ("[effect.e]\nduration = [3, 2]", 'put the list in "numbers"'),
+        ('[effect.e]\nduration = "2d6 + 1"', r"Write dice\(2, 6\)"),
+        ("[effect.e]\nturns = 3", "add clock"),
+        ('[ability.a]\ncooldown = { tag = "Cooldown.Fire", turns = 3 }', "add clock"),
+        ('[effect.e]\nduration = 1\nreactions = { on = "missed", spend = 1 }', 'tag "missed"'),
+    ],
+)
+def test_a_habit_from_other_systems_is_refused_when_the_rules_load(system, entry, message):
+    with pytest.raises(RuleError, match=message):
+        parse_rules(entry)

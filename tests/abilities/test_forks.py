@@ -204,3 +204,11 @@ def test_a_fork_refuses_an_actor_of_its_original(system, hero, troll):
     ):
         with pytest.raises(gt.GameplayTagError, match="twin"):
             mistake()
+
+
+def test_undo_tells_its_listeners_and_gives_back_the_actors_that_were_summoned_since(system, hero):
+    before, heard = system.fork(), []
+    system.on_load(lambda: heard.append("load"))
+    wolf, gone = AbilityComponent(system), AbilityComponent(system)
+    gone.close()
+    assert (system.restore(before), heard) == ([wolf], ["load"])

@@ -302,3 +302,10 @@ def test_only_an_override_reaches_the_dead_and_no_maximum_gives_no_percentage(he
     hero.apply(Effect("double", changes=multiply(HEALTH, 2)))
     assert hero.tags.has("State.Dead")
     assert not gt.TagQuery.parse("Stat.Health < 50%").matches(hero.tags)
+
+
+def test_a_shield_with_no_total_has_endless_room_until_it_ends(hero):
+    ward = hero.apply(Effect("ward", duration=1, incoming=absorb(HEALTH, spends="Stat.Mana")))
+    assert (ward.absorb_left(HEALTH), ward.absorb_left("Stat.Mana")) == (ENDLESS, 0)
+    ward.remove()
+    assert ward.absorb_left(HEALTH) == 0

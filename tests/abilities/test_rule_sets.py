@@ -126,3 +126,19 @@ tunes = { number = "cooldown", of = "Ability.Spell", add = 1 }
 def test_check_reports_once_what_cannot_work_unless_code_may_make_it(old, new, message):
     report = inspect_rules(SOUND.replace(old, new), elsewhere=["Stat.Speed", "Ability.Melee"])
     assert [message in problem.message for problem in report.problems] == [True] * bool(message)
+
+
+def test_check_reports_a_tune_of_a_number_that_only_other_abilities_have():
+    rules = """
+        [ability.meteor]
+        tags = "Ability.Meteor"
+        numbers = { radius = 3 }
+        [ability.nova]
+        tags = "Ability.Nova"
+        [effect.wide]
+        duration = 1
+        tunes = { number = "radius", of = "Ability.%s", percent = 50 }
+    """
+    (problem,) = inspect_rules(rules % "Nova").problems
+    assert 'No ability that matches "Ability.Nova" has "radius"' in problem.message
+    assert not inspect_rules(rules % "Meteor").problems

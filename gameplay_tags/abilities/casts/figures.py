@@ -94,6 +94,12 @@ def values_for(
     return values
 
 
+def numbers_for_target(cast: CastState, target: AbilityComponent) -> dict[str, float]:
+    """The numbers that read the target. Its effects share them, so a to-hit roll is rolled once."""
+    values = values_for(cast, target)
+    return {name: values[name] for name in values if name not in cast.values}
+
+
 def figure(cast: CastState, number: str, amount: StoredAmount) -> float:
     """A cost, a cooldown or another amount of the ability: worked out, tuned, and not below 0."""
     if not isinstance(amount, float):

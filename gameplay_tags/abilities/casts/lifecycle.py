@@ -24,6 +24,7 @@ from gameplay_tags.abilities.casts.figures import (
     charges_of,
     check_late_cooldowns,
     figure,
+    numbers_for_target,
     values_for,
 )
 from gameplay_tags.abilities.casts.following import (
@@ -175,7 +176,7 @@ class CastState(Running):
             self.component, self.payload, values, self.plan.ability, self.plan.identity_tags
         )
         plan = effect._plan or plan_of(effect)
-        if plan.has_place:
+        if plan.has_place or (plan.is_fuse and to is self.component):
             stack.point = self.point_for_effects()
         return apply_effect(to, plan, stack)
 
@@ -473,10 +474,13 @@ class CastState(Running):
     def _apply_all(self, effects: Iterable[Effect], to: AbilityComponent) -> None:
         steps = self.actor.steps
         outer, steps.acting = steps.acting, self
+        shared = NO_VALUES
         for effect in effects:
             try:
                 if not self._is_owner_gone():
-                    self.apply(effect, to)
+                    if self.plan.numbers_for_each_target and not shared:
+                        shared = numbers_for_target(self, to)
+                    self.apply(effect, to, shared)
             except Exception as error:
                 steps.failures.add(error)
         steps.acting = outer

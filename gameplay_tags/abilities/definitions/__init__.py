@@ -19,6 +19,8 @@ from gameplay_tags.abilities.definitions.amounts import (
     override,
     percent,
     reads_hit,
+    show_amount,
+    strength_of,
 )
 from gameplay_tags.abilities.definitions.areas import Area, chain, circle, cone, line
 from gameplay_tags.abilities.definitions.attribute import (
@@ -56,10 +58,12 @@ from gameplay_tags.abilities.definitions.effect import (
     every_modifier,
 )
 from gameplay_tags.abilities.definitions.fields import (
+    HIT_OCCASIONS,
     OCCASIONS,
     PARTS,
     Field,
     as_rank,
+    misspelt_occasion,
     thawed,
     values_read_by,
 )

@@ -48,6 +48,11 @@ def as_amount(value: object) -> StoredAmount:
         return value
     if isinstance(value, str):
         return Formula(value)
+    if isinstance(value, (list, tuple)):
+        raise ArgumentTypeError(
+            f"Expected a number, a formula or a function, not {reprlib.repr(value)}. "
+            'For an amount by rank, put the list in "numbers", and write its name here.'
+        )
     if is_async(value):
         raise RuleError("An amount cannot come from an async function.")
     return value if callable(value) else as_number(value, "a number, a formula or a function")
@@ -79,6 +84,17 @@ class Operation(enum.StrEnum):
     """Replaces the value."""
     ABSORB = "absorb"
     """Absorbs damage, as a shield does."""
+
+
+def show_amount(operation: str, amount: float) -> str:
+    """An amount as explanations write it, such as "+30%" or "x2"."""
+    forms = {"add": "{:+g}", "percent": "{:+g}%", "multiply": "x{:g}", "override": "set to {:g}"}
+    return forms.get(operation, "{:g}").format(amount)
+
+
+def strength_of(operation: str, amount: float) -> float:
+    """How far an amount is from doing nothing. ``strongest_of`` compares this."""
+    return abs(amount - 1 if operation == "multiply" else amount)
 
 
 @dataclass(frozen=True, repr=False)

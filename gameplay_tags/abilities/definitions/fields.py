@@ -31,7 +31,8 @@ from gameplay_tags.limits import MAX_STACKS
 from gameplay_tags.queries import QueryLike, TagQuery, as_query
 from gameplay_tags.tag import GameplayTag, check_name, did_you_mean, name_of
 
-OCCASIONS: Final = ("dealt", "taken", "killed", "died", "cast", "immune", "expired")
+HIT_OCCASIONS: Final = ("dealt", "taken", "killed", "died")
+OCCASIONS: Final = (*HIT_OCCASIONS, "cast", "immune", "expired")
 """What a reaction can be ``on``, besides an event."""
 PARTS: Final = ("missile", "aura")
 """The kinds of field that hold one record with fields of its own."""
@@ -176,10 +177,15 @@ def _modifiers(given: object) -> tuple[Any, ...]:
     return _several(given, lambda one: isinstance(one, Modifier), expected)
 
 
+def misspelt_occasion(word: str) -> str:
+    """A sentence that suggests an occasion, if the word is more likely a typo than an event."""
+    return did_you_mean(word, OCCASIONS) if word.islower() else ""
+
+
 def _occasion(value: Any) -> str | None:
     if value is None or value in OCCASIONS:
         return value  # type: ignore[no-any-return]
-    if isinstance(value, str) and value.islower() and (hint := did_you_mean(value, OCCASIONS)):
+    if isinstance(value, str) and (hint := misspelt_occasion(value)):
         raise RuleError(f"Expected {', '.join(OCCASIONS)} or an event's tag.{hint}")
     return check_name(name_of(value))
 

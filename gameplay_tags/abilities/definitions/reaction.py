@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
 
 from gameplay_tags.abilities.definitions.amounts import Amount, StoredAmount
 from gameplay_tags.abilities.definitions.base import Record
-from gameplay_tags.abilities.definitions.fields import Stored, declare_field
+from gameplay_tags.abilities.definitions.fields import HIT_OCCASIONS, Stored, declare_field
 from gameplay_tags.queries import QueryLike, TagQuery
 from gameplay_tags.tag import TagLike
 
@@ -21,8 +21,6 @@ GivenNumbers: TypeAlias = Mapping[str, Amount | Sequence[Amount]]
 StoredNumbers: TypeAlias = Mapping[str, tuple[StoredAmount, ...]]
 OccasionLike: TypeAlias = TagLike
 """One of the words for an occasion, or an event's tag."""
-
-_WITH_A_HIT = ("dealt", "taken", "killed", "died")
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +91,8 @@ class Reaction(Record):
         super().__post_init__()
         if (self.on is None) == (self.becomes is None):
             raise self._fault("on", 'A reaction has either "on" or "becomes".')
-        if self.at_least is not None and self.on not in _WITH_A_HIT:
-            raise self._fault("at_least", f"This is only for {', '.join(_WITH_A_HIT)}.")
+        if self.at_least is not None and self.on not in HIT_OCCASIONS:
+            raise self._fault("at_least", f"This is only for {', '.join(HIT_OCCASIONS)}.")
         for name in ("against", "versus") if self.becomes else ():
             if getattr(self, name) is not None:
                 raise self._fault(name, 'With "becomes", there is no hit and no other actor.')

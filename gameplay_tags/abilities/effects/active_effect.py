@@ -107,17 +107,18 @@ class ActiveEffect:
         return tidy(sum([amount for term, amount in moves if term.tag is tag], 0.0))
 
     def absorb_left(self, attribute: TagLike) -> float:
-        """How much more damage to an attribute its shields can absorb."""
+        """How much more damage to an attribute its shields can absorb.
+
+        It is ``ENDLESS`` for a shield with no total of its own, such as one that only ``spends``.
+        """
         tag, state = handle_of(attribute), self._state
-        shields = [
-            one for one in state.plan.own_terms if one.modifier.operation is Operation.ABSORB
-        ]
-        return sum(
-            (term.amount_in(stack) or 0.0) * stack.count
-            for term in shields
-            for stack in state.stacks
-            if state.is_active and term.tag is tag
-        )
+        left = 0.0
+        for term in state.plan.terms_of("incoming") if state.is_active else ():
+            if term.tag is tag and term.modifier.operation is Operation.ABSORB:
+                if term not in state.plan.own_terms:
+                    return ENDLESS
+                left += sum((term.amount_in(one) or 0.0) * one.count for one in state.stacks)
+        return left
 
     def remove(self, stacks: int | None = None) -> None:
         """End it or, given a number, take that many stacks off, oldest first. Safe to repeat."""

@@ -12,6 +12,7 @@ from gameplay_tags.abilities.definitions import (
     Effect,
     Modifier,
     Operation,
+    Reaction,
     Refresh,
     every_modifier,
     reads_hit,
@@ -151,6 +152,9 @@ class Feature:
     def ticked(self, active: EffectState) -> None:
         """A period passed while it was on."""
 
+    def running_out(self, active: EffectState) -> None:
+        """Its time is up, and it is about to expire or to lose a stack."""
+
     def reacted(self, active: EffectState) -> bool:
         """A condition that it follows has flipped. Returns whether that changed anything."""
         return False
@@ -177,6 +181,8 @@ class EffectPlan:
         """Its duration, unless that must be worked out."""
         self.ticks = to_ticks(self.seconds or 0.0)
         self.period = period_of(effect.period)
+        self.is_fuse = any(one.on == "expired" and _needs_point(one) for one in effect.reactions)
+        """Whether its expiry sets off something at a point. On its caster, that is the cast's."""
         self.has_place = (
             effect.aura.fixed if effect.aura else bool(effect.cues and not effect.duration)
         )
@@ -206,6 +212,7 @@ class EffectPlan:
         self.applied, self.ticked = self._moment("applied"), self._moment("ticked")
         self.reacted, self.removed = self._moment("reacted"), self._moment("removed")
         self.came_back_on, self.prepared = self._moment("came_back_on"), self._moment("prepared")
+        self.running_out = self._moment("running_out")
         is_constant = self.seconds is not None and isinstance(effect.period, float)
         self.is_worked_out = bool(self.own_terms or self.prepared or not is_constant)
         """Whether an application has anything to work out."""
@@ -231,6 +238,11 @@ class EffectPlan:
 
     def _moment(self, moment: str) -> list[Callable[..., Any]]:
         return [getattr(feature, moment) for feature in self._concerned_with(moment)]
+
+
+def _needs_point(reaction: Reaction) -> bool:
+    is_aimed = any(ability.aim == "point" for ability in reaction.activate)
+    return is_aimed or any(effect.aura and effect.aura.fixed for effect in reaction.apply)
 
 
 def _stand_guard(moment: str, feature: Feature, active: EffectState) -> None:

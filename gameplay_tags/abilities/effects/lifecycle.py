@@ -233,6 +233,10 @@ class EffectState(Running):
                 ticked(self)
 
     def run_out(self) -> None:
+        for running_out in self.plan.running_out:
+            running_out(self)
+            if not self.is_active:
+                return
         stacks = self.stacks
         if self.count == 1 and len(stacks) == 1 and not stacks[0].is_from_aura:
             self.discard("expired")

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Final
 
-from gameplay_tags.abilities.definitions import Ability, Operation, Refresh
+from gameplay_tags.abilities.definitions import Ability, Operation, Refresh, strength_of
 from gameplay_tags.abilities.numbers import NO_VALUES, Part, part_of, total_of
 from gameplay_tags.abilities.records import Layout, kept, kinds
 from gameplay_tags.abilities.world import NEVER, after
@@ -73,7 +73,7 @@ class Stack:
     cast_id: int = kept(kinds.SERIAL, 0, "cast")
     """The ID of the holder's own cast that applied it. The stack never interrupts that cast."""
     point: Point | None = kept(kinds.POINT, None)
-    """For a fixed aura or an instant effect's cues, where its cast was aimed."""
+    """For a fixed aura, a fuse or an instant effect's cues, where its cast was aimed."""
     reach: float = kept(kinds.NUMBER, -1.0)
     """The ``within`` of its aura, if that had to be worked out."""
 
@@ -226,5 +226,5 @@ def _strength(plan: EffectPlan, stack: Stack) -> float:
     strength = 0.0
     for term in plan.own_terms:
         if term.modifier.strongest_of and (amount := stack.amounts[term.place]) is not None:
-            strength += abs(amount - 1 if term.modifier.operation is Operation.MULTIPLY else amount)
+            strength += strength_of(term.operation, amount)
     return strength

@@ -32,6 +32,12 @@ class HasAura(Feature):
     def changed(self, active: EffectState) -> None:
         auras_of(active.actor.world).look_soon(_aura_of(active))
 
+    def running_out(self, active: EffectState) -> None:
+        """A pool of fire ticks on its last moment, although its own timer was set first."""
+        for visit in list(_aura_of(active).visits.values()) if active.is_on else ():
+            if (given := visit.effect()) is not None:
+                given.fire_if_tick_is_due()
+
     def switched_off(self, active: EffectState) -> None:
         auras_of(active.actor.world).close(_aura_of(active))
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 from weakref import ref
 
+from gameplay_tags.abilities.definitions import HIT_OCCASIONS
 from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, ReactionState
 from gameplay_tags.abilities.hits import REACTIONS, ReactionPlan, fire, react_to_death
 from gameplay_tags.tag import GameplayTag
@@ -27,7 +28,7 @@ class Reactions(Feature):
             (one, one.condition) for one in self.by_key.pop(None, []) if one.condition
         ]
         self.awaits_events = any(isinstance(key, GameplayTag) for key in self.by_key)
-        self.minds_hits = not self.by_key.keys().isdisjoint(("dealt", "taken", "killed", "died"))
+        self.minds_hits = not self.by_key.keys().isdisjoint(HIT_OCCASIONS)
 
     def begun(self, active: EffectState) -> None:
         actor = active.actor

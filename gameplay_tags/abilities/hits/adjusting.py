@@ -12,6 +12,7 @@ from gameplay_tags.abilities.definitions import (
     Modifier,
     Operation,
     StoredAmount,
+    strength_of,
     tidy,
     toward_zero,
 )
@@ -203,12 +204,11 @@ def _drain(active: EffectState, term: Term, amount: float) -> float:
 
 
 def _concerns(term: Term, hit: Hit) -> bool:
-    against = term.modifier.against
-    return hit.raw < 0 if against is None else against.matches(hit.tags)
+    return hit.raw < 0 if term.against is None else term.against.matches(hit.tags)
 
 
 def _counts(active: EffectState, term: Term, hit: Hit, other: AbilityComponent | None) -> bool:
-    if not (hit.raw < 0 if term.against is None else term.against.matches(hit.tags)):
+    if not _concerns(term, hit):
         return False
     if term.has_conditions and not _meets_conditions(active, term.modifier, hit, other):
         return False
@@ -274,5 +274,4 @@ def _place_in_sum(pair: tuple[EffectState, Term]) -> tuple[int, int, int]:
 
 
 def _strength(adjustment: Adjustment) -> tuple[float, float]:
-    amount = adjustment.amount
-    return abs(amount - 1 if adjustment.operation == "multiply" else amount), amount
+    return strength_of(adjustment.operation, adjustment.amount), adjustment.amount

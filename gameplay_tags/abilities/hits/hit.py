@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from gameplay_tags.abilities.definitions import show_amount
 from gameplay_tags.containers import FrozenTagContainer
 from gameplay_tags.tag import GameplayTag
 
@@ -12,8 +13,6 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
     from gameplay_tags.abilities.definitions import Ability
     from gameplay_tags.abilities.effects import ActiveEffect, Adjustment, EffectState
-
-_FORMS = {"add": "{:+g}", "percent": "{:+g}%", "multiply": "x{:g}", "override": "set to {:g}"}
 
 
 class Hit:
@@ -84,6 +83,5 @@ class Hit:
 
 
 def _described(adjustment: Adjustment) -> str:
-    form = _FORMS.get(adjustment.operation, "{:g}")
     marks = f" ({', '.join(map(str, adjustment.marks))})" if adjustment.marks else ""
-    return f"{form.format(adjustment.amount)} from {adjustment.cause}{marks}"
+    return f"{show_amount(adjustment.operation, adjustment.amount)} from {adjustment.cause}{marks}"

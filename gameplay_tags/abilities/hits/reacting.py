@@ -232,9 +232,12 @@ class _Firing:
         receiver = other if reaction.to == "other" and other is not None else holder
         # Its effects are at its own effect's rank. An ability has a rank of its own.
         ranked = {"rank": self.values["rank"], **values} if "rank" in self.values else values
+        point = active.newest_stack().point if reaction.on == "expired" else None
         for effect in reaction.apply:
             try:
                 stack = Stack(holder, payload, ranked)
+                if point is not None and effect.aura is not None and effect.aura.fixed:
+                    stack.point = point
                 if (plan := effect._plan) is None:
                     receiver._apply(effect, stack)  # That can make the plan.
                 else:
@@ -242,7 +245,10 @@ class _Firing:
             except Exception as error:
                 steps.failures.add(error)
         for ability in reaction.activate:
-            steps.guard(holder._trigger, ability, other, payload, values)
+            if point is not None and ability.aim == "point":
+                steps.guard(holder._trigger, ability, None, payload, values, point)
+            else:
+                steps.guard(holder._trigger, ability, other, payload, values, None)
         if (call := reaction.call) is not None:
             cast = None if self.cast is None else self.cast.handle()
             occasion = Occasion(active.handle(), holder, other, self.hit, cast, self.event)

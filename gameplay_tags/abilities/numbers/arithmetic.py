@@ -8,7 +8,7 @@ from bisect import bisect_left, insort
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from gameplay_tags.abilities.definitions import Modifier, Operation, tidy
+from gameplay_tags.abilities.definitions import Modifier, Operation, strength_of, tidy
 from gameplay_tags.tag import request
 
 LARGEST = sys.float_info.max
@@ -38,7 +38,7 @@ def part_of(modifier: Modifier, amount: float, age: tuple[int, int] = (0, 0)) ->
     operation = modifier.operation
     if operation is _OVERRIDE:
         return Part(age, operation, amount, 0, _OVERRIDE)
-    strength = abs(amount - 1) if operation is _MULTIPLY else abs(amount)
+    strength = strength_of(operation, amount)
     rivalry = modifier.strongest_of and (request(modifier.strongest_of), operation)
     numerator, denominator = amount.as_integer_ratio()
     return Part((strength, amount), operation, amount, numerator * _ONE // denominator, rivalry)

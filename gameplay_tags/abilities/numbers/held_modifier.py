@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from gameplay_tags.abilities.definitions import Operation
+from gameplay_tags.abilities.definitions import Operation, show_amount
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.effects import ActiveEffect
@@ -23,7 +23,6 @@ class HeldModifier(NamedTuple):
     """False if an override, or a stronger ``strongest_of`` modifier, suppresses this one."""
 
     def __str__(self) -> str:
-        form = {"add": "{:+g}", "percent": "{:+g}%", "multiply": "x{:g}", "override": "set to {:g}"}
         stacks = f" ({self.effect.stacks} stacks)" if self.effect.stacks > 1 else ""
         note = "" if self.counts else ", which does not count"
-        return f"{form[self.operation].format(self.amount)} from {self.effect}{stacks}{note}"
+        return f"{show_amount(self.operation, self.amount)} from {self.effect}{stacks}{note}"

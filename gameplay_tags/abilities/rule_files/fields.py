@@ -26,6 +26,7 @@ from gameplay_tags.abilities.definitions import (
     field_table,
     in_order_of_need,
     line,
+    misspelt_occasion,
     modifier,
     tune,
 )
@@ -164,7 +165,7 @@ class FieldReader:
                 return [self._modifier(one, at, place) for at, one in _items(path, value)]
             case "reactions", _:
                 return [self._reaction(one, at, place) for at, one in _items(path, value)]
-            case "occasion", str() if value not in OCCASIONS and not value.islower():
+            case "occasion", str() if value not in OCCASIONS and not misspelt_occasion(value):
                 self._mention(Mention(path, value, "tag", place))
             case "numbers", dict():
                 return {
@@ -332,5 +333,8 @@ def by_tag(
 
 def choose(name: object, known: Collection[str], what: str) -> str:
     if not isinstance(name, str) or name not in known:
-        raise RuleError(f"Unknown {what} {quote(str(name))}.{did_you_mean(str(name), known)}")
+        hint = did_you_mean(str(name), known)
+        if name == "turns" and "clock" in known:
+            hint = ' To count turns, add clock = "Event.TurnEnd" to "duration" or "seconds".'
+        raise RuleError(f"Unknown {what} {quote(str(name))}.{hint}")
     return name

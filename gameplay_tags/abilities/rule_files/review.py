@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from gameplay_tags.abilities.casts import OWN_FIGURES
 from gameplay_tags.abilities.definitions import (
+    HIT_OCCASIONS,
     PARTS,
     TUNED_FIELDS,
     Ability,
@@ -27,8 +28,6 @@ from gameplay_tags.tag import is_within, lineage
 
 Doubt: TypeAlias = tuple[str, str, str, str]
 """An entry's section and name, its field, and what is wrong."""
-
-_HIT_OCCASIONS = ("dealt", "taken", "killed", "died")
 
 
 class Review:
@@ -98,7 +97,7 @@ class Review:
                 yield field, f"No hit has tags that match {quote(str(modifier.against))}."
         for reaction in effect.reactions:
             candidates = self._identities if reaction.on == "cast" else self._hits
-            if reaction.on in (*_HIT_OCCASIONS, "cast") and self._never_matches(
+            if reaction.on in (*HIT_OCCASIONS, "cast") and self._never_matches(
                 reaction.against, candidates
             ):
                 yield "reactions", f"Nothing has tags that match {quote(str(reaction.against))}."
@@ -112,6 +111,11 @@ class Review:
                 yield "tunes", f"No ability has {quote(one.number)}. Did you mean {quote(meant)}?"
             if self._never_matches(one.of, self._identities):
                 yield "tunes", f"No ability has tags that match {quote(str(one.of))}."
+            elif self._is_only_on_other_abilities(one.number, one.of):
+                yield (
+                    "tunes",
+                    f"No ability that matches {quote(str(one.of))} has {quote(one.number)}.",
+                )
         yield from self._typos(effect, set(effect.numbers), ())
 
     def _typos(
@@ -131,6 +135,11 @@ class Review:
                     field,
                     f"{who} reads {quote(name)}, but is given {quote(meant)}. One is misspelt.",
                 )
+
+    def _is_only_on_other_abilities(self, number: str, query: TagQuery | None) -> bool:
+        having = [one for one in self._rules.abilities.values() if number in one.numbers]
+        identities = {frozenset(_with_parents(one.tags.names)) for one in having}
+        return number not in TUNED_FIELDS and self._never_matches(query, identities)
 
     def _is_no_attribute(self, name: str) -> bool:
         if name in self._attributes:

@@ -60,6 +60,11 @@ def restore_world(system: AbilitySystem, fork: World) -> None:
     _take_on(system, fork, living, False)
 
 
+def actors_missing_from(fork: World, world: World) -> list[AbilityComponent]:
+    copied = {key for key, one in fork.actors.items() if not one._actor.is_stand_in}
+    return [one for key, one in world.actors.items() if key not in copied and not one.is_closed]
+
+
 def twin_in(system: AbilitySystem, other: AbilityComponent) -> AbilityComponent:
     """This world's twin of another world's component. If it has none, a closed stand-in."""
     if (twin := system._world.actors.get(other._actor.key)) is None:

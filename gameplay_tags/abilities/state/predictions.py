@@ -163,7 +163,7 @@ class Prediction:
         cast, owner = self.cast, self.cast.component
         stack = Stack(owner, None, dict(values_for(cast, owner)))
         stack.amounts = (None,) * len(plan.own_terms)
-        if plan.has_place:
+        if plan.has_place or plan.is_fuse:
             stack.point = cast.point_for_effects() or owner.position
         active = EffectState(owner, plan, (stack,))
         stack.values = with_numbers(stack.values, plan.effect.numbers, active, owner, owner)

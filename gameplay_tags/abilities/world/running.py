@@ -153,6 +153,11 @@ class Running(OnActor):
         else:
             self.reschedule()
 
+    def fire_if_tick_is_due(self) -> None:
+        if self.timer is not None and self.next_tick <= self.actor.clock.now + _ROUNDING:
+            self.stop_timer()
+            self.fire()
+
     def shift(self, ticks: int) -> None:
         """Move each of its stored times by ``ticks``."""
         for one in self.layout().fields:

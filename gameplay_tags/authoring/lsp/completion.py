@@ -19,13 +19,13 @@ from gameplay_tags.authoring.lsp.rule_places import (
     expected_in_table,
     expected_in_toml,
 )
-from gameplay_tags.authoring.scanning import Certainty
+from gameplay_tags.authoring.scanning import RULE_PREFIX, Certainty
 from gameplay_tags.errors import RegistryError
 from gameplay_tags.limits import MAX_NAME_LENGTH
 
 _MOST_TAGS = 100
 _NAME_PART = re.compile(r"[\w.]*")
-_FORMULA_SIDE = re.compile(r"(?:(?:source|target|attributes|cost)\.)?")
+_FORMULA_SIDE = re.compile(f"(?:{RULE_PREFIX})?")
 _JSON_KEY = re.compile(r'(?:^|[{,])\s*"$')
 
 

@@ -9,6 +9,7 @@ from gameplay_tags.authoring.scanning.project_scan import (
     scan_project,
     scanned_files,
 )
+from gameplay_tags.authoring.scanning.rule_uses import RULE_PREFIX
 from gameplay_tags.authoring.scanning.scene_uses import MAX_SCENE_BYTES
 from gameplay_tags.authoring.scanning.text_file import TextFile
 from gameplay_tags.authoring.scanning.uses import Certainty, Findings, Use, looks_like_a_file
@@ -18,6 +19,7 @@ from gameplay_tags.authoring.scanning.walk import constants_modules
 __all__ = [
     "MAX_SCANNED_BYTES",
     "MAX_SCENE_BYTES",
+    "RULE_PREFIX",
     "Certainty",
     "Findings",
     "KeyPath",

@@ -16,15 +16,14 @@ from typing import Any
 from xml.parsers import expat
 
 from gameplay_tags.authoring.scanning.data_uses import READERS, is_table
+from gameplay_tags.authoring.scanning.rule_uses import RULE_PREFIX, RULE_SUFFIX
 from gameplay_tags.authoring.scanning.text_file import TextFile, unescaped
 from gameplay_tags.authoring.scanning.values import separator_of, yaml_documents
 from gameplay_tags.authoring.sources import PythonModule
 from gameplay_tags.errors import RegistryError
 
 _WORD = re.compile(r"([\w.]+)")
-_FORMULA_SIDE = re.compile(
-    r"^(?i:source|target|attributes|cost)\.|\.(?:base|min|max|at_min|at_max|fatal|whole|follow_max)$"
-)
+_FORMULA_SIDE = re.compile(f"^{RULE_PREFIX}|{RULE_SUFFIX}$")
 _YAML_NOT_TEXT = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|0[box]\w+|[\d_.]+(?:e\d+)?")
 _PARSE_ERRORS = (ValueError, RegistryError, RecursionError, csv.Error, expat.ExpatError)
 

@@ -18,8 +18,11 @@ from gameplay_tags.tag import name_fault
 if TYPE_CHECKING:
     from gameplay_tags.abilities import Mention
 
-_BEFORE_A_NAME = r"(?<![\w.])(?i:source\.|target\.|attributes\.|cost\.)?"
-_AFTER_A_NAME = r"(?=(?:\.(?:base|min|max|at_min|at_max|fatal|whole|follow_max))?(?![\w.]))"
+RULE_PREFIX = r"(?i:source|target|attributes|cost)\."
+RULE_SUFFIX = r"\.(?:base|min|max|at_min|at_max|fatal|whole|follow_max)"
+"""Patterns for what a formula or a CSV header can put before and after a tag."""
+_BEFORE_A_NAME = rf"(?<![\w.])(?:{RULE_PREFIX})?"
+_AFTER_A_NAME = rf"(?=(?:{RULE_SUFFIX})?(?![\w.]))"
 
 
 def scan_rules(

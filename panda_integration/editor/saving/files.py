@@ -37,7 +37,7 @@ class LevelFile:
             raise self.refusal("The file is gone, or is inside an archive.")
         try:
             return bytes(self._packer.decompress(self._stored)) if self._packer else self._stored
-        except (zlib.error, EOFError) as error:
+        except (zlib.error, gzip.BadGzipFile, EOFError) as error:
             raise self.refusal(f"It cannot be unpacked: {error}.") from None
 
     def load(self, data: bytes) -> PandaNode:

@@ -122,3 +122,13 @@ def test_a_link_stays_and_a_locked_file_or_a_full_disk_changes_nothing(user, gam
     assert designer.save().startswith("Saved")
     assert (path.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o640)
     assert designer.in_file()[0] == ("orc", 0, "State.Dead", "Team.Enemy")
+
+
+def test_a_level_that_is_no_longer_gzip_is_refused_and_left_alone(user, game):
+    write_level(plain := game.root / "level.egg")
+    path = game.write("level.egg.gz", gzip.compress(plain.read_bytes()))
+    designer = Designer(user, path)
+    designer.add(designer.level.find("**/room").get_child(0), "dead")
+    path.write_bytes(b"Not gzip.")
+    assert "cannot be unpacked" in designer.save()
+    assert path.read_bytes() == b"Not gzip."
