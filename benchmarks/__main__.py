@@ -16,6 +16,7 @@ SECTIONS = [
     "field",
     "ratios",
     "combat",
+    "features",
     "network",
     "overhead",
     "breadth",

@@ -112,11 +112,11 @@ def run(rng: random.Random) -> bool:
         for n in (20, 200, 2000):
             entry = _TOML[_TOML.index("[effect.slow]") : _TOML.index("[effect.ward]")]
             text = "".join(entry.replace("slow]", f"slow{k}]") for k in range(n))
-            row(f"{n:,}", duration(_timed(lambda text=text: parse_rules(text))))
+            row(f"{n:,}", duration(timed(lambda text=text: parse_rules(text))))
     return True
 
 
-def _timed(action: Callable[..., object]) -> float:
+def timed(action: Callable[..., object]) -> float:
     """With the collector off: one full collection would outweigh a whole row."""
     gc.disable()
     try:
@@ -144,7 +144,7 @@ def _among_actors(
 
     def each(action: Callable[[Any], object], seconds: float = 0) -> float:
         order = rng.sample(actors, len(actors)) or [None] * size
-        return _timed(lambda: ([action(one) for one in order], world.update(seconds))) / size
+        return timed(lambda: ([action(one) for one in order], world.update(seconds))) / size
 
     effects, showing = rules.effects, set[object]()
     cues = world.on_cue("Cue", start=showing.add, stop=showing.remove)
@@ -159,8 +159,8 @@ def _among_actors(
     yield "A hit on a ward and a shield", each(lambda one: one.apply(effects["hit"], one))
     yield "`explain`", each(lambda one: one.attributes.explain("Stat.Health"))
     named, saves = {str(n): one for n, one in enumerate(actors)}, []
-    yield "Save, to JSON", _timed(lambda: saves.append(json.dumps(world.save(named)))) / size
-    yield "Load, from JSON", _timed(lambda: world.load(json.loads(saves[0]), named, rules)) / size
+    yield "Save, to JSON", timed(lambda: saves.append(json.dumps(world.save(named)))) / size
+    yield "Load, from JSON", timed(lambda: world.load(json.loads(saves[0]), named, rules)) / size
     cues.cancel()
     pgt.release(level)
     level.remove_node()
@@ -180,6 +180,6 @@ def _on_one_actor(fields: dict[str, Any], size: int, rng: random.Random) -> floa
     actor.attributes.define(_in_python().attributes["all"])
     values = [{"n": rng.random()} for _ in range(size)]
     return (
-        _timed(lambda: ([actor.apply(effect, values=v) for v in values], actor.system.update(5)))
+        timed(lambda: ([actor.apply(effect, values=v) for v in values], actor.system.update(5)))
         / size
     )
