@@ -9,20 +9,20 @@ watch: [README.md, CHANGELOG.md, gameplay_tags, panda_integration]
 
 nav:
   - Home: index.md
-  - Learn:
+  - Tags:
       - "Tutorial: a heist": tutorial.md
-      - "Tutorial: a fight": tutorial-fight.md
-      - "Tutorial: a battle in turns": tutorial-turns.md
       - concepts.md
       - queries.md
       - panda3d.md
       - space.md
   - Combat:
+      - "Tutorial: a fight": tutorial-fight.md
+      - "Tutorial: a battle in turns": tutorial-turns.md
       - attributes.md
       - effects.md
       - hits.md
-      - aim.md
       - abilities.md
+      - aim.md
       - cues.md
       - rule-files.md
       - recipes.md
