@@ -389,3 +389,14 @@ def test_all_the_effects_on_one_target_share_one_roll_that_reads_the_target(hero
 def test_a_habit_from_other_systems_is_refused_when_the_rules_load(system, entry, message):
     with pytest.raises(RuleError, match=message):
         parse_rules(entry)
+
+
+@pytest.mark.parametrize("is_live", [False, True])
+def test_a_tune_reads_whoever_applied_it_or_else_its_holder(hero, troll, is_live):
+    troll.attributes.set_base(SPEED, 30)
+    boon = Effect("boon", duration=1, live=is_live, tunes=tune("damage", add="source.Stat.Speed"))
+    jab = Ability("jab", numbers={"damage": 1}, description="{damage}")
+    hero.apply(boon, troll)
+    assert hero.describe(jab) == "31"
+    hero.apply(boon)
+    assert hero.describe(jab) == "36"

@@ -241,3 +241,15 @@ def test_a_predicting_replica_ends_equal_to_its_authority(system, seed):
     for mirror in duel.mirrors:
         mirror.close()
     assert (duel.showing, duel.cues["started"]) == ([], duel.cues["ended"])
+
+
+def test_a_predicted_effect_that_loses_one_stack_at_a_time_never_flickers(hero, troll):
+    fading = Effect(
+        "fading", duration=0.4, stacks=2, max_stacks=2, expire="one", grants="Effect.Wet"
+    )
+    hero.give(soak := Ability("soak", self_effects=fading))
+    duel, seen = Duel([hero, troll], rules=[soak]), []
+    duel.me.tags.watch("Effect.Wet", seen.append)
+    duel.ask("soak")
+    duel.step(100)
+    assert seen == [False, True, False]

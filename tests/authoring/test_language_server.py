@@ -2,12 +2,14 @@ import json
 import random
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from lsprotocol.converters import get_converter
 from pygls.workspace import PositionCodec
 
 from gameplay_tags.authoring.lsp.documents import Document
+from gameplay_tags.authoring.lsp.half_typed import certainty_in_python
 from tests.authoring.language_client import Editor
 
 TAGS = {
@@ -70,6 +72,8 @@ def offers(editor, name, text):
         ("a.py", 'x = 1 if hero.attributes.define({"¦'),
         ("a.py", '"😀\u2028", orc.tags.has("wet¦")'),
         ("a.py", 'print(f"State.¦'),
+        ("a.py", 'spawn(orc, tags=["¦'),
+        ("a.json", '{"required_tags": "¦'),
         ("a.json", '{"spawn": {"tags": [\n"Stat", "¦'),
         ("a.yaml", "a: [\norc:\n  tags:\n    - ¦"),
         ("a.xml", '<orc tags="¦'),
@@ -96,6 +100,11 @@ def test_a_tag_is_completed_in_text_that_does_not_parse(typist, name, text):
 )
 def test_other_code_is_offered_no_tags(typist, text):
     assert offers(typist, "a.py", text) == {}
+
+
+@pytest.mark.parametrize("before", ["x = 1  # orc.tags.has('", "orc.tags.has("])
+def test_a_cursor_in_a_comment_or_in_code_is_in_no_string(before):
+    assert certainty_in_python(before, Path("a.py")) is None
 
 
 def test_tags_come_shallowest_first_with_descriptions_and_none_hidden(typist):
