@@ -17,6 +17,7 @@ from gameplay_tags.abilities import (
     LiveRules,
     Mirror,
     Missile,
+    Reaction,
     Recorder,
     RuleError,
     RuleLoopError,
@@ -431,3 +432,13 @@ def test_a_preview_of_an_area_with_no_target_totals_all_of_its_victims(spawn):
     preview = hero.preview(ball, point=(10, 0))
     assert (preview.total(HEALTH), preview.total(HEALTH, hero)) == (-50, -25)
     assert hero.preview(ball, orc).total(HEALTH) == -25
+
+
+def test_a_bomb_on_another_actor_does_not_keep_the_point_of_its_cast(system, spawn):
+    crater = Effect("crater", duration=5, aura=Aura(BLESSING, 1, fixed=True))
+    bomb = Effect("bomb", duration=1, reactions=Reaction("expired", apply=crater))
+    hero, orc, at_first, at_last = spawn(), spawn(10), spawn(10), spawn(20)
+    hero.activate(Ability("plant", target_effects=bomb), orc)
+    orc.position = (20, 0)
+    system.update(2)
+    assert blessed(at_first, at_last) == [False, True]

@@ -212,3 +212,8 @@ def test_undo_tells_its_listeners_and_gives_back_the_actors_that_were_summoned_s
     wolf, gone = AbilityComponent(system), AbilityComponent(system)
     gone.close()
     assert (system.restore(before), heard) == ([wolf], ["load"])
+
+
+def test_a_source_that_a_fork_left_out_is_among_the_actors_that_it_lacks(system, hero, troll):
+    hero.apply(Effect("curse", duration=9), troll)
+    assert system.restore(system.fork([hero])) == [troll]

@@ -249,7 +249,9 @@ def test_a_predicted_effect_that_loses_one_stack_at_a_time_never_flickers(hero, 
     )
     hero.give(soak := Ability("soak", self_effects=fading))
     duel, seen = Duel([hero, troll], rules=[soak]), []
-    duel.me.tags.watch("Effect.Wet", seen.append)
+    duel.me.on_effect(
+        added=lambda _: seen.append("added"), removed=lambda _: seen.append("removed")
+    )
     duel.ask("soak")
     duel.step(100)
-    assert seen == [False, True, False]
+    assert seen == ["added", "removed"]
