@@ -244,14 +244,16 @@ def test_a_predicting_replica_ends_equal_to_its_authority(system, seed):
 
 
 def test_a_predicted_effect_that_loses_one_stack_at_a_time_never_flickers(hero, troll):
-    fading = Effect(
-        "fading", duration=0.4, stacks=2, max_stacks=2, expire="one", grants="Effect.Wet"
-    )
+    fading = Effect("fading", duration=0.6, max_stacks=2, expire="one", grants="Effect.Wet")
     hero.give(soak := Ability("soak", self_effects=fading))
     duel, seen = Duel([hero, troll], rules=[soak]), []
     duel.me.on_effect(
         added=lambda _: seen.append("added"), removed=lambda _: seen.append("removed")
     )
     duel.ask("soak")
-    duel.step(100)
+    duel.step(12)
+    hero.apply(fading)
+    duel.step(45)
+    assert (seen, [active.stacks for active in duel.me.effects]) == (["added"], [1])
+    duel.step(60)
     assert seen == ["added", "removed"]
