@@ -11,7 +11,7 @@ from itertools import cycle
 from direct.distributed.ClientRepository import ClientRepository
 from direct.distributed.ServerRepository import ServerRepository
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import URLSpec, load_prc_file_data
+from panda3d.core import Filename, URLSpec, load_prc_file_data
 
 import panda_integration as pgt
 from gameplay_tags.abilities import ENDLESS, Ability, Effect, cooldown
@@ -66,8 +66,11 @@ def begin_fight(seed, is_calm=False):
     plugin.each_frame(lambda: fight.world.time_scale and go_on(), early=True)
 
 
+STOCK_DC_FILES = [DC_FILE, Filename.from_os_specific(str(DC)).get_fullpath()]
+
+
 def stock_repository(port):
-    repository = ClientRepository([DC_FILE, str(DC)], connectMethod=ClientRepository.CM_NET)
+    repository = ClientRepository(STOCK_DC_FILES, connectMethod=ClientRepository.CM_NET)
     repository.rules, repository.system = RULES, pgt.ability_system()
     repository.connect([URLSpec(f"tcp://127.0.0.1:{port}")])
     while not repository.haveCreateAuthority():
@@ -79,7 +82,7 @@ def stock_repository(port):
 def host_on_stock(port):
     global end, relay
     begin_fight(5)
-    relay = ServerRepository(port, serverAddress="127.0.0.1", dcFileNames=[DC_FILE, str(DC)])
+    relay = ServerRepository(port, serverAddress="127.0.0.1", dcFileNames=STOCK_DC_FILES)
     end = stock_repository(port)
     for actor in fight.actors.values():
         end.createDistributedObject(distObj=Fighter(end, actor), zoneId=1)
