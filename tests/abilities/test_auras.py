@@ -442,3 +442,15 @@ def test_a_bomb_on_another_actor_does_not_keep_the_point_of_its_cast(system, spa
     orc.position = (20, 0)
     system.update(2)
     assert blessed(at_first, at_last) == [False, True]
+
+
+def test_a_last_tick_may_refresh_the_pool_that_it_comes_from(system, spawn):
+    burn = Effect("burn", duration=ENDLESS, period=2, on_tick=lambda _: hero.apply(fire))
+    fire = Effect("pool", duration=2, max_stacks=1, aura=Aura(burn, 3))
+    hero, orc = spawn(), spawn(1, "Team.Enemy")
+    active = hero.apply(fire)
+    system.update(3)
+    assert active.time_left == 1
+    orc.close()
+    system.update(1)
+    assert active.why_ended == "expired"

@@ -235,7 +235,7 @@ class EffectState(Running):
     def run_out(self) -> None:
         for running_out in self.plan.running_out:
             running_out(self)
-            if not self.is_active:
+            if not self.is_active or self.ends > self.own_time():  # A last tick may refresh it.
                 return
         stacks = self.stacks
         if self.count == 1 and len(stacks) == 1 and not stacks[0].is_from_aura:
