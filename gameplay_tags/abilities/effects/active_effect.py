@@ -136,7 +136,9 @@ class ActiveEffect:
         return self.name
 
     def __repr__(self) -> str:
-        return f"<ActiveEffect {self.name!r} x{self.stacks}, {self.time_left:.2f} s left>"
+        clock = self._state.plan.clock
+        left = f"{self.time_left:.2f} s" if clock is None else f"{self.time_left:g} of {clock}"
+        return f"<ActiveEffect {self.name!r} x{self.stacks}, {left} left>"
 
     def _set_time_left(self, seconds: float) -> None:
         state = self._state
