@@ -399,26 +399,29 @@ def test_what_an_expiry_sets_off_happens_where_its_cast_was_aimed(system, spawn,
     rules = parse_rules("""
         [ability.meteor]
         aim = "point"
+        numbers = { damage = [1, 20], reach = 3 }
         self_effects = "falling"
         [effect.falling]
         duration = 1
         reactions = { on = "expired", activate = "impact", apply = "crater" }
         [ability.impact]
         aim = "point"
+        numbers = { bonus = [0, 5] }
         area = { circle = 3 }
         target_effects = "blow"
         [effect.blow]
-        changes = { attribute = "Stat.Health", add = -25 }
+        changes = { attribute = "Stat.Health", add = "-damage - bonus" }
         [effect.crater]
         duration = 9
-        aura = { effect = "chill", within = 3, fixed = true }
+        aura = { effect = "chill", within = "reach", fixed = true }
         [effect.chill]
         duration = 1
         grants = "Effect.Chill"
     """)
     actors = {"hero": spawn(), "near": spawn(1), "left": spawn(-10), "right": spawn(10)}
+    actors["hero"].give(rules.abilities["meteor"], rank=2)
     for x in (-10, 10):
-        actors["hero"].activate(rules.abilities["meteor"], point=(x, 0))
+        actors["hero"].activate("meteor", point=(x, 0))
     if is_saved:
         system.load(json.loads(json.dumps(system.save(actors))), actors, rules)
     system.update(2)

@@ -232,12 +232,14 @@ class _Firing:
         receiver = other if reaction.to == "other" and other is not None else holder
         # Its effects are at its own effect's rank. An ability has a rank of its own.
         ranked = {"rank": self.values["rank"], **values} if "rank" in self.values else values
+        # A fuse carries on the cast that lit it: at its point, and with its numbers and rank.
         point = active.newest_stack().point if reaction.on == "expired" else None
+        carried = values if point is None else {**self.values, **values}
         for effect in reaction.apply:
             try:
                 stack = Stack(holder, payload, ranked)
                 if point is not None and effect.aura is not None and effect.aura.fixed:
-                    stack.point = point
+                    stack.point, stack.values = point, carried
                 if (plan := effect._plan) is None:
                     receiver._apply(effect, stack)  # That can make the plan.
                 else:
@@ -246,7 +248,7 @@ class _Firing:
                 steps.failures.add(error)
         for ability in reaction.activate:
             if point is not None and ability.aim == "point":
-                steps.guard(holder._trigger, ability, None, payload, values, point)
+                steps.guard(holder._trigger, ability, None, payload, carried, point)
             else:
                 steps.guard(holder._trigger, ability, other, payload, values, None)
         if (call := reaction.call) is not None:
