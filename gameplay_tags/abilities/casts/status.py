@@ -43,12 +43,7 @@ _READY: Final = Status(None)
 
 
 def status_of(cast: CastState) -> Status:
-    dice = cast.actor.world.dice
-    gave_means, dice.gives_means = dice.gives_means, True
-    try:
-        return _status_of(cast)
-    finally:
-        dice.gives_means = gave_means
+    return cast.actor.world.dice.with_means(_status_of, cast)
 
 
 def _status_of(cast: CastState) -> Status:

@@ -157,9 +157,9 @@ class _Parser:
         return self.build(tree.body, 0)
 
     def mask(self, match: re.Match[str]) -> str:
-        if match.lastgroup == "other" and (roll := re.fullmatch(r"(\d+)[dD](\d+)", match[0])):
-            raise self.error(match.start(), f"Write dice({roll[1]}, {roll[2]}).")
         if match.lastgroup == "other":
+            if roll := re.fullmatch(r"(\d+)[dD](\d+)", match[0]):
+                raise self.error(match.start(), f"Write dice({roll[1]}, {roll[2]}).")
             raise self.error(match.start(), f"{quote(match[0])} is not allowed. {_ALLOWED}")
         if match.lastgroup in ("name", "number", "function"):
             self.words[match.start()] = match
