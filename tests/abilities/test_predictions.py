@@ -12,6 +12,7 @@ from gameplay_tags.abilities import (
     Cast,
     Effect,
     Mirror,
+    Reaction,
     Recorder,
     add,
     cooldown,
@@ -257,3 +258,14 @@ def test_a_predicted_effect_that_loses_one_stack_at_a_time_never_flickers(hero, 
     assert (seen, [active.stacks for active in duel.me.effects]) == (["added"], [1])
     duel.step(60)
     assert seen == ["added", "removed"]
+
+
+def test_a_predicted_fuse_with_no_aim_starts_its_cue_once(hero, troll):
+    hero.position = (1, 2)
+    burst = Reaction("expired", activate=Ability("burst", aim="point"))
+    fuse = Effect("fuse", duration=0.5, cues="Cue.Burn", reactions=burst)
+    hero.give(prime := Ability("prime", self_effects=fuse))
+    duel = Duel([hero, troll], rules=[prime])
+    duel.ask("prime")
+    duel.step(20)
+    assert duel.cues["start Cue.Burn"] == 1

@@ -163,8 +163,10 @@ class Prediction:
         cast, owner = self.cast, self.cast.component
         stack = Stack(owner, None, dict(values_for(cast, owner)))
         stack.amounts = (None,) * len(plan.own_terms)
-        if plan.has_place or plan.is_fuse:
+        if plan.has_place:
             stack.point = cast.point_for_effects() or owner.position
+        elif plan.is_fuse:
+            stack.point = cast.point_for_effects()
         active = EffectState(owner, plan, (stack,))
         stack.values = with_numbers(stack.values, plan.effect.numbers, active, owner, owner)
         return active
