@@ -183,7 +183,7 @@ def event_in(
 ) -> GameplayEvent:
     """Check the arguments of a ``send_event`` call, and build the event from them."""
     numbers = read_values(values) if values else NO_VALUES
-    for other in (source, target) if source or target else ():
-        if _is_component(other):
+    if source is not None or target is not None:
+        for other in filter(_is_component, (source, target)):
             _check_fork(world, other)
     return GameplayEvent(request(tag), payload, source, target, numbers)

@@ -93,7 +93,7 @@ class AbilityComponent:
         self._actor = Actor(world, self.tags)
         self.attributes: Attributes = Attributes(self._actor)
         """Its numbers, such as health and speed."""
-        world.actors[self._actor.key] = self
+        world.actors.add(self._actor.key, self)
 
     @property
     def abilities(self) -> list[Ability]:

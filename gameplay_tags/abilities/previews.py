@@ -10,7 +10,7 @@ from gameplay_tags.abilities.casts import AbilityPlan, free_plan_of
 from gameplay_tags.abilities.definitions import Effect, as_number, tidy
 from gameplay_tags.abilities.effects import EffectState
 from gameplay_tags.abilities.hits import Hit
-from gameplay_tags.abilities.records import copy_payload
+from gameplay_tags.abilities.records import Twins, copy_payload
 from gameplay_tags.abilities.refusals import Refusal
 from gameplay_tags.abilities.world import NEVER, TICKS_A_SECOND, after
 from gameplay_tags.tag import TagLike, handle_of
@@ -67,11 +67,11 @@ def preview_of(
         for one in (first, *first.linked)
         for field in ("area", "missile", "aura")
     ):
-        involved += world._world.actors.values()
+        involved += world._world.actors.oldest_first()
     trial = _quiet_fork(involved)
     hits: list[Hit] = []
     trial.on_hit(hits.append)
-    twin, payload = trial.twin(user), copy_payload(given.payload, trial.twin)
+    twin, payload = trial.twin(user), copy_payload(given.payload, Twins(trial.twin))
     target, source = [one and trial.twin(one) for one in (given.target, given.source)]
     result: object
     if isinstance(rule, Effect):
@@ -112,7 +112,7 @@ def _quiet_fork(involved: list[AbilityComponent]) -> AbilitySystem:
     trial = involved[0].system.fork([*involved, *sources])
     trial.time_scale, trial._world.dice.gives_means = 1, True
     trial.update(0)  # Let auras catch up now, so that the preview does not count their hits.
-    for twin in list(trial._world.actors.values()):
+    for twin in trial._world.actors.oldest_first():
         twin._actor.muted_up_to = twin._actor.last_id
         for cast in [*twin._actor.casts.values(), *twin._actor.missiles.values()]:
             twin._actor.steps.run(cast.discard)

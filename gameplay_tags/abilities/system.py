@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from numbers import Real
 from random import Random
 from typing import Any, NoReturn
 
 from gameplay_tags.abilities.calls import event_in
 from gameplay_tags.abilities.casts import Cast, deliver_event
 from gameplay_tags.abilities.component import AbilityComponent
-from gameplay_tags.abilities.errors import RuleLoopError, refuse_copy
+from gameplay_tags.abilities.errors import refuse_copy
 from gameplay_tags.abilities.hits import Hit
 from gameplay_tags.abilities.refusals import Refusal
 from gameplay_tags.abilities.reloading import catch_up
@@ -29,11 +28,10 @@ from gameplay_tags.abilities.state import (
 )
 from gameplay_tags.abilities.world import TICKS_A_SECOND, CueHandler, World
 from gameplay_tags.callbacks import (
+    Listeners,
     Subscription,
-    catch_failures,
     check_callable,
     notify,
-    this_thread,
 )
 from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError
 from gameplay_tags.tag import TagLike, request
@@ -107,24 +105,7 @@ class AbilitySystem:
             RuleLoopError: It was called from a hook or a listener.
             ExceptionGroup: Hooks or listeners failed. The update still ran to its end.
         """
-        if type(seconds) is not float and not isinstance(seconds, (int, Real)):
-            raise ArgumentTypeError(f"Expected seconds as a number, not {seconds!r}.")
-        seconds *= self.time_scale
-        if not 0 <= seconds <= 1e12:
-            raise ArgumentValueError(
-                f"Time moves on by a finite number of seconds, up to 1e12, not {seconds}."
-            )
-        world = self._world
-        if world.steps.depth or this_thread.dispatcher.depth:
-            raise RuleLoopError("update() cannot be called from a hook or a tag callback.")
-        if "failure" not in world.listeners:
-            world.advance(seconds)
-            return
-        try:
-            with catch_failures(None):
-                world.advance(seconds)
-        except (ExceptionGroup, RuleLoopError) as error:
-            notify(world.listeners.calls(error, topic="failure"))
+        self._world.update(seconds, self.time_scale)
 
     def send_event(
         self,
@@ -142,7 +123,7 @@ class AbilitySystem:
         """
         world = self._world
         event = event_in(world, tag, payload, source, target, values)
-        everyone = [one for _, one in sorted(world.actors.items())]
+        everyone = world.actors.oldest_first()
         hearing = [one for one in everyone if not (one._actor.is_closed or one._actor.is_replica)]
         if world.steps.depth:
             world.steps.count_start(world, event.tag)
@@ -152,11 +133,13 @@ class AbilitySystem:
 
     def on_failure(self, callback: Callable[[Exception], object]) -> Subscription:
         """Pass errors from hooks to ``callback`` during ``update``, instead of raising them."""
-        return self._world.listeners.add(callback, "failure")
+        self._world.failure_listeners = listeners = self._world.failure_listeners or Listeners()
+        return listeners.add(callback)
 
     def on_hit(self, callback: Callable[[Hit], object]) -> Subscription:
         """Give ``callback`` every hit on any actor, in order, when its step has settled."""
-        return self._world.hit_listeners.add(callback)
+        self._world.hit_listeners = listeners = self._world.hit_listeners or Listeners()
+        return listeners.add(callback)
 
     def on_cue(
         self,
@@ -239,14 +222,12 @@ class AbilitySystem:
         Raises:
             RuleError: This was called from a hook, or from a listener in the middle of a step.
         """
-        self._world.check_is_between_steps("fork")
-        chosen = list(self._world.actors.values() if actors is None else actors)
-        if not all(isinstance(one, AbilityComponent) and one.system is self for one in chosen):
-            raise ArgumentValueError("Only the components of this world can be in its fork.")
-        fork = AbilitySystem(seed=0, is_polled=self._world.is_polled)
-        fork.time_scale, fork.walls = self.time_scale, self.walls
-        fork._world.lineage = self._world.lineage
-        fork_world(self._world, fork, chosen, copy_owner)
+        world = self._world
+        world.check_is_between_steps("fork")
+        chosen = world.actors.oldest_first() if actors is None else self._own_actors(actors)
+        fork = AbilitySystem(seed=0, is_polled=world.is_polled)
+        fork.time_scale = self.time_scale
+        fork_world(world, fork, chosen, copy_owner)
         return fork
 
     def twin(self, actor: AbilityComponent) -> AbilityComponent:
@@ -272,18 +253,20 @@ class AbilitySystem:
             world.check_is_between_steps("restore")
         if fork is not self:
             restore_world(self, fork._world)
-            for key in fork._world.actors:
-                if (actor := self._world.actors.get(key)) is not None:
+            for copy in fork._world.actors.oldest_first():
+                if (actor := self._world.actors.get(copy._actor.key)) is not None:
                     catch_up(actor._actor)
             self._announce_load()
         return actors_missing_from(fork._world, self._world)
 
     def on_load(self, callback: Callable[[], object]) -> Subscription:
         """Run ``callback`` after each ``restore`` and ``load``, the world's or one component's."""
-        return self._world.listeners.add(callback, "load")
+        self._world.load_listeners = listeners = self._world.load_listeners or Listeners()
+        return listeners.add(callback)
 
     def _announce_load(self) -> None:
-        notify(self._world.listeners.calls(topic="load"))
+        if self._world.load_listeners:
+            notify(self._world.load_listeners.calls())
 
     def __reduce__(self) -> NoReturn:
         refuse_copy("A world")
@@ -296,6 +279,13 @@ class AbilitySystem:
     ) -> None:
         load_actor_alone(component, saved, rules, on_unknown)
         self._announce_load()
+
+    def _own_actors(self, actors: Iterable[AbilityComponent]) -> list[AbilityComponent]:
+        """The actors, once each and oldest first."""
+        given = list(actors)
+        if not all(isinstance(one, AbilityComponent) and one.system is self for one in given):
+            raise ArgumentValueError("Only the components of this world can be in its fork.")
+        return sorted(set(given), key=lambda one: one._actor.key)
 
     def _check_is_related(self, other: object) -> None:
         if not isinstance(other, AbilitySystem) or other._world.lineage is not self._world.lineage:

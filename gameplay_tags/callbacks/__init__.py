@@ -1,6 +1,6 @@
 """Running callbacks: listeners, their failures, and ``defer``."""
 
-from gameplay_tags.callbacks.dispatch import defer, essential, notify, this_thread
+from gameplay_tags.callbacks.dispatch import defer, essential, notify, open_rounds, this_thread
 from gameplay_tags.callbacks.failures import Failures, catch, catch_failures, run_all
 from gameplay_tags.callbacks.subscriptions import (
     Call,
@@ -24,6 +24,7 @@ __all__ = [
     "essential",
     "is_async",
     "notify",
+    "open_rounds",
     "run_all",
     "this_thread",
 ]

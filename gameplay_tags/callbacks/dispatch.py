@@ -16,6 +16,11 @@ from gameplay_tags.native import mypyc_attr
 _Action = TypeVar("_Action", bound=Callable[..., object])
 
 
+open_rounds: Final[list[None]] = []
+"""An item for each round that is running on any thread. Hot paths test it before they ask for
+``this_thread``, which is slow to read."""
+
+
 class Dispatcher:
     """One thread's rounds of callbacks, and the actions that wait for them to end."""
 
@@ -32,9 +37,11 @@ class Dispatcher:
         """Run one round, and return its failures. Pass them to ``finish``."""
         failures = Failures()
         self.depth += 1
+        open_rounds.append(None)
         try:
             failures.deliver(calls)
         finally:
+            open_rounds.pop()
             self.depth -= 1
         return failures
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any, Self, TypeAlias
+from typing import Any, Final, Self, TypeAlias
 
 from gameplay_tags.errors import ArgumentTypeError
 from gameplay_tags.native import mypyc_attr
@@ -113,4 +113,4 @@ def is_async(function: object) -> bool:
     return code is not None and bool(code.co_flags & _CO_COROUTINE)
 
 
-_CO_COROUTINE = 0x80
+_CO_COROUTINE: Final = 0x80

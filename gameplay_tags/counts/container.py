@@ -104,26 +104,22 @@ class TagCountContainer(ObservableTags):
         if listeners is not None and (listeners.running or listeners.locks):
             listeners.refuse()
         # The root has the largest total, and if it is not held, then nothing below it is.
-        totals = self.total_counts
-        member: Any = tag
-        if (root := tag.path[0]) not in totals:
+        totals, path = self.total_counts, tag.path
+        if (root := path[0]) not in totals:
             self.exact_counts[tag] = 1
-            while member is not None:
+            for member in path:
                 totals[member] = 1
-                member = member.parent
         else:
             # Comparing small ints is faster, so the first test spares nearly every call the second.
             if (total := totals[root]) > 1_000_000_000 and total == MAX_COUNT:
                 _refuse_overflow(root)
-            totals[root] = total + 1
             self.exact_counts[tag] = self.exact_counts[tag] + 1 if tag in self.exact_counts else 1
-            while member is not root:
+            for member in path:
                 totals[member] = totals[member] + 1 if member in totals else 1
-                member = member.parent
         if self._is_logging:
-            self._log(tag.path)
+            self._log(path)
         if listeners is not None:
-            self._notify(listeners, tag.path, 1)
+            self._notify(listeners, path, 1)
 
     def remove(self, tag: TagLike) -> None:
         """Lower the tag's plain count by one. Raises ``TagCountError`` if that is zero."""
@@ -134,26 +130,26 @@ class TagCountContainer(ObservableTags):
             listeners.refuse()
         if self._grants and not self._plain_count(tag):
             self._refuse_underflow(tag, 1)
-        count = self.exact_counts.pop(tag, 0)
-        if count != 1:
-            if not count:
-                self._refuse_underflow(tag, 1)
-            self.exact_counts[tag] = count - 1
-        totals = self.total_counts
-        member: GameplayTag | None = tag
-        while member is not None:
-            if (total := totals.pop(member)) != 1:
-                totals[member] = total - 1
-                while (
-                    member := member.parent
-                ) is not None:  # Parents' totals are larger, so none hits 0.
-                    totals[member] = totals[member] - 1
-                break
-            member = member.parent
+        totals, path = self.total_counts, tag.path
+        try:
+            if totals[path[0]] == 1:  # Then this tag is the only one below its root.
+                del self.exact_counts[tag]
+                for member in path:
+                    del totals[member]
+            else:
+                if (count := self.exact_counts.pop(tag)) != 1:
+                    self.exact_counts[tag] = count - 1
+                for member in path:
+                    if (count := totals[member]) == 1:
+                        del totals[member]
+                    else:
+                        totals[member] = count - 1
+        except KeyError:
+            self._refuse_underflow(tag, 1)
         if self._is_logging:
-            self._log(tag.path)
+            self._log(path)
         if listeners is not None:
-            self._notify(listeners, tag.path, -1)
+            self._notify(listeners, path, -1)
 
     def discard(self, tag: TagLike) -> None:
         """Lower the tag's plain count by one, unless it is zero."""
@@ -349,7 +345,7 @@ class TagCountContainer(ObservableTags):
             message += f" The rest is granted by {owners!r}: release those grants instead."
         elif self.count(tag) > plain:
             message += " Tags below it are held: use remove_subtree() for those."
-        raise TagNotHeldError(message)
+        raise TagNotHeldError(message) from None
 
 
 def _not_a_mapping(tags: TagsLike) -> TagsLike:
@@ -374,6 +370,7 @@ def _refuse_overflow(tag: GameplayTag) -> NoReturn:
 def plain_counts(tags: TagCountContainer) -> Tally:
     """A copy of the counts that no grant owns."""
     plain = tags.exact_counts.copy()
-    for grant in tags._grants or ():
-        add_counts(plain, grant._held.inverse.exact)
+    if tags._grants:
+        for grant in tags._grants:
+            add_counts(plain, grant._held.inverse.exact)
     return plain

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING, NoReturn, Self
 
-from gameplay_tags.callbacks import Failures, defer, essential, this_thread
+from gameplay_tags.callbacks import Failures, defer, essential, open_rounds, this_thread
 from gameplay_tags.containers import Counts, add_counts, difference, read_tags_or_counts
 from gameplay_tags.counts.change import NO_CHANGE, Change
 from gameplay_tags.errors import TagCountError
@@ -62,7 +62,7 @@ class Grant:
         container = self._container
         if container is None:
             return
-        if this_thread.dispatcher.depth:
+        if open_rounds and this_thread.dispatcher.depth:
             defer(essential(partial(self.release)))
             return
         change = self._held._inverse or self._held.inverse
@@ -83,10 +83,10 @@ class Grant:
 
     def _forget(self, container: TagCountContainer) -> None:
         self._container, self._held = None, NO_CHANGE
-        if container._grants:
-            del container._grants[self]
-        if not container._grants:
-            container._grants = container._granted = None
+        if grants := container._grants:
+            del grants[self]
+        if not grants:
+            container._granted = None
 
     def _undo(self, error: BaseException) -> NoReturn:
         """Remove the granted tags now, even in another container's callback, and raise."""

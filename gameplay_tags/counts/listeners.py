@@ -6,7 +6,7 @@ import enum
 from collections.abc import Collection
 from typing import Final
 
-from gameplay_tags.callbacks import Call, Listeners
+from gameplay_tags.callbacks import Call, Listeners, Subscription
 from gameplay_tags.containers import Tally
 from gameplay_tags.errors import ReentrancyError
 from gameplay_tags.tag import GameplayTag
@@ -22,28 +22,39 @@ class TagEvent(enum.Enum):
 
 
 NUMBERS_TOO: Final = "numbers too"
-"""The topic of the observers and watchers that also hear when an attribute changes."""
+"""The topic of the watchers that also hear when an attribute changes."""
+_NOBODY: Final = Listeners()
 
 
 class CountListeners:
     """The listeners of one container. The topic None stands for every tag."""
 
-    __slots__ = ("counting", "locks", "observers", "presence", "running", "whole")
+    __slots__ = ("counting", "followers", "locks", "observers", "presence", "running", "whole")
 
     def __init__(self) -> None:
-        self.presence = Listeners()
-        self.counting = Listeners()
-        self.whole = Listeners()
+        self.followers: dict[Subscription, None] = {}
+        """The observers that also hear of attributes. Each cast adds one, and needs no table."""
+        self.presence = self.counting = _NOBODY
+        self.whole = _NOBODY
         """Listeners that are called once for each change, whichever tags it touched."""
-        self.observers = Listeners()
+        self.observers = _NOBODY
         """The listeners of rules and replication, which ``unsubscribe_all`` does not cancel."""
-        self.locks = Listeners()
+        self.locks = _NOBODY
         """Callbacks that raise to block a change of the plain counts."""
         self.running = False
 
     def __bool__(self) -> bool:
-        is_heard = self.presence or self.counting or self.whole or self.observers
-        return bool(is_heard or self.locks or self.running)
+        if self.followers or self.running:
+            return True
+        return self.whole is not _NOBODY and bool(
+            self.presence or self.counting or self.whole or self.observers or self.locks
+        )
+
+    def make_tables(self) -> None:
+        """Call this before adding a listener to any table."""
+        if self.whole is _NOBODY:
+            self.presence, self.counting, self.whole = Listeners(), Listeners(), Listeners()
+            self.observers, self.locks = Listeners(), Listeners()
 
     def refuse(self, is_plain: bool = True) -> None:
         """Raise if the container may not change now."""
@@ -65,8 +76,8 @@ class CountListeners:
         changes.
         """
         calls = self.observers.calls(tags) if None in self.observers else []
-        if NUMBERS_TOO in self.observers:
-            calls += self.observers.calls(tags, topic=NUMBERS_TOO)
+        for follower in self.followers:
+            calls.append((follower, (tags,)))
         presence, counting = self.presence, self.counting
         everyone = None in presence or None in counting
         for tag in tags if presence or counting else ():
@@ -86,5 +97,5 @@ class CountListeners:
         return calls
 
     def calls_for_numbers(self, attributes: Collection[GameplayTag]) -> list[Call]:
-        observers = self.observers.calls(attributes, topic=NUMBERS_TOO)
-        return observers + self.whole.calls(topic=NUMBERS_TOO)
+        calls: list[Call] = [(follower, (attributes,)) for follower in self.followers]
+        return calls + self.whole.calls(topic=NUMBERS_TOO)

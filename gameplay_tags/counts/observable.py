@@ -63,7 +63,13 @@ class ObservableTags(SetAlgebra[TagContainer]):
         It is called before the game's listeners, and ``unsubscribe_all`` does not cancel it. With
         ``numbers``, it also gets the attributes that have changed since a query read them.
         """
-        return self._listening().observers.add(callback, NUMBERS_TOO if numbers else None)
+        if not numbers:
+            return self._listening().observers.add(callback)
+        if (listeners := self._listeners) is None:
+            listeners = self._listeners = CountListeners()
+        subscription = Subscription(callback, listeners.followers.pop)
+        listeners.followers[subscription] = None
+        return subscription
 
     def watch(self, query: QueryLike, callback: Callable[[bool], object]) -> Subscription:
         """Call ``callback(matches)`` now, and each time that the query's result changes.
@@ -136,6 +142,7 @@ class ObservableTags(SetAlgebra[TagContainer]):
     def _listening(self) -> CountListeners:
         if self._listeners is None:
             self._listeners = CountListeners()
+        self._listeners.make_tables()
         return self._listeners
 
     def _add_listener(

@@ -4,6 +4,7 @@ import gc
 import pytest
 
 from gameplay_tags.abilities import Ability, Effect, RuleError, RuleLoopError, cooldown
+from gameplay_tags.abilities.world import NEVER
 from tests.vocabulary import STUNNED
 
 WAITS = {
@@ -98,7 +99,7 @@ def test_any_end_runs_finally_and_leaves_no_tag_timer_or_listener(system, mage, 
         "load": lambda: mage.load(saved),
     }.get(end, cast.cancel)()
     assert (said, cast.was_cancelled, mage.tags.to_names()) == (["finally"], True, ["Class.Mage"])
-    assert not any(system._world.clock._timers.values())
+    assert system._world.clock.first_due(bool) == NEVER
     assert not mage.tags._listeners
 
 

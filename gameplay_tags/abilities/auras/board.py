@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Final
 from gameplay_tags.abilities.auras.aura import AuraState
 from gameplay_tags.abilities.auras.visits import Visit, stays_of_old_save
 from gameplay_tags.abilities.effects import EffectState
-from gameplay_tags.abilities.world import Actor, Stay, World
+from gameplay_tags.abilities.world import Actor, Stay, Timed, World
 from gameplay_tags.callbacks import Subscription
 from gameplay_tags.tag import GameplayTag
 
@@ -36,11 +36,11 @@ class _Ties:
         self.visits: list[Visit] = []
 
 
-class Auras:
+class Auras(Timed):
     """A world's auras. Also a timer, set for the start of each update that has work for them."""
 
     def __init__(self, world: World) -> None:
-        self.timer_order = 0
+        Timed.__init__(self)
         self.every_aura: dict[AuraState, None] = {}
         self._space, self._steps, self._clock = world.space, world.steps, world.clock
         self._awaiting_events = world.awaiting_events

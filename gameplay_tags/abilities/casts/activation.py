@@ -43,6 +43,7 @@ from gameplay_tags.tag import GameplayTag, request, request_all
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.casts.lifecycle import CastState
+    from gameplay_tags.abilities.casts.status import Status
     from gameplay_tags.abilities.component import AbilityComponent
 
 
@@ -62,7 +63,16 @@ class AbilityPlan:
     def __init__(self, ability: Ability) -> None:
         request_all(ability.tag_names)
         self.ability = ability
+        # Compiled code reads these from here at a fraction of the cost.
+        self.name, self.numbers, self.source = ability.name, dict(ability.numbers), ability.source
+        self.cast_time, self.channel_time = ability.cast_time, ability.channel_time
+        self.self_effects, self.target_effects = ability.self_effects, ability.target_effects
+        self.area, self.missile, self.can_pay = ability.area, ability.missile, ability.can_pay
+        hooks = ability.pay, ability.on_start, ability.on_execute, ability.on_end, ability.run
+        self.has_hooks = any(hook is not None for hook in hooks)
         self.free: AbilityPlan | None = None
+        self.statuses: dict[object, Status] = {}
+        """A cache of its latest statuses, by their fields."""
         self.identity = ability.tags.snapshot()
         self.owner_query = None if ability.owner_query == all_of() else ability.owner_query
         self.owned = Change(dict(Counter(request_all(ability.owned.names))))
@@ -157,14 +167,14 @@ def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
     With ``is_asking``, the target and values may be missing. This also sets ``cast.costs``.
     """
     actor, plan = cast.actor, cast.plan
-    ability, tags = plan.ability, actor.tags
+    tags = actor.tags
     if actor.refuses_all:
         return ENDED
     if actor.attributes.mortal and (dead := actor.attributes.death_tags(plan.required)):
         return refusal_of_dead(dead, "owner")
     if (query := plan.owner_query) is not None and not query.matches(tags):
         return refusal_by(query, tags)
-    if ability.name in actor.casts:
+    if plan.name in actor.casts:
         return Refusal(Reason.BLOCKED, "Already active.", tuple(plan.identity))
     if CAST_GUARDS in actor.listings:
         for feature, own in oldest_guards(actor, CAST_GUARDS):
@@ -172,8 +182,8 @@ def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
                 return refusal
     if plan.cooldowns and (spent := spent_tags(cast)):
         return _refusal_of_cooldown(tuple(spent))
-    if ability.source is not None or (cast.source is not None and plan.needs_target):
-        refusal = refusal_of_actor(cast.source or cast.component, ability.source, "source")
+    if plan.source is not None or (cast.source is not None and plan.needs_target):
+        refusal = refusal_of_actor(cast.source or cast.component, plan.source, "source")
         if refusal is not None:
             return refusal
     has_target = cast.target is not None or not is_asking
@@ -193,9 +203,9 @@ def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
         costs = plan.usual_costs
     if costs and (refusal := _refusal_of_costs(cast, costs, is_asking)) is not None:
         return refusal
-    if ability.can_pay is not None and not actor.is_replica:
+    if plan.can_pay is not None and not actor.is_replica:
         try:
-            if not ability.can_pay(cast.handle()):
+            if not plan.can_pay(cast.handle()):
                 return Refusal(Reason.COST, "Cannot pay the cost.")
         except Exception as error:
             if is_asking and _is_for_want_of_arguments(cast, error):

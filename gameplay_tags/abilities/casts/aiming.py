@@ -78,8 +78,8 @@ def reach_of(cast: CastState) -> float:
 def targets_in_range(cast: CastState) -> list[AbilityComponent]:
     """The valid targets in range, nearest first. With no position and no range, oldest first."""
     if cast.component.position is None and cast.plan.ability.range is None:
-        reaches, everyone = cast.plan.targets.reaches, sorted(cast.actor.world.actors.items())
-        return [one for _, one in everyone if reaches(cast.actor, one._actor, one.tags)]
+        reaches, everyone = cast.plan.targets.reaches, cast.actor.world.actors.oldest_first()
+        return [one for one in everyone if reaches(cast.actor, one._actor, one.tags)]
     centre = position_of(cast, cast.component, "owner")
     return [one for one, _ in neighbours(cast, centre, reach_of(cast))]
 

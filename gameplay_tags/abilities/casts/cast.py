@@ -30,9 +30,7 @@ class Cast:
     """
 
     __slots__ = ("__weakref__", "_state")
-
-    def __init__(self, state: CastState) -> None:
-        self._state = state
+    _state: CastState  # The record sets it, which is quicker than an __init__.
 
     @property
     def ability(self) -> Ability:
@@ -215,8 +213,7 @@ class ActiveMissile(Cast):
     __slots__ = ("_missile",)
 
     def __init__(self, state: MissileState) -> None:
-        super().__init__(state)
-        self._missile = state
+        self._state = self._missile = state
 
     @property
     def position(self) -> tuple[float, float, float]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gameplay_tags.abilities.casts.activation import plan_of_ability, refusal_of
 from gameplay_tags.abilities.casts.cast import Cast
 from gameplay_tags.abilities.casts.lifecycle import CastState
+from gameplay_tags.abilities.definitions import Ability
 from gameplay_tags.abilities.effects import EffectState
 from gameplay_tags.abilities.features import (
     GivesAbilities,
@@ -15,10 +16,11 @@ from gameplay_tags.abilities.features import (
     every_ability,
     tick_and_expire,
 )
-from gameplay_tags.abilities.hits import REACTIONS, react_to_event
+from gameplay_tags.abilities.hits import react_to_event
 from gameplay_tags.abilities.numbers import NO_VALUES
 from gameplay_tags.abilities.refusals import Refusal
-from gameplay_tags.tag import GameplayTag
+from gameplay_tags.abilities.world import Actor
+from gameplay_tags.tag import GameplayTag, meanings
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
@@ -39,39 +41,49 @@ class GameplayEvent(NamedTuple):
     """Numbers for the abilities that it triggers."""
 
 
-def deliver_event(
-    components: Sequence[AbilityComponent], event: GameplayEvent
-) -> list[Cast | Refusal]:
+def deliver_event(components: list[AbilityComponent], event: GameplayEvent) -> list[Cast | Refusal]:
     """Listeners hear, reactions fire, clocks tick and run out, and then abilities are triggered."""
+    actors, path = [component._actor for component in components], event.tag.path
     counting: list[EffectState] = []
-    for component in components:
-        counting += count_event(component._actor, event.tag)
-    for component in components:
-        if (actor := component._actor).listeners:
+    for actor in actors:
+        count_event(actor, path, counting)
+    for actor in actors:
+        if actor.listeners:
             actor.steps.nest(actor.steps.deliver, actor.listeners.calls(event, topic="event"))
-    for component in components:
-        if REACTIONS in (actor := component._actor).listings:
-            actor.steps.nest(react_to_event, actor, event)
+    for actor in actors:
+        for tag in path:
+            if tag in actor.reactions:
+                actor.steps.nest(react_to_event, actor, event)
+                break
     if counting:
         counting[0].actor.steps.nest(tick_and_expire, counting)
     results: list[Cast | Refusal] = []
     for component in components:
-        results += _trigger(component, event)
+        if (triggered := _with_triggers(component._actor)) or component._actor.casts:
+            results += _trigger(component, triggered, event)
     return results
 
 
-def _trigger(component: AbilityComponent, event: GameplayEvent) -> list[Cast | Refusal]:
+def _with_triggers(actor: Actor) -> list[Ability]:
+    """The actor's abilities that an event can trigger."""
+    if GivesAbilities in actor.listings:
+        actor.triggered = None
+    known = actor.triggered
+    if known is None or known[0] is not actor.given or known[1] != meanings.version:
+        found = [one for one in every_ability(actor) if one.triggers.names]
+        known = actor.triggered = actor.given, meanings.version, found
+    return known[2]
+
+
+def _trigger(
+    component: AbilityComponent, abilities: list[Ability], event: GameplayEvent
+) -> list[Cast | Refusal]:
     actor, path = component._actor, event.tag.path
     casts = []
-    for ability in (
-        every_ability(actor) if GivesAbilities in actor.listings else actor.given.values()
-    ):
-        triggers = (ability._plan or plan_of_ability(ability)).triggers
-        if triggers and not triggers.isdisjoint(path):
+    for ability in abilities:
+        if not (ability._plan or plan_of_ability(ability)).triggers.isdisjoint(path):
             target, source, payload = event.target, event.source, event.payload
             casts.append(component._new_cast(ability, target, source, payload, event.values))
-    if not (casts or actor.casts):
-        return []
     # Check readiness before waiting casts resume, or an event that ends a cast would restart it.
     ready = [cast if cast.must_wait() else ready_now([cast])[0] for cast in casts]
     for waiting in [cast.waiting_for for cast in actor.casts.values()]:

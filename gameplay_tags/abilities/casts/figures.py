@@ -63,7 +63,7 @@ def folded(amount: StoredAmount, numbers: Mapping[str, float]) -> StoredAmount:
 
 
 def rank_of(actor: Actor, plan: AbilityPlan) -> float:
-    rank = actor.ranks.get(plan.ability.name, 1.0)
+    rank = actor.ranks.get(plan.name, 1.0)
     return max(1.0, toward_zero(tuned(actor, plan.identity, "rank", rank)))
 
 
@@ -72,18 +72,22 @@ def work_out_numbers(cast: CastState) -> None:
     actor, plan = cast.actor, cast.plan
     if (actor.ranks or Tunes in actor.listings) and (rank := rank_of(actor, plan)) != 1:
         cast.values.setdefault("rank", rank)
-    for name in plan.ability.numbers:
+    for name in plan.numbers:
         if name not in cast.values and name not in plan.numbers_for_each_target:
             _add_number(cast, name, None, cast.values)
 
 
 def values_for(
     cast: CastState, target: AbilityComponent | None, more: Mapping[str, float] | None = None
-) -> Mapping[str, float]:
+) -> dict[str, float]:
     """The cast's values, plus ``more``, plus the numbers that depend on the target or ``more``."""
-    numbers = cast.plan.ability.numbers
-    if not more and (not numbers or numbers.keys() <= cast.values.keys()):
-        return cast.values
+    numbers = cast.plan.numbers
+    if not more:
+        for name in numbers:
+            if name not in cast.values:
+                break
+        else:
+            return cast.values
     values = cast.values.copy()
     for name in following(numbers, more) if more else ():
         values.pop(name, None)
@@ -142,7 +146,7 @@ def _add_number(
     cast: CastState, name: str, target: AbilityComponent | None, values: dict[str, float]
 ) -> None:
     """Add a named number to ``values``. One that lacks an input is skipped, and fails when read."""
-    amount = at_rank(cast.plan.ability.numbers[name], values)
+    amount = at_rank(cast.plan.numbers[name], values)
     if isinstance(amount, float) and Tunes not in cast.actor.listings:
         values[name] = amount
         return

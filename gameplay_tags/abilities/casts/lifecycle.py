@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from types import CoroutineType
 from typing import TYPE_CHECKING, Any, Final
@@ -46,7 +46,7 @@ from gameplay_tags.abilities.effects import (
 )
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.features import cancel_casts, plan_of
-from gameplay_tags.abilities.hits import REACTIONS, react_to
+from gameplay_tags.abilities.hits import react_to
 from gameplay_tags.abilities.numbers import (
     NO_VALUES,
     check_inputs,
@@ -56,7 +56,7 @@ from gameplay_tags.abilities.numbers import (
 from gameplay_tags.abilities.records import Layout, kept, kinds
 from gameplay_tags.abilities.refusals import ENDED, Refusal
 from gameplay_tags.abilities.world import NEVER, Cue, Running, after, to_ticks
-from gameplay_tags.callbacks import Subscription, this_thread
+from gameplay_tags.callbacks import Subscription, open_rounds
 from gameplay_tags.containers import summed
 from gameplay_tags.errors import quote
 from gameplay_tags.space import Point
@@ -111,7 +111,9 @@ class CastState(Running):
 
     def handle(self) -> Cast:
         if (handle := self.kept_handle) is None:
-            handle = (self.weak_handle and self.weak_handle()) or Cast(self)
+            if self.weak_handle is None or (handle := self.weak_handle()) is None:
+                handle = Cast()
+                handle._state = self
             if self.is_active:
                 self.kept_handle = handle
             else:
@@ -120,23 +122,23 @@ class CastState(Running):
 
     def activate(self) -> Cast | Refusal:
         """Start the cast. Checks and formulas, which may raise, run before anything changes."""
-        actor, plan, ability = self.actor, self.plan, self.plan.ability
+        actor, plan = self.actor, self.plan
         if (refusal := refusal_of(self)) is not None:
             return refusal
-        if ability.area is not None or ability.missile is not None:
+        if plan.area is not None or plan.missile is not None:
             check_has_places(self)
-        if this_thread.dispatcher.depth:
+        if open_rounds:  # A listener of the tags may be running.
             actor.tags.check_can_change()
-            if self.target is not None and ability.target_effects and not ability.cast_time:
+            if self.target is not None and plan.target_effects and not plan.cast_time:
                 self.target.tags.check_can_change()
         if actor.steps.depth:
-            actor.steps.count_start(actor, ability.name)
+            actor.steps.count_start(actor, plan.name)
         for formula, supplied in plan.later_formulas:
             check_inputs(formula, self, self.values, supplied)
         if plan.lasts:
-            self.duration = figure(self, "cast_time", ability.cast_time)
-            if ability.channel_time:
-                self.channel_time = figure(self, "", ability.channel_time)
+            self.duration = figure(self, "cast_time", plan.cast_time)
+            if plan.channel_time:
+                self.channel_time = figure(self, "", plan.channel_time)
             if not plan.period:
                 self.work_out_period()
         cooldowns = []
@@ -155,7 +157,7 @@ class CastState(Running):
 
     def must_wait(self) -> bool:
         """Whether its ability is in the middle of executing, so that a trigger should try later."""
-        other = self.actor.casts.get(self.plan.ability.name)
+        other = self.actor.casts.get(self.plan.name)
         return other is not None and (other.is_executing or not other.plan.lasts)
 
     def trigger(self) -> Cast | Refusal:
@@ -165,13 +167,13 @@ class CastState(Running):
         return self.handle()
 
     def apply(
-        self, effect: Effect, to: AbilityComponent, more: Mapping[str, float] = NO_VALUES
+        self, effect: Effect, to: AbilityComponent, more: dict[str, float] | None = None
     ) -> EffectState | Refusal:
         values = NO_VALUES
-        if more or self.values or self.plan.ability.numbers:
-            values = values_for(self, to, read_values(more) if more else None)
+        if more or self.values or self.plan.numbers:
+            own = values_for(self, to, read_values(more) if more else None)
             is_seen = self.kept_handle or self.weak_handle  # A hook may have changed them.
-            values = read_values(values) if is_seen else {**values}
+            values = read_values(own) if is_seen else own.copy()
         stack = Stack(
             self.component, self.payload, values, self.plan.ability, self.plan.identity_tags
         )
@@ -218,7 +220,7 @@ class CastState(Running):
         """Register the cast on its actor."""
         actor, plan = self.actor, self.plan
         self.is_active = True
-        actor.casts[plan.ability.name] = self
+        actor.casts[plan.name] = self
         if plan.lasts:
             list_with_target(self)
         if actor.listeners:
@@ -238,7 +240,7 @@ class CastState(Running):
     def leave(self) -> None:
         actor, plan = self.actor, self.plan
         self.is_active, self.final_age = False, actor.clock.now - (self.started or 0)
-        del actor.casts[plan.ability.name]
+        del actor.casts[plan.name]
         if self.timer is not None:
             self.stop_timer()
         if actor.listeners:
@@ -263,13 +265,12 @@ class CastState(Running):
     def stop(self, was_cancelled: bool) -> None:
         """``cancel`` or ``end``, inside a step."""
         if self.is_active:
-            steps, on_end = self.actor.steps, self.plan.ability.on_end
             self.was_cancelled = was_cancelled
             self.leave()
             if self.plan.has_late_cooldowns:
                 self.start_cooldowns("end")
-            if on_end is not None:
-                steps.nest(steps.call_hook, on_end, self)
+            if self.plan.has_hooks and (on_end := self.plan.ability.on_end) is not None:
+                self.actor.steps.nest(self.actor.steps.call_hook, on_end, self)
 
     def discard(self) -> None:
         if self.is_active:
@@ -333,7 +334,7 @@ class CastState(Running):
         return stops
 
     def __str__(self) -> str:
-        return self.plan.ability.name
+        return self.plan.name
 
     def _is_own(self, holder: object) -> bool:
         if isinstance(holder, ActiveEffect):
@@ -349,7 +350,7 @@ class CastState(Running):
         plan, values = cooldown.plan, self.values.copy() if self.values else NO_VALUES
         stack = Stack(self.component, None, values, self.plan.ability)
         active = EffectState(self.component, plan, (stack,))
-        active.duration = figure(self, "cooldown", plan.effect.duration)
+        active.duration = figure(self, "cooldown", plan.seconds or plan.effect.duration)
         if plan.is_worked_out and type(plan.effect) is not Cooldown:
             work_out_rest(active, stack)
         return active
@@ -365,11 +366,9 @@ class CastState(Running):
         actor.last_id = self.id = actor.last_id + 1
         self.started = actor.clock.now
         self.join()
-        for tag, cost in self.costs.items() if self.costs else ():
-            if cost:
-                state = actor.attributes.get(tag)
-                actor.attributes.set_base(state, state.moved(-cost), None)
-        if ability.pay is not None:
+        if self.costs:
+            self._pay(self.costs)
+        if plan.has_hooks and ability.pay is not None:
             self._call(ability.pay)
         for place, cooldown in enumerate(cooldowns):
             if self.is_active:
@@ -388,11 +387,21 @@ class CastState(Running):
             actor.react_now()
         if self.duration:
             self._start_phase(NEVER)
-        if ability.on_start is not None or not self.duration:
-            actor.steps.nest(self._go_on)
+        if plan.has_hooks or not self.duration:
+            if actor.steps.can_nest():
+                self._go_on()
+            else:
+                actor.steps.nest(self._go_on)
+
+    def _pay(self, costs: dict[GameplayTag, float]) -> None:
+        attributes = self.actor.attributes
+        for tag, cost in costs.items():
+            if cost:
+                state = attributes.get(tag)
+                attributes.set_base(state, state.moved(-cost), None)
 
     def _go_on(self) -> None:
-        if self.plan.ability.on_start is not None:
+        if self.plan.has_hooks and self.plan.ability.on_start is not None:
             self._call(self.plan.ability.on_start)
         if not self.duration:
             self.run_out()
@@ -422,30 +431,34 @@ class CastState(Running):
             actor.announce("executed", self.handle())
         if plan.has_late_cooldowns and not self.start_cooldowns("execute"):
             self.stop(True)  # Or it would take effect for free.
-        if ability.on_execute is not None:
+        if plan.has_hooks and ability.on_execute is not None:
             self._call(ability.on_execute)
         if not self.was_cancelled:
             self._take_effect()
-        if ability.run is not None:
+        if plan.has_hooks and ability.run is not None:
             self._call(self._start_coroutine)
         if not (self.runner or self.channel_time):
             self.stop(False)
 
     def _take_effect(self) -> None:
         """Apply the ability's effects. Once begun, only the owner's death stops this."""
-        actor, plan, ability = self.actor, self.plan, self.plan.ability
-        if ability.self_effects:
-            self._apply_all(ability.self_effects, self.component)
-        if ability.missile is not None:
+        actor, plan = self.actor, self.plan
+        if plan.self_effects:
+            self._apply_all(plan.self_effects, self.component)
+        if plan.missile is not None:
             actor.steps.guard(self.component._launch, self)
-        elif self.target is not None or ability.area is not None:
-            self._hit_victims(ability.target_effects)
-        for cue in self._cues(plan.cues) if plan.cues else ():
-            actor.burst(cue)
-        if "cast" in actor.listings.get(REACTIONS, ()) and not self._is_owner_gone():
+        elif plan.area is None and plan.needs_target and self.target is not None:
+            self.victims = (self.target,)  # It has been checked.
+            self._apply_all(plan.target_effects, self.target)
+        elif self.target is not None or plan.area is not None:
+            self._hit_victims(plan.target_effects)
+        if plan.cues:
+            for cue in self._cues(plan.cues):
+                actor.burst(cue)
+        if "cast" in actor.reactions and not self._is_owner_gone():
             react_to(actor, "cast", self.target, plan.identity, None, self)
 
-    def _hit_victims(self, effects: Iterable[Effect]) -> None:
+    def _hit_victims(self, effects: tuple[Effect, ...]) -> None:
         try:
             self.victims = tuple(victims_of(self))
         except Exception as error:
@@ -466,15 +479,12 @@ class CastState(Running):
             return False
 
     def _is_owner_gone(self) -> bool:
-        attributes = self.actor.attributes
-        return self.actor.is_closed or bool(
-            attributes.mortal and attributes.death_tags(self.plan.required)
-        )
+        return self.actor.is_closed or bool(self.actor.attributes.death_tags(self.plan.required))
 
-    def _apply_all(self, effects: Iterable[Effect], to: AbilityComponent) -> None:
+    def _apply_all(self, effects: tuple[Effect, ...], to: AbilityComponent) -> None:
         steps = self.actor.steps
         outer, steps.acting = steps.acting, self
-        shared = NO_VALUES
+        shared = None
         for effect in effects:
             try:
                 if not self._is_owner_gone():

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
-from gameplay_tags.abilities.casts.activation import refusal_of, spent_tags
+from gameplay_tags.abilities.casts.activation import AbilityPlan, refusal_of, spent_tags
 from gameplay_tags.abilities.casts.figures import can_figure, charges_of, figure, work_out_numbers
 from gameplay_tags.abilities.casts.lifecycle import CastState
 from gameplay_tags.abilities.effects import EffectState
@@ -40,16 +40,22 @@ class Status:
 
 
 _READY: Final = Status(None)
+_KEPT_STATUSES: Final = 16
 
 
 def status_of(cast: CastState) -> Status:
-    return cast.actor.world.dice.with_means(_status_of, cast)
+    dice = cast.actor.world.dice
+    gave_means, dice.gives_means = dice.gives_means, True  # with_means, less its slow call.
+    try:
+        return _status_of(cast)
+    finally:
+        dice.gives_means = gave_means
 
 
 def _status_of(cast: CastState) -> Status:
     actor, plan, refusal = cast.actor, cast.plan, refusal_of(cast, is_asking=True)
     if (main := plan.main_cooldown) is None:
-        return _READY if refusal is None else Status(refusal)
+        return _READY if refusal is None else _status(plan, refusal, 0.0, 0.0, 1, 1)
     held, most = actor.tags.total_counts, charges_of(cast, main)
     charges = most
     for tag in main.tags:
@@ -58,14 +64,32 @@ def _status_of(cast: CastState) -> Status:
     is_cooling = charges < most or len(plan.cooldowns) > 1
     if is_cooling and (longest := longest_granting(actor, spent_tags(cast) or main.tags)):
         left = longest.seconds_left()
-        return Status(refusal, left, max(left, longest.duration), charges, most)
-    seconds = main.plan.effect.duration
-    if refusal is not None and not isinstance(seconds, float):
-        work_out_numbers(cast)
-    is_known = isinstance(seconds, float) or (not callable(seconds) and can_figure(cast, seconds))
-    return Status(
-        refusal, 0.0, figure(cast, "cooldown", seconds) if is_known else 0.0, charges, most
-    )
+        return _status(plan, refusal, left, max(left, longest.duration), charges, most)
+    if main.plan.seconds is not None:
+        duration = figure(cast, "cooldown", main.plan.seconds)
+    else:
+        if refusal is not None:
+            work_out_numbers(cast)
+        amount = main.plan.effect.duration
+        is_known = not callable(amount) and can_figure(cast, amount)
+        duration = figure(cast, "cooldown", amount) if is_known else 0.0
+    return _status(plan, refusal, 0.0, duration, charges, most)
+
+
+def _status(
+    plan: AbilityPlan,
+    refusal: Refusal | None,
+    left: float,
+    duration: float,
+    charges: int,
+    most: int,
+) -> Status:
+    """An equal status is used again: an AI or an action bar asks often, and one is slow to make."""
+    if (status := plan.statuses.get(key := (id(refusal), left, duration, charges, most))) is None:
+        if len(plan.statuses) == _KEPT_STATUSES:
+            plan.statuses.clear()
+        status = plan.statuses[key] = Status(refusal, left, duration, charges, most)
+    return status
 
 
 def longest_granting(actor: Actor, tags: list[GameplayTag]) -> EffectState | None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from gameplay_tags.abilities.definitions import ENDLESS, SHORTEST, as_number
 from gameplay_tags.abilities.errors import RuleError, RuleLoopError
-from gameplay_tags.abilities.world import TICKS_A_SECOND, Steps, Timer, after
+from gameplay_tags.abilities.world import TICKS_A_SECOND, Steps, Timed, after
 from gameplay_tags.callbacks import Subscription
 from gameplay_tags.counts import TagCountContainer
 from gameplay_tags.errors import quote
@@ -82,13 +82,12 @@ class Wait(Generic[_Result]):
             subscription.cancel()
 
 
-class Runner:
+class Runner(Timed):
     """Runs one cast's coroutine from each wait to the next."""
 
     def __init__(self, cast: CastState, awaitable: Awaitable[object]) -> None:
+        Timed.__init__(self)
         self._cast, self._awaitable = cast, awaitable
-        self._timer: Timer | None = None
-        self.timer_order = 0
         self._generator: Generator[Any, Any, object] = awaitable.__await__()
         self._wait: Wait[Any] | None = None
         self._results: list[object] = []
@@ -96,15 +95,12 @@ class Runner:
 
     def wake_in(self, seconds: float) -> None:
         clock = self._cast.actor.clock
-        self._timer = clock.schedule(after(clock.now, seconds), self)
+        clock.schedule(after(clock.now, seconds), self)
 
     def stop_timer(self) -> None:
-        if self._timer is not None:
-            self._cast.actor.clock.cancel(self._timer, self)
-            self._timer = None
+        self._cast.actor.clock.cancel(self)
 
     def fire(self) -> None:
-        self._timer = None
         if self._wait is not None:
             (wait := self._wait)._close()
             self.resume(wait._on_timeout)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+from typing import Final
 
-_RELATIVE = 1e-12
-_MOST_FOR_WHOLE, _MOST_FOR_DECIMAL = 1e-5, 1e-9
+_RELATIVE: Final = 1e-12
+_MOST_FOR_WHOLE: Final = 1e-5
+_MOST_FOR_DECIMAL: Final = 1e-9
 
 
 def slack(scale: float) -> float:
@@ -20,7 +22,7 @@ def tidy(number: float, scale: float = 0.0) -> float:
         number: A result.
         scale: The size of the numbers that it came from, if they are larger, as in a difference.
     """
-    if number.is_integer() or not (size := abs(number)) < 1e15:
+    if not number % 1.0 or not (size := abs(number)) < 1e15:
         return number
     if (scaled := number * 1e6).is_integer() and size < 1e6:
         return scaled / 1e6
@@ -32,6 +34,6 @@ def tidy(number: float, scale: float = 0.0) -> float:
 
 
 def toward_zero(number: float) -> float:
-    if number.is_integer():
+    if not number % 1.0:
         return number + 0.0  # Never -0.0.
     return float(math.trunc(tidy(number))) if math.isfinite(number) else number

@@ -20,9 +20,7 @@ class ActiveEffect:
     """An effect on an actor, with all of its stacks. ``apply`` returns it, and hooks get it."""
 
     __slots__ = ("__weakref__", "_state")
-
-    def __init__(self, state: EffectState) -> None:
-        self._state = state
+    _state: EffectState  # The record sets it, which is quicker than an __init__.
 
     @property
     def effect(self) -> Effect:

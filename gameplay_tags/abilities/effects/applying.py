@@ -25,7 +25,7 @@ from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.numbers import evaluate, period_from
 from gameplay_tags.abilities.refusals import ENDED, Reason, Refusal
 from gameplay_tags.abilities.world import NEVER, after
-from gameplay_tags.callbacks import this_thread
+from gameplay_tags.callbacks import open_rounds
 from gameplay_tags.errors import quote
 
 if TYPE_CHECKING:
@@ -44,17 +44,17 @@ def apply_effect(
         actor.check_is_authority()
         return ENDED
     active, steps = EffectState(component, plan, (stack,)), actor.steps
-    for refusal_of in plan.refusal:
-        if (refusal := refusal_of(active)) is not None:
+    for feature in plan.refusal:
+        if (refusal := feature.refusal(active)) is not None:
             return refusal
-    if stacks is not None or plan.effect.stacks is not None:
+    if stacks is not None or plan.has_stacks:
         active.count = stack.count = _work_out_count(active, stack, stacks)
         if not stack.count:
             return Refusal(Reason.MISSING, "It has no stacks.")
-    if (steps.dispatcher if steps.depth else this_thread.dispatcher).depth:
+    if open_rounds:  # A listener of the tags may be running.
         actor.tags.check_can_change()
     if steps.depth:
-        steps.count_start(actor, plan.effect.name)
+        steps.count_start(actor, plan.name)
     if EFFECT_GUARDS in actor.listings:
         for feature, own in oldest_guards(actor, EFFECT_GUARDS):
             if (refusal := feature.refuses_effect(own, active)) is not None:
@@ -67,13 +67,17 @@ def apply_effect(
         _work_out(active, stack, duration)
     if actor.refuses_all:
         return ENDED
-    if plan.is_only_a_hit and not actor.minds_hits and plan.apply_quietly(active, stack):
+    if (
+        plan.is_only_a_hit
+        and not actor.minds_hits
+        and plan.applied[0].applied_quietly(active, stack)
+    ):
         return active
     steps.begin()
     try:
         if not plan.is_only_a_hit:
             return start_effect(active)
-        plan.applied[0](active, stack)
+        plan.applied[0].applied(active, stack)
     finally:
         steps.end()
     return active
@@ -82,15 +86,12 @@ def apply_effect(
 def start_effect(active: EffectState, earlier: EffectState | None = None) -> EffectState:
     """Start an effect inside a step. Returns its record, or the existing one that it stacked on."""
     actor, plan, stack = active.actor, active.plan, active.stacks[0]
-    if (
-        (acting := actor.steps.acting) is not None
-        and not stack.cast_id
-        and acting in actor.casts.values()
-    ):
-        stack.cast_id = acting.id
+    acting = actor.steps.acting
+    if acting is not None and acting.actor is actor and acting in actor.casts.values():
+        stack.cast_id = stack.cast_id or acting.id
     if not plan.is_lasting:
-        for applied in plan.applied:
-            applied(active, stack)
+        for feature in plan.applied:
+            feature.applied(active, stack)
         return active
     actor.last_id = active.id = stack.applied_as = actor.last_id + 1
     if plan.joined:
@@ -109,16 +110,16 @@ def start_effect(active: EffectState, earlier: EffectState | None = None) -> Eff
         active = earlier
     else:
         return earlier
-    for applied in plan.applied:
-        applied(active, stack)
+    for feature in plan.applied:
+        feature.applied(active, stack)
     if not active.duration and not active.seconds_left():
         active.run_out()
     return active
 
 
 def _earlier(active: EffectState) -> EffectState | None:
-    for joined in active.plan.joined:
-        if (earlier := joined(active)) is not None:
+    for feature in active.plan.joined:
+        if (earlier := feature.joined(active)) is not None:
             return earlier
     return None
 
@@ -148,8 +149,8 @@ def _work_out(active: EffectState, stack: Stack, duration: Amount | None) -> Non
         active.has_own_duration = duration is not None
     if not plan.period:
         work_out_period(active)
-    for prepared in plan.prepared:
-        prepared(active, stack)
+    for feature in plan.prepared:
+        feature.prepared(active, stack)
 
 
 def work_out_rest(active: EffectState, stack: Stack) -> None:
@@ -172,7 +173,7 @@ def work_out_amounts(active: EffectState, stack: Stack) -> None:
 
 def work_out_amount(active: EffectState, stack: Stack, term: Term) -> float | None:
     """Compute one term. Errors are ignored if the holder lacks the attribute, as a crate may."""
-    amount = term.modifier.amount
+    amount = term.amount
     is_needed = term.tag in active.actor.attributes.states or term.field == "outgoing"
     if not is_needed and not isinstance(amount, (float, Formula)):
         return None

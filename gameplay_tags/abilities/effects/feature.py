@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Final
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar, Final
 
 from gameplay_tags.abilities.definitions import (
     ENDLESS,
@@ -43,28 +42,16 @@ ADJUSTING: Final = ("outgoing", "incoming")
 class Term:
     """One modifier of a definition, and where each stack has its amount."""
 
-    __slots__ = (
-        *(
-            "against",
-            "field",
-            "fixed",
-            "has_conditions",
-            "is_per_hit",
-            "marks",
-            "modifier",
-            "number",
-            "operation",
-            "part",
-        ),
-        *("place", "spends", "tag"),
-    )
-
     def __init__(self, field: str, modifier: Modifier, number: int, place: int) -> None:
         self.field, self.modifier, self.tag = field, modifier, request(modifier.attribute)
         self.operation = modifier.operation.value
         self.spends = None if modifier.spends is None else request(modifier.spends)
         self.marks = tuple(request_all(modifier.marks))
-        self.against = modifier.against
+        # Compiled code reads these from here at a fraction of the cost.
+        self.against, self.when, self.versus = modifier.against, modifier.when, modifier.versus
+        self.amount, self.strongest_of = modifier.amount, modifier.strongest_of
+        self.stage = list(Operation).index(modifier.operation)
+        """The order in which adjustments of a hit apply."""
         conditions = modifier.when, modifier.versus, modifier.chance
         self.has_conditions = any(one is not None for one in conditions)
         """Whether it has a ``when``, a ``versus`` or a ``chance``."""
@@ -79,6 +66,8 @@ class Term:
         operation, amount = modifier.operation, modifier.amount
         if isinstance(amount, float) and (operation is not Operation.ABSORB or amount == ENDLESS):
             self.fixed = tidy(amount)
+        self.is_constant = self.fixed is not None and not self.marks and modifier.chance is None
+        """Whether nothing is worked out, rolled or marked when a hit meets it."""
         is_same = self.fixed is not None and operation not in (Operation.OVERRIDE, Operation.ABSORB)
         self.part = part_of(modifier, self.fixed or 0.0) if is_same else None
         """The precomputed ``Part`` for one stack, if that is the same on every actor."""
@@ -146,6 +135,10 @@ class Feature:
         """The holder asks to start an ability, while this effect is on. Nothing may change."""
         return None
 
+    def applied_quietly(self, active: EffectState, stack: Stack) -> bool:
+        """Try to do what ``applied`` does with no step. For an effect that is only a hit."""
+        return False
+
     def applied(self, active: EffectState, stack: Stack) -> None:
         """It was applied: at once, for the first time, or as another stack."""
 
@@ -167,10 +160,11 @@ class Feature:
 
 
 class EffectPlan:
-    """What is precomputed for an effect: its tags, and the callbacks for each lifecycle moment."""
+    """What is precomputed for an effect: its tags, and the features for each lifecycle moment."""
 
     def __init__(self, effect: Effect, kinds: Sequence[type[Feature]]) -> None:
-        self.effect = effect
+        self.effect, self.name = effect, effect.name
+        self.has_stacks, self.is_live = effect.stacks is not None, effect.live
         self.is_lasting = bool(effect.duration)
         is_cooldown = isinstance(effect, Cooldown)  # A tune can give any cooldown more charges.
         self.limit = MAX_STACKS if is_cooldown else effect.max_stacks or MAX_STACKS
@@ -201,11 +195,8 @@ class EffectPlan:
             if term.fixed is None and not term.is_per_hit:
                 self.own_terms.append(term)
         self.modifiers = self.terms_of("modifiers")
-        self.apply_quietly: Callable[[EffectState, Stack], bool] = lambda _, __: False
-        """Fast path if ``is_only_a_hit``: tries the hit with no step. Returns whether it did."""
         self.features = [kind(self) for kind in kinds if kind.is_in(effect)]
-        self.refusal: list[Callable[[EffectState], Refusal | None]] = self._moment("refusal")
-        self.joined: list[Callable[[EffectState], EffectState | None]] = self._moment("joined")
+        self.refusal, self.joined = self._moment("refusal"), self._moment("joined")
         self.may_be_on, self.begun = self._moment("may_be_on"), self._moment("begun")
         self.switched_on, self.changed = self._moment("switched_on"), self._moment("changed")
         self.switched_off, self.ended = self._moment("switched_off"), self._moment("ended")
@@ -225,19 +216,17 @@ class EffectPlan:
         self.bare_hit = (lone.tag, lone.fixed) if lone and lone.fixed else None
         """Its attribute and amount, if it is nothing but one constant ``add``."""
         for moment in (EFFECT_GUARDS, CAST_GUARDS):
-            for feature in self._concerned_with(moment):
-                self.switched_on.insert(0, partial(_stand_guard, moment, feature))
-                self.switched_off.insert(0, partial(_leave_guard, moment, feature))
+            for feature in self._moment(moment):
+                self.switched_on.insert(0, guard := _Guard(moment, feature))
+                self.switched_off.insert(0, guard)
 
     def terms_of(self, field: str) -> list[Term]:
         return [term for term in self.terms if term.field == field]
 
-    def _concerned_with(self, moment: str) -> list[Feature]:
+    def _moment(self, moment: str) -> list[Feature]:
+        """The features that override this method."""
         idle = getattr(Feature, moment)
         return [one for one in self.features if getattr(type(one), moment) is not idle]
-
-    def _moment(self, moment: str) -> list[Callable[..., Any]]:
-        return [getattr(feature, moment) for feature in self._concerned_with(moment)]
 
 
 def _needs_point(reaction: Reaction) -> bool:
@@ -245,12 +234,17 @@ def _needs_point(reaction: Reaction) -> bool:
     return is_aimed or any(effect.aura and effect.aura.fixed for effect in reaction.apply)
 
 
-def _stand_guard(moment: str, feature: Feature, active: EffectState) -> None:
-    active.actor.enter(moment, feature, active)
+class _Guard(Feature):
+    """Lists a feature that may refuse effects or casts, while its effect is on."""
 
+    def __init__(self, moment: str, feature: Feature) -> None:
+        self.moment, self.feature = moment, feature
 
-def _leave_guard(moment: str, feature: Feature, active: EffectState) -> None:
-    active.actor.leave(moment, feature, active)
+    def switched_on(self, active: EffectState) -> None:
+        active.actor.enter(self.moment, self.feature, active)
+
+    def switched_off(self, active: EffectState) -> None:
+        active.actor.leave(self.moment, self.feature, active)
 
 
 def oldest_guards(actor: Actor, moment: str) -> list[tuple[Feature, Running]]:

@@ -11,7 +11,7 @@ from gameplay_tags.abilities.effects.active_effect import ActiveEffect
 from gameplay_tags.abilities.effects.feature import EffectPlan
 from gameplay_tags.abilities.effects.stacks import Stack, within_limit, without_oldest
 from gameplay_tags.abilities.numbers import Part
-from gameplay_tags.abilities.records import Layout, kept, kinds
+from gameplay_tags.abilities.records import Layout, Twins, kept, kinds
 from gameplay_tags.abilities.world import NEVER, Running, after, to_ticks
 from gameplay_tags.space import Point
 from gameplay_tags.tag import GameplayTag
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 WhyEnded: TypeAlias = Literal["expired", "removed", "spent", "closed"]
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@dataclass(init=False, slots=True, eq=False, repr=False)
 class ReactionState:
     """What one reaction of an effect remembers."""
 
@@ -33,6 +33,13 @@ class ReactionState:
     rests_until: int | None = kept(kinds.MOMENT, None)
     is_met: bool = kept(kinds.FLAG, False, "met")
     """Whether the holder matched ``becomes`` when it last looked."""
+
+    def __init__(
+        self, times: int = 0, rests_until: int | None = None, is_met: bool = False
+    ) -> None:
+        self.times = times
+        self.rests_until = rests_until
+        self.is_met = is_met
 
 
 @dataclass(init=False, slots=True, eq=False, repr=False)
@@ -81,9 +88,28 @@ class EffectState(Running):
     def layout(self) -> Layout:
         return EFFECT
 
+    def copy_for(self, twin: AbilityComponent, twins: Twins) -> EffectState:
+        """What ``EFFECT.copy`` makes, written out because a fork spends its time here."""
+        if len(self.stacks) == 1:
+            other = EffectState(twin, self.plan, (self.stacks[0].copy(twins),))
+        else:
+            other = EffectState(twin, self.plan, tuple([one.copy(twins) for one in self.stacks]))
+        other.id, other.duration, other.period = self.id, self.duration, self.period
+        other.ends, other.next_tick, other.paused_at = self.ends, self.next_tick, self.paused_at
+        other.timer_order, other.is_on, other.dealt = self.timer_order, self.is_on, self.dealt
+        other.has_own_duration, other.count = self.has_own_duration, self.count
+        for one in self.reactions:
+            other.reactions += (ReactionState(one.times, one.rests_until, one.is_met),)
+        if self.token is None:
+            self.token = object()
+        other.token = self.token
+        return other
+
     def handle(self) -> ActiveEffect:
         if (handle := self.kept_handle) is None:
-            handle = (self.weak_handle and self.weak_handle()) or ActiveEffect(self)
+            if self.weak_handle is None or (handle := self.weak_handle()) is None:
+                handle = ActiveEffect()
+                handle._state = self
             if self.is_active:
                 self.kept_handle = handle
             else:
@@ -105,17 +131,17 @@ class EffectState(Running):
             self.reschedule()
         if actor.listeners:
             actor.announce("added" if is_new else "changed", self.handle())
-        for begun in plan.begun:
-            begun(self)
+        for feature in plan.begun:
+            feature.begun(self)
         if is_on or (is_on is None and (not plan.may_be_on or self.may_be_on())):
             self.is_on = True
-            for switched_on in plan.switched_on:
-                switched_on(self)
+            for feature in plan.switched_on:
+                feature.switched_on(self)
         if not is_new and not (self.is_on and plan.effect.grants):
             self.release_tags()
 
     def may_be_on(self) -> bool:
-        return all(may_be_on(self) for may_be_on in self.plan.may_be_on)
+        return all(feature.may_be_on(self) for feature in self.plan.may_be_on)
 
     def switch(self, on: bool) -> None:
         """Switch it on or off in play."""
@@ -123,10 +149,14 @@ class EffectState(Running):
         self.announce_change()
         if self.actor.stays:
             self._tell_auras(None)
-        for switched in self.plan.switched_on if on else self.plan.switched_off:
-            switched(self)
-        for came_back_on in self.plan.came_back_on if self.is_on else ():
-            came_back_on(self)
+        if not on:
+            for feature in self.plan.switched_off:
+                feature.switched_off(self)
+            return
+        for feature in self.plan.switched_on:
+            feature.switched_on(self)
+        for feature in self.plan.came_back_on if self.is_on else ():
+            feature.came_back_on(self)
 
     def announce_change(self) -> None:
         if self.actor.listeners:
@@ -140,8 +170,9 @@ class EffectState(Running):
         self._take_stacks(stacks, why)
         self.reschedule()
         self.announce_change()
-        for changed in self.plan.changed if self.is_on else ():
-            changed(self)
+        if self.is_on:
+            for feature in self.plan.changed:
+                feature.changed(self)
 
     def redefine(self, plan: EffectPlan, stacks: list[Stack]) -> None:
         """Switch to another definition. The stacks' amounts must already match it."""
@@ -219,22 +250,23 @@ class EffectState(Running):
             if actor.stays:
                 self._tell_auras(why)
             self._leave()
-            for removed in self.plan.removed if why else ():
-                removed(self)
+            if why is not None:
+                for feature in self.plan.removed:
+                    feature.removed(self)
 
     def react(self) -> bool:
-        results = [self.is_active and reacted(self) for reacted in self.plan.reacted]
+        results = [self.is_active and feature.reacted(self) for feature in self.plan.reacted]
         return any(results)
 
     def tick(self) -> None:
         self.next_tick += self.plan.period or self.ticks_a_period()
-        for ticked in self.plan.ticked:
+        for feature in self.plan.ticked:
             if self.is_on:
-                ticked(self)
+                feature.ticked(self)
 
     def run_out(self) -> None:
-        for running_out in self.plan.running_out:
-            running_out(self)
+        for feature in self.plan.running_out:
+            feature.running_out(self)
             if not self.is_active or self.ends > self.own_time():  # A last tick may refresh it.
                 return
         stacks = self.stacks
@@ -247,7 +279,7 @@ class EffectState(Running):
             self.set_stacks([stack for stack in stacks if stack.is_from_aura], "expired")
 
     def __str__(self) -> str:
-        return self.plan.effect.name
+        return self.plan.name
 
     def _take_stacks(self, stacks: list[Stack], why: WhyEnded) -> None:
         self.stacks, self.count = tuple(within_limit(self.plan, stacks)), 0
@@ -263,12 +295,12 @@ class EffectState(Running):
             auras.note_effect(self, why == "spent")
 
     def _leave(self) -> None:
-        for ended in self.plan.ended:
-            ended(self)
+        for feature in self.plan.ended:
+            feature.ended(self)
         if self.is_on:
             self.is_on = False
-            for switched_off in self.plan.switched_off:
-                switched_off(self)
+            for feature in self.plan.switched_off:
+                feature.switched_off(self)
 
     def _leave_for_a_moment(self) -> None:
         grant, self.grant = self.grant, None  # Kept, so that its tags do not flicker off and on.

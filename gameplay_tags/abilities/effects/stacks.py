@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from gameplay_tags.abilities.definitions import Ability, Operation, Refresh, strength_of
 from gameplay_tags.abilities.numbers import NO_VALUES, Part, part_of, total_of
-from gameplay_tags.abilities.records import Layout, kept, kinds
+from gameplay_tags.abilities.records import Layout, Twins, copy_payload, kept, kinds
 from gameplay_tags.abilities.world import NEVER, after
 from gameplay_tags.space import Point
 from gameplay_tags.tag import GameplayTag
@@ -94,6 +94,21 @@ class Stack:
         self.count, self.reach = 1, -1.0
         self.spare = self.applied_as = self.cast_id = 0
         self.is_from_aura, self.point = False, None
+
+    def copy(self, twins: Twins) -> Stack:
+        """What ``STACK.copy`` makes, written out because a fork spends its time here."""
+        other = Stack(
+            None if self.source is None else twins.of(self.source),
+            None if self.payload is None else copy_payload(self.payload, twins),
+            NO_VALUES if self.values is NO_VALUES else dict(self.values),
+            self.ability,
+            self.ability_tags,
+        )
+        other.outgoing, other.amounts, other.tuned = self.outgoing, self.amounts, self.tuned
+        other.count, other.spare, other.is_from_aura = self.count, self.spare, self.is_from_aura
+        other.applied_as, other.cast_id = self.applied_as, self.cast_id
+        other.point, other.reach = self.point, self.reach
+        return other
 
 
 STACK: Final = Layout(Stack)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Final
 
 from gameplay_tags.abilities.definitions import Effect, Operation, tidy, toward_zero
@@ -11,7 +10,6 @@ from gameplay_tags.abilities.hits import react_to_death, remember_outgoing, stri
 from gameplay_tags.abilities.numbers import AttributeState, Parts, finite, part_of, total_of
 from gameplay_tags.abilities.world import NEVER
 
-_ADD: Final = Operation.ADD
 _OVERRIDE: Final = Operation.OVERRIDE
 
 
@@ -23,7 +21,6 @@ class Changes(Feature):
         self.as_written = list(enumerate(self.terms))
         self.waits_for_tick = plan.period != NEVER and not plan.effect.tick_on_apply
         self.lone_add = lone_add(self.terms)
-        plan.apply_quietly = self.make_quietly
         self.bursts = bool(plan.effect.cues) and (plan.period != NEVER or not plan.is_lasting)
         self.has_several = len({term.tag for term in self.terms}) > 1
 
@@ -36,14 +33,14 @@ class Changes(Feature):
     def applied(self, active: EffectState, stack: Stack) -> None:
         if active.plan.is_lasting and (self.waits_for_tick or not active.is_on):
             return
-        if active.plan.is_only_a_hit or not self.make_quietly(active, stack):
+        if active.plan.is_only_a_hit or not self.applied_quietly(active, stack):
             active.dealt = self._make(active, (stack,))
 
     def ticked(self, active: EffectState) -> None:
         muted_up_to, counted = active.actor.muted_up_to, active.actor.world.counted
         is_one = len(active.stacks) == 1 and muted_up_to < 0
         if is_one and (not counted or active.stacks[0].applied_as <= counted.get(active, NEVER)):
-            if not self.make_quietly(active, active.stacks[0]):
+            if not self.applied_quietly(active, active.stacks[0]):
                 active.dealt = self._make(active, active.stacks)
             return
         self._tick_by_source(active, muted_up_to, counted.get(active, NEVER))
@@ -53,10 +50,10 @@ class Changes(Feature):
         for stack in active.stacks:
             if stack.count and after_id < stack.applied_as <= up_to_id:
                 by_source.setdefault((stack.source, stack.ability_tags), []).append(stack)
-        moves = [self._make(active, stacks) for stacks in by_source.values() if active.is_on]
+        moves = [self._make(active, tuple(some)) for some in by_source.values() if active.is_on]
         active.dealt = tuple([tidy(sum(column)) for column in zip(*moves, strict=True)])
 
-    def make_quietly(self, active: EffectState, stack: Stack) -> bool:
+    def applied_quietly(self, active: EffectState, stack: Stack) -> bool:
         """Fast path: make a hit with no step, if it reaches no bound and nothing watches it."""
         if (term := self.lone_add) is None or stack.outgoing:
             return False
@@ -71,7 +68,7 @@ class Changes(Feature):
         active.dealt = (moved,)
         return True
 
-    def _make(self, active: EffectState, stacks: Sequence[Stack]) -> tuple[float, ...]:
+    def _make(self, active: EffectState, stacks: tuple[Stack, ...]) -> tuple[float, ...]:
         """Make the changes of some stacks of one source. Returns how far each moved its base."""
         actor, attributes, stack = active.actor, active.actor.attributes, stacks[-1]
         is_shown, shown = self.bursts and actor.shows_bursts(), None
@@ -85,15 +82,15 @@ class Changes(Feature):
         dealt = [0.0] * len(self.terms)
         may_move_bounds = self.has_several and attributes.has_formulas
         for place, term in self._in_order(active, stack) if may_move_bounds else self.as_written:
-            state, change = attributes.states.get(term.tag), term.modifier
+            state = attributes.states.get(term.tag)
             amount = stack.amounts[term.place] if term.fixed is None else term.fixed
             if state is None or amount is None:
                 continue
             if attributes.stale:
                 attributes.refresh()
-            if change.when is not None and not change.when.matches(actor.tags):
+            if term.when is not None and not term.when.matches(actor.tags):
                 continue
-            if change.operation is not _ADD:
+            if term.operation != "add":
                 dealt[place] = _rewrite(active, term, state, stacks)
             elif state.fatal and attributes.is_dead_by(state):
                 continue
@@ -119,7 +116,7 @@ class Changes(Feature):
             state, amount = states.get(pair[1].tag), pair[1].amount_in(stack)
             if state is None or amount is None or not state.formulas:
                 return 0
-            rises = Parts([part_of(pair[1].modifier, amount)]).combine(state.base) >= state.base
+            rises = Parts(part_of(pair[1].modifier, amount)).combine(state.base) >= state.base
             return 1 if rises == ("max" in state.formulas) else -1
 
         return sorted(self.as_written, key=turn)
@@ -141,18 +138,21 @@ class RemembersOutgoing(Feature):
 
 
 def _rewrite(
-    active: EffectState, term: Term, state: AttributeState, stacks: Sequence[Stack]
+    active: EffectState, term: Term, state: AttributeState, stacks: tuple[Stack, ...]
 ) -> float:
     """Make a change other than ``add``, which is not a hit. Only an override affects the dead."""
     attributes, operation = active.actor.attributes, term.modifier.operation
     if state.fatal and attributes.is_dead_by(state) and operation is not _OVERRIDE:
         return 0.0
     total, old, was_dead = None, state.base, state.is_dead
-    for stack in stacks:
-        total = total_of(operation, total, term.amount_in(stack) or 0.0, stack.count)
-    base = total or 0.0
-    if operation is not _OVERRIDE:
-        base = Parts([part_of(term.modifier, base)]).combine(old)
+    if operation is _OVERRIDE:
+        base = term.amount_in(stacks[-1]) or 0.0
+        if base == old and state.is_plain and not state.has_bound_tags:
+            return 0.0
+    else:
+        for stack in stacks:
+            total = total_of(operation, total, term.amount_in(stack) or 0.0, stack.count)
+        base = Parts(part_of(term.modifier, total or 0.0)).combine(old)
     attributes.put_base(state, base, active)
     moved = tidy(state.base - old, abs(old))
     if state.is_dead != was_dead:

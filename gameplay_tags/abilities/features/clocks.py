@@ -5,10 +5,8 @@ The effect's timer is always paused, and each event advances ``paused_at`` by on
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from gameplay_tags.abilities.effects import EffectState, Feature
-from gameplay_tags.abilities.world import TICKS_A_SECOND, Actor, by_id
+from gameplay_tags.abilities.world import NEVER, TICKS_A_SECOND, Actor, by_id
 from gameplay_tags.tag import GameplayTag
 
 
@@ -25,29 +23,31 @@ class EventClock(Feature):
         active.actor.world.awaiting_events.pop(active, None)
 
 
-def count_event(actor: Actor, event: GameplayTag) -> list[EffectState]:
-    """Advance the clocks that count an event. Runs first, so effects that it applies miss it."""
-    if EventClock not in actor.listings:
-        return []
-    listing = actor.listings[EventClock]
-    counting: list[EffectState] = []
-    for tag in event.path:
-        for active in listing.get(tag, ()):
-            if active.is_on or not active.plan.effect.pause_when_off:
-                counting.append(active)
-    for active in counting:
-        active.paused_at = (active.paused_at or 0) + TICKS_A_SECOND
-        actor.world.counted[active] = actor.last_id
-        if actor.listeners:
-            active.announce_change()
-    return sorted(counting, key=by_id) if len(counting) > 1 else counting
+def count_event(actor: Actor, event: tuple[GameplayTag, ...], counting: list[EffectState]) -> None:
+    """Advance the clocks that count an event, given its path, and add their effects to a list.
+
+    This comes first, so that the effects which the event applies miss it.
+    """
+    if (listing := actor.listings.get(EventClock)) is None:
+        return
+    found: list[EffectState] = []
+    for tag in event:
+        if tag in listing:
+            found = sorted([*found, *listing[tag]], key=by_id) if found else list(listing[tag])
+    for active in found:
+        if active.is_on or not active.plan.effect.pause_when_off:
+            counting.append(active)
+            active.paused_at = (active.paused_at or 0) + TICKS_A_SECOND
+            actor.world.counted[active] = actor.last_id
+            if actor.listeners:
+                active.announce_change()
 
 
-def tick_and_expire(counting: Sequence[EffectState]) -> None:
+def tick_and_expire(counting: list[EffectState]) -> None:
     for active in counting:
         while active.is_active and active.ends >= active.next_tick <= active.own_time():
             active.tick()
         active.actor.world.counted.pop(active, None)
     for active in counting:
-        while active.is_active and active.ends <= active.own_time():
+        while active.is_active and active.ends != NEVER and active.ends <= active.own_time():
             active.run_out()

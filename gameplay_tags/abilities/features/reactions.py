@@ -50,6 +50,7 @@ class Reactions(Feature):
 
     def switched_on(self, active: EffectState) -> None:
         active.actor.minds_hits |= self.minds_hits
+        active.actor.reactions = active.actor.listing(REACTIONS)
         for key, plans in self.by_key.items():
             active.actor.enter(REACTIONS, key, active, plans)
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, Stack
 from gameplay_tags.abilities.world import Actor, by_id
 from gameplay_tags.tag import GameplayTag, request_all
@@ -37,13 +35,15 @@ class Labels(Feature):
                 active.actor.leave(Labels, tag, active)
 
     @staticmethod
-    def effects_within(actor: Actor, tags: Iterable[GameplayTag]) -> list[EffectState]:
+    def effects_within(actor: Actor, tags: list[GameplayTag]) -> list[EffectState]:
         """The effects whose ``tags`` or ``grants`` are at or below any of these, oldest first."""
         if Labels not in actor.listings:
             actor.listing(Labels)
             for active in actor.effects.values():
                 Labels._enter(active)
-        listing = actor.listing(Labels)
+        listing = actor.listings[Labels]
+        if len(tags) == 1:
+            return list(listing[tags[0]]) if tags[0] in listing else []
         return sorted({active for tag in tags for active in listing.get(tag, ())}, key=by_id)
 
     @staticmethod

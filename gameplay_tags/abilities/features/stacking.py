@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from gameplay_tags.abilities.effects import EffectState, Feature, Stack
+from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, Stack
 
 
 class Stacking(Feature):
     fields = ("max_stacks",)
+
+    def __init__(self, plan: EffectPlan) -> None:
+        self.name, self.is_by_source = plan.name, plan.effect.stack_by == "source"
 
     def joined(self, active: EffectState) -> EffectState | None:
         earlier = active.actor.listing(Stacking).get(self._key(active))
@@ -19,8 +22,7 @@ class Stacking(Feature):
         active.actor.leave(Stacking, self._key(active), active)
 
     def _key(self, active: EffectState) -> object:
-        name = self.effect.name
-        return (name, active.stacks[0].source) if self.effect.stack_by == "source" else name
+        return (self.name, active.stacks[0].source) if self.is_by_source else self.name
 
 
 class AtMaxStacks(Feature):

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Final
 
 from gameplay_tags.abilities.definitions import (
     Formula,
-    Modifier,
     Operation,
     StoredAmount,
     strength_of,
@@ -40,7 +38,6 @@ SHIELDS: Final = "shields"
 """Keys of ``Actor.listings``. Each lists, by attribute, the effects that are on and their terms."""
 
 NO_TAGS: Final = FrozenTagContainer()
-_STAGES: Final = {one.value: stage for stage, one in enumerate(Operation)}
 
 
 @lru_cache(maxsize=1024)
@@ -52,7 +49,7 @@ def is_matched_by(query: TagQuery, actor: AbilityComponent | None) -> bool:
     return query.matches(NO_TAGS if actor is None else actor.tags)
 
 
-def adjusted(amount: float, adjustments: Iterable[Adjustment]) -> float:
+def adjusted(amount: float, adjustments: list[Adjustment]) -> float:
     """The amount after one side's adjustments. None of them can change its sign."""
     total, percents, factor, size = amount, 0.0, 1.0, None
     for one in adjustments:
@@ -66,14 +63,14 @@ def adjusted(amount: float, adjustments: Iterable[Adjustment]) -> float:
             size = one.amount
     if size is not None:
         return math.copysign(size, amount) if amount and size else 0.0
-    if not total.is_integer() and total != amount:
+    if total % 1.0 and total != amount:
         total = tidy(finite(total), abs(amount))
     if not amount or (total < 0) != (amount < 0):
         return 0.0
     if percents:
         total = finite(total * percent_factor(percents))
     total *= factor
-    return (total if total.is_integer() else tidy(finite(total))) + 0.0
+    return (tidy(finite(total)) if total % 1.0 else total) + 0.0
 
 
 def adjustments_of(
@@ -100,8 +97,8 @@ def adjustments_of(
             hit.amount = _so_far(start, found, term.operation)
         if (amount := _amount_of(active, term, hit)) is None:
             continue
-        found.append(new := Adjustment(active.plan.effect.name, term.operation, amount, term.marks))
-        if (shared := term.modifier.strongest_of) is not None:
+        found.append(new := Adjustment(active.plan.name, term.operation, amount, term.marks))
+        if (shared := term.strongest_of) is not None:
             key = request(shared), term.operation
             if (old := rivals.setdefault(key, new)) is not new:
                 weaker, rivals[key] = sorted([old, new], key=_strength)
@@ -137,15 +134,20 @@ def _choose_marking(
 
 def absorb_into_shields(holder: Actor, hit: Hit, is_whole: bool) -> None:
     """Let the holder's shields absorb damage from a hit, the oldest first."""
-    shields = holder.listings[SHIELDS].get(hit.attribute)
-    for active, terms in [*shields.items()] if shields else ():
+    if (shields := holder.listings[SHIELDS].get(hit.attribute)) is None:
+        return
+    for active, terms in list(shields.items()):
         for term in terms:
+            purse = None if term.spends is None else holder.attributes.states.get(term.spends)
+            is_empty = purse is not None and purse.is_plain and purse.base == purse.low
+            if is_empty and term.is_constant and not holder.attributes.stale:
+                continue
             if hit.amount < 0 and _counts(active, term, hit, hit.source):
                 taken = _absorb(active, term, hit, is_whole)
                 if taken:
                     hit.amount = tidy(hit.amount + taken, taken)
                     hit.absorbed = tidy(hit.absorbed + taken)
-                    step = Adjustment(active.plan.effect.name, "absorb", taken, term.marks)
+                    step = Adjustment(active.plan.name, "absorb", taken, term.marks)
                     hit._steps.append(("absorbed", (step,), hit.amount))
 
 
@@ -153,9 +155,6 @@ def _absorb(active: EffectState, term: Term, hit: Hit, is_whole: bool) -> float:
     attributes, spends = active.actor.attributes, term.spends
     has_pool = term.fixed is None and not term.is_per_hit
     purse = None if spends is None else attributes.states.get(spends)
-    is_empty = purse is not None and purse.is_plain and purse.base == purse.low
-    if is_empty and term.fixed is not None and not attributes.stale:
-        return 0.0
     room = total_of_stacks(active, term) if has_pool else _amount_of(active, term, hit)
     taken = min(-hit.amount, max(0.0, room or 0.0))
     if purse is not None:
@@ -210,7 +209,7 @@ def _concerns(term: Term, hit: Hit) -> bool:
 def _counts(active: EffectState, term: Term, hit: Hit, other: AbilityComponent | None) -> bool:
     if not _concerns(term, hit):
         return False
-    if term.has_conditions and not _meets_conditions(active, term.modifier, hit, other):
+    if term.has_conditions and not _meets_conditions(active, term, hit, other):
         return False
     if term.marks:
         hit.tags = with_tags(hit.tags, term.marks)
@@ -218,15 +217,15 @@ def _counts(active: EffectState, term: Term, hit: Hit, other: AbilityComponent |
 
 
 def _meets_conditions(
-    active: EffectState, modifier: Modifier, hit: Hit, other: AbilityComponent | None
+    active: EffectState, term: Term, hit: Hit, other: AbilityComponent | None
 ) -> bool:
-    if modifier.when is not None and not modifier.when.matches(active.actor.tags):
+    if term.when is not None and not term.when.matches(active.actor.tags):
         return False
-    if modifier.versus is not None and not is_matched_by(modifier.versus, other):
+    if term.versus is not None and not is_matched_by(term.versus, other):
         return False
-    if modifier.chance is None:
+    if (amount := term.modifier.chance) is None:
         return True
-    chance = _for_hit(modifier.chance, active, active.newest_stack(), hit)
+    chance = _for_hit(amount, active, active.newest_stack(), hit)
     return active.actor.world.dice.passes(chance or 0.0)
 
 
@@ -238,7 +237,7 @@ def _amount_of(active: EffectState, term: Term, hit: Hit) -> float | None:
         if active.count == 1 and fixed >= 0:
             return fixed
     operation, formula, total = term.modifier.operation, term.modifier.amount, None
-    is_live = term.is_per_hit or (active.plan.effect.live and term.fixed is None)
+    is_live = term.is_per_hit or (active.plan.is_live and term.fixed is None)
     for stack in active.stacks:
         if not stack.count:
             continue
@@ -270,7 +269,7 @@ def _reads_damage(amount: StoredAmount) -> bool:
 
 def _place_in_sum(pair: tuple[EffectState, Term]) -> tuple[int, int, int]:
     active, term = pair
-    return _STAGES[term.operation], active.newest_stack().applied_as, term.number
+    return term.stage, active.newest_stack().applied_as, term.number
 
 
 def _strength(adjustment: Adjustment) -> tuple[float, float]:

@@ -16,22 +16,22 @@ from gameplay_tags.abilities.hits.adjusting import (
     with_tags,
 )
 from gameplay_tags.abilities.hits.hit import Hit
-from gameplay_tags.abilities.hits.reacting import REACTIONS, react_to_hit
+from gameplay_tags.abilities.hits.reacting import react_to_hit
 from gameplay_tags.abilities.numbers import AttributeState, finite
 from gameplay_tags.abilities.world import NEVER, Actor
 
 
 def strike(
-    active: EffectState, place: int, term: Term, state: AttributeState, stacks: Sequence[Stack]
+    active: EffectState, place: int, term: Term, state: AttributeState, stacks: tuple[Stack, ...]
 ) -> Hit:
     """Make one hit for these stacks of one source."""
     actor, hit = active.actor, _new_hit(active, term, stacks[-1])
     listings, source = actor.listings, None if hit.source is None else hit.source._actor
     _send_out(active, place, term, stacks, hit, source)
-    if INCOMING in listings and (incoming := adjustments_of(actor, INCOMING, hit, hit.source)):
+    if listings.get(INCOMING) and (incoming := adjustments_of(actor, INCOMING, hit, hit.source)):
         hit.amount = adjusted(hit.amount, incoming)
         hit._steps.append((INCOMING, incoming, hit.amount))
-    if state.is_whole and not hit.amount.is_integer():
+    if state.is_whole and hit.amount % 1.0:
         hit.amount = toward_zero(hit.amount)
         hit._steps.append(("rounded", (), hit.amount))
     if hit.amount < 0 and SHIELDS in listings:
@@ -39,9 +39,11 @@ def strike(
     _land(active, state, hit)
     if actor.listeners or actor.world.hit_listeners or (source is not None and source.listeners):
         report_hit(hit)
-    is_answered = hit.killed or "taken" in actor.listings.get(REACTIONS, ())
-    if is_answered or (source is not None and "dealt" in source.listings.get(REACTIONS, ())):
-        actor.steps.nest(react_to_hit, hit)
+    if hit.killed or "taken" in actor.reactions or (source and "dealt" in source.reactions):
+        if actor.steps.can_nest():
+            react_to_hit(hit)
+        else:
+            actor.steps.nest(react_to_hit, hit)
     return hit
 
 
@@ -69,11 +71,11 @@ def _send_out(
     active: EffectState,
     place: int,
     term: Term,
-    stacks: Sequence[Stack],
+    stacks: tuple[Stack, ...],
     hit: Hit,
     source: Actor | None,
 ) -> None:
-    is_remembered = active.plan.period != NEVER and not active.plan.effect.live
+    is_remembered = active.plan.period != NEVER and not active.plan.is_live
     raw = total = 0.0
     every: list[Adjustment] = []
     for stack in stacks:
@@ -88,8 +90,8 @@ def _send_out(
             amount = adjusted(amount, own)
             every += own
         total += amount * stack.count
-    hit.raw = raw if raw.is_integer() else tidy(finite(raw))
-    hit.amount = hit.raw if total == raw else total if total.is_integer() else tidy(finite(total))
+    hit.raw = tidy(finite(raw)) if raw % 1.0 else raw
+    hit.amount = hit.raw if total == raw else tidy(finite(total)) if total % 1.0 else total
     if every:
         hit._steps.append((OUTGOING, every, hit.amount))
 

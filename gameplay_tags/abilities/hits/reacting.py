@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, TypeAlias
 
 from gameplay_tags.abilities.definitions import (
     HIT_NUMBERS,
@@ -32,6 +32,9 @@ REACTIONS: Final = "reactions"
 """An actor's listing: by occasion or event, the effects that are on, with their reactions."""
 
 
+_Due: TypeAlias = tuple[EffectState, "ReactionPlan", "AbilityComponent | None"]
+
+
 class ReactionPlan:
     """What is worked out once for a reaction."""
 
@@ -40,7 +43,11 @@ class ReactionPlan:
         self.key: str | GameplayTag | None = reaction.on
         if reaction.on is not None and reaction.on not in OCCASIONS:
             self.key = request(reaction.on)
-        self.against = reaction.against
+        # Compiled code reads these from here at a fraction of the cost.
+        self.against, self.spend = reaction.against, reaction.spend or 0
+        self.numbers, self.effects = dict(reaction.numbers), reaction.apply
+        self.is_for_other, self.is_on_expiry = reaction.to == "other", reaction.on == "expired"
+        self.does_more = bool(reaction.activate or reaction.call)
         self.tests_actors = bool(reaction.when or reaction.versus or reaction.to == "other")
         self.condition = None if reaction.becomes is None else Condition(reaction.becomes)
         own = (reaction.at_least, reaction.chance, reaction.cooldown)
@@ -57,15 +64,15 @@ class ReactionPlan:
 
 
 def react_to_hit(hit: Hit) -> None:
-    steps = hit.target._actor.steps
-    outer = steps.chain
+    target = hit.target._actor
+    steps, outer = target.steps, target.steps.chain
     steps.chain = chain = set() if outer is None else outer
     try:
         if hit.killed:
-            steps.hold_rules(_react_to_blow, hit, chain)
+            steps.hold_rules(_react_to_blow, hit, target, chain)
             _react_to_kill(hit.target, hit.source, hit.tags, hit)
         else:
-            _react_to_blow(hit, chain)
+            _react_to_blow(hit, target, chain)
     finally:
         steps.chain = outer
 
@@ -81,7 +88,7 @@ def react_to_death(
 
 
 def react_to_event(actor: Actor, event: GameplayEvent) -> None:
-    listing = actor.listings[REACTIONS]
+    listing = actor.reactions
     due: list[tuple[EffectState, ReactionPlan]] = []
     for tag in event.tag.path:
         for active, plans in listing[tag].items() if tag in listing else ():
@@ -105,10 +112,10 @@ def react_to(
     protector: object = None,
 ) -> None:
     """Fire an actor's reactions to one occasion, the oldest effect's first."""
-    if REACTIONS not in actor.listings or occasion not in actor.listings[REACTIONS]:
+    if occasion not in actor.reactions:
         return
     actor.settle_bound_tags()
-    for active, plans in list(actor.listings[REACTIONS].get(occasion, {}).items()):
+    for active, plans in list(actor.reactions.get(occasion, {}).items()):
         # An effect with its own immunity does not react when another effect was the protector.
         if protector is None or protector is active or active.plan.effect.immunity is None:
             for plan in plans:
@@ -126,8 +133,20 @@ def fire(
     event: GameplayEvent | None = None,
 ) -> None:
     """Fire one reaction if its conditions hold. What it raises waits for the end of the step."""
+    if plan.against is None or plan.against.matches(tags):
+        _fire_if_actors_match(active, plan, other, hit, cast, event)
+
+
+def _fire_if_actors_match(
+    active: EffectState,
+    plan: ReactionPlan,
+    other: AbilityComponent | None,
+    hit: Hit | None,
+    cast: CastState | None,
+    event: GameplayEvent | None,
+) -> None:
     reaction, steps = plan.reaction, active.actor.steps
-    if active.actor.refuses_all or (plan.against is not None and not plan.against.matches(tags)):
+    if active.actor.refuses_all:
         return
     if plan.tests_actors and (
         (reaction.when is not None and not reaction.when.matches(active.actor.tags))
@@ -165,17 +184,15 @@ class _Firing:
             self.values = {**self.values, **event.values}
 
     def run(self) -> None:
-        active, spend = self.active, self.reaction.spend or 0
+        active, spend = self.active, self.plan.spend
         if self.plan.tests_numbers:
             self._work_out_numbers()
         if not (self.plan.is_always_due or self._is_due()):
             return
-        if self.reaction.numbers and not self.plan.tests_numbers:
+        if self.plan.numbers and not self.plan.tests_numbers:
             self._work_out_numbers()
-        active.actor.steps.count_start(active.actor, active.plan.effect.name)
-        has_values = (
-            self.reaction.numbers or self.plan.passes_hit or (self.event and self.event.values)
-        )
+        active.actor.steps.count_start(active.actor, active.plan.name)
+        has_values = self.plan.numbers or self.plan.passes_hit or (self.event and self.event.values)
         passed = self._values_to_pass() if has_values else NO_VALUES
         active.promised += spend
         try:
@@ -212,30 +229,30 @@ class _Firing:
         return evaluate(amount, active, active.component, self.other, self.values, True, self.hit)
 
     def _work_out_numbers(self) -> None:
-        active, numbers = self.active, self.reaction.numbers
+        active, numbers = self.active, self.plan.numbers
         self.values = with_numbers(
             self.values, numbers, active, active.component, self.other, self.hit, False
         )
 
     def _values_to_pass(self) -> Mapping[str, float]:
         hit, passed = self.hit, {} if self.event is None else dict(self.event.values)
-        for name in self.reaction.numbers:
+        for name in self.plan.numbers:
             passed[name] = self.values[name]
-        for name in HIT_NUMBERS if self.plan.passes_hit and hit is not None else ():
-            passed[f"hit.{name}"] = getattr(hit, name)
+        if self.plan.passes_hit and hit is not None:
+            passed |= {f"hit.{name}": getattr(hit, name) for name in HIT_NUMBERS}
         return passed
 
     def _act(self, values: Mapping[str, float]) -> None:
         active, reaction, other = self.active, self.reaction, self.other
         holder, steps = active.component, active.actor.steps
         payload = None if self.event is None else self.event.payload
-        receiver = other if reaction.to == "other" and other is not None else holder
+        receiver = other if self.plan.is_for_other and other is not None else holder
         # Its effects are at its own effect's rank. An ability has a rank of its own.
         ranked = {"rank": self.values["rank"], **values} if "rank" in self.values else values
         # A fuse carries on the cast that lit it: at its point, and with its numbers and rank.
-        point = active.newest_stack().point if reaction.on == "expired" else None
+        point = active.newest_stack().point if self.plan.is_on_expiry else None
         carried = values if point is None else {**self.values, **values}
-        for effect in reaction.apply:
+        for effect in self.plan.effects:
             try:
                 stack = Stack(holder, payload, ranked)
                 if point is not None and effect.aura is not None and effect.aura.fixed:
@@ -246,6 +263,8 @@ class _Firing:
                     apply_effect(receiver, plan, stack)
             except Exception as error:
                 steps.failures.add(error)
+        if not self.plan.does_more:
+            return
         for ability in reaction.activate:
             if point is not None and ability.aim == "point":
                 steps.guard(holder._trigger, ability, None, payload, carried, point)
@@ -261,27 +280,35 @@ def _call_with(call: Callable[[Occasion], object], occasion: Occasion, _: object
     return call(occasion)
 
 
-def _react_to_blow(hit: Hit, chain: set[object]) -> None:
+def _react_to_blow(hit: Hit, target: Actor, chain: set[object]) -> None:
     # Put every matching reaction in the chain before any fires. Otherwise one could react to the
     # smaller hit that another causes, instead of to this one.
-    due: list[tuple[EffectState, ReactionPlan, AbilityComponent | None]] = []
-    for holder, occasion, other in (
-        (hit.source, "dealt", hit.target),
-        (hit.target, "taken", hit.source),
-    ):
-        listing = None if holder is None else holder._actor.listings.get(REACTIONS)
-        for active, plans in listing[occasion].items() if listing and occasion in listing else ():
-            for plan in plans:
-                against, key = plan.against, (active, plan)
-                if (against is None or against.matches(hit.tags)) and key not in chain:
-                    chain.add(key)
-                    due.append((active, plan, other))
+    due: list[_Due] = []
+    if hit.source is not None and (dealt := hit.source._actor.reactions.get("dealt")):
+        _join_chain(dealt, hit, hit.target, chain, due)
+    if taken := target.reactions.get("taken"):
+        _join_chain(taken, hit, hit.source, chain, due)
     for active, plan, other in due:
         if active.is_on:
             active.actor.settle_bound_tags()
-            fire(active, plan, other, hit.tags, hit)
-    if hit.killed and hit.target._actor.attributes.death_tags():
-        react_to(hit.target._actor, "died", hit.source, hit.tags, hit)
+            _fire_if_actors_match(active, plan, other, hit, None, None)
+    if hit.killed and target.attributes.death_tags():
+        react_to(target, "died", hit.source, hit.tags, hit)
+
+
+def _join_chain(
+    listed: dict[EffectState, list[ReactionPlan]],
+    hit: Hit,
+    other: AbilityComponent | None,
+    chain: set[object],
+    due: list[_Due],
+) -> None:
+    for active, plans in listed.items():
+        for plan in plans:
+            is_matched = plan.against is None or plan.against.matches(hit.tags)
+            if is_matched and (key := (active, plan)) not in chain:
+                chain.add(key)
+                due.append((active, plan, other))
 
 
 def _react_to_kill(

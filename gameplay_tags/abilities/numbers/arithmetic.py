@@ -5,19 +5,21 @@ from __future__ import annotations
 import math
 import sys
 from bisect import bisect_left, insort
-from collections.abc import Hashable, Iterable
-from typing import NamedTuple
+from collections.abc import Hashable
+from typing import Final, NamedTuple
 
 from gameplay_tags.abilities.definitions import Modifier, Operation, strength_of, tidy
 from gameplay_tags.tag import request
 
-LARGEST = sys.float_info.max
+LARGEST: Final = sys.float_info.max
 # Reading a member from its enum would be the slowest thing here.
-_ADD, _PERCENT = Operation.ADD, Operation.PERCENT
-_MULTIPLY, _OVERRIDE = Operation.MULTIPLY, Operation.OVERRIDE
+_ADD: Final = Operation.ADD
+_PERCENT: Final = Operation.PERCENT
+_MULTIPLY: Final = Operation.MULTIPLY
+_OVERRIDE: Final = Operation.OVERRIDE
 # Sums are fixed-point integers, with this as 1. They are exact, so the result does not depend on
 # the order of the modifiers, or on those that were added and removed.
-_ONE = 2**128
+_ONE: Final = 2**128
 
 
 class Part(NamedTuple):
@@ -71,11 +73,11 @@ class Parts:
 
     __slots__ = ("_adds", "_factors", "_percents", "_rivals", "count")
 
-    def __init__(self, parts: Iterable[Part] = ()) -> None:
+    def __init__(self, part: Part | None = None) -> None:
         self.count = self._adds = self._percents = 0
         self._factors: dict[float, int] | None = None
         self._rivals: dict[object, list[Part]] | None = None
-        for part in parts:
+        if part is not None:
             self.shift(part, 1)
 
     def shift(self, part: Part, step: int) -> None:

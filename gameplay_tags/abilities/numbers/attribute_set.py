@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 from gameplay_tags.abilities.definitions import Attribute, in_order_of_need
 from gameplay_tags.abilities.errors import MissingAttributeError, RuleError
 from gameplay_tags.abilities.numbers.arithmetic import Part, Parts
-from gameplay_tags.abilities.numbers.attribute_state import NUMBERS, AttributeState, Numbers
+from gameplay_tags.abilities.numbers.attribute_state import AttributeState, Numbers
 from gameplay_tags.abilities.numbers.comparisons import ComparedNumbers
 from gameplay_tags.callbacks import Call, Listeners
 from gameplay_tags.counts import Grant, TagCountContainer
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.effects import ActiveEffect, EffectState
     from gameplay_tags.abilities.world import Steps
 
+_RESOLVED: Final = resolved
 _NO_TAGS: Final[frozenset[GameplayTag]] = frozenset()
 _NEAR: Final = 1e-5
 """Within this distance of a bound, float error may decide whether the bound is reached."""
@@ -93,7 +94,7 @@ class AttributeSet:
 
     def get(self, attribute: TagLike) -> AttributeState:
         """An attribute that is up to date."""
-        tag = resolved[attribute] if attribute in resolved else handle_of(attribute)
+        tag = _RESOLVED.get(attribute) or handle_of(attribute)
         if (state := self.states.get(tag)) is None:
             hint = did_you_mean(tag.name, [one.name for one in self.states])
             hint = hint or " Define it with attributes.define()."
@@ -107,9 +108,9 @@ class AttributeSet:
 
     def read_all(self) -> None:
         """Bring every value up to date, before something starts to follow it."""
-        for tag, state in self.states.items():
+        for state in self.states.values():
             if self.stale or state.awaits_reading:
-                self.get(tag)
+                self.get(state.tag)
 
     def plan(
         self, definitions: Mapping[GameplayTag, Attribute], is_all: bool = False
@@ -163,8 +164,7 @@ class AttributeSet:
     def note_members(self, changed: Collection[GameplayTag]) -> None:
         """These attributes have come, gone or been replaced."""
         self.mortal = tuple([state for state in self.states.values() if state.fatal])
-        if self.compared is None and self._tags is not None:
-            self._tags.numbers = self.compared = ComparedNumbers(self, self._tags, self._steps)
+        self._offer_to_queries()
         if self.compared is not None:
             self.compared.note(changed)
 
@@ -185,25 +185,25 @@ class AttributeSet:
 
     def copy_from(self, other: AttributeSet) -> None:
         """For a new set: have the same attributes and numbers as a twin that is at rest."""
-        for tag, original in other.states.items():
-            state = self.states[tag] = AttributeState(tag, original.definition)
-            self.parts[tag], state.rank = state.parts, original.rank
+        for original in other.states.values():
+            state = self.states[original.tag] = AttributeState(original.tag, original.definition)
+            self.parts[state.tag], state.rank = state.parts, original.rank
+            state.take_numbers_of(original)
             state.told = original  # Until every modifier is back, it could not be worked out.
-            state.base, state.value = original.base, original.value
-            state.low, state.high = original.low, original.high
-        for tag, original in other.states.items():
-            if original.dependents:
-                self.states[tag].dependents = tuple(
-                    [self.states[s.tag] for s in original.dependents]
-                )
+            if state.fatal:
+                self.mortal += (state,)
+        for original in other.states.values() if other.has_formulas else ():
+            dependents = [self.states[one.tag] for one in original.dependents]
+            self.states[original.tag].dependents = tuple(dependents)
         self.has_derived, self.has_formulas = other.has_derived, other.has_formulas
         if other.compared is not None:
-            self.note_members(())
+            self._offer_to_queries()
 
-    def settle_as(self, originals: Mapping[GameplayTag, Numbers]) -> None:
+    def settle_as_told(self) -> None:
         """Finish ``copy_from``, once the same modifiers have been applied."""
-        for tag, state in self.states.items():
-            NUMBERS.copy(originals[tag], state)
+        for state in self.states.values():
+            if state.told is not None:
+                state.take_numbers_of(state.told)
             state.told, state.has_settled, state.awaits_reading = None, True, False
             state.note_plainness()
         self.stale = None
@@ -408,6 +408,12 @@ class AttributeSet:
             state.holds_max_tags = state.has_max_tags and state.value >= state.high
         self.grant_bound_tags()
 
+    def is_at_a_bound(self) -> bool:
+        """Whether it should hold any ``at_min``, ``at_max`` or ``fatal`` tags."""
+        return any(
+            one.holds_min_tags or one.holds_max_tags or one.is_dead for one in self.states.values()
+        )
+
     def grant_bound_tags(self) -> None:
         names: list[str] = []
         for state in self.states.values():
@@ -427,6 +433,10 @@ class AttributeSet:
         grant, self.bound_grant, self._tags = self.bound_grant, None, None
         if grant is not None:
             self._steps.guard(grant.release)
+
+    def _offer_to_queries(self) -> None:
+        if self.compared is None and self._tags is not None:
+            self._tags.numbers = self.compared = ComparedNumbers(self, self._tags, self._steps)
 
     def _is_heard(self, tag: GameplayTag) -> bool:
         return self.listeners is not None and (tag in self.listeners or None in self.listeners)

@@ -36,6 +36,7 @@ class AttributePlan:
         """For each field that has one: the formula, and the attributes that it reads."""
         self.inputs = tuple([tag for _, tags in self.formulas.values() for tag in tags])
         self.has_tags = bool(definition.at_min), bool(definition.at_max)
+        self.is_derived, self.is_whole = "base" in self.formulas, definition.whole
         self.fatal = tuple(definition.fatal)
         self.low = definition.min if isinstance(definition.min, float) else -math.inf
         self.high = definition.max if isinstance(definition.max, float) else math.inf
@@ -57,6 +58,12 @@ class Numbers:
     """The base as a fraction of its range, kept across rescalings so rounding cannot drift."""
     fatal: tuple[GameplayTag, ...] = kept(kinds.TAGS, (), is_saved=False)
 
+    def take_numbers_of(self, other: Numbers) -> None:
+        """What ``NUMBERS.copy`` does, written out because a fork spends its time here."""
+        self.base, self.value, self.low, self.high = other.base, other.value, other.low, other.high
+        self.holds_min_tags, self.holds_max_tags = other.holds_min_tags, other.holds_max_tags
+        self.is_dead, self.share, self.fatal = other.is_dead, other.share, other.fatal
+
 
 NUMBERS: Final = Layout(Numbers)
 
@@ -75,9 +82,9 @@ class AttributeState(Numbers):
             keep_plan(definition, plan := AttributePlan(definition))
         self.tag, self.definition = tag, definition
         self.formulas, self.inputs = plan.formulas, plan.inputs
-        self.is_derived = "base" in plan.formulas
+        self.is_derived = plan.is_derived
         self.has_min_tags, self.has_max_tags = plan.has_tags
-        self.fatal, self.is_whole = plan.fatal, definition.whole
+        self.fatal, self.is_whole = plan.fatal, plan.is_whole
         self.has_bound_tags = self.has_min_tags or self.has_max_tags or bool(plan.fatal)
         self.holds_min_tags = self.holds_max_tags = self.is_dead = False
         self.share, self.has_settled = -1.0, False
@@ -126,7 +133,7 @@ class AttributeState(Numbers):
 
     def moved(self, amount: float) -> float:
         """The base plus an amount, with no residue and before any bound."""
-        if (base := self.base + amount).is_integer():
+        if not (base := self.base + amount) % 1.0:
             return base
         scale = abs(self.high if self.high != math.inf else self.starting_base) + abs(amount)
         return tidy(base, scale) if abs(base) < 1e15 else finite(base)
@@ -169,7 +176,7 @@ class AttributeState(Numbers):
             self.base, self.high = self._following(self.base, self.low, high), high
 
     def note_plainness(self) -> None:
-        self.is_plain = not (self.parts.count or self.formulas or self.told)
+        self.is_plain = not self.parts.count and not self.formulas and self.told is None
 
     def within(self, number: float, low: float, high: float) -> float:
         if not number.is_integer():

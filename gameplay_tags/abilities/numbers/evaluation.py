@@ -63,7 +63,7 @@ def evaluate(
         if isinstance(amount, Formula):
             if (lone := amount._lone_value) is not None and lone[0] in values:
                 number = lone[1] * values[lone[0]]
-                return number if number.is_integer() else tidy(number)
+                return tidy(number) if number % 1.0 else number
             numbers = []
             for one in amount.inputs:
                 actor = source if one.whose == "source" else target
@@ -129,7 +129,7 @@ def with_numbers(
     keeps_values: bool = True,
 ) -> dict[str, float]:
     """The values and the named numbers together."""
-    every = dict(values)
+    every = {} if values is NO_VALUES else dict(values)
     for name, amounts in numbers.items():
         if not (keeps_values and name in values):
             amount = amounts[0] if len(amounts) == 1 else at_rank(amounts, every)

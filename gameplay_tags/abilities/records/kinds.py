@@ -84,13 +84,13 @@ ACTOR: Final[Kind] = Kind(
     shapes.ACTOR,
     lambda actor, writer: writer.name_actor(actor),
     lambda name, reader: None if name is None else reader.find_actor(name),
-    lambda actor, twins: None if actor is None else twins(actor),
+    lambda actor, twins: None if actor is None else twins.of(actor),
 )
 ACTORS: Final[Kind] = Kind(
     shapes.ListOf(shapes.ACTOR),
     lambda actors, writer: list(map(writer.name_actor, actors)),
     lambda names, reader: tuple(filter(None, map(reader.find_actor, names))),
-    lambda actors, twins: tuple(map(twins, actors)),
+    lambda actors, twins: tuple(map(twins.of, actors)),
 )
 PAYLOAD: Final[Kind] = Kind(shapes.ANYTHING, write_payload, read_payload, copy_payload)
 ABILITY: Final[Kind] = Kind(

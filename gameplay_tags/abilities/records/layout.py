@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import field, fields
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gameplay_tags.abilities.records.shapes import Entry, Shape
 from gameplay_tags.tag import GameplayTag
@@ -13,8 +13,18 @@ if TYPE_CHECKING:
     from gameplay_tags.abilities.component import AbilityComponent
     from gameplay_tags.abilities.definitions import Ability
 
-Twins: TypeAlias = Callable[["AbilityComponent"], "AbilityComponent"]
-"""Maps an actor to its twin in the other world."""
+
+class Twins:
+    """Maps each actor to its twin in another world."""
+
+    def __init__(self, find: Callable[[AbilityComponent], AbilityComponent]) -> None:
+        self.known: dict[AbilityComponent, AbilityComponent] = {}
+        self._find = find
+
+    def of(self, actor: AbilityComponent) -> AbilityComponent:
+        if (twin := self.known.get(actor)) is None:
+            twin = self.known[actor] = self._find(actor)
+        return twin
 
 
 class Writer(NamedTuple):
@@ -98,11 +108,7 @@ class Layout:
             [one.key for one in every if not one.is_sent],
         )
         self._by_key = {one.key: (one.name, one.kind.read) for one in every}
-        self.copy = _copier(every)
-        """``copy(original, record, twins=None)`` fills a record from another.
-
-        With no ``twins``, values are shared with the original, not copied.
-        """
+        self._copied = [(one.name, one.default, one.kind.copy) for one in every]
         rows = [(d.name, d.key, d.default, d.is_required, d.kind.write) for d in every]
         self._saved = [row for row, one in zip(rows, every, strict=True) if one.is_saved]
         self._sent = [row for row, one in zip(rows, every, strict=True) if one.is_sent]
@@ -124,20 +130,10 @@ class Layout:
                 name, read = self._by_key[key]
                 setattr(record, name, value if read is None else read(value, reader))
 
-
-def _copier(every: list[Declared]) -> Callable[..., None]:
-    """Generate the copy function, as dataclasses do. A loop would double the time of a fork."""
-    lines = ["def copy(original, record, twins=None):"]
-    scope: dict[str, Any] = {}
-    for one in every:
-        if one.kind.copy is None:
-            lines.append(f"    record.{one.name} = original.{one.name}")
-        else:
-            scope |= {f"copy_{one.name}": one.kind.copy, f"no_{one.name}": one.default}
-            lines.append(
-                f"    record.{one.name} = value if (value := original.{one.name}) is no_{one.name}"
-                f" or twins is None else copy_{one.name}(value, twins)"
-            )
-    exec("\n".join(lines), scope)
-    copy: Callable[..., None] = scope["copy"]
-    return copy
+    def copy(self, original: object, record: object, twins: Twins | None = None) -> None:
+        """Fill a record from another. With no ``twins``, values are shared, not copied."""
+        for name, default, copy in self._copied:
+            value = getattr(original, name)
+            if copy is not None and twins is not None and value is not default:
+                value = copy(value, twins)
+            setattr(record, name, value)

@@ -66,7 +66,7 @@ def copy_payload(value: Any, twins: Twins, depth: int = 0) -> object:
         return type(value)([copy_payload(item, twins, depth + 1) for item in value])
     if type(value) is dict:
         return {key: copy_payload(item, twins, depth + 1) for key, item in value.items()}
-    return twins(value) if _is_component(value) else value
+    return twins.of(value) if _is_component(value) else value
 
 
 def _is_component(value: object) -> bool:

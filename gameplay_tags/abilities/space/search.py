@@ -9,17 +9,15 @@ from typing import TYPE_CHECKING, Final, TypeAlias
 from gameplay_tags.abilities.space.geometry import is_within_reach, with_edge
 from gameplay_tags.abilities.space.places import Places
 from gameplay_tags.abilities.space.targets import TargetRule
+from gameplay_tags.abilities.weak_actors import WeakActors
 from gameplay_tags.queries import TagQuery
 from gameplay_tags.space import Crowd, Point
 
 if TYPE_CHECKING:
-    from weakref import WeakValueDictionary
-
     from gameplay_tags.abilities.component import AbilityComponent
     from gameplay_tags.abilities.world import Actor, Steps
 
 _NOWHERE: Final = (math.inf, math.inf, math.inf)
-_SLACK: Final = 64
 
 Neighbour: TypeAlias = tuple["AbilityComponent", Point]
 
@@ -31,23 +29,25 @@ class Space:
     sets are in the world's own crowd, under negative keys. That crowd is built at the first search.
     """
 
-    def __init__(self, actors: WeakValueDictionary[int, AbilityComponent], steps: Steps) -> None:
+    def __init__(self, actors: WeakActors, steps: Steps) -> None:
         self.places: Places | None = None
         self.has_moved = False
         """Whether a position has been set, or loaded, since the auras last looked."""
         self.is_updating = False
         """During an update, only the game's hooks can move the engine's actors."""
+        self.has_read = False
+        """Whether any of the engine's positions are cached."""
         self._actors, self._steps = actors, steps
         self._own: Crowd | None = None
         self._readings: dict[tuple[Places, TagQuery | None], Crowd] = {}
         self._hooks_at_reading = 0
-        """``Steps.hooks_called`` when ``_readings`` was cleared, or -1 after a position is set."""
+        """``Steps.hooks_called`` at the first of the readings, or -1 after a position is set."""
 
     def note_move(self, actor: Actor) -> None:
         self.has_moved, self._hooks_at_reading = True, -1
         if (own := self._own) is None:
             return
-        if len(own.keys) > 2 * len(self._actors) + _SLACK:
+        if len(own.keys) > 2 * self._actors.room:
             self._own = None  # Most of its actors are gone, so rebuild it.
         else:
             own.put(~actor.key, actor.position or _NOWHERE)
@@ -58,7 +58,7 @@ class Space:
 
     def forget_readings(self) -> None:
         """Drop the cached positions from the engine, because its actors may have moved."""
-        self._readings, self._hooks_at_reading = {}, self._steps.hooks_called
+        self._readings, self.has_read = {}, False
 
     def forget_stale_readings(self) -> None:
         if not self.is_updating or self._hooks_at_reading != self._steps.hooks_called:
@@ -74,6 +74,8 @@ class Space:
         reach, keys = with_edge(reach), set()
         if places is not None:
             if (crowd := self._readings.get((places, query))) is None:
+                if not self.has_read:
+                    self.has_read, self._hooks_at_reading = True, self._steps.hooks_called
                 crowd = self._readings[places, query] = places.crowd_of(query)
             keys = crowd.within(centre, reach)
         if places is self.places and (own := self._own_crowd()).keys:
@@ -112,8 +114,8 @@ class Space:
     def _own_crowd(self) -> Crowd:
         if self._own is None:
             self._own = Crowd([], [], [], [])
-            for key, one in self._actors.items():
+            for one in self._actors.oldest_first():
                 point = one._actor.position
                 if point is not None and not (self.places and self.places.position_of(one)):
-                    self._own.put(~key, point)
+                    self._own.put(~one._actor.key, point)
         return self._own

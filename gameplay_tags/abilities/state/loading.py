@@ -21,13 +21,13 @@ from gameplay_tags.abilities.effects import (
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.features import plan_of
 from gameplay_tags.abilities.numbers import NUMBERS, Numbers, with_numbers
-from gameplay_tags.abilities.records import Reader
+from gameplay_tags.abilities.records import Reader, Twins
 from gameplay_tags.abilities.state.catalog import AmbiguityError, Catalog, Definitions
 from gameplay_tags.abilities.state.forks import new_stand_in, new_twin
 from gameplay_tags.abilities.state.saving import SELF, places_of
 from gameplay_tags.abilities.state.snapshots import ACTOR, Snapshot, install
 from gameplay_tags.abilities.state.versions import Entry, damaged, read_save
-from gameplay_tags.abilities.world import NEVER, Running, after
+from gameplay_tags.abilities.world import NEVER, ActorFields, Running, after
 from gameplay_tags.callbacks import catch_failures
 from gameplay_tags.containers import read_counts
 from gameplay_tags.diagnostics import log
@@ -137,13 +137,11 @@ def _read_actors(
 
 def _try_out(trial: AbilitySystem, loads: list[_ActorLoad], now: int) -> None:
     """Trial-load into a scratch world, to compute what a patch added and to catch errors."""
-    twins = {one.snapshot.component: new_twin(trial, one.snapshot.component) for one in loads}
-    for component, twin in twins.items():
+    twins = Twins(lambda outsider: outsider)
+    for component in [load.snapshot.component for load in loads]:
+        twin = twins.known[component] = new_twin(trial, component)
         twin.owner = component.owner
-    copies = [
-        load.snapshot.copy_for(twin, lambda one: twins.get(one, one))
-        for load, twin in zip(loads, twins.values(), strict=True)
-    ]
+    copies = [load.snapshot.copy_for(twins) for load in loads]
     try:
         with catch_failures(None):
             trial._world.run_load(install, trial._world, copies, now)
@@ -167,7 +165,7 @@ class _ActorLoad:
         now: int,
         held: list[Ability],
     ) -> None:
-        self.snapshot = snapshot = Snapshot(component)
+        self.snapshot = snapshot = Snapshot(component, ActorFields())
         snapshot.actor.check_can_change()
         if component.is_closed and not entry["closed"]:
             raise RuleError("The actor has ended, so nothing can be loaded into it.")

@@ -11,14 +11,14 @@ from gameplay_tags.abilities.casts import CastState
 from gameplay_tags.abilities.effects import EffectState, WhyEnded
 from gameplay_tags.abilities.numbers import AttributeState, Numbers
 from gameplay_tags.abilities.state.predictions import Prediction
-from gameplay_tags.abilities.world import NEVER, Actor, Cue, Timer
+from gameplay_tags.abilities.world import NEVER, Actor, Cue, Timed
 from gameplay_tags.tag import GameplayTag
 
 FIRST_LOCAL_ID: Final = 2**53
 """No authority's ID is this large."""
 
 
-class Overlay:
+class Overlay(Timed):
     """One replica's predictions. Also a timer, set for the next predicted phase or expiry.
 
     Args:
@@ -27,7 +27,7 @@ class Overlay:
     """
 
     def __init__(self, actor: Actor, refresh: Callable[[], object]) -> None:
-        self.timer_order = 0
+        Timed.__init__(self)
         self.predictions: list[Prediction] = []
         self._actor, self._refresh = actor, refresh
         self._ids = count(FIRST_LOCAL_ID)
@@ -35,7 +35,6 @@ class Overlay:
         """By ID, how many ticks earlier a predicted effect ends here than on the authority."""
         self._hidden: dict[int, EffectState] = {}
         """Predicted effects that have expired here, but not yet on the authority."""
-        self._timer: Timer | None = None
 
     def begin(self, prediction: Prediction) -> None:
         self.predictions.append(prediction)
@@ -98,13 +97,11 @@ class Overlay:
                 self._hidden[active.id] = active
         ends = [one.cast.ends for one in self.predictions if one.cast.is_active]
         ends += [one.ends for one in early if one.is_active and one.paused_at is None]
-        actor.clock.cancel(self._timer, self)
         due = min([end for end in ends if end > actor.clock.now], default=NEVER)
-        self._timer = actor.clock.schedule(due, self)
+        actor.clock.schedule(due, self)
         self._refresh()
 
     def fire(self) -> None:
-        self._timer = None
         self.settle()
 
     def shift(self, ticks: int) -> None:
@@ -133,7 +130,7 @@ class Overlay:
         for prediction in self.predictions:
             prediction.take_back()
         self.predictions, self._leads, self._hidden = [], {}, {}
-        self._actor.clock.cancel(self._timer, self)
+        self._actor.clock.cancel(self)
 
     def tag_changes(self) -> Counter[GameplayTag]:
         """What to add to the authority's counts."""

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Final
 
 from gameplay_tags.abilities.auras import auras_of
 from gameplay_tags.abilities.casts import CastState, MissileState
-from gameplay_tags.abilities.effects import EFFECT, EffectState
+from gameplay_tags.abilities.effects import EffectState
 from gameplay_tags.abilities.numbers import Numbers
 from gameplay_tags.abilities.records import Layout, Twins
-from gameplay_tags.abilities.world import NEVER, Actor, ActorFields, World
+from gameplay_tags.abilities.world import NEVER, Actor, ActorFields, Running, World
 from gameplay_tags.containers import Tally
 from gameplay_tags.counts import plain_counts
 from gameplay_tags.tag import GameplayTag
@@ -22,17 +22,19 @@ if TYPE_CHECKING:
 
 ACTOR: Final = Layout(ActorFields)
 SAVED_NUMBERS: Final = Layout(Numbers, only_saved=True)
+_first: Final = itemgetter(0)
+_NO_TAGS: Final[Tally] = {}
+_NO_NUMBERS: Final[Mapping[GameplayTag, Numbers]] = {}
 
 
 class Snapshot:
     """The state to install on one component. Its effects and casts are not yet on the actor."""
 
-    def __init__(self, component: AbilityComponent, fields: ActorFields | None = None) -> None:
-        self.component, self.actor = component, component._actor
-        self.fields = ActorFields() if fields is None else fields
-        self.plain_tags: Tally = {}
-        self.attributes: Mapping[GameplayTag, Numbers] = {}
-        self.values: Mapping[GameplayTag, Numbers] = {}
+    def __init__(self, component: AbilityComponent, fields: ActorFields) -> None:
+        self.component, self.actor, self.fields = component, component._actor, fields
+        self.plain_tags = _NO_TAGS
+        self.attributes = _NO_NUMBERS
+        self.values = _NO_NUMBERS
         """The values that conditions read while the effects are being reinstalled."""
         self.effects: list[EffectState] = []
         self.casts: list[CastState] = []
@@ -53,16 +55,14 @@ class Snapshot:
             snapshot.casts = [*actor.casts.values(), *actor.missiles.values()]
         return snapshot
 
-    def copy_for(self, twin: AbilityComponent, twins: Twins) -> Snapshot:
-        copy = Snapshot(twin)
+    def copy_for(self, twins: Twins, is_new_fork: bool = False) -> Snapshot:
+        """A copy for the actor's twin. A new fork's twin can take its own fields at once."""
+        twin = twins.of(self.component)
+        copy = Snapshot(twin, twin._actor if is_new_fork else ActorFields())
         ACTOR.copy(self.fields, copy.fields, twins)
         copy.plain_tags, copy.attributes = self.plain_tags, self.attributes
         copy.values, copy.is_closed = self.values, self.is_closed
-        for active in self.effects:
-            copy.effects.append(its_copy := EffectState(twin, active.plan))
-            EFFECT.copy(active, its_copy, twins)
-            active.token = active.token or object()
-            its_copy.count, its_copy.token = active.count, active.token
+        copy.effects = [active.copy_for(twin, twins) for active in self.effects]
         for cast in self.casts:
             make = MissileState if isinstance(cast, MissileState) else CastState
             copy.casts.append(other := make(twin, cast.plan))
@@ -72,7 +72,7 @@ class Snapshot:
 
 
 def install(
-    world: World, snapshots: Sequence[Snapshot], moment: int, is_new_fork: bool = False
+    world: World, snapshots: list[Snapshot], moment: int, is_new_fork: bool = False
 ) -> None:
     """Inside a step, replace actors' state with snapshots, and set the clock to ``moment``."""
     world.steps.hold_rules(_install_all, world, snapshots, moment, is_new_fork)
@@ -81,9 +81,7 @@ def install(
             snapshot.component.close()
 
 
-def _install_all(
-    world: World, snapshots: Sequence[Snapshot], moment: int, is_new_fork: bool
-) -> None:
+def _install_all(world: World, snapshots: list[Snapshot], moment: int, is_new_fork: bool) -> None:
     if not is_new_fork:
         tokens = {active.token for one in snapshots for active in one.effects}
         discard_everything([one.actor for one in snapshots], tokens - {None})
@@ -91,20 +89,22 @@ def _install_all(
             for snapshot in snapshots:
                 _pin_values(snapshot)
     world.jump_to(moment)
-    timers = [pair for snapshot in snapshots for pair in _install(snapshot)]
+    timed: list[tuple[int, Running]] = []
+    for snapshot in snapshots:
+        _install(snapshot, timed, is_new_fork)
     world.space.note_load()
-    if world.auras is not None or any(map(_is_in_an_aura, snapshots)):
+    if world.auras is not None or any(_is_in_an_aura(one) for one in snapshots):
         auras_of(world).after_load([one.component for one in snapshots], not is_new_fork)
     for snapshot in snapshots:
         snapshot.actor.react_now()
     for snapshot in snapshots:
         if is_new_fork:
-            snapshot.actor.attributes.settle_as(snapshot.attributes)
+            snapshot.actor.attributes.settle_as_told()
         else:
             _install_bases(snapshot)
-    timers.sort(key=itemgetter(0))
-    for _, running in timers:
-        if running.is_active and (running.ends != NEVER or running.next_tick != NEVER):
+    timed.sort(key=_first)
+    for _, running in timed:
+        if running.is_active:
             running.reschedule()
     for snapshot in snapshots:
         for cast in snapshot.casts:
@@ -166,38 +166,42 @@ def _install_bases(snapshot: Snapshot) -> None:
     snapshot.actor.note_change()
 
 
-def _install(snapshot: Snapshot) -> list[tuple[int, EffectState | CastState]]:
-    """Returns each effect and cast, with its place in the order of timers."""
+def _install(snapshot: Snapshot, timed: list[tuple[int, Running]], is_new_fork: bool) -> None:
+    """Adds to ``timed`` each effect and cast that needs a timer, after its ``timer_order``."""
     actor, attributes = snapshot.actor, snapshot.actor.attributes
-    ACTOR.copy(snapshot.fields, actor)
+    if not is_new_fork:
+        ACTOR.copy(snapshot.fields, actor)
     if snapshot.plain_tags or actor.tags.exact_counts:
         actor.steps.guard(actor.tags.restore, snapshot.plain_tags)
-    timers: list[tuple[int, EffectState | CastState]] = []
-    present = {active.token: active for active in actor.effects.values()} if actor.effects else {}
-    may_have_ended = bool(actor.world.ended_effects)
+    present = {one.token: one for one in actor.effects.values()} if actor.effects else None
     for newer in snapshot.effects:
         order = newer.timer_order
-        active = present.get(newer.token) or (_ended(newer) if may_have_ended else None)
+        active = None if present is None else present.get(newer.token)
+        if active is None and actor.world.ended_effects is not None:
+            active = _ended(newer)
         if active is None:
             (active := newer).begin(newer.is_on)
         else:
             active.take_state_of(newer)
-        timers.append((order, active))
+        if active.paused_at is None and (active.ends != NEVER or active.next_tick != NEVER):
+            timed.append((order, active))
     if present:
         actor.effects = dict(sorted(actor.effects.items()))
     for cast in snapshot.casts:
         if not cast.was_cancelled:
-            timers.append((cast.timer_order, cast))
+            timed.append((cast.timer_order, cast))
             cast.resume()
-    has_tags = attributes.bound_grant is not None
+    if not is_new_fork:
+        _install_bound_flags(snapshot)
+    if attributes.bound_grant is not None or attributes.is_at_a_bound():
+        actor.steps.guard(attributes.grant_bound_tags)
+
+
+def _install_bound_flags(snapshot: Snapshot) -> None:
     for tag, numbers in snapshot.attributes.items():
-        state = attributes.states[tag]
+        state = snapshot.actor.attributes.states[tag]
         state.holds_min_tags, state.holds_max_tags = numbers.holds_min_tags, numbers.holds_max_tags
         state.is_dead = numbers.is_dead and bool(state.fatal)
-        has_tags = has_tags or state.holds_min_tags or state.holds_max_tags or state.is_dead
-    if has_tags:
-        actor.steps.guard(attributes.grant_bound_tags)
-    return timers
 
 
 def _ended(newer: EffectState) -> EffectState | None:

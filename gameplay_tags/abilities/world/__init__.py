@@ -4,7 +4,6 @@ from gameplay_tags.abilities.world.actor import CAST_GUARDS, EFFECT_GUARDS, Acto
 from gameplay_tags.abilities.world.clock import (
     NEVER,
     TICKS_A_SECOND,
-    Timer,
     after,
     period_of,
     to_ticks,
@@ -13,5 +12,5 @@ from gameplay_tags.abilities.world.conditions import Condition, Listing, by_id
 from gameplay_tags.abilities.world.cues import Cue, CueHandler
 from gameplay_tags.abilities.world.running import Running
 from gameplay_tags.abilities.world.stays import Stay
-from gameplay_tags.abilities.world.steps import Steps
+from gameplay_tags.abilities.world.steps import Steps, Timed
 from gameplay_tags.abilities.world.world import World

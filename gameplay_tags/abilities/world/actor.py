@@ -17,7 +17,14 @@ from gameplay_tags.abilities.world.cues import Cue
 from gameplay_tags.abilities.world.running import Running
 from gameplay_tags.abilities.world.stays import Stay
 from gameplay_tags.abilities.world.world import World
-from gameplay_tags.callbacks import Listeners, Subscription, check_callable, run_all, this_thread
+from gameplay_tags.callbacks import (
+    Listeners,
+    Subscription,
+    check_callable,
+    open_rounds,
+    run_all,
+    this_thread,
+)
 from gameplay_tags.counts import TagCountContainer
 from gameplay_tags.space import Point
 from gameplay_tags.tag import GameplayTag
@@ -32,7 +39,9 @@ CAST_GUARDS: Final = "refuses_cast"
 """The listings of what may refuse an effect or a cast, named after the features' moments."""
 
 _keys: Final = count()
+_NO_ABILITIES: Final[dict[str, Ability]] = {}
 _NO_MISSILES: Final[dict[int, MissileState]] = {}
+_NO_LISTING: Final[Listing] = {}
 _NO_LISTINGS: Final[dict[object, Listing]] = {}
 
 
@@ -40,7 +49,7 @@ _NO_LISTINGS: Final[dict[object, Listing]] = {}
 class ActorFields:
     """What an actor has besides its tags, attributes, effects and casts."""
 
-    given: Mapping[str, Ability] = kept(kinds.ABILITIES_BY_NAME, {}, "abilities", is_required=True)
+    given: dict[str, Ability] = kept(kinds.ABILITIES_BY_NAME, {}, "abilities", is_required=True)
     """Abilities from ``give``. Replaced, never mutated, so that forks can share it."""
     ranks: Mapping[str, float] = kept(kinds.VALUES, NO_VALUES)
     """The ranks of the given abilities, for those not at rank 1."""
@@ -51,7 +60,7 @@ class ActorFields:
     last_id: int = kept(kinds.SERIAL, 0, is_sent=False)
 
     def __init__(self) -> None:
-        self.given = {}
+        self.given = _NO_ABILITIES
         self.ranks = NO_VALUES
         self.position = None
         self.stays = ()
@@ -62,18 +71,10 @@ class Actor(ActorFields):
     """What stands behind an ``AbilityComponent``. Its rarer parts are made on first use."""
 
     __slots__ = (
-        *("_is_telling", "_observer", "_watchers", "attributes", "casts", "clock", "effects"),
-        *("is_closed", "is_replica", "key", "listeners", "listings", "refuses_all", "steps"),
-        *(
-            "aimed_by",
-            "has_marks",
-            "is_stand_in",
-            "minds_hits",
-            "missiles",
-            "muted_up_to",
-            "tags",
-            "world",
-        ),
+        *("_is_telling", "_newest_listed", "_observer", "_watchers", "aimed_by", "attributes"),
+        *("casts", "clock", "effects", "has_marks", "is_closed", "is_replica", "is_stand_in"),
+        *("key", "listeners", "listings", "minds_hits", "missiles", "muted_up_to", "reactions"),
+        *("refuses_all", "steps", "tags", "triggered", "world"),
     )
 
     def __init__(self, world: World, tags: TagCountContainer) -> None:
@@ -92,6 +93,10 @@ class Actor(ActorFields):
         """By ID, oldest first. It is replaced at each change."""
         self.listings = _NO_LISTINGS
         """Each feature's own table of the effects that have it."""
+        self.reactions = _NO_LISTING
+        """The listing of reactions by occasion, which is at hand since every hit reads it."""
+        self.triggered: tuple[object, int, list[Ability]] | None = None
+        """A cache of the given abilities that have triggers, after what it was made from."""
         self.listeners: Listeners | None = None
         self.is_closed = self.is_replica = self.is_stand_in = False
         self.aimed_by: dict[CastState, None] | None = None
@@ -107,6 +112,8 @@ class Actor(ActorFields):
         self._watchers: Watchers | None = None
         self._observer: Subscription | None = None
         self._is_telling = False
+        self._newest_listed = 0
+        """The highest ID that has been in any listing."""
 
     def listing(self, owner: object) -> Listing:
         if owner not in self.listings:
@@ -117,18 +124,20 @@ class Actor(ActorFields):
 
     def enter(self, owner: object, key: Hashable, running: Running, value: object = None) -> None:
         """Add a cast or effect to a listing, which stays oldest first, as it would after a load."""
-        listing = self.listings[owner] if owner in self.listings else self.listing(owner)
+        if (listing := self.listings.get(owner)) is None:
+            listing = self.listing(owner)
         if (members := listing.get(key)) is None:
             listing[key] = {running: value}
-            return
-        youngest: Running = next(reversed(members))
-        members[running] = value
-        if youngest.id > running.id:
-            listing[key] = dict(sorted(members.items(), key=_age))
+        elif running.id >= self._newest_listed or next(reversed(members)).id < running.id:
+            members[running] = value
+        else:
+            listing[key] = dict(sorted({**members, running: value}.items(), key=_age))
+        if running.id > self._newest_listed:
+            self._newest_listed = running.id
 
     def leave(self, owner: object, key: Hashable, running: Running) -> None:
-        if owner in self.listings:
-            leave(self.listings[owner], key, running)
+        if (listing := self.listings.get(owner)) is not None:
+            leave(listing, key, running)
 
     def all_running(self) -> list[Running]:
         return [*self.casts.values(), *self.effects.values(), *self.missiles.values()]
@@ -149,21 +158,25 @@ class Actor(ActorFields):
 
     def settle_bound_tags(self) -> None:
         """Before a hook runs: an actor whose health reads 0 must hold its ``at_min`` tags."""
-        if self.steps.numbers and not this_thread.dispatcher.depth:
+        if self.steps.numbers and not (open_rounds and this_thread.dispatcher.depth):
             self.steps.guard(self.attributes.hold_bound_tags)
             if self.attributes.compared is not None:
                 self.steps.guard(self.attributes.compared.announce)
 
     def takes_anything(self) -> bool:
         """A quick check that nothing on the actor could refuse an effect."""
-        is_guarded = EFFECT_GUARDS in self.listings or this_thread.dispatcher.depth
-        return not (is_guarded or self.refuses_all or self.is_replica)
+        is_guarded = EFFECT_GUARDS in self.listings or self.refuses_all or self.is_replica
+        return not (is_guarded or (open_rounds and this_thread.dispatcher.depth))
 
     def hit_quietly(
         self, tag: GameplayTag, amount: float, source: AbilityComponent | None
     ) -> float | None:
         """Fast path for a hit with no adjustments or listeners. Returns the change, or None."""
-        if self.minds_hits or self.world.hit_listeners or (source and source._actor.minds_hits):
+        if (
+            self.minds_hits
+            or self.world.hit_listeners
+            or (source is not None and source._actor.minds_hits)
+        ):
             return None
         return self.attributes.move_quietly(tag, amount)
 

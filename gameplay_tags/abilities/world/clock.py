@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from heapq import heappop, heappush
-from typing import Final, TypeAlias
+from typing import Final
 
 from gameplay_tags.abilities.world.steps import Steps, Timed, raise_failures
 from gameplay_tags.callbacks import Failures
@@ -15,8 +15,7 @@ NEVER: Final = 2**100
 LONGEST: Final = 1e15
 """A duration of this many seconds, or more, is treated as endless."""
 
-Timer: TypeAlias = dict[Timed, None]
-"""What is due at one moment, in the order of scheduling."""
+_SPARE_HOLES: Final = 64
 
 
 def to_ticks(seconds: float) -> int:
@@ -47,64 +46,78 @@ class Clock:
         self.jumped = 0
         """The total ticks by which loads have moved the clock."""
         self.timers_set = 0
+        """A serial number for the timers of casts and effects, so that a copy keeps their order."""
         self._steps = steps
         self._moments: list[int] = []
-        self._timers: dict[int, Timer] = {}
-        self._emptied = 0
+        self._timers: dict[int, list[Timed | None]] = {}
+        self._holes_allowed = _SPARE_HOLES
+        """How many more may be cancelled before the timers are packed."""
 
     def advance(self, seconds: float) -> None:
         exact = seconds * TICKS_A_SECOND + self.fraction
         ticks = int(exact + 0.5)
         self.fraction = 0.0 if exact == ticks or abs(exact - ticks) < 1e-4 else exact - ticks
         self.goal = self.now + ticks  # A deferred action may load a save, which moves it.
-        moments, steps, failures = self._moments, self._steps, None
+        moments, failures = self._moments, None
         while moments and (due := moments[0]) <= self.goal:
             if due > self.now:
                 self.now = due
-            timer, jumped = self._timers[due], self.jumped
-            waiting = list(timer)
-            waiting.reverse()
-            while waiting and self.jumped == jumped:
+            waiting = iter(self._timers.pop(heappop(moments)))
+            while True:
                 try:
-                    steps.fire_while_quiet(waiting, timer)
+                    if self._steps.fire_while_quiet(waiting):
+                        break
                 except Exception as error:
                     failures = failures or Failures()
                     failures.add(error)
-            if moments and not self._timers[moments[0]]:
-                del self._timers[heappop(moments)]
+                except BaseException:  # Such as Ctrl+C. The next update fires the rest.
+                    for timed in filter(None, waiting):
+                        self.schedule(self.now, timed)
+                    raise
         self.now = self.goal
         if failures:
             raise_failures(failures)
 
-    def schedule(self, due: int, timed: Timed) -> Timer | None:
-        if (timer := self._timers.get(due)) is None:
-            if due == NEVER:
-                return None
-            timer = self._timers[due] = {}
+    def schedule(self, due: int, timed: Timed) -> None:
+        """Set a timer, in place of any that it has. For ``NEVER``, set none."""
+        if timed.timer is not None:
+            self.cancel(timed)
+        if (timer := self._timers.get(due)) is not None:
+            timed.timer, timed.place_in_timer = timer, len(timer)
+            timer.append(timed)
+        elif due != NEVER:
+            timed.timer = self._timers[due] = [timed]
+            timed.place_in_timer = 0
             heappush(self._moments, due)
-        timer[timed] = None
-        timed.timer_order = self.timers_set = self.timers_set + 1
-        return timer
 
-    def cancel(self, timer: Timer | None, timed: Timed) -> None:
-        timed.timer_order = 0
-        if timer is not None and timed in timer:
-            del timer[timed]
-            self._emptied += not timer
-            if self._emptied > 64 + len(self._timers) // 2:
-                self._keep({due: timer for due, timer in self._timers.items() if timer})
+    def cancel(self, timed: Timed) -> None:
+        if (timer := timed.timer) is not None:
+            timed.timer = timer[timed.place_in_timer] = None
+            self._holes_allowed -= 1
+            if not self._holes_allowed:
+                self._pack(0)
 
     def first_due(self, is_wanted: Callable[[Timed], bool]) -> int:
-        timers = self._timers.items()
-        return min([due for due, timer in timers if any(map(is_wanted, timer))], default=NEVER)
+        wanted = [
+            due for due, timer in self._timers.items() if any(map(is_wanted, filter(None, timer)))
+        ]
+        return min(wanted, default=NEVER)
 
     def jump(self, ticks: int) -> None:
         """Move the time, and every timer with it."""
         self.now += ticks
         self.goal += ticks
         self.jumped += ticks
-        self._keep({due + ticks: timer for due, timer in self._timers.items()})
+        if self._timers:
+            self._pack(ticks)
 
-    def _keep(self, timers: dict[int, Timer]) -> None:
-        self._timers, self._emptied = timers, 0
-        self._moments[:] = sorted(timers)
+    def _pack(self, ticks: int) -> None:
+        """Set every timer again, some ticks later and with no holes."""
+        old, self._timers, self._holes_allowed = self._timers, {}, _SPARE_HOLES
+        self._moments.clear()
+        for due, timer in old.items():
+            for timed in timer:
+                if timed is not None:
+                    timed.timer = None
+                    self.schedule(due + ticks, timed)
+                    self._holes_allowed += 1

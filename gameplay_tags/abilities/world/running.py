@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Final
 
 from gameplay_tags.abilities.records import Layout, kept, kinds
-from gameplay_tags.abilities.world.clock import NEVER, TICKS_A_SECOND, Timer
+from gameplay_tags.abilities.world.clock import NEVER, TICKS_A_SECOND
+from gameplay_tags.abilities.world.steps import Timed
 from gameplay_tags.counts import Change, Grant, hold_counts
 from gameplay_tags.tag import GameplayTag
 
@@ -22,7 +23,7 @@ _ROUNDING: Final = 70
 """Ticks of tolerance, so that eleven periods of 1/11 s, each rounded, still fit in a second."""
 
 
-class OnActor:
+class OnActor(Timed):
     """Holds the actor, as mypyc cannot make a dataclass field of a type imported only for typing.
 
     mypy overlooks these slots in the dataclasses below, so ``Running`` carries a ``type: ignore``.
@@ -50,14 +51,14 @@ class Running(OnActor):
     followed: tuple[Actor, ...] = ()
     """The actors to whose changes it reacts."""
     grant: Grant | None = None
-    timer: Timer | None = None
 
     def __init__(self, component: AbilityComponent) -> None:
         self.component, self.actor = component, component._actor  # type: ignore[misc]
+        self.timer, self.place_in_timer = None, 0  # type: ignore[misc]
         self.id = self.timer_order = 0
         self.duration = self.period = 0.0
         self.ends = self.next_tick = NEVER
-        self.paused_at = self.grant = self.timer = None
+        self.paused_at = self.grant = None
         self.is_active = False
         self.followed = ()
 
@@ -129,26 +130,28 @@ class Running(OnActor):
                 self.actor.steps.failures.add(error)
 
     def reschedule(self) -> None:
-        clock = self.actor.clock
-        if self.timer is not None:
+        ends, tick = self.ends, self.next_tick
+        due = ends if tick == NEVER or (ends != NEVER and ends < tick) else tick
+        if due != NEVER and self.paused_at is None and not self.actor.is_replica:
+            clock = self.actor.clock
+            clock.schedule(due, self)
+            self.timer_order = clock.timers_set = clock.timers_set + 1
+        elif self.timer is not None:
             self.stop_timer()
-        if self.paused_at is None and not self.actor.is_replica:
-            ends, tick = self.ends, self.next_tick
-            self.timer = clock.schedule(ends if ends < tick else tick, self)  # noqa: FURB136
 
     def stop_timer(self) -> None:
-        self.actor.clock.cancel(self.timer, self)
-        self.timer = None
+        self.actor.clock.cancel(self)
+        self.timer_order = 0
 
     def fire(self) -> None:
-        self.timer, self.timer_order = None, 0
+        self.timer_order = 0
         now = self.actor.clock.now
         # A tick on the last moment still happens.
         if self.next_tick != NEVER and self.next_tick <= now + _ROUNDING:
             self.tick()
             if not self.is_active:
                 return
-        if self.ends <= now:
+        if self.ends != NEVER and self.ends <= now:
             self.run_out()
         else:
             self.reschedule()

@@ -7,9 +7,9 @@ changed, the attributes settle, the listeners hear, and only then is any failure
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import CoroutineType
-from typing import TYPE_CHECKING, Any, Final, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Final, TypeAlias, TypeVar
 
 from gameplay_tags.abilities.errors import RuleError, RuleLoopError
 from gameplay_tags.callbacks import Call, Failures, catch, defer, this_thread
@@ -28,12 +28,18 @@ _SUSPECT_CHAIN: Final = 8
 _MOST_REPEATS = 1000
 
 
-class Timed(Protocol):
-    """What a timer wakes."""
+class Timed:
+    """What a timer wakes. The clock keeps its two fields."""
 
-    timer_order: int
+    __slots__ = ("place_in_timer", "timer")
 
-    def fire(self) -> None: ...
+    def __init__(self) -> None:
+        self.timer: list[Timed | None] | None = None
+        """All that is due at its moment, in the order of scheduling. A cancelled one is None."""
+        self.place_in_timer = 0
+
+    def fire(self) -> None:
+        raise NotImplementedError
 
 
 class Steps:
@@ -96,21 +102,22 @@ class Steps:
         if is_outermost and (self.failures or dispatcher.queue or self._deep_starts):
             self._finish()
 
-    def fire_while_quiet(self, due: list[Timed], timer: dict[Timed, None]) -> None:
-        """Take a step: fire timers from the end of a list until one leaves something to settle.
+    def fire_while_quiet(self, due: Iterator[Timed | None]) -> bool:
+        """Take a step: fire timers until one leaves something to settle. True if none did.
 
         Most leave nothing, so they can share a step and no one can tell.
         """
         self.begin()
         try:
-            while due:
-                if (timed := due.pop()) in timer:
-                    del timer[timed]
+            for timed in due:
+                if timed is not None:
+                    timed.timer = None
                     timed.fire()
-                    if not due or self.rules or self.numbers or self._news or self._postponed:
-                        return
+                    if self.rules or self.numbers or self._news or self._postponed:
+                        return False
                     if self.failures or self._deep_starts or self.dispatcher.queue:
-                        return
+                        return False
+            return True
         finally:
             self.end()
 
@@ -135,6 +142,10 @@ class Steps:
         finally:
             self.acting = outer
         return True
+
+    def can_nest(self) -> bool:
+        """Whether ``nest`` would act now. A hot caller can then make the call itself."""
+        return self.depth < _DEEPEST and not self._postponed
 
     def nest(self, action: Callable[..., object], *arguments: object) -> None:
         """Run the game's code now or, deep in a chain reaction, when the stack has unwound."""

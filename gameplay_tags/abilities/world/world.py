@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from numbers import Real
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
-from gameplay_tags.abilities.errors import RuleError
+from gameplay_tags.abilities.errors import RuleError, RuleLoopError
 from gameplay_tags.abilities.space import Space, Walls
+from gameplay_tags.abilities.weak_actors import WeakActors
 from gameplay_tags.abilities.world.clock import Clock
 from gameplay_tags.abilities.world.cues import CueBoard
 from gameplay_tags.abilities.world.dice import Dice
 from gameplay_tags.abilities.world.steps import Steps
-from gameplay_tags.callbacks import Listeners, defer
+from gameplay_tags.callbacks import (
+    Listeners,
+    catch_failures,
+    defer,
+    notify,
+    open_rounds,
+    this_thread,
+)
+from gameplay_tags.errors import ArgumentTypeError, ArgumentValueError
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.auras import Auras
@@ -28,12 +38,12 @@ class World:
         self.clock = Clock(self.steps)
         self.cues = CueBoard(self.steps)
         self.dice = Dice(seed)
-        self.listeners = Listeners()
-        self.hit_listeners = Listeners()
+        self.load_listeners: Listeners | None = None
+        self.failure_listeners: Listeners | None = None
+        self.hit_listeners: Listeners | None = None
         self.is_polled = is_polled
         self.walls: Walls | None = None
-        self.actors: WeakValueDictionary[int, AbilityComponent] = WeakValueDictionary()
-        """By key, oldest first. Weak: an actor that the game drops goes, unless a timer has it."""
+        self.actors = WeakActors()
         self.next_key: int | None = None
         """The key for the next new actor, if that is to be another's twin."""
         self.space = Space(self.actors, self.steps)
@@ -57,15 +67,37 @@ class World:
         self.mutes_reactions = False
         """Set in the step of a load, and while a preview passes over what it did not cause."""
 
-    def advance(self, seconds: float) -> None:
+    def update(self, given: Any, time_scale: Any) -> None:
+        """``AbilitySystem.update``. Its arguments are the game's, and have yet to be checked."""
+        if type(given) is not float and not isinstance(given, (int, Real)):
+            raise ArgumentTypeError(f"Expected seconds as a number, not {given!r}.")
+        seconds: float = float(given * time_scale)
+        if not 0.0 <= seconds <= 1e12:
+            raise ArgumentValueError(
+                f"Time moves on by a finite number of seconds, up to 1e12, not {seconds}."
+            )
+        if self.steps.depth or (open_rounds and this_thread.dispatcher.depth):
+            raise RuleLoopError("update() cannot be called from a hook or a tag callback.")
+        if not self.failure_listeners:
+            self._advance(seconds)
+            return
+        try:
+            with catch_failures(None):
+                self._advance(seconds)
+        except (ExceptionGroup, RuleLoopError) as error:
+            notify(self.failure_listeners.calls(error))
+
+    def _advance(self, seconds: float) -> None:
+        space = self.space
         if self.auras is not None:
             self.auras.before_update()
-        self.space.forget_readings()
-        self.space.is_updating = True
+        if space.has_read:
+            space.forget_readings()
+        space.is_updating = True
         try:
             self.clock.advance(seconds)
         finally:
-            self.space.is_updating = False
+            space.is_updating = False
 
     def remember_ended(self, token: object, handle: ActiveEffect) -> None:
         if self.ended_effects is None:
@@ -76,7 +108,7 @@ class World:
         """Set the clock. Whatever is running keeps the time that it has left."""
         if ticks := moment - self.clock.now:
             self.clock.jump(ticks)
-            for component in self.actors.values():
+            for component in self.actors.oldest_first():
                 for running in component._actor.all_running():
                     running.shift(ticks)
 
