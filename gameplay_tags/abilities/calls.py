@@ -14,9 +14,12 @@ from gameplay_tags.abilities.casts import (
     Cast,
     CastState,
     GameplayEvent,
+    Status,
     check_values,
     deliver_event,
+    plain_status,
     plan_of_ability,
+    status_of,
 )
 from gameplay_tags.abilities.definitions import Ability, Amount, Effect
 from gameplay_tags.abilities.effects import ActiveEffect, BareHit, EffectState, Stack, apply_effect
@@ -83,6 +86,22 @@ def activate(
     return new_cast(component, ability, target, source, payload, values, point).activate()
 
 
+def status(
+    component: AbilityComponent,
+    ability: Ability | str,
+    target: AbilityComponent | None,
+    source: AbilityComponent | None,
+    payload: object,
+    values: Mapping[str, float] | None,
+    point: Iterable[float] | None,
+) -> Status:
+    if target is None and source is None and values is None and point is None:
+        actor = component._actor
+        if (found := plain_status(actor, plan_for(actor, ability))) is not None:
+            return found
+    return status_of(new_cast(component, ability, target, source, payload, values, point))
+
+
 def send_event(
     component: AbilityComponent,
     tag: TagLike,
@@ -119,9 +138,7 @@ def new_cast(
         check_other(component, target)
     if source is not None:
         check_other(component, source)
-    given = component._actor.given.get(ability) if type(ability) is str else None
-    plan = None if given is None else given._plan
-    cast = CastState(component, plan or plan_for(component._actor, ability), target)
+    cast = CastState(component, plan_for(component._actor, ability), target)
     cast.source, cast.payload = source, payload
     if point is not None:
         cast.point = as_point(point)
@@ -133,7 +150,7 @@ def new_cast(
 
 def plan_for(actor: Actor, ability: Ability | str) -> AbilityPlan:
     if isinstance(ability, str):
-        if (found := find_ability(actor, ability)) is None:
+        if (found := actor.given.get(ability) or find_ability(actor, ability)) is None:
             hint = did_you_mean(ability, [one.name for one in every_ability(actor)])
             hint = hint or " Call give() first."
             raise RuleError(f"The actor has no ability {quote(ability)}.{hint}")

@@ -20,7 +20,6 @@ from gameplay_tags.abilities.casts import (
     plan_of_ability,
     rank_of,
     ready_now,
-    status_of,
     targets_in_range,
     watch_status,
 )
@@ -41,7 +40,13 @@ from gameplay_tags.abilities.features import (
     plan_of,
 )
 from gameplay_tags.abilities.hits import Hit
-from gameplay_tags.abilities.lifetime import become_kind, close_actor, expire_all, reset_actor
+from gameplay_tags.abilities.lifetime import (
+    become_kind,
+    close_actor,
+    expire_all,
+    plan_of_kind,
+    reset_actor,
+)
 from gameplay_tags.abilities.numbers import Attributes, read_values
 from gameplay_tags.abilities.previews import Arguments, Preview, preview_of
 from gameplay_tags.abilities.refusals import Reason, Refusal
@@ -146,13 +151,12 @@ class AbilityComponent:
         Raises:
             RuleError: The kind's attributes cannot be computed. Nothing changes.
         """
-        actor, kind = self._actor, calls.expect(ActorKind, kind).newest
+        actor = self._actor
         actor.check_can_change()
-        request_all(kind.tag_names)
-        sheet = {request(name): one.newest for name, one in kind.attributes.items()}
-        order = actor.attributes.plan(sheet, True)
+        plan = plan_of_kind(calls.expect(ActorKind, kind))
+        order = actor.attributes.plan(plan.sheet, True)
         if not actor.is_closed:
-            actor.steps.run(become_kind, self, kind, order)
+            actor.steps.run(become_kind, self, plan, order)
 
     def give(self, *abilities: Ability, rank: int = 1) -> None:
         """Let the actor activate ``abilities`` by name, by tag and by event, at a ``rank``.
@@ -221,7 +225,7 @@ class AbilityComponent:
         ``ability``, ``target``, ``point``, ``source``, ``payload`` and ``values`` are as for
         ``activate``, but if the target, point or values are left out, their checks are skipped.
         """
-        return status_of(calls.new_cast(self, ability, target, source, payload, values, point))
+        return calls.status(self, ability, target, source, payload, values, point)
 
     def targets_for(self, ability: Ability | str) -> list[AbilityComponent]:
         """The valid targets of an ``ability`` that are in range now, nearest first. For an AI."""

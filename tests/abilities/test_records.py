@@ -3,13 +3,14 @@
 from dataclasses import MISSING, fields, is_dataclass
 
 import gameplay_tags as gt
-from gameplay_tags.abilities import Ability, Effect
+from gameplay_tags.abilities import Ability, Effect, Reaction
 from gameplay_tags.abilities.casts import CastState
 from gameplay_tags.abilities.casts.missiles import MissileState
 from gameplay_tags.abilities.effects import Adjustment, EffectState, Stack
 from gameplay_tags.abilities.effects.lifecycle import ReactionState
 from gameplay_tags.abilities.numbers import Numbers
-from gameplay_tags.abilities.records import Twins
+from gameplay_tags.abilities.records import Layout, Twins
+from gameplay_tags.abilities.world import Stay
 from gameplay_tags.abilities.world.actor import ActorFields
 
 
@@ -59,7 +60,8 @@ def test_the_written_out_copies_have_every_declared_field(hero, orc):
         amounts=(1.0,),
         tuned=(2.0,),
     )
-    plan, reaction = hero.apply(Effect("cheer"))._state.plan, ReactionState()
+    counting = Effect("rhythm", duration=1, reactions=Reaction(on="cast", every=3, spend=1))
+    plan, reaction = hero.apply(counting)._state.plan, ReactionState()
     parts = {"reactions": (with_no_default(reaction, rests_until=7),), "dealt": (5.0,)}
     for stacks in [(stack,), (stack, Stack())]:
         active = with_no_default(EffectState(hero, plan), stacks=stacks, paused_at=99, **parts)
@@ -70,3 +72,8 @@ def test_the_written_out_copies_have_every_declared_field(hero, orc):
         assert copy.stacks[0].values is not stack.values
     (copy := Numbers()).take_numbers_of(numbers := with_no_default(Numbers(), fatal=(tag,)))
     assert declared_values(copy) == declared_values(numbers)
+    parts = {"given": {"roar": stack.ability}, "ranks": {"roar": 2.0}, "position": stack.point}
+    actor = with_no_default(ActorFields(), stays=(Stay(hero, 3, "chill"),), **parts)
+    (copy := ActorFields()).take_fields_of(actor, twins)
+    Layout(ActorFields).copy(actor, expected := ActorFields(), twins)
+    assert declared_values(copy) == declared_values(expected) != declared_values(actor)

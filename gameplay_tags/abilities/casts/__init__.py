@@ -18,6 +18,12 @@ from gameplay_tags.abilities.casts.events import (
 from gameplay_tags.abilities.casts.figures import figure, rank_of, values_for
 from gameplay_tags.abilities.casts.lifecycle import CAST, CastState
 from gameplay_tags.abilities.casts.missiles import MISSILE, MissileState, launch
-from gameplay_tags.abilities.casts.status import Status, longest_granting, status_of, watch_status
+from gameplay_tags.abilities.casts.status import (
+    Status,
+    longest_granting,
+    plain_status,
+    status_of,
+    watch_status,
+)
 from gameplay_tags.abilities.casts.tooltips import OWN_FIGURES, describe_cast, describe_effect
 from gameplay_tags.abilities.casts.waits import Wait

@@ -13,9 +13,9 @@ from gameplay_tags.abilities.casts.aiming import refusal_of_aim, refusal_of_dead
 from gameplay_tags.abilities.casts.figures import (
     can_figure,
     charges_of,
+    constant_costs,
     constant_numbers,
     figure,
-    folded,
     numbers_for_each_target,
     work_out_numbers,
 )
@@ -32,9 +32,10 @@ from gameplay_tags.abilities.definitions import (
 from gameplay_tags.abilities.effects import CAST_GUARDS, EffectPlan, oldest_guards
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.features import Blocks, Tunes, plan_of
+from gameplay_tags.abilities.numbers import AttributeSet
 from gameplay_tags.abilities.refusals import ENDED, Reason, Refusal, Subject, refusal_by
 from gameplay_tags.abilities.space import TargetRule
-from gameplay_tags.abilities.world import period_of
+from gameplay_tags.abilities.world import Actor, period_of
 from gameplay_tags.callbacks import catch
 from gameplay_tags.counts import Change
 from gameplay_tags.errors import GameplayTagError, quote
@@ -84,8 +85,11 @@ class AbilityPlan:
         self.active_cues = list(ability.active_cues)
         self.costs = [(request(name), amount) for name, amount in ability.cost.items()]
         self.usual_numbers = constant_numbers(ability.numbers)
-        """Its numbers at rank 1 with no tune, unless any must be worked out."""
-        self.usual_costs = [(tag, folded(one, self.usual_numbers or {})) for tag, one in self.costs]
+        """Its numbers at rank 1 with no tune, apart from any that must be worked out."""
+        self.usual_costs = constant_costs(self.costs, self.usual_numbers)
+        """Its costs with those numbers. None if any number or cost must be worked out."""
+        if len(self.usual_numbers) < len(self.numbers):
+            self.usual_costs = None
         self.cooldowns = [
             CooldownPlan(
                 plan_of(effect),
@@ -114,6 +118,9 @@ class AbilityPlan:
         self.needs_point = is_directed and not self.needs_target
         self.is_aimed = self.needs_point or ability.range is not None
         """Whether positions decide if it may start."""
+        is_timed = all(one.plan.seconds and one.formula is None for one in self.cooldowns)
+        self.is_plain = is_timed and self.source is None and self.can_pay is None
+        """Whether, with ``usual_costs`` and no aim, its status needs no cast."""
         self.lasts = bool(ability.cast_time or ability.channel_time or ability.run)
         self.followed = frozenset(request_all(ability.owner_query.names if self.lasts else ()))
         """The tags whose changes can interrupt it."""
@@ -167,21 +174,8 @@ def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
     With ``is_asking``, the target and values may be missing. This also sets ``cast.costs``.
     """
     actor, plan = cast.actor, cast.plan
-    tags = actor.tags
-    if actor.refuses_all:
-        return ENDED
-    if actor.attributes.mortal and (dead := actor.attributes.death_tags(plan.required)):
-        return refusal_of_dead(dead, "owner")
-    if (query := plan.owner_query) is not None and not query.matches(tags):
-        return refusal_by(query, tags)
-    if plan.name in actor.casts:
-        return Refusal(Reason.BLOCKED, "Already active.", tuple(plan.identity))
-    if CAST_GUARDS in actor.listings:
-        for feature, own in oldest_guards(actor, CAST_GUARDS):
-            if (refusal := feature.refuses_cast(own, plan)) is not None:
-                return refusal
-    if plan.cooldowns and (spent := spent_tags(cast)):
-        return _refusal_of_cooldown(tuple(spent))
+    if (refusal := refusal_of_owner(actor, plan, cast)) is not None:
+        return refusal
     if plan.source is not None or (cast.source is not None and plan.needs_target):
         refusal = refusal_of_actor(cast.source or cast.component, plan.source, "source")
         if refusal is not None:
@@ -195,14 +189,16 @@ def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
         return refusal
     if plan.is_aimed and (refusal := refusal_of_aim(cast, is_asking)) is not None:
         return refusal
-    if actor.ranks or cast.values or plan.usual_numbers is None or Tunes in actor.listings:
+    if actor.ranks or cast.values or plan.usual_costs is None or Tunes in actor.listings:
         work_out_numbers(cast)
-        costs = plan.costs
+        if (refusal := _refusal_of_costs(cast, is_asking)) is not None:
+            return refusal
     else:
         cast.values.update(plan.usual_numbers)
-        costs = plan.usual_costs
-    if costs and (refusal := _refusal_of_costs(cast, costs, is_asking)) is not None:
-        return refusal
+        for tag, needed in plan.usual_costs:
+            if (refusal := refusal_of_cost(actor.attributes, tag, needed)) is not None:
+                return refusal
+        cast.costs = plan.usual_costs
     if plan.can_pay is not None and not actor.is_replica:
         try:
             if not plan.can_pay(cast.handle()):
@@ -213,6 +209,25 @@ def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
             if not catch(error):
                 raise
             return Refusal(Reason.COST, "Cannot pay the cost.")
+    return None
+
+
+def refusal_of_owner(actor: Actor, plan: AbilityPlan, cast: CastState | None) -> Refusal | None:
+    """The checks up to the cooldown. With no cast, the charges must need no working out."""
+    if actor.refuses_all:
+        return ENDED
+    if actor.attributes.mortal and (dead := actor.attributes.death_tags(plan.required)):
+        return refusal_of_dead(dead, "owner")
+    if (query := plan.owner_query) is not None and not query.matches(actor.tags):
+        return refusal_by(query, actor.tags)
+    if plan.name in actor.casts:
+        return Refusal(Reason.BLOCKED, "Already active.", tuple(plan.identity))
+    if CAST_GUARDS in actor.listings:
+        for feature, own in oldest_guards(actor, CAST_GUARDS):
+            if (refusal := feature.refuses_cast(own, plan)) is not None:
+                return refusal
+    if plan.cooldowns and (spent := spent_tags(actor, plan, cast)):
+        return _refusal_of_cooldown(tuple(spent))
     return None
 
 
@@ -235,40 +250,44 @@ def check_values(ability: Ability, values: Mapping[str, float]) -> None:
             )
 
 
-def spent_tags(cast: CastState) -> list[GameplayTag]:
+def spent_tags(actor: Actor, plan: AbilityPlan, cast: CastState | None) -> list[GameplayTag]:
     """The tags of its cooldowns that have no charge left."""
-    held, spent = cast.actor.tags.total_counts, []
-    for cooldown in cast.plan.cooldowns:
-        for tag in cooldown.tags:
-            if tag in held and held[tag] >= charges_of(cast, cooldown):
+    held, spent = actor.tags.total_counts, []
+    for one in plan.cooldowns:
+        for tag in one.tags:
+            if tag in held and held[tag] >= (
+                one.charges if cast is None else charges_of(cast, one)
+            ):
                 spent.append(tag)
     return spent
 
 
-def _refusal_of_costs(
-    cast: CastState, amounts: list[tuple[GameplayTag, StoredAmount]], is_asking: bool
-) -> Refusal | None:
-    attributes, costs = cast.actor.attributes, {}
-    for tag, amount in amounts:
-        if isinstance(amount, float) and amount >= 0 and Tunes not in cast.actor.listings:
-            needed = amount
-        elif is_asking and not can_figure(cast, amount):
+def refusal_of_cost(attributes: AttributeSet, tag: GameplayTag, needed: float) -> Refusal | None:
+    available = 0.0
+    if (state := attributes.states.get(tag)) is not None:
+        if attributes.stale or state.awaits_reading or state.is_derived:
+            attributes.get(tag).check_is_not_derived()
+        needed = toward_zero(needed) if state.is_whole else needed
+        available = state.spendable()
+    if needed > available and needed > 0.0 and needed > available + slack(needed):
+        return _refusal_of_shortfall(tag, needed, available)
+    return None
+
+
+def _refusal_of_costs(cast: CastState, is_asking: bool) -> Refusal | None:
+    costs = []
+    for tag, amount in cast.plan.costs:
+        if is_asking and not can_figure(cast, amount):
             continue
-        else:
-            try:
-                needed = figure(cast, "cost", amount)
-            except (AttributeError, KeyError) as error:
-                if is_asking and _is_for_want_of_arguments(cast, error):
-                    continue
-                raise
-        available = 0.0
-        if (state := attributes.states.get(tag)) is not None:
-            if attributes.stale or state.awaits_reading or state.is_derived:
-                attributes.get(tag).check_is_not_derived()
-            costs[tag] = needed = toward_zero(needed) if state.is_whole else needed
-            available = state.spendable()
-        if needed > available and needed > 0 and needed > available + slack(needed):
-            return _refusal_of_cost(tag, needed, available)
+        try:
+            needed = figure(cast, "cost", amount)
+        except (AttributeError, KeyError) as error:
+            if is_asking and _is_for_want_of_arguments(cast, error):
+                continue
+            raise
+        if (refusal := refusal_of_cost(cast.actor.attributes, tag, needed)) is not None:
+            return refusal
+        costs.append((tag, needed))
     cast.costs = costs
     return None
 
@@ -279,7 +298,7 @@ def _refusal_of_cooldown(tags: tuple[GameplayTag, ...]) -> Refusal:
 
 
 @lru_cache(maxsize=256)
-def _refusal_of_cost(tag: GameplayTag, needed: float, available: float) -> Refusal:
+def _refusal_of_shortfall(tag: GameplayTag, needed: float, available: float) -> Refusal:
     message = f"Needs {needed:g} {tag}, but has {available:g}."
     return Refusal(Reason.COST, message, (tag,), "owner", needed, available)
 

@@ -43,18 +43,14 @@ class GameplayEvent(NamedTuple):
 
 def deliver_event(components: list[AbilityComponent], event: GameplayEvent) -> list[Cast | Refusal]:
     """Listeners hear, reactions fire, clocks tick and run out, and then abilities are triggered."""
-    actors, path = [component._actor for component in components], event.tag.path
+    path, is_heard = event.tag.path, False
     counting: list[EffectState] = []
-    for actor in actors:
-        count_event(actor, path, counting)
-    for actor in actors:
-        if actor.listeners:
-            actor.steps.nest(actor.steps.deliver, actor.listeners.calls(event, topic="event"))
-    for actor in actors:
-        for tag in path:
-            if tag in actor.reactions:
-                actor.steps.nest(react_to_event, actor, event)
-                break
+    for component in components:
+        count_event(actor := component._actor, path, counting)
+        if actor.listeners or actor.reactions:
+            is_heard = True
+    if is_heard:
+        _tell_of(event, path, components)
     if counting:
         counting[0].actor.steps.nest(tick_and_expire, counting)
     results: list[Cast | Refusal] = []
@@ -62,6 +58,17 @@ def deliver_event(components: list[AbilityComponent], event: GameplayEvent) -> l
         if (triggered := _with_triggers(component._actor)) or component._actor.casts:
             results += _trigger(component, triggered, event)
     return results
+
+
+def _tell_of(
+    event: GameplayEvent, path: tuple[GameplayTag, ...], components: list[AbilityComponent]
+) -> None:
+    for component in components:
+        if (actor := component._actor).listeners:
+            actor.steps.nest(actor.steps.deliver, actor.listeners.calls(event, topic="event"))
+    for component in components:
+        if not (actor := component._actor).reactions.keys().isdisjoint(path):
+            actor.steps.nest(react_to_event, actor, event)
 
 
 def _with_triggers(actor: Actor) -> list[Ability]:

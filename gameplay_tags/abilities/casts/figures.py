@@ -19,6 +19,7 @@ from gameplay_tags.abilities.features import Tunes, tuned
 from gameplay_tags.abilities.numbers import at_rank, evaluate, has_inputs
 from gameplay_tags.abilities.world import Actor
 from gameplay_tags.limits import MAX_STACKS
+from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.casts.activation import AbilityPlan, CooldownPlan
@@ -45,13 +46,21 @@ def numbers_for_each_target(numbers: StoredNumbers) -> set[str]:
     return direct | following(numbers, direct)
 
 
-def constant_numbers(numbers: StoredNumbers) -> dict[str, float] | None:
-    """Each number's amount at rank 1, or None unless all of those are constants."""
-    first = {name: some[0] for name, some in numbers.items() if isinstance(some[0], float)}
-    return first if len(first) == len(numbers) else None
+def constant_numbers(numbers: StoredNumbers) -> dict[str, float]:
+    """The amount at rank 1 of each number for which that is a constant."""
+    return {name: some[0] for name, some in numbers.items() if isinstance(some[0], float)}
 
 
-def folded(amount: StoredAmount, numbers: Mapping[str, float]) -> StoredAmount:
+def constant_costs(
+    costs: list[tuple[GameplayTag, StoredAmount]], numbers: Mapping[str, float]
+) -> list[tuple[GameplayTag, float]] | None:
+    """The costs, or None unless they follow from these numbers alone."""
+    amounts = [(tag, _folded(amount, numbers)) for tag, amount in costs]
+    constant = [(tag, max(0.0, one)) for tag, one in amounts if isinstance(one, float)]
+    return constant if len(constant) == len(costs) else None
+
+
+def _folded(amount: StoredAmount, numbers: Mapping[str, float]) -> StoredAmount:
     """Constant-fold a formula that reads only these numbers. Other amounts are returned as is."""
     if isinstance(amount, Formula) and not amount.rolls_dice:
         known = [

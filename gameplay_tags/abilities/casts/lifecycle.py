@@ -85,7 +85,7 @@ class CastState(Running):
     final_age: int = 0
     is_executing: bool = False
     victims: tuple[AbilityComponent, ...] = ()
-    costs: dict[GameplayTag, float] | None = None
+    costs: list[tuple[GameplayTag, float]] | None = None
     runner: Runner | None = None
     waiting_for: tuple[GameplayTag | None, Wait[Any]] | None = None
     """What its coroutine awaits: the event's tag (None for a release), and the ``Wait``."""
@@ -96,14 +96,18 @@ class CastState(Running):
         self, component: AbilityComponent, plan: AbilityPlan, target: AbilityComponent | None = None
     ) -> None:
         """Make the record. ``join`` puts it on the actor."""
-        Running.__init__(self, component)
+        self.component, self.actor = component, component._actor  # type: ignore[misc]
+        self.timer, self.place_in_timer = None, 0  # type: ignore[misc]
+        self.id = self.timer_order = 0
+        self.ends = self.next_tick = NEVER
         self.plan = plan
         self.target = target
-        self.source = self.point = self.payload = self.started = None
-        self.values = {}
-        self.channel_time, self.final_age = 0.0, 0
-        self.executed = self.is_released = self.was_cancelled = self.is_executing = False
-        self.interrupted_by = self.victims = ()
+        self.duration = self.period = self.channel_time = 0.0
+        self.paused_at = self.grant = self.source = self.point = self.payload = self.started = None
+        self.values, self.final_age = {}, 0
+        self.is_active = self.executed = self.is_released = False
+        self.was_cancelled = self.is_executing = False
+        self.followed = self.interrupted_by = self.victims = ()
         self.costs = self.runner = self.waiting_for = self.weak_handle = self.kept_handle = None
 
     def layout(self) -> Layout:
@@ -393,12 +397,12 @@ class CastState(Running):
             else:
                 actor.steps.nest(self._go_on)
 
-    def _pay(self, costs: dict[GameplayTag, float]) -> None:
+    def _pay(self, costs: list[tuple[GameplayTag, float]]) -> None:
         attributes = self.actor.attributes
-        for tag, cost in costs.items():
-            if cost:
+        for tag, cost in costs:
+            if cost and tag in attributes.states:
                 state = attributes.get(tag)
-                attributes.set_base(state, state.moved(-cost), None)
+                attributes.set_base(state, state.moved(-state.payable(cost)), None)
 
     def _go_on(self) -> None:
         if self.plan.has_hooks and self.plan.ability.on_start is not None:

@@ -6,11 +6,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
-from gameplay_tags.abilities.casts.activation import AbilityPlan, refusal_of, spent_tags
+from gameplay_tags.abilities.casts.activation import (
+    AbilityPlan,
+    refusal_of,
+    refusal_of_cost,
+    refusal_of_owner,
+    spent_tags,
+)
 from gameplay_tags.abilities.casts.figures import can_figure, charges_of, figure, work_out_numbers
 from gameplay_tags.abilities.casts.lifecycle import CastState
+from gameplay_tags.abilities.definitions import StoredAmount
 from gameplay_tags.abilities.effects import EffectState
-from gameplay_tags.abilities.features import Labels
+from gameplay_tags.abilities.features import Labels, Tunes
 from gameplay_tags.abilities.refusals import Refusal
 from gameplay_tags.abilities.world import TICKS_A_SECOND, Actor
 from gameplay_tags.callbacks import Subscription, check_callable
@@ -44,36 +51,53 @@ _KEPT_STATUSES: Final = 16
 
 
 def status_of(cast: CastState) -> Status:
-    dice = cast.actor.world.dice
-    gave_means, dice.gives_means = dice.gives_means, True  # with_means, less its slow call.
-    try:
-        return _status_of(cast)
-    finally:
-        dice.gives_means = gave_means
+    return cast.actor.world.dice.with_means(_status_with_cast, cast)
 
 
-def _status_of(cast: CastState) -> Status:
-    actor, plan, refusal = cast.actor, cast.plan, refusal_of(cast, is_asking=True)
+def plain_status(actor: Actor, plan: AbilityPlan) -> Status | None:
+    """The status with no aim and no values, or None if anything has to be worked out."""
+    if not plan.is_plain or plan.usual_costs is None or actor.ranks or Tunes in actor.listings:
+        return None
+    if (refusal := refusal_of_owner(actor, plan, None)) is None:
+        for tag, needed in plan.usual_costs:
+            if (refusal := refusal_of_cost(actor.attributes, tag, needed)) is not None:
+                break
+    if refusal is None and not plan.cooldowns:
+        return _READY
+    return _with_cooldown(actor, plan, None, refusal)
+
+
+def _status_with_cast(cast: CastState) -> Status:
+    return _with_cooldown(cast.actor, cast.plan, cast, refusal_of(cast, is_asking=True))
+
+
+def _with_cooldown(
+    actor: Actor, plan: AbilityPlan, cast: CastState | None, refusal: Refusal | None
+) -> Status:
     if (main := plan.main_cooldown) is None:
-        return _READY if refusal is None else _status(plan, refusal, 0.0, 0.0, 1, 1)
-    held, most = actor.tags.total_counts, charges_of(cast, main)
-    charges = most
+        return _status(plan, refusal, 0.0, 0.0, 1, 1)
+    held = actor.tags.total_counts
+    charges = most = main.charges if cast is None else charges_of(cast, main)
     for tag in main.tags:
         if tag in held:
             charges = max(0, min(charges, most - held[tag]))
-    is_cooling = charges < most or len(plan.cooldowns) > 1
-    if is_cooling and (longest := longest_granting(actor, spent_tags(cast) or main.tags)):
-        left = longest.seconds_left()
-        return _status(plan, refusal, left, max(left, longest.duration), charges, most)
-    if main.plan.seconds is not None:
-        duration = figure(cast, "cooldown", main.plan.seconds)
-    else:
-        if refusal is not None:
-            work_out_numbers(cast)
-        amount = main.plan.effect.duration
-        is_known = not callable(amount) and can_figure(cast, amount)
-        duration = figure(cast, "cooldown", amount) if is_known else 0.0
+    if charges < most or len(plan.cooldowns) > 1:
+        longest = longest_granting(actor, spent_tags(actor, plan, cast) or main.tags)
+        if longest is not None:
+            left = longest.seconds_left()
+            return _status(plan, refusal, left, max(left, longest.duration), charges, most)
+    duration = main.plan.seconds or 0.0
+    if cast is not None:
+        duration = _cooldown_of(cast, main.plan.effect.duration, refusal is not None)
     return _status(plan, refusal, 0.0, duration, charges, most)
+
+
+def _cooldown_of(cast: CastState, amount: StoredAmount, is_refused: bool) -> float:
+    """The cooldown that it would start, or 0 if that cannot be known yet."""
+    if is_refused and not isinstance(amount, float):
+        work_out_numbers(cast)
+    is_known = not callable(amount) and can_figure(cast, amount)
+    return figure(cast, "cooldown", amount) if is_known else 0.0
 
 
 def _status(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from gameplay_tags.abilities.definitions.ability import Ability
 from gameplay_tags.abilities.definitions.attribute import Attribute, GivenSheet, read_sheet
@@ -15,6 +15,9 @@ from gameplay_tags.abilities.definitions.fields import Field, Stored, declare_fi
 from gameplay_tags.containers import NamedTags
 from gameplay_tags.errors import quote
 from gameplay_tags.tag import TagsLike
+
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.lifetime import KindPlan
 
 _SHEET = Field(
     "sheet", "Its attributes, as for attributes.define.", MappingProxyType({}), (), read_sheet
@@ -32,6 +35,7 @@ class ActorKind(Definition):
     """
 
     _noun: ClassVar[str] = "actor"
+    _plan: ClassVar[KindPlan | None] = None
 
     tags: Stored[TagsLike, NamedTags] = declare_field(
         "tags", "The tags that the actor starts with, as plain tags.", ()

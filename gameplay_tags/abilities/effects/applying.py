@@ -55,7 +55,7 @@ def apply_effect(
         actor.tags.check_can_change()
     if steps.depth:
         steps.count_start(actor, plan.name)
-    if EFFECT_GUARDS in actor.listings:
+    if actor.listings.get(EFFECT_GUARDS):
         for feature, own in oldest_guards(actor, EFFECT_GUARDS):
             if (refusal := feature.refuses_effect(own, active)) is not None:
                 return refusal

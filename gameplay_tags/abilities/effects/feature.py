@@ -177,6 +177,10 @@ class EffectPlan:
         self.period = period_of(effect.period)
         self.is_fuse = any(one.on == "expired" and _needs_point(one) for one in effect.reactions)
         """Whether its expiry sets off something at a point. On its caster, that is the cast's."""
+        self.has_reaction_state = any(
+            one.every or one.cooldown or one.becomes for one in effect.reactions
+        )
+        """Whether its ``ReactionState`` records ever change. If not, forks share them."""
         self.has_place = (
             effect.aura.fixed if effect.aura else bool(effect.cues and not effect.duration)
         )
@@ -194,6 +198,8 @@ class EffectPlan:
             self.terms.append(term := Term(field, modifier, len(self.terms), len(self.own_terms)))
             if term.fixed is None and not term.is_per_hit:
                 self.own_terms.append(term)
+        self.has_pool = any(term.operation == "absorb" for term in self.own_terms)
+        """Whether its stacks each have a shield's amount left."""
         self.modifiers = self.terms_of("modifiers")
         self.features = [kind(self) for kind in kinds if kind.is_in(effect)]
         self.refusal, self.joined = self._moment("refusal"), self._moment("joined")

@@ -76,30 +76,38 @@ class EffectState(Running):
         self, component: AbilityComponent, plan: EffectPlan, stacks: tuple[Stack, ...] = ()
     ) -> None:
         """Make the record. ``begin`` puts it on the actor."""
-        Running.__init__(self, component)
+        self.component, self.actor = component, component._actor  # type: ignore[misc]
+        self.timer, self.place_in_timer = None, 0  # type: ignore[misc]
+        self.id = self.timer_order = 0
+        self.ends = self.next_tick = NEVER
         self.plan = plan
         self.stacks = stacks
-        self.is_on = self.has_own_duration = False
-        self.dealt = self.reactions = self.parts = ()
+        self.duration = self.period = 0.0
+        self.is_active = self.is_on = self.has_own_duration = False
+        self.followed = self.dealt = self.reactions = self.parts = ()
         self.count, self.promised = 1, 0
-        self.why_ended = self.shown_at = self.shown_hit = self.token = None
-        self.weak_handle = self.kept_handle = None
+        self.paused_at = self.grant = self.why_ended = self.shown_at = self.shown_hit = None
+        self.token = self.weak_handle = self.kept_handle = None
 
     def layout(self) -> Layout:
         return EFFECT
 
     def copy_for(self, twin: AbilityComponent, twins: Twins) -> EffectState:
         """What ``EFFECT.copy`` makes, written out because a fork spends its time here."""
-        if len(self.stacks) == 1:
-            other = EffectState(twin, self.plan, (self.stacks[0].copy(twins),))
-        else:
-            other = EffectState(twin, self.plan, tuple([one.copy(twins) for one in self.stacks]))
+        stacks = []
+        for stack in self.stacks:
+            stacks.append(stack.copy(twins))
+        other = EffectState(twin, self.plan, tuple(stacks))
         other.id, other.duration, other.period = self.id, self.duration, self.period
         other.ends, other.next_tick, other.paused_at = self.ends, self.next_tick, self.paused_at
         other.timer_order, other.is_on, other.dealt = self.timer_order, self.is_on, self.dealt
         other.has_own_duration, other.count = self.has_own_duration, self.count
-        for one in self.reactions:
-            other.reactions += (ReactionState(one.times, one.rests_until, one.is_met),)
+        other.reactions = self.reactions
+        if self.plan.has_reaction_state:
+            copies = [
+                ReactionState(one.times, one.rests_until, one.is_met) for one in self.reactions
+            ]
+            other.reactions = tuple(copies)
         if self.token is None:
             self.token = object()
         other.token = self.token

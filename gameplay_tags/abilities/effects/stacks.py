@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Final
 
-from gameplay_tags.abilities.definitions import Ability, Operation, Refresh, strength_of
+from gameplay_tags.abilities.definitions import Ability, Refresh, strength_of
 from gameplay_tags.abilities.numbers import NO_VALUES, Part, part_of, total_of
 from gameplay_tags.abilities.records import Layout, Twins, copy_payload, kept, kinds
 from gameplay_tags.abilities.world import NEVER, after
@@ -112,6 +113,9 @@ class Stack:
 
 
 STACK: Final = Layout(Stack)
+_is_from_aura: Final = attrgetter("is_from_aura")
+_EXTEND: Final = Refresh.EXTEND
+_RESET: Final = Refresh.RESET
 
 
 def join_stack(active: EffectState, newer: EffectState) -> bool:
@@ -148,7 +152,8 @@ def within_limit(plan: EffectPlan, stacks: list[Stack]) -> list[Stack]:
     The rest are dropped, except that an aura's stacks, and those they displace, become spare.
     """
     if len(stacks) == 1:
-        stacks[0].count, stacks[0].spare = min(stacks[0].count + stacks[0].spare, plan.limit), 0
+        if (only := stacks[0]).spare or only.count > plan.limit:
+            only.count, only.spare = min(only.count + only.spare, plan.limit), 0
         return stacks
     room = timed_room = plan.limit
     for stack in sorted(stacks, key=lambda one: (_strength(plan, one), one.applied_as))[::-1]:
@@ -164,7 +169,7 @@ def within_limit(plan: EffectPlan, stacks: list[Stack]) -> list[Stack]:
 
 def without_oldest(stacks: Sequence[Stack], count: int) -> list[Stack]:
     """The stacks left after removing ``count``: the oldest go first, and those of auras last."""
-    for stack in sorted(stacks, key=lambda one: one.is_from_aura):
+    for stack in sorted(stacks, key=_is_from_aura):
         taken = min(count, stack.count + stack.spare)
         stack.count, stack.spare, count = stack.count + stack.spare - taken, 0, count - taken
     return [stack for stack in stacks if stack.count]
@@ -210,9 +215,9 @@ def parts_without_replaced(active: EffectState, count: int) -> list[tuple[Gamepl
 
 
 def _refresh(active: EffectState, seconds: float, refresh: Refresh | None) -> None:
-    if refresh is Refresh.EXTEND and active.ends != NEVER:
+    if refresh is _EXTEND and active.ends != NEVER:
         active.ends = after(active.ends, seconds)
-    elif refresh is None or refresh is Refresh.RESET:
+    elif refresh is None or refresh is _RESET:
         ends = after(active.own_time(), seconds)
         if refresh is not None and ends < active.ends:
             return  # A short stun does not cut a long one.
@@ -233,7 +238,7 @@ def _is_alike(plan: EffectPlan, old: Stack, new: Stack) -> bool:
         and old.point == new.point
         and old.reach == new.reach
         and not (old.is_from_aura or new.is_from_aura)
-        and not any(term.modifier.operation is Operation.ABSORB for term in plan.own_terms)
+        and not plan.has_pool
     )
 
 

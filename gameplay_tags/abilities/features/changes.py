@@ -31,16 +31,18 @@ class Changes(Feature):
                     attributes.states[term.tag].check_is_not_derived()
 
     def applied(self, active: EffectState, stack: Stack) -> None:
-        if active.plan.is_lasting and (self.waits_for_tick or not active.is_on):
+        if active.plan.is_only_a_hit and self.lone_add is not None:
+            active.dealt = (self._make_one(active, 0, self.lone_add, (stack,)),)
+        elif active.plan.is_lasting and (self.waits_for_tick or not active.is_on):
             return
-        if active.plan.is_only_a_hit or not self.applied_quietly(active, stack):
+        elif not self.applied_quietly(active, stack):
             active.dealt = self._make(active, (stack,))
 
     def ticked(self, active: EffectState) -> None:
         muted_up_to, counted = active.actor.muted_up_to, active.actor.world.counted
         is_one = len(active.stacks) == 1 and muted_up_to < 0
         if is_one and (not counted or active.stacks[0].applied_as <= counted.get(active, NEVER)):
-            if not self.applied_quietly(active, active.stacks[0]):
+            if active.actor.minds_hits or not self.applied_quietly(active, active.stacks[0]):
                 active.dealt = self._make(active, active.stacks)
             return
         self._tick_by_source(active, muted_up_to, counted.get(active, NEVER))
@@ -70,43 +72,46 @@ class Changes(Feature):
 
     def _make(self, active: EffectState, stacks: tuple[Stack, ...]) -> tuple[float, ...]:
         """Make the changes of some stacks of one source. Returns how far each moved its base."""
+        active.shown_hit = None
+        if self.lone_add is not None:
+            return (self._make_one(active, 0, self.lone_add, stacks),)
+        dealt = [0.0] * len(self.terms)
+        may_move_bounds = self.has_several and active.actor.attributes.has_formulas
+        order = self._in_order(active, stacks[-1]) if may_move_bounds else self.as_written
+        for place, term in order:
+            dealt[place] = self._make_one(active, place, term, stacks)
+        return tuple(dealt)
+
+    def _make_one(
+        self, active: EffectState, place: int, term: Term, stacks: tuple[Stack, ...]
+    ) -> float:
         actor, attributes, stack = active.actor, active.actor.attributes, stacks[-1]
-        is_shown, shown = self.bursts and actor.shows_bursts(), None
-        is_plain = len(stacks) == 1 and not (
-            is_shown
-            or actor.minds_hits
+        state = attributes.states.get(term.tag)
+        amount = stack.amounts[term.place] if term.fixed is None else term.fixed
+        if state is None or amount is None:
+            return 0.0
+        if attributes.stale:
+            attributes.refresh()
+        if term.when is not None and not term.when.matches(actor.tags):
+            return 0.0
+        if term.operation != "add":
+            return _rewrite(active, term, state, stacks)
+        if state.fatal and attributes.is_dead_by(state):
+            return 0.0
+        if self.bursts and actor.shows_bursts():
+            hit = strike(active, place, term, state, stacks)
+            if active.shown_hit is None and term.tag is self.terms[0].tag:
+                active.shown_hit = hit
+            return hit.amount
+        if (
+            actor.minds_hits
+            or len(stacks) > 1
             or actor.world.hit_listeners
             or stack.outgoing
             or (stack.source is not None and stack.source._actor.minds_hits)
-        )
-        dealt = [0.0] * len(self.terms)
-        may_move_bounds = self.has_several and attributes.has_formulas
-        for place, term in self._in_order(active, stack) if may_move_bounds else self.as_written:
-            state = attributes.states.get(term.tag)
-            amount = stack.amounts[term.place] if term.fixed is None else term.fixed
-            if state is None or amount is None:
-                continue
-            if attributes.stale:
-                attributes.refresh()
-            if term.when is not None and not term.when.matches(actor.tags):
-                continue
-            if term.operation != "add":
-                dealt[place] = _rewrite(active, term, state, stacks)
-            elif state.fatal and attributes.is_dead_by(state):
-                continue
-            elif not is_plain:
-                dealt[place] = (hit := strike(active, place, term, state, stacks)).amount
-                shown = shown or (hit if term.tag is self.terms[0].tag else None)
-            else:  # Nothing listens or adjusts, so no Hit object is needed.
-                old, amount = state.base, tidy(finite(amount * stack.count))
-                amount = toward_zero(amount) if state.is_whole else amount
-                attributes.set_base(state, wanted := state.moved(amount), active)
-                dealt[place] = amount if state.base == wanted else tidy(state.base - old, abs(old))
-                if attributes.has_new_death:
-                    actor.steps.guard(attributes.hold_bound_tags)
-        if is_shown:
-            active.shown_hit = shown
-        return tuple(dealt)
+        ):
+            return strike(active, place, term, state, stacks).amount
+        return _add_unheard(active, state, amount * stack.count)
 
     def _in_order(self, active: EffectState, stack: Stack) -> list[tuple[int, Term]]:
         """Order changes: moves away from a formula bound go first, and moves toward it go last."""
@@ -135,6 +140,17 @@ class RemembersOutgoing(Feature):
     def prepared(self, active: EffectState, stack: Stack) -> None:
         if stack.source is not None and stack.source._actor.minds_hits:
             active.actor.steps.run(remember_outgoing, active, self.terms, stack)
+
+
+def _add_unheard(active: EffectState, state: AttributeState, amount: float) -> float:
+    """Make a hit that nothing listens to or adjusts, and so needs no ``Hit``."""
+    attributes, old, amount = active.actor.attributes, state.base, tidy(finite(amount))
+    amount = toward_zero(amount) if state.is_whole else amount
+    attributes.set_base(state, wanted := state.moved(amount), active)
+    moved = amount if state.base == wanted else tidy(state.base - old, abs(old))
+    if attributes.has_new_death:
+        active.actor.steps.guard(attributes.hold_bound_tags)
+    return moved
 
 
 def _rewrite(

@@ -14,7 +14,8 @@ class EventClock(Feature):
     fields = ("clock",)
 
     def begun(self, active: EffectState) -> None:
-        active.pause()
+        if active.paused_at is None:
+            active.pause()
         active.actor.enter(EventClock, active.plan.clock, active)
         active.actor.world.awaiting_events[active] = None
 

@@ -49,10 +49,11 @@ class Reactions(Feature):
             active.actor.watchers().unfollow(active, condition)
 
     def switched_on(self, active: EffectState) -> None:
-        active.actor.minds_hits |= self.minds_hits
-        active.actor.reactions = active.actor.listing(REACTIONS)
+        actor = active.actor
+        actor.minds_hits |= self.minds_hits
         for key, plans in self.by_key.items():
-            active.actor.enter(REACTIONS, key, active, plans)
+            actor.enter(REACTIONS, key, active, plans)
+            actor.reactions = actor.listings[REACTIONS]
 
     def switched_off(self, active: EffectState) -> None:
         for key in self.by_key:

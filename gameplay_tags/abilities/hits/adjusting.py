@@ -65,7 +65,7 @@ def adjusted(amount: float, adjustments: list[Adjustment]) -> float:
         return math.copysign(size, amount) if amount and size else 0.0
     if total % 1.0 and total != amount:
         total = tidy(finite(total), abs(amount))
-    if not amount or (total < 0) != (amount < 0):
+    if not amount or (total < 0.0) != (amount < 0.0):
         return 0.0
     if percents:
         total = finite(total * percent_factor(percents))
@@ -83,7 +83,8 @@ def adjustments_of(
     chosen = _choose_marking(listed, hit, other) if holder.has_marks else []
     for active, terms in listed.items():
         for term in terms:
-            if not term.marks and _counts(active, term, hit, other):
+            is_open = not term.marks and _concerns(term, hit)
+            if is_open and (not term.has_conditions or _meets_conditions(active, term, hit, other)):
                 chosen.append((active, term))
     if not chosen:
         return []
@@ -142,7 +143,7 @@ def absorb_into_shields(holder: Actor, hit: Hit, is_whole: bool) -> None:
             is_empty = purse is not None and purse.is_plain and purse.base == purse.low
             if is_empty and term.is_constant and not holder.attributes.stale:
                 continue
-            if hit.amount < 0 and _counts(active, term, hit, hit.source):
+            if hit.amount < 0.0 and _counts(active, term, hit, hit.source):
                 taken = _absorb(active, term, hit, is_whole)
                 if taken:
                     hit.amount = tidy(hit.amount + taken, taken)
@@ -203,7 +204,7 @@ def _drain(active: EffectState, term: Term, amount: float) -> float:
 
 
 def _concerns(term: Term, hit: Hit) -> bool:
-    return hit.raw < 0 if term.against is None else term.against.matches(hit.tags)
+    return hit.raw < 0.0 if term.against is None else term.against.matches(hit.tags)
 
 
 def _counts(active: EffectState, term: Term, hit: Hit, other: AbilityComponent | None) -> bool:

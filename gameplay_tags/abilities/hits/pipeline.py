@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from gameplay_tags.abilities.definitions import tidy, toward_zero
 from gameplay_tags.abilities.effects import Adjustment, EffectState, Stack, Term
@@ -20,6 +21,9 @@ from gameplay_tags.abilities.hits.reacting import react_to_hit
 from gameplay_tags.abilities.numbers import AttributeState, finite
 from gameplay_tags.abilities.world import NEVER, Actor
 
+if TYPE_CHECKING:
+    from gameplay_tags.abilities.component import AbilityComponent
+
 
 def strike(
     active: EffectState, place: int, term: Term, state: AttributeState, stacks: tuple[Stack, ...]
@@ -27,14 +31,18 @@ def strike(
     """Make one hit for these stacks of one source."""
     actor, hit = active.actor, _new_hit(active, term, stacks[-1])
     listings, source = actor.listings, None if hit.source is None else hit.source._actor
-    _send_out(active, place, term, stacks, hit, source)
-    if listings.get(INCOMING) and (incoming := adjustments_of(actor, INCOMING, hit, hit.source)):
-        hit.amount = adjusted(hit.amount, incoming)
-        hit._steps.append((INCOMING, incoming, hit.amount))
+    if len(stacks) == 1 and stacks[0].count == 1 and active.plan.period == NEVER:
+        hit.raw = hit.amount = term.amount_in(stacks[0]) or 0.0
+        if source is not None and source.listings.get(OUTGOING):
+            _adjust(source, OUTGOING, hit, hit.target)
+    else:
+        _send_out(active, place, term, stacks, hit, source)
+    if listings.get(INCOMING):
+        _adjust(actor, INCOMING, hit, hit.source)
     if state.is_whole and hit.amount % 1.0:
         hit.amount = toward_zero(hit.amount)
         hit._steps.append(("rounded", (), hit.amount))
-    if hit.amount < 0 and SHIELDS in listings:
+    if hit.amount < 0.0 and SHIELDS in listings:
         absorb_into_shields(actor, hit, state.is_whole)
     _land(active, state, hit)
     if actor.listeners or actor.world.hit_listeners or (source is not None and source.listeners):
@@ -58,6 +66,12 @@ def remember_outgoing(active: EffectState, changes: Sequence[Term], stack: Stack
             for one in adjustments_of(stack.source._actor, OUTGOING, hit, active.component):
                 one.change, one.attribute = place, (term.tag,)
                 stack.outgoing += (one,)
+
+
+def _adjust(holder: Actor, side: str, hit: Hit, other: AbilityComponent | None) -> None:
+    if found := adjustments_of(holder, side, hit, other):
+        hit.amount = adjusted(hit.amount, found)
+        hit._steps.append((side, found, hit.amount))
 
 
 def _new_hit(active: EffectState, term: Term, stack: Stack) -> Hit:

@@ -64,15 +64,26 @@ class ReactionPlan:
 
 
 def react_to_hit(hit: Hit) -> None:
+    # Find every matching reaction, and put it in the chain, before any fires. Otherwise one could
+    # react to the smaller hit that another causes, instead of to this one.
     target = hit.target._actor
     steps, outer = target.steps, target.steps.chain
+    due: list[_Due] = []
+    if hit.source is not None and (dealt := hit.source._actor.reactions.get("dealt")):
+        _find_due(dealt, hit, hit.target, outer, due)
+    if taken := target.reactions.get("taken"):
+        _find_due(taken, hit, hit.source, outer, due)
+    if not (due or hit.killed):
+        return
     steps.chain = chain = set() if outer is None else outer
+    for active, plan, _ in due:
+        chain.add((active, plan))
     try:
         if hit.killed:
-            steps.hold_rules(_react_to_blow, hit, target, chain)
+            steps.hold_rules(_react_to_blow, hit, due)
             _react_to_kill(hit.target, hit.source, hit.tags, hit)
         else:
-            _react_to_blow(hit, target, chain)
+            _react_to_blow(hit, due)
     finally:
         steps.chain = outer
 
@@ -280,35 +291,27 @@ def _call_with(call: Callable[[Occasion], object], occasion: Occasion, _: object
     return call(occasion)
 
 
-def _react_to_blow(hit: Hit, target: Actor, chain: set[object]) -> None:
-    # Put every matching reaction in the chain before any fires. Otherwise one could react to the
-    # smaller hit that another causes, instead of to this one.
-    due: list[_Due] = []
-    if hit.source is not None and (dealt := hit.source._actor.reactions.get("dealt")):
-        _join_chain(dealt, hit, hit.target, chain, due)
-    if taken := target.reactions.get("taken"):
-        _join_chain(taken, hit, hit.source, chain, due)
+def _find_due(
+    listed: dict[EffectState, list[ReactionPlan]],
+    hit: Hit,
+    other: AbilityComponent | None,
+    chain: set[object] | None,
+    due: list[_Due],
+) -> None:
+    for active in listed:
+        for plan in listed[active]:
+            is_matched = plan.against is None or plan.against.matches(hit.tags)
+            if is_matched and (chain is None or (active, plan) not in chain):
+                due.append((active, plan, other))
+
+
+def _react_to_blow(hit: Hit, due: list[_Due]) -> None:
     for active, plan, other in due:
         if active.is_on:
             active.actor.settle_bound_tags()
             _fire_if_actors_match(active, plan, other, hit, None, None)
-    if hit.killed and target.attributes.death_tags():
-        react_to(target, "died", hit.source, hit.tags, hit)
-
-
-def _join_chain(
-    listed: dict[EffectState, list[ReactionPlan]],
-    hit: Hit,
-    other: AbilityComponent | None,
-    chain: set[object],
-    due: list[_Due],
-) -> None:
-    for active, plans in listed.items():
-        for plan in plans:
-            is_matched = plan.against is None or plan.against.matches(hit.tags)
-            if is_matched and (key := (active, plan)) not in chain:
-                chain.add(key)
-                due.append((active, plan, other))
+    if hit.killed and hit.target._actor.attributes.death_tags():
+        react_to(hit.target._actor, "died", hit.source, hit.tags, hit)
 
 
 def _react_to_kill(

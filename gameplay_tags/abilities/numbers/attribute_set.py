@@ -11,12 +11,21 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 from gameplay_tags.abilities.definitions import Attribute, in_order_of_need
 from gameplay_tags.abilities.errors import MissingAttributeError, RuleError
 from gameplay_tags.abilities.numbers.arithmetic import Part, Parts
-from gameplay_tags.abilities.numbers.attribute_state import AttributeState, Numbers
+from gameplay_tags.abilities.numbers.attribute_state import NO_PARTS, AttributeState, Numbers
 from gameplay_tags.abilities.numbers.comparisons import ComparedNumbers
 from gameplay_tags.callbacks import Call, Listeners
-from gameplay_tags.counts import Grant, TagCountContainer
+from gameplay_tags.containers import tally
+from gameplay_tags.counts import Change, Grant, TagCountContainer, hold_counts
 from gameplay_tags.errors import quote
-from gameplay_tags.tag import GameplayTag, TagLike, did_you_mean, handle_of, resolved
+from gameplay_tags.tag import (
+    GameplayTag,
+    TagLike,
+    did_you_mean,
+    handle_of,
+    meanings,
+    request_all,
+    resolved,
+)
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.effects import ActiveEffect, EffectState
@@ -45,27 +54,9 @@ class AttributeSet:
     """The implementation of ``Attributes``. Values are recomputed when read, or as a step ends."""
 
     __slots__ = (
-        *(
-            "_news",
-            "_steps",
-            "_tags",
-            "bound_grant",
-            "compared",
-            "has_derived",
-            "has_formulas",
-            "has_new_death",
-        ),
-        *(
-            "held",
-            "listeners",
-            "mortal",
-            "on_any_change",
-            "on_death",
-            "parts",
-            "read",
-            "stale",
-            "states",
-        ),
+        *("_news", "_steps", "_tags", "bound_grant", "compared", "has_derived", "has_formulas"),
+        *("has_new_death", "held", "listeners", "mortal", "on_any_change", "on_death", "parts"),
+        *("stale", "states"),
     )
 
     def __init__(self, tags: TagCountContainer, steps: Steps) -> None:
@@ -75,8 +66,6 @@ class AttributeSet:
         self.has_derived = self.has_formulas = False
         self.listeners: Listeners | None = None
         self.on_any_change: Callable[[], object] | None = None
-        self.read: dict[object, float] | None = None
-        """A cache of the values read since the last change, by the key that the caller used."""
         self._tags: TagCountContainer | None = tags
         self.held = tags.total_counts
         """The tags that its actor holds."""
@@ -149,7 +138,7 @@ class AttributeSet:
                 dependents.setdefault(tag, {})[state] = None
             if (old := self.states.get(state.tag)) is not state:
                 self.states[state.tag] = state
-                state.parts = self.parts.setdefault(state.tag, state.parts)
+                state.parts = self.parts.get(state.tag, NO_PARTS)
                 state.note_plainness()
                 state.value = math.nan if old is None else old.value
                 self.touch(state, None)
@@ -187,7 +176,7 @@ class AttributeSet:
         """For a new set: have the same attributes and numbers as a twin that is at rest."""
         for original in other.states.values():
             state = self.states[original.tag] = AttributeState(original.tag, original.definition)
-            self.parts[state.tag], state.rank = state.parts, original.rank
+            state.rank = original.rank
             state.take_numbers_of(original)
             state.told = original  # Until every modifier is back, it could not be worked out.
             if state.fatal:
@@ -203,7 +192,7 @@ class AttributeSet:
         """Finish ``copy_from``, once the same modifiers have been applied."""
         for state in self.states.values():
             if state.told is not None:
-                state.take_numbers_of(state.told)
+                state.share = state.told.share
             state.told, state.has_settled, state.awaits_reading = None, True, False
             state.note_plainness()
         self.stale = None
@@ -216,8 +205,6 @@ class AttributeSet:
         for tag in tags:
             self.states.pop(tag, None)
         self.note_members(tags)
-        if self.read:
-            self.read.clear()
         if self.bound_grant is not None:
             self._steps.numbers[self.hold_bound_tags] = None
 
@@ -242,12 +229,9 @@ class AttributeSet:
         """Take an effect's old modifiers off, and put its new ones on."""
         states = self.states
         for tag, part in old:
-            (states[tag].parts if tag in states else self.parts[tag]).shift(part, -1)
+            self.parts[tag].shift(part, -1)
         for tag, part in new:
-            parts = states[tag].parts if tag in states else self.parts.setdefault(tag, Parts())
-            parts.shift(part, 1)
-        if self.read:
-            self.read.clear()
+            (self.parts.get(tag) or self._new_parts(tag)).shift(part, 1)
         for tag, _ in (*old, *new) if old and new else old or new:
             if tag in states:
                 state = states[tag]
@@ -271,8 +255,8 @@ class AttributeSet:
         """Let formulas read the values that other modifiers would give. No base moves."""
         self.read_all()
         values = {state: state.value for state in self.in_order()}
-        changes = [(self.parts.setdefault(tag, Parts()), part, -1) for tag, part in old]
-        changes += [(self.parts.setdefault(tag, Parts()), part, 1) for tag, part in new]
+        changes = [(self.parts.get(tag) or self._new_parts(tag), part, -1) for tag, part in old]
+        changes += [(self.parts.get(tag) or self._new_parts(tag), part, 1) for tag, part in new]
         try:
             for parts, part, step in changes:
                 parts.shift(part, step)
@@ -282,19 +266,15 @@ class AttributeSet:
             finally:
                 for parts, part, step in reversed(changes):
                     parts.shift(part, -step)
-            self._forget_reads()
             yield
         finally:
             for state, value in values.items():
                 state.value = value
-            self._forget_reads()
 
     def touch(self, state: AttributeState, cause: EffectState | None) -> None:
         """Note that an attribute must be worked out again."""
         if self.stale is None:
             self.stale = {}
-            if self.read:
-                self.read.clear()
             self._steps.numbers[self.refresh] = None
         self.stale[state] = cause
 
@@ -314,7 +294,7 @@ class AttributeSet:
         """Set a base and recompute the value. Inputs must be current. A failure changes nothing."""
         old = state.value
         is_inside = state.low < base < state.high or (base == state.low and not state.fatal)
-        if not (state.is_plain and is_inside) or (state.is_whole and base % 1):
+        if not (state.is_plain and is_inside) or (state.is_whole and base % 1.0):
             if base != state.base:
                 state.share = -1.0
             elif state.has_settled and state.definition.follow_max == "scale":
@@ -336,10 +316,9 @@ class AttributeSet:
             self.compared.note((state.tag,))
         if value != old:
             state.value = value
-            if self.read:
-                self.read.clear()
-            for dependent in state.dependents:
-                self.touch(dependent, cause)
+            if state.dependents:
+                for dependent in state.dependents:
+                    self.touch(dependent, cause)
             if self.listeners and self._is_heard(state.tag) and not math.isnan(old):
                 self._note(state.tag, old, cause)
         if state.has_bound_tags and (
@@ -371,8 +350,6 @@ class AttributeSet:
         if state.holds_min_tags or state.holds_max_tags:
             return None
         state.base = state.value = base
-        if self.read:
-            self.read.clear()
         return amount
 
     def put_base(self, state: AttributeState, base: float, cause: EffectState | None) -> None:
@@ -410,20 +387,22 @@ class AttributeSet:
 
     def is_at_a_bound(self) -> bool:
         """Whether it should hold any ``at_min``, ``at_max`` or ``fatal`` tags."""
-        return any(
-            one.holds_min_tags or one.holds_max_tags or one.is_dead for one in self.states.values()
-        )
+        for state in self.states.values():
+            if state.holds_min_tags or state.holds_max_tags or state.is_dead:
+                return True
+        return False
 
     def grant_bound_tags(self) -> None:
-        names: list[str] = []
+        names: tuple[str, ...] = ()
         for state in self.states.values():
-            names += state.definition.at_min.names if state.holds_min_tags else ()
-            names += state.definition.at_max.names if state.holds_max_tags else ()
-            names += state.definition.fatal.names if state.is_dead else ()
+            if state.has_bound_tags:
+                names += state.definition.at_min.names if state.holds_min_tags else ()
+                names += state.definition.at_max.names if state.holds_max_tags else ()
+                names += state.definition.fatal.names if state.is_dead else ()
         if self.bound_grant is None and names and self._tags is not None:
             self.bound_grant = Grant(self._tags, "attributes")
         if self.bound_grant is not None:
-            self.bound_grant.replace(names)
+            hold_counts(self.bound_grant, _one_of_each(names, meanings.version))
 
     def close(self) -> None:
         """Release the ``at_min``, ``at_max`` and ``fatal`` tags for good. Values stay readable."""
@@ -434,16 +413,18 @@ class AttributeSet:
         if grant is not None:
             self._steps.guard(grant.release)
 
+    def _new_parts(self, tag: GameplayTag) -> Parts:
+        parts = self.parts[tag] = Parts()
+        if tag in self.states:
+            self.states[tag].parts = parts
+        return parts
+
     def _offer_to_queries(self) -> None:
         if self.compared is None and self._tags is not None:
             self._tags.numbers = self.compared = ComparedNumbers(self, self._tags, self._steps)
 
     def _is_heard(self, tag: GameplayTag) -> bool:
         return self.listeners is not None and (tag in self.listeners or None in self.listeners)
-
-    def _forget_reads(self) -> None:
-        if self.read:
-            self.read.clear()
 
     def _note(self, tag: GameplayTag, old: float, cause: EffectState | None) -> None:
         if self._news is None:
@@ -472,3 +453,9 @@ def _order_of(needs: tuple[tuple[GameplayTag, tuple[GameplayTag, ...]], ...]) ->
                     "not have. Define that too."
                 )
     return in_order_of_need(inputs_of)
+
+
+@lru_cache(maxsize=256)
+def _one_of_each(names: tuple[str, ...], version: int) -> Change:
+    """The counts for these names. ``version`` keeps the cache right after a reload."""
+    return Change(tally(request_all(names)))

@@ -22,6 +22,10 @@ from gameplay_tags.abilities.records import Layout, kept, kinds
 from gameplay_tags.errors import quote
 from gameplay_tags.tag import GameplayTag, request_all
 
+NO_PARTS: Final = Parts()
+"""Shared by the attributes that have never had a modifier. Never change it."""
+_NO_FLOOR: Final = -math.inf
+
 
 class AttributePlan:
     """What is worked out once for an ``Attribute``."""
@@ -93,7 +97,7 @@ class AttributeState(Numbers):
         """Whether a query has read it, and so may need to hear of its changes."""
         self.low, self.high = plan.low, plan.high
         self.base = self.value = self.starting_base = plan.base
-        self.parts = Parts()
+        self.parts = NO_PARTS
         self.told: Numbers | None = None
         """On a replica, what the authority has worked out. During a load, what the save says."""
         self.awaits_reading = False
@@ -138,9 +142,14 @@ class AttributeState(Numbers):
         scale = abs(self.high if self.high != math.inf else self.starting_base) + abs(amount)
         return tidy(base, scale) if abs(base) < 1e15 else finite(base)
 
+    def payable(self, cost: float) -> float:
+        return toward_zero(cost) if self.is_whole else cost
+
     def spendable(self) -> float:
         """How much a cost can take from the base. Modifiers count only as far as that allows."""
-        if (floor := self.low) == -math.inf:
+        if self.is_plain and (self.low == 0.0 or self.low == _NO_FLOOR):
+            return self.base
+        if (floor := self.low) == _NO_FLOOR:
             floor, base = 0.0, self.parts.added(self.base)
         else:
             base = self.base

@@ -14,13 +14,13 @@ from gameplay_tags.abilities.definitions import (
 from gameplay_tags.abilities.numbers.attribute_set import AttributeChange
 from gameplay_tags.abilities.numbers.held_modifier import HeldModifier
 from gameplay_tags.callbacks import Listeners, Subscription
-from gameplay_tags.tag import GameplayTag, TagLike, handle_of, request_all
+from gameplay_tags.tag import GameplayTag, TagLike, handle_of, request_all, resolved
 
 if TYPE_CHECKING:
     from gameplay_tags.abilities.world import Actor
 
 _Default = TypeVar("_Default")
-_NOTHING: Final[dict[object, float]] = {}
+_RESOLVED: Final = resolved
 
 
 class Attributes:
@@ -35,11 +35,10 @@ class Attributes:
     Each method that takes an attribute raises ``MissingAttributeError`` if the actor lacks it.
     """
 
-    __slots__ = ("_actor", "_read", "_set")
+    __slots__ = ("_actor", "_set")
 
     def __init__(self, actor: Actor) -> None:
         self._actor, self._set = actor, actor.attributes
-        self._read = _NOTHING
 
     def define(self, attributes: GivenSheet) -> None:
         """Give the actor attributes, all or none. An attribute that it already has is reset.
@@ -58,15 +57,14 @@ class Attributes:
 
     def __getitem__(self, attribute: TagLike) -> float:
         """The value, with its modifiers and within its bounds."""
-        if (value := self._read.get(attribute)) is not None:
-            return value
         numbers = self._set
-        value = numbers.get(attribute).value
-        if numbers.read is None:
-            numbers.read = {}
-        numbers.read[attribute] = value
-        self._read = numbers.read
-        return value
+        try:
+            state = numbers.states[_RESOLVED[attribute]]
+        except KeyError:
+            return numbers.get(attribute).value
+        return (
+            numbers.get(attribute).value if numbers.stale or state.awaits_reading else state.value
+        )
 
     def get(self, attribute: TagLike, default: _Default | None = None) -> float | _Default | None:
         """The value, or ``default`` if the actor lacks the attribute. A misspelt tag raises."""

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from gameplay_tags.abilities.auras import auras_of
 from gameplay_tags.abilities.component import AbilityComponent
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.held_auras import copy_held_auras
@@ -127,9 +128,10 @@ def _take_on(
 def _commit(
     world: World, other: World, originals: list[Snapshot], copies: list[Snapshot], is_new: bool
 ) -> None:
-    if is_new:
+    if is_new and other.auras is not None:
+        auras_of(world)
         copy_held_auras(other, world)
-    else:
+    elif not is_new:
         for original, copy in zip(originals, copies, strict=True):
             copy.actor.attributes.define_like(original.actor.attributes)
     install(world, copies, other.clock.now, is_new)

@@ -146,7 +146,7 @@ class Overlay(Timed):
 
     def numbers_for(self, state: AttributeState, told: Numbers) -> Numbers:
         """The authority's numbers, minus unconfirmed costs and with the predicted modifiers."""
-        cost = sum([one.costs.get(state.tag, 0.0) for one in self.predictions])
+        cost = sum([state.payable(one.costs.get(state.tag, 0.0)) for one in self.predictions])
         modified = [term.tag for one, _ in self._differences() for term in one.plan.modifiers]
         if not cost and state.tag not in modified:
             return told

@@ -32,7 +32,7 @@ class Prediction:
 
     def __init__(self, cast: CastState, plan_of: Callable[[Effect], EffectPlan]) -> None:
         self.cast, self.actor, ability = cast, cast.actor, cast.plan.ability
-        self.costs = dict(cast.costs or {})
+        self.costs = dict(cast.costs or ())
         """The predicted costs, kept until the authority's attributes include them."""
         self.real_id = self.lead = 0
         """The authority's ID for the cast once it has answered, and the lead in ticks."""

@@ -59,7 +59,7 @@ class Snapshot:
         """A copy for the actor's twin. A new fork's twin can take its own fields at once."""
         twin = twins.of(self.component)
         copy = Snapshot(twin, twin._actor if is_new_fork else ActorFields())
-        ACTOR.copy(self.fields, copy.fields, twins)
+        copy.fields.take_fields_of(self.fields, twins)
         copy.plain_tags, copy.attributes = self.plain_tags, self.attributes
         copy.values, copy.is_closed = self.values, self.is_closed
         copy.effects = [active.copy_for(twin, twins) for active in self.effects]
@@ -93,7 +93,7 @@ def _install_all(world: World, snapshots: list[Snapshot], moment: int, is_new_fo
     for snapshot in snapshots:
         _install(snapshot, timed, is_new_fork)
     world.space.note_load()
-    if world.auras is not None or any(_is_in_an_aura(one) for one in snapshots):
+    if world.auras is not None or (not is_new_fork and any(map(_is_in_an_aura, snapshots))):
         auras_of(world).after_load([one.component for one in snapshots], not is_new_fork)
     for snapshot in snapshots:
         snapshot.actor.react_now()

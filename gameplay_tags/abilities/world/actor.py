@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Final
 from gameplay_tags.abilities.definitions import Ability
 from gameplay_tags.abilities.errors import ReplicaError
 from gameplay_tags.abilities.numbers import NO_VALUES, AttributeSet
-from gameplay_tags.abilities.records import kept, kinds
+from gameplay_tags.abilities.records import Layout, Twins, kept, kinds
 from gameplay_tags.abilities.world.conditions import Listing, Watchers, leave
 from gameplay_tags.abilities.world.cues import Cue
 from gameplay_tags.abilities.world.running import Running
@@ -38,6 +38,7 @@ EFFECT_GUARDS: Final = "refuses_effect"
 CAST_GUARDS: Final = "refuses_cast"
 """The listings of what may refuse an effect or a cast, named after the features' moments."""
 
+_STAY: Final = Layout(Stay)
 _keys: Final = count()
 _NO_ABILITIES: Final[dict[str, Ability]] = {}
 _NO_MISSILES: Final[dict[int, MissileState]] = {}
@@ -65,6 +66,14 @@ class ActorFields:
         self.position = None
         self.stays = ()
         self.last_id = 0
+
+    def take_fields_of(self, other: ActorFields, twins: Twins) -> None:
+        """What ``ACTOR.copy`` does, written out because a fork spends its time here."""
+        self.given, self.ranks, self.position = other.given, other.ranks, other.position
+        self.last_id, self.stays = other.last_id, ()
+        for stay in other.stays:
+            _STAY.copy(stay, copy := Stay(), twins)
+            self.stays += (copy,)
 
 
 class Actor(ActorFields):
@@ -116,11 +125,11 @@ class Actor(ActorFields):
         """The highest ID that has been in any listing."""
 
     def listing(self, owner: object) -> Listing:
-        if owner not in self.listings:
+        if (listing := self.listings.get(owner)) is None:
             if self.listings is _NO_LISTINGS:
                 self.listings = {}
-            self.listings[owner] = {}
-        return self.listings[owner]
+            listing = self.listings[owner] = {}
+        return listing
 
     def enter(self, owner: object, key: Hashable, running: Running, value: object = None) -> None:
         """Add a cast or effect to a listing, which stays oldest first, as it would after a load."""

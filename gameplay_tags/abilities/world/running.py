@@ -26,7 +26,7 @@ _ROUNDING: Final = 70
 class OnActor(Timed):
     """Holds the actor, as mypyc cannot make a dataclass field of a type imported only for typing.
 
-    mypy overlooks these slots in the dataclasses below, so ``Running`` carries a ``type: ignore``.
+    mypy overlooks these slots in the dataclasses below, so they carry a ``type: ignore``.
     """
 
     __slots__ = ("actor", "component")
@@ -37,7 +37,10 @@ class OnActor(Timed):
 
 @dataclass(init=False, slots=True, eq=False, repr=False)
 class Running(OnActor):
-    """The base of ``EffectState`` and ``CastState``."""
+    """The base of ``EffectState`` and ``CastState``, whose own ``__init__`` sets these fields.
+
+    A shared ``__init__`` would see two classes by turns, and CPython would not specialise it.
+    """
 
     id: int = kept(kinds.SERIAL, 0, is_required=True)
     duration: float = kept(kinds.SECONDS, 0.0)
@@ -51,16 +54,6 @@ class Running(OnActor):
     followed: tuple[Actor, ...] = ()
     """The actors to whose changes it reacts."""
     grant: Grant | None = None
-
-    def __init__(self, component: AbilityComponent) -> None:
-        self.component, self.actor = component, component._actor  # type: ignore[misc]
-        self.timer, self.place_in_timer = None, 0  # type: ignore[misc]
-        self.id = self.timer_order = 0
-        self.duration = self.period = 0.0
-        self.ends = self.next_tick = NEVER
-        self.paused_at = self.grant = None
-        self.is_active = False
-        self.followed = ()
 
     def layout(self) -> Layout:
         raise NotImplementedError
