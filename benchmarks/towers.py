@@ -10,11 +10,12 @@ from __future__ import annotations
 import gc
 import json
 import random
-import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
+from subprocess import PIPE, Popen
 from typing import Any
 
 from .races import Race, floor, report
@@ -24,6 +25,8 @@ HEALTH, SPEED = 100.0, 4.0
 AURA, REACH, SPLASH = 8.0, 14.0, 5.0
 TOWERS = {"frost": 15, "poison": 10, "cannon": 15, "bow": 10}
 RELOAD = {"cannon": 1.0, "bow": 0.25}
+_FRAMES, _TURN = 900, 30
+_PIPES: dict[str, Any] = {"stdin": PIPE, "stdout": PIPE, "text": True}
 
 
 @dataclass(slots=True)
@@ -178,8 +181,8 @@ def by_hand(base: Any, nodes: list[Any], towers: list[Tower]) -> Callable[[], in
     return frame
 
 
-def measure(side: str, creeps: int, frames: int, seed: int) -> tuple[float, int]:
-    """The mean seconds of a whole frame, and the hits that the guns made."""
+def play(side: str, creeps: int, seed: int) -> Iterator[tuple[float, int]]:
+    """For each turn of some frames: its seconds, and the hits that the guns have made so far."""
     from direct.showbase.ShowBase import ShowBase
     from panda3d.core import ClockObject, load_prc_file_data
 
@@ -200,10 +203,11 @@ def measure(side: str, creeps: int, frames: int, seed: int) -> tuple[float, int]
         base.task_mgr.step()
     gc.collect()
     gc.freeze()
-    began = time.process_time()
-    for _ in range(frames):
-        base.task_mgr.step()
-    return (time.process_time() - began) / frames, sum(hits)
+    while True:
+        began = time.process_time()
+        for _ in range(_TURN):
+            base.task_mgr.step()
+        yield time.process_time() - began, sum(hits)
 
 
 def run(rng: random.Random) -> bool:
@@ -211,18 +215,27 @@ def run(rng: random.Random) -> bool:
 
 
 def _race(creeps: int, seed: int) -> Race:
-    """Each side's best of three runs, taken in turns."""
-
-    def timed(side: str) -> tuple[float, int]:
-        command = [sys.executable, "-m", __name__, side, str(creeps), "300", str(seed)]
-        seconds, hits = json.loads(subprocess.check_output(command))
-        return seconds, hits
-
-    runs = [(timed("library"), timed("by hand")) for _ in range(3)]
-    (ours, our_hits), (theirs, their_hits) = map(min, zip(*runs, strict=True))
+    """The mean of every frame. The sides take short turns, so that noise reaches both alike."""
+    with ExitStack() as stack:
+        sides = [
+            stack.enter_context(
+                Popen([sys.executable, "-m", __name__, side, str(creeps), str(seed)], **_PIPES)
+            )
+            for side in ("library", "by hand")
+        ]
+        turns = [[_take_turn(side) for side in sides] for _ in range(1 + _FRAMES // _TURN)]
+    ours, theirs = (sum(turn[side][0] for turn in turns[1:]) / _FRAMES for side in (0, 1))
+    (_, our_hits), (_, their_hits) = turns[-1]
     assert abs(our_hits - their_hits) <= their_hits / 50, "The two sides played different games."
     return Race(f"A frame with {creeps:,} creeps", "By hand", [ours, theirs], floor(0.8, 1.1), 2)
 
 
+def _take_turn(side: Popen[str]) -> list[float]:
+    print(file=side.stdin, flush=True)
+    return json.loads(side.stdout.readline())
+
+
 if __name__ == "__main__":
-    print(json.dumps(measure(sys.argv[1], *map(int, sys.argv[2:]))))
+    turns = play(sys.argv[1], *map(int, sys.argv[2:]))
+    for _ in sys.stdin:
+        print(json.dumps(next(turns)), flush=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from gameplay_tags.tag import GameplayTag
@@ -50,12 +49,12 @@ class ChangeLog:
         held, numbers = tuple(self.container.total_counts), self.container.numbers
         return held if numbers is None else (*held, *numbers.attribute_tags())
 
-    def _note(self, tags: Collection[GameplayTag]) -> bool:
+    def _note(self, tags: tuple[GameplayTag, ...]) -> bool:
         """Record a change. Returns whether the next one must be recorded too."""
         if self._is_full:
             return False
         self._unread.add(self)
-        self._touched += tuple(tags)
+        self._touched += tags
         if len(self._touched) <= _MOST_NOTED:
             return True
         # A busy container stops logging. Any tag that it loses later is already listed here.

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from builtins import type
 from collections.abc import Collection, Mapping
 from typing import Any, Final, NoReturn, Self, SupportsIndex
 
 from gameplay_tags.callbacks import notify
 from gameplay_tags.containers import (
     Counts,
+    NumberSource,
     OnUnknown,
     TagContainer,
     Tally,
@@ -33,6 +35,7 @@ from gameplay_tags.tag import (
     by_name,
     each,
     handle_of,
+    meanings,
     request,
     request_all,
     resolved,
@@ -40,6 +43,9 @@ from gameplay_tags.tag import (
 
 _CONFIRMED: Final = GameplayTag
 _RESOLVED: Final = resolved
+_ADDITIONS: Final[dict[object, tuple[GameplayTag, GameplayTag, Tally]]] = {}
+"""For each name or handle that has been added: its tag, its root, and a 1 for each of its path."""
+meanings.tables.append(_ADDITIONS)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -64,12 +70,26 @@ class TagCountContainer(ObservableTags):
         ExceptionGroup: From a change whose listeners failed. The change is not undone.
     """
 
-    __slots__ = ("_granted", "_grants", "_is_logging", "_logs")
+    __slots__ = (
+        "_granted",
+        "_grants",
+        "_is_logging",
+        "_logs",
+        "exact_counts",
+        "numbers",
+        "total_counts",
+    )
+
+    exact_counts: Tally
+    """The count of each explicit tag. Read it, and never change it."""
+    total_counts: Tally
+    """For each explicit or implied tag, the sum of the counts at and below it. Read only."""
+    numbers: NumberSource | None
+    """Where queries read its actor's attributes. The ability layer sets it."""
 
     def __init__(self, tags: TagsLike | Counts = ()) -> None:
         self.exact_counts, self.total_counts = {}, {}
         self.numbers = None
-        """Where queries read its actor's attributes. The ability layer sets it."""
         self._granted: Tally | None = None
         """The part of each exact count that grants own. None until it is first needed."""
         self._grants: dict[Grant, None] | None = None
@@ -97,29 +117,28 @@ class TagCountContainer(ObservableTags):
     def add(self, tag: TagLike) -> None:
         """Raise the tag's count by one."""
         try:
-            tag = _RESOLVED[tag]
+            tag, root, ones = _ADDITIONS[tag]
         except KeyError:
-            tag = request(tag)
+            tag, root, ones = _addition_of(tag)
         listeners = self._listeners
         if listeners is not None and (listeners.running or listeners.locks):
             listeners.refuse()
         # The root has the largest total, and if it is not held, then nothing below it is.
-        totals, path = self.total_counts, tag.path
-        if (root := path[0]) not in totals:
+        totals = self.total_counts
+        if root not in totals:
             self.exact_counts[tag] = 1
-            for member in path:
-                totals[member] = 1
+            totals |= ones
         else:
             # Comparing small ints is faster, so the first test spares nearly every call the second.
             if (total := totals[root]) > 1_000_000_000 and total == MAX_COUNT:
                 _refuse_overflow(root)
             self.exact_counts[tag] = self.exact_counts[tag] + 1 if tag in self.exact_counts else 1
-            for member in path:
+            for member in tag.path:
                 totals[member] = totals[member] + 1 if member in totals else 1
         if self._is_logging:
-            self._log(path)
+            self._log(tag.path)
         if listeners is not None:
-            self._notify(listeners, path, 1)
+            self._notify(listeners, tag.path, 1)
 
     def remove(self, tag: TagLike) -> None:
         """Lower the tag's plain count by one. Raises ``TagCountError`` if that is zero."""
@@ -252,7 +271,7 @@ class TagCountContainer(ObservableTags):
     def announce_numbers(self, attributes: Collection[GameplayTag]) -> None:
         """Tell queries that these ``attributes`` changed. For the code that sets ``numbers``."""
         if self._is_logging:
-            self._log(attributes)
+            self._log(tuple(attributes))
         if (listeners := self._listeners) is not None:
             notify(listeners.calls_for_numbers(attributes))
 
@@ -330,9 +349,9 @@ class TagCountContainer(ObservableTags):
         if is_granted and self._granted is not None:
             add_counts(self._granted, change.exact)
         if self._is_logging and change.exact:
-            self._log(change.totals)
+            self._log(tuple(change.totals))
 
-    def _log(self, tags: Collection[GameplayTag]) -> None:
+    def _log(self, tags: tuple[GameplayTag, ...]) -> None:
         self._is_logging = False
         for log in self._logs:
             if log._note(tags):
@@ -346,6 +365,14 @@ class TagCountContainer(ObservableTags):
         elif self.count(tag) > plain:
             message += " Tags below it are held: use remove_subtree() for those."
         raise TagNotHeldError(message) from None
+
+
+def _addition_of(given: TagLike) -> tuple[GameplayTag, GameplayTag, Tally]:
+    version, tag = meanings.version, request(given)
+    addition = _ADDITIONS[given] = tag, tag.path[0], dict.fromkeys(tag.path, 1)
+    if version != meanings.version:  # Another thread published meanwhile.
+        _ADDITIONS.pop(given, None)
+    return addition
 
 
 def _not_a_mapping(tags: TagsLike) -> TagsLike:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Final
 
 from gameplay_tags.callbacks import Listeners, Subscription, check_callable, defer, this_thread
-from gameplay_tags.containers import NumberSource, SetAlgebra, TagContainer, Tally
+from gameplay_tags.containers import SetAlgebra, TagContainer, Tally
 from gameplay_tags.counts.change import Change
 from gameplay_tags.counts.listeners import NUMBERS_TOO, CountListeners, TagEvent
 from gameplay_tags.errors import ArgumentTypeError
@@ -22,14 +22,7 @@ _NEW_LISTENER: Final = "new listener"
 class ObservableTags(SetAlgebra[TagContainer]):
     """The part of ``TagCountContainer`` that deals with listeners."""
 
-    __slots__ = ("_listeners", "exact_counts", "numbers", "total_counts")
-    exact_counts: Tally
-    """The count of each explicit tag. Read it, and never change it."""
-    total_counts: Tally
-    """For each explicit or implied tag, the sum of the counts at and below it. Read only."""
-    numbers: NumberSource | None
-    """Where queries read its actor's attributes. The ability layer sets it."""
-
+    __slots__ = ("_listeners",)
     _listeners: CountListeners | None
 
     def subscribe(

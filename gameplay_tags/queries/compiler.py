@@ -1,8 +1,8 @@
 """Turning a query's tree into one short-circuit Python function.
 
-The generated source holds only operators and numbered variables. Tags and numbers reach it
-through the function's globals, so no user's text is ever compiled, queries of one shape share a
-compilation, and resolving again after a reload keeps the same function.
+The generated source holds only operators and numbered placeholders, such as ``'t0'``. Tags and
+numbers then take their places among the code's constants. So no user's text is ever compiled,
+queries of one shape share a compilation, and resolving again after a reload keeps the function.
 """
 
 from __future__ import annotations
@@ -15,23 +15,28 @@ from typing import NoReturn
 from gameplay_tags.containers import ReadableTags
 from gameplay_tags.errors import ArgumentTypeError
 from gameplay_tags.queries.nodes import COMPARISONS, Leaf, Node, is_plain
-from gameplay_tags.tag import interned, meanings, request, request_all, with_offspring
+from gameplay_tags.tag import (
+    Era,
+    meanings,
+    present_era,
+    request,
+    request_all,
+    with_offspring,
+)
 
 # Above this many tags, one pass over the actor's own tags beats one lookup for each.
 _WIDE = 12
 # If the set also has every descendant of those tags, the pass need only cover the actor's explicit
 # tags. That is valid until a new handle is made, which might be a descendant.
 _WIDE_TEST = (
-    "not ({0}_closed.isdisjoint(owned.exact_counts) if len(interned) == {0}_handles"
-    " else {0}.isdisjoint(owned.total_counts))"
+    "not ('{0} closed'.isdisjoint(owned.exact_counts) if '{0} era'.is_current"
+    " else '{0}'.isdisjoint(owned.total_counts))"
 )
 _MOST_OFFSPRING = 8192
 
 _TEMPLATE = """
 def matches(owned):
-    try:
-        {}
-        return {}
+    try: {}return {}
     except AttributeError:
         refuse(owned)
 """
@@ -45,18 +50,19 @@ def matches(owned):
 class CompiledTest:
     """A tree as a function. Its names are resolved at its first call, and after a reload."""
 
-    __slots__ = ("__weakref__", "_code", "_slots", "matches")
+    __slots__ = ("__weakref__", "_code", "_numbers", "_slots", "matches")
 
     def __init__(self, tree: Node) -> None:
         writer = _Writer()
         expression = writer.expression(tree)
-        is_only_wide = "isdisjoint" in expression and "held" not in expression
-        first_line = "" if is_only_wide else "held = owned.total_counts"
-        # A copy of the code, because the interpreter's inline caches suit one set of globals.
-        self._code = _compile(_TEMPLATE.format(first_line, expression)).replace()
-        self._slots = writer.slots
+        if "owned" not in expression:  # One variable makes a quicker call than two.
+            start, expression = "owned = owned.total_counts; ", expression.replace("held", "owned")
+        else:
+            start = "held = owned.total_counts; " if "held" in expression else ""
+        self._code = _compile(_TEMPLATE.format(start, expression))
+        self._slots, self._numbers = writer.slots, writer.numbers
         # The function's globals keep this test alive, so a saved `matches` still follows a reload.
-        scope = {"test": self, "refuse": refuse, "interned": interned, **writer.numbers}
+        scope = {"test": self, "refuse": refuse}
         self.matches: Callable[[ReadableTags], bool] = FunctionType(_compile(_UNRESOLVED), scope)
         meanings.follow(self)
 
@@ -64,12 +70,12 @@ class CompiledTest:
         self.matches.__code__ = _compile(_UNRESOLVED)
 
     def resolve_and_match(self, owned: ReadableTags) -> bool:
-        version, scope = meanings.version, self.matches.__globals__
-        scope.update(_resolve(self._slots))
-        self.matches.__code__ = self._code
+        version, values = meanings.version, _resolve(self._slots) | self._numbers
+        constants = tuple([values.get(one, one) for one in self._code.co_consts])
+        self.matches.__code__ = code = self._code.replace(co_consts=constants)
         if version != meanings.version:  # Another thread published meanwhile.
             self.forget_names()
-        return bool(FunctionType(self._code, scope)(owned))
+        return bool(FunctionType(code, self.matches.__globals__)(owned))
 
 
 @lru_cache(maxsize=256)
@@ -85,11 +91,11 @@ def _resolve(slots: dict[str, list[str]]) -> dict[str, object]:
         if len(names) == 1:
             values[variable] = request(names[0])
             continue
-        handles = len(interned)
+        era = present_era()
         values[variable] = wide = frozenset(map(request, names))
         closed = with_offspring(wide, _MOST_OFFSPRING)
-        values[f"{variable}_closed"] = closed or wide
-        values[f"{variable}_handles"] = handles if closed else -1
+        values[f"{variable} closed"] = closed or wide
+        values[f"{variable} era"] = era if closed else Era(False)
     return values
 
 
@@ -123,13 +129,13 @@ class _Writer:
         return f"(not ({joined}))" if kind == "none" else f"({joined})"
 
     def leaf(self, leaf: Leaf) -> str:
-        tag, counts = self.slot([leaf.name]), "owned.exact_counts" if leaf.exact else "held"
+        tag, counts = repr(self.slot([leaf.name])), "owned.exact_counts" if leaf.exact else "held"
         if leaf.comparison not in COMPARISONS:
             return f"{tag} in {counts}"
-        number = f"n{len(self.numbers)}"
-        self.numbers |= {number: leaf.number, f"{number}_leaf": leaf}
-        of_attribute = f"{number}_leaf.accepts({number}_leaf.measure(owned, {tag}))"
-        of_count = f"{counts}.get({tag}, 0) {leaf.comparison} {number}"
+        number, test = f"n{len(self.numbers)}", f"n{len(self.numbers) + 1}"
+        self.numbers |= {number: leaf.number, test: leaf}
+        of_attribute = f"'{test}'.accepts('{test}'.measure(owned, {tag}))"
+        of_count = f"{counts}.get({tag}, 0) {leaf.comparison} '{number}'"
         if leaf.exact or leaf.is_percent:
             return of_count if leaf.exact else of_attribute
         return f"({of_count} if owned.numbers is None else {of_attribute})"

@@ -29,6 +29,7 @@ from gameplay_tags.tag import (
     TagReference,
     check_name,
     did_you_mean,
+    intern_all,
     interned,
     is_within,
     new_handle,
@@ -163,7 +164,7 @@ class Candidate:
     def commit(self, generation: int, order: Collection[str] = ()) -> None:
         """Append to the table: first the names in ``order``, then the rest in name order."""
         table, added = self.table, self.added
-        interned.update(added)
+        intern_all(added)
         names = [*order, *sorted(added.keys() - order if order else added)]
         start = len(table.tags)
         table.tags += map(added.__getitem__, names)

@@ -22,7 +22,15 @@ from gameplay_tags.tag.handle import (
     try_request,
 )
 from gameplay_tags.tag.hashing import START, hash_bytes, hash_ids, stable_id_of
-from gameplay_tags.tag.interning import intern_unconfirmed, interned, new_handle, with_offspring
+from gameplay_tags.tag.interning import (
+    Era,
+    intern_all,
+    intern_unconfirmed,
+    interned,
+    new_handle,
+    present_era,
+    with_offspring,
+)
 from gameplay_tags.tag.names import (
     check_name,
     closest_name,
@@ -37,6 +45,7 @@ from gameplay_tags.tag.vocabulary import Resolved, Vocabulary, VocabularySource,
 
 __all__ = [
     "START",
+    "Era",
     "GameplayTag",
     "Resolved",
     "Row",
@@ -57,6 +66,7 @@ __all__ = [
     "handle_of",
     "hash_bytes",
     "hash_ids",
+    "intern_all",
     "intern_unconfirmed",
     "interned",
     "is_name_character",
@@ -66,6 +76,7 @@ __all__ = [
     "name_fault",
     "name_of",
     "new_handle",
+    "present_era",
     "request",
     "request_all",
     "request_by_id",

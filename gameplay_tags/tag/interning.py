@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Final
 
 from gameplay_tags.tag.handle import GameplayTag, HandleFields, UnconfirmedTag
@@ -13,8 +13,33 @@ _offspring: Final[dict[GameplayTag | None, dict[GameplayTag, None]]] = {}
 _filed = 0
 
 
+class Era:
+    """The time until the next handle is interned."""
+
+    __slots__ = ("is_current",)
+
+    def __init__(self, is_current: bool) -> None:
+        self.is_current = is_current
+
+
+_era = Era(True)
+
+
+def present_era() -> Era:
+    return _era
+
+
+def intern_all(handles: Mapping[str, GameplayTag]) -> None:
+    """Only a writer, holding the lock, may call this."""
+    global _era
+    known = len(interned)
+    interned.update(handles)
+    if len(interned) > known:
+        _era.is_current, _era = False, Era(True)
+
+
 def new_handle(name: str, parent: GameplayTag | None, label: str, confirmed: bool) -> GameplayTag:
-    """Make the handle for a valid name. Only a writer, holding the lock, may intern it."""
+    """Make the handle for a valid name."""
     tag: Any = HandleFields()
     tag.name, tag.label, tag.parent = name, label, parent
     if parent is None:
@@ -34,7 +59,7 @@ def intern_unconfirmed(name: str) -> GameplayTag:
     if name not in interned:
         head, _, label = name.rpartition(".")
         parent = intern_unconfirmed(head) if head else None
-        interned[name] = new_handle(name, parent, label, confirmed=False)
+        intern_all({name: new_handle(name, parent, label, confirmed=False)})
     return interned[name]
 
 

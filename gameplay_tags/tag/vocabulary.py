@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Final, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Final, Generic, Protocol, TypeVar
 
 from gameplay_tags.errors import ImpossibleNameError, UnknownTagError, quote
 from gameplay_tags.tag.definitions import TagFlags
@@ -85,6 +85,8 @@ class Meanings:
         self.registry = VocabularySource()
         self.resolved: Final[dict[object, GameplayTag]] = {}
         """Names and handles that have resolved in that registry. Hot paths probe it directly."""
+        self.tables: Final[list[dict[object, Any]]] = [self.resolved]
+        """The tables by name that each change empties."""
         self.version = 0
         """Increases with each change, so a cache can detect a change made while it was filling."""
         self._caches: dict[weakref.ref[NameCache], None] = {}
@@ -99,7 +101,8 @@ class Meanings:
 
     def changed(self) -> None:
         self.version += 1
-        self.resolved.clear()
+        for table in self.tables:
+            table.clear()
         for reference in self._caches.copy():
             if (cache := reference()) is not None:
                 cache.forget_names()
