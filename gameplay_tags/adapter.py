@@ -25,6 +25,7 @@ from gameplay_tags.formats import (
     redirect_file_beside,
     split_names,
 )
+from gameplay_tags.index import stamp_of_matches
 from gameplay_tags.limits import MAX_BAKED_BYTES, MAX_PROBLEMS, MAX_SOURCE_BYTES
 from gameplay_tags.queries import as_query
 from gameplay_tags.registry import declared_tags
@@ -63,4 +64,5 @@ __all__ = [
     "request_all",
     "run_all",
     "split_names",
+    "stamp_of_matches",
 ]

@@ -252,6 +252,14 @@ class TagIndex(Generic[Key]):
         standing.tags = standing.doubtful = None
 
 
+def stamp_of_matches(index: TagIndex[Key], query: QueryLike) -> object:
+    """An object that is replaced when the keys in the ``index`` that match the ``query`` change.
+
+    While it is the same object, an earlier result of ``find`` still holds.
+    """
+    return index._answer(query).stamp()  # noqa: SLF001
+
+
 class _DuplicateKeyError(GameplayTagError, ValueError):
     pass
 

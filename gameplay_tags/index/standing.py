@@ -45,13 +45,15 @@ class Standing(Generic[Key]):
 class Answer(Standing[Key]):
     """The rows that match a query: as a mask, and from the second ``find`` as a list of keys."""
 
-    __slots__ = ("_keys", "_mask", "_most_retests", "_retests", "_was_found")
+    __slots__ = ("_keys", "_mask", "_most_retests", "_retests", "_stamp", "_was_found")
 
     def __init__(self, query: TagQuery, table: Table[Key]) -> None:
         super().__init__(query, table)
         self._mask = 0
         self._keys: list[Key] | None = None
         self._was_found = False
+        self._stamp = object(), 0
+        """The latest stamp, and the mask that it stands for."""
         plain = all(map(is_plain, leaves(query.tree)))
         self._most_retests = _MOST_RETESTS if plain else _MOST_RETESTS_WITH_COUNTS
         self._retests = 0
@@ -71,6 +73,12 @@ class Answer(Standing[Key]):
     def count(self) -> int:
         self._settle()
         return self._mask.bit_count()
+
+    def stamp(self) -> object:
+        self._settle()
+        if self._stamp[1] != self._mask:
+            self._stamp = object(), self._mask
+        return self._stamp[0]
 
     def doubt(self, rows: Collection[Row[Key]]) -> None:
         self._retests += len(rows)

@@ -8,7 +8,7 @@ Once a frame's searches have cost as much as building ``Strips`` would, the crow
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from math import dist, hypot, inf, isfinite
 from typing import Final
 
@@ -49,8 +49,8 @@ class Crowd:
         self._columns = xs, ys, zs
         self._kept_order = [] if order is None else order
         self._order: list[int] = []
-        self._axes = (0, 1)
-        """The widest axis and the second widest."""
+        self._axes = (0, 1, 2)
+        """The axes, from the widest to the narrowest."""
         self._steps: list[float] | None = None
         """Each point's coordinate on the widest axis at the last sort. None if unsorted."""
         self._strips: tuple[Strips, list[int]] | None = None
@@ -85,7 +85,7 @@ class Crowd:
 
     def places_within(self, centre: Point, radius: float) -> set[int]:
         """The places of the actors within ``radius`` of ``centre``, edges included."""
-        return self._search(centre, radius, range(len(self.keys)))
+        return self._search(centre, radius, None)
 
     def make_strips(self, owners: list[int]) -> tuple[Strips, list[int]] | None:
         """``Strips`` of the finite points, and their places, or None if there are none.
@@ -97,9 +97,10 @@ class Crowd:
             points, owners = [points[n] for n in places], [owners[n] for n in places]
         return (Strips(points, owners), places) if places else None
 
-    def _search(self, centre: Point, radius: float, labels: Sequence[int]) -> set[int]:
+    def _search(self, centre: Point, radius: float, labels: list[int] | None) -> set[int]:
+        """The labels of those within the radius or, with no labels, their places."""
         if radius == inf:
-            return {labels[n] for n in self._finite_places()}
+            return {n if labels is None else labels[n] for n in self._finite_places()}
         if self._passed_moved + len(self._moved) > len(self.keys) // 4:
             self._steps = None
         reach = radius * (1 + 1e-9)  # Rounding must lose none on the edge.
@@ -107,13 +108,20 @@ class Crowd:
         if self._moved:
             self._passed_moved += len(self._moved)
             places = list(self._moved.union(places))
-        (xs, ys, zs), (x, y, z), across = self._columns, centre, self._columns[self._axes[1]]
-        low, high = centre[self._axes[1]] - reach, centre[self._axes[1]] + reach
-        return {
-            labels[n]
-            for n in places
-            if high >= across[n] >= low and hypot(xs[n] - x, ys[n] - y, zs[n] - z) <= radius
-        }
+        first, second, third = self._axes
+        us, vs, ws = self._columns[first], self._columns[second], self._columns[third]
+        u, v, w = centre[first], centre[second], centre[third]
+        low, high, found = v - reach, v + reach, set()
+        # Squares compile to a few instructions. They can be off at the very edge, and hypot is not.
+        inner, outer = radius * radius * (1 - 1e-9), reach * reach
+        for n in places:
+            across = vs[n]
+            if across <= high and across >= low:
+                du, dv, dw = us[n] - u, across - v, ws[n] - w
+                square = du * du + dv * dv + dw * dw
+                if square < inner or (square <= outer and hypot(du, dv, dw) <= radius):
+                    found.add(n if labels is None else labels[n])
+        return found
 
     def _around(self, centre: Point, reach: float) -> list[int]:
         """The places that were within ``reach`` at the last sort, plus some further away."""
@@ -132,7 +140,7 @@ class Crowd:
 
     def _sort(self) -> list[float]:
         spreads = [spread_of(column) if column else 0.0 for column in self._columns]
-        _, second, widest = sorted(range(3), key=spreads.__getitem__)
+        narrowest, second, widest = sorted(range(3), key=spreads.__getitem__)
         steps = self._columns[widest].copy() if self._places else self._columns[widest]
         if not isfinite(sum(steps)):
             steps = [step if isfinite(step) else inf for step in steps]
@@ -140,7 +148,7 @@ class Crowd:
         order += range(len(order), len(steps))
         order.sort(key=steps.__getitem__)
         self._order, self._steps, self._strips = order.copy(), steps, None
-        self._axes = widest, second
+        self._axes = widest, second, narrowest
         self._moved, self._passed, self._passed_moved = set(), 0, 0
         return steps
 

@@ -8,7 +8,7 @@ from typing import Final
 from panda3d.core import ClockObject, NodePath, PandaNode
 
 import gameplay_tags as gt
-from gameplay_tags.adapter import as_query
+from gameplay_tags.adapter import as_query, stamp_of_matches
 from panda_integration.scene.actors import TaggedActor
 from panda_integration.scene.graph import AnyPath
 from panda_integration.scene.scene import Scene
@@ -36,6 +36,8 @@ class Members:
         self.numbers = [actor.number for actor in self.actors]
         self.order: list[int] = []
         """Where a ``Crowd`` keeps the order that it last sorted them in."""
+        self.left_out: tuple[object, list[int]] = None, []
+        """The index's stamp when ``places_without`` was last asked, and the answer."""
         self._stamps: dict[AnyPath, int] | None = None
         if parents is not None and len(parents) * _FEWEST_SIBLINGS <= len(self.actors):
             self._stamps = {parent: _stamp_of(parent) for parent in parents}
@@ -99,16 +101,24 @@ def members_of(
     A component has only one position, so its searches pass ``is_one_place_enough`` to skip the
     check for new instances.
     """
-    matches = matches_below(scene, query, under)
     if not scene.table.is_main_thread():
-        return Members(matches, under), []
+        return Members(matches_below(scene, query, under), under), []
+    scene.catch_up()
+    # A search of a branch may list only the matches inside it, and the index cannot tell of those.
+    stamp = stamp_of_matches(scene.table.index, query) if under == scene.render else object()
     kept, search = scene.table.kept_members, (as_query(query), under.get_key())
     members = earlier = kept.pop(search, None)
-    left_out = members.places_without(matches) if members and members.is_current(under) else None
+    left_out = None
+    if members and members.is_current(under):
+        if members.left_out[0] is stamp:
+            left_out = members.left_out[1]
+        else:
+            left_out = members.places_without(matches_below(scene, query, under))
     if not members or left_out is None or (not is_one_place_enough and members.has_new_instances()):
-        members, left_out = Members(matches, under), []
+        members, left_out = Members(matches_below(scene, query, under), under), []
         if earlier is not None and earlier.numbers == members.numbers:
             members.order = earlier.order
+    members.left_out = stamp, left_out
     kept[search] = members
     if len(kept) > _MOST_KEPT:
         del kept[next(iter(kept))]

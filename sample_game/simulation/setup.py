@@ -12,6 +12,8 @@ from sample_game import game_tags as tag
 from sample_game.files import DATA
 from sample_game.simulation.fighter import Fighter, Kind
 
+_STILL = Vec3()
+
 
 async def charge(cast: Cast) -> None:
     """Strike when the key is released or the charge is full. A longer hold hits harder."""
@@ -43,9 +45,11 @@ class Setup:
 
     def walk(self, fighter: Fighter, seconds: float) -> None:
         node, heading = fighter.node, fighter.heading
-        if heading == Vec3.zero() and fighter.tags.has(tag.STATE_DASHING):
+        if heading == _STILL:
+            if not fighter.tags.has(tag.STATE_DASHING):
+                return
             heading = node.get_quat().get_forward()
-        if heading != Vec3.zero() and self.can_move.matches(fighter.tags):
+        if self.can_move.matches(fighter.tags):
             node.heads_up(node.get_pos() + heading)
             self.move(fighter, heading * fighter.abilities.attributes[tag.STAT_SPEED] * seconds)
 

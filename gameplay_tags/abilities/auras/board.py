@@ -172,6 +172,8 @@ class Auras(Timed):
 
     def _look(self, aura: AuraState) -> None:
         keys, inside = aura.look(), aura.inside
+        if keys == aura.keys and not aura.unseen:
+            return
         changed, aura.keys = keys ^ aura.keys, keys
         leaving, aura.unseen = aura.unseen, {}
         for key in sorted(changed):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from typing import Final
 
 from gameplay_tags.space import Point
 
-_EDGE = 1e-9
+_EDGE: Final = 1e-9
 
 
 def with_edge(reach: float) -> float:

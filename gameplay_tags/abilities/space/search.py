@@ -71,13 +71,8 @@ class Space:
         self, centre: Point, reach: float, query: TagQuery | None, places: Places | None
     ) -> set[int]:
         """The keys in range. An engine's actors use cached positions, and must match the query."""
-        reach, keys = with_edge(reach), set()
-        if places is not None:
-            if (crowd := self._readings.get((places, query))) is None:
-                if not self.has_read:
-                    self.has_read, self._hooks_at_reading = True, self._steps.hooks_called
-                crowd = self._readings[places, query] = places.crowd_of(query)
-            keys = crowd.within(centre, reach)
+        reach = with_edge(reach)
+        keys = set() if places is None else self._reading(places, query).within(centre, reach)
         if places is self.places and (own := self._own_crowd()).keys:
             return keys | own.within(centre, reach)
         return keys
@@ -110,6 +105,13 @@ class Space:
                 if point is not None and is_within_reach(far := math.dist(centre, point), reach):
                     found.append((far, one._actor.key, one, point))
         return [(one, point) for _, _, one, point in sorted(found, key=itemgetter(0, 1))]
+
+    def _reading(self, places: Places, query: TagQuery | None) -> Crowd:
+        if (crowd := self._readings.get((places, query))) is None:
+            if not self.has_read:
+                self.has_read, self._hooks_at_reading = True, self._steps.hooks_called
+            crowd = self._readings[places, query] = places.crowd_of(query)
+        return crowd
 
     def _own_crowd(self) -> Crowd:
         if self._own is None:

@@ -50,7 +50,9 @@ class TargetRule:
 
         It leaves out what ``target`` forbids, since such tags come and go all the time.
         """
-        teams = tuple([team for root in self.roots for team in _teams_of(owner.tags, root)])
+        teams: tuple[GameplayTag, ...] = ()
+        for root in self.roots:
+            teams += tuple(_teams_of(owner.tags, root))
         if teams not in self._candidates:
             needs = [self._side_of(teams), self.query and _needed_by(self.query.tree)]
             parts = [one for one in needs if one is not None]
@@ -76,7 +78,10 @@ def _teams_of(tags: ReadableTags, root: GameplayTag) -> list[GameplayTag]:
 
 def _is_friend(own: ReadableTags, other: ReadableTags, root: GameplayTag) -> bool:
     """Whether the other holds one of the owner's own tags below the root. The owner always does."""
-    return other is own or not other.total_counts.keys().isdisjoint(_teams_of(own, root))
+    held = other.total_counts
+    return other is own or any(
+        tag in held and tag is not root and root in tag.path for tag in own.exact_counts
+    )
 
 
 def _is_foe(own: ReadableTags, other: ReadableTags, root: GameplayTag) -> bool:

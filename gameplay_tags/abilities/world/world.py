@@ -98,6 +98,8 @@ class World:
             self.clock.advance(seconds)
         finally:
             space.is_updating = False
+            if space.has_read:  # They are quicker to free now than once they have left the cache.
+                space.forget_readings()
 
     def remember_ended(self, token: object, handle: ActiveEffect) -> None:
         if self.ended_effects is None:
