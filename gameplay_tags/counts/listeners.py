@@ -92,8 +92,9 @@ class CountListeners:
                             calls.append((subscription, arguments))
                         for subscription in groups.get(None, ()):
                             calls.append((subscription, arguments))
-        if self.whole:
-            calls += self.whole.calls() + self.whole.calls(topic=NUMBERS_TOO)
+        for topic in (None, NUMBERS_TOO) if self.whole else ():
+            for subscription in self.whole.get(topic, ()):
+                calls.append((subscription, ()))
         return calls
 
     def calls_for_numbers(self, attributes: Collection[GameplayTag]) -> list[Call]:

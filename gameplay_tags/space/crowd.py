@@ -8,7 +8,7 @@ Once a frame's searches have cost as much as building ``Strips`` would, the crow
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import dist, hypot, inf, isfinite
 from typing import Final
 
@@ -85,7 +85,7 @@ class Crowd:
 
     def places_within(self, centre: Point, radius: float) -> set[int]:
         """The places of the actors within ``radius`` of ``centre``, edges included."""
-        return self._search(centre, radius, None)
+        return self._search(centre, radius, range(len(self.keys)))
 
     def make_strips(self, owners: list[int]) -> tuple[Strips, list[int]] | None:
         """``Strips`` of the finite points, and their places, or None if there are none.
@@ -97,10 +97,9 @@ class Crowd:
             points, owners = [points[n] for n in places], [owners[n] for n in places]
         return (Strips(points, owners), places) if places else None
 
-    def _search(self, centre: Point, radius: float, labels: list[int] | None) -> set[int]:
-        """The labels of those within the radius or, with no labels, their places."""
+    def _search(self, centre: Point, radius: float, labels: Sequence[int]) -> set[int]:
         if radius == inf:
-            return {n if labels is None else labels[n] for n in self._finite_places()}
+            return {labels[n] for n in self._finite_places()}
         if self._passed_moved + len(self._moved) > len(self.keys) // 4:
             self._steps = None
         reach = radius * (1 + 1e-9)  # Rounding must lose none on the edge.
@@ -112,15 +111,14 @@ class Crowd:
         us, vs, ws = self._columns[first], self._columns[second], self._columns[third]
         u, v, w = centre[first], centre[second], centre[third]
         low, high, found = v - reach, v + reach, set()
-        # Squares compile to a few instructions. They can be off at the very edge, and hypot is not.
-        inner, outer = radius * radius * (1 - 1e-9), reach * reach
         for n in places:
             across = vs[n]
-            if across <= high and across >= low:
-                du, dv, dw = us[n] - u, across - v, ws[n] - w
-                square = du * du + dv * dv + dw * dw
-                if square < inner or (square <= outer and hypot(du, dv, dw) <= radius):
-                    found.add(n if labels is None else labels[n])
+            if (
+                across <= high
+                and across >= low
+                and hypot(us[n] - u, across - v, ws[n] - w) <= radius
+            ):
+                found.add(labels[n])
         return found
 
     def _around(self, centre: Point, reach: float) -> list[int]:

@@ -70,12 +70,15 @@ class Members:
     def is_current(self, under: AnyPath) -> bool:
         if self._stamps is None:
             return False
-        if any(_stamp_of(parent) != stamp for parent, stamp in self._stamps.items()):
-            return False
+        for parent, stamp in self._stamps.items():
+            if _stamp_of(parent) != stamp:
+                return False
         if not self._nodes:
             self._nodes = [actor.node for actor in self.actors]
             if len(self._matches) > len(self.actors):
                 self._absent = list(set(self._matches).difference(self.actors))
+        if not self._absent and len(self._stamps) == 1 and under in self._stamps:
+            return not under.is_stashed()
         locator = Locator(under)
         if self._absent and any(locator.paths(self._absent)):
             return False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from heapq import heapify, heappop
 from itertools import repeat
 from math import inf
@@ -93,6 +93,15 @@ def _read(paths: list[AnyPath], under: AnyPath | None) -> list[list[float]]:
         return [[], [], []]
     given = () if under is None else (repeat(under),)
     # Panda3D packs the points, which is quicker than asking each for its three numbers.
-    packed: Any = PTA_LVecBase3f(list(map(NodePath.get_pos, paths, *given)))
+    packed: Any = PTA_LVecBase3f()
+    deque(map(packed.push_back, map(NodePath.get_pos, paths, *given)), maxlen=0)
     numbers: Any = memoryview(packed).cast("B").cast("f")
-    return [numbers[axis::3].tolist() for axis in range(3)]
+    return [_column(numbers[axis::3]) for axis in range(3)]
+
+
+def _column(numbers: Any) -> list[float]:
+    """On level ground, everyone can share one float for the height."""
+    if numbers[0] == numbers[-1] and (raw := numbers.tobytes()) == raw[:4] * len(numbers):
+        return [numbers[0]] * len(numbers)
+    column: list[float] = numbers.tolist()
+    return column

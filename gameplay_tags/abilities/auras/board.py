@@ -274,7 +274,9 @@ class Auras(Timed):
 
     def _note_tags(self, actor: Actor, changed: Collection[GameplayTag]) -> None:
         ties = self._ties[actor]
-        is_fatal = any(state.fatal[0] in changed for state in actor.attributes.mortal)
+        is_fatal = False
+        for state in actor.attributes.mortal:
+            is_fatal = is_fatal or state.fatal[0] in changed
         for visit in ties.visits:
             if visit.aura and (is_fatal or not visit.aura.plan.followed.isdisjoint(changed)):
                 self._review_soon(visit)

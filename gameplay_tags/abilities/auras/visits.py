@@ -26,8 +26,11 @@ class Visit:
 
     def effect(self) -> EffectState | None:
         """The actor's effect, if that still has the aura's stack."""
-        active = self.actor.effects.get(self.stay.effect_id)
-        return active if active is not None and any(map(self._is_own, active.stacks)) else None
+        if (active := self.actor.effects.get(self.stay.effect_id)) is not None:
+            for stack in active.stacks:
+                if self._is_own(stack):
+                    return active
+        return None
 
     def is_accepted(self, aura: AuraState) -> bool:
         tags: ReadableTags = self.actor.tags

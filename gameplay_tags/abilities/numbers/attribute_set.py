@@ -435,10 +435,13 @@ class AttributeSet:
     def _tell(self) -> None:
         news, self._news = self._news or {}, None
         calls: list[Call] = []
-        for tag, (old, cause) in sorted(news.items()):
+        for tag in sorted(news) if len(news) > 1 else news:
+            old, cause = news[tag]
             if self.listeners and tag in self.states and (new := self.states[tag].value) != old:
-                change = AttributeChange(tag, old, new, None if cause is None else cause.handle())
-                calls += self.listeners.calls(new, topic=tag) + self.listeners.calls(change)
+                calls += self.listeners.calls(new, topic=tag)
+                if None in self.listeners:
+                    effect = None if cause is None else cause.handle()
+                    calls += self.listeners.calls(AttributeChange(tag, old, new, effect))
         self._steps.deliver(calls)
 
 
