@@ -21,6 +21,8 @@ from setuptools import setup
 
 level = os.environ.get("MYPYC_OPT_LEVEL", "2")
 modules = mypycify(sys.argv[1:], opt_level=level, debug_level="0", group_name="gameplay_tags.hot")
+for module in modules if sys.platform == "linux" else ():
+    module.extra_compile_args = [*module.extra_compile_args, "-fno-plt"]  # Quicker calls to Python.
 setup(packages=[], ext_modules=modules, script_args=["--quiet", "build_ext", "--inplace"])
 """
 
