@@ -24,7 +24,7 @@ class WeakActors:
 
     def add(self, key: int, component: AbilityComponent) -> None:
         if len(self._by_key) >= self.room:
-            self._by_key = {key: weak for key, weak in self._by_key.items() if weak() is not None}
+            self._by_key = {old: weak for old, weak in self._by_key.items() if weak() is not None}
             self.room = 2 * len(self._by_key) + _SPARE
         self._by_key[key] = ref(component)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from builtins import type
+from builtins import type  # A global is quicker to read than a builtin.
 from collections.abc import Collection, Mapping
 from typing import Any, Final, NoReturn, Self, SupportsIndex
 

@@ -255,7 +255,8 @@ class TagIndex(Generic[Key]):
 def stamp_of_matches(index: TagIndex[Key], query: QueryLike) -> object:
     """An object that is replaced when the keys in the ``index`` that match the ``query`` change.
 
-    While it is the same object, an earlier result of ``find`` still holds.
+    While it is the same object, an earlier result of ``find`` still holds. It may also be replaced
+    with no change, when the index forgets the query.
     """
     return index._answer(query).stamp()  # noqa: SLF001
 

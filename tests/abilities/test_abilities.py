@@ -342,3 +342,35 @@ def test_an_event_can_carry_values_to_the_abilities_that_it_triggers(hero):
     hero.give(Ability("thorns", triggers="Event.Hit", cost={MANA: "damage"}))
     hero.send_event("Event.Hit", values={"damage": 7})
     assert hero.attributes[MANA] == 43
+
+
+def test_an_event_triggers_what_the_actor_has_now(system, hero):
+    assert hero.send_event("Event.Hit") == []
+    hero.give(Ability("riposte", triggers="Event.Hit"))
+    assert [cast.ability.name for cast in hero.send_event("Event.Hit")] == ["riposte"]
+    hero.take("riposte")
+    assert hero.send_event("Event.Hit") == []
+    hero.apply(Effect("stance", duration=1, abilities=Ability("parry", triggers="Event")))
+    assert [cast.ability.name for cast in hero.send_event("Event.Hit")] == ["parry"]
+    system.update(1)
+    assert hero.send_event("Event.Hit") == []
+
+
+def test_a_status_is_the_same_with_and_without_a_target_that_it_accepts(system, hero, orc):
+    cooldowns = [cooldown("Cooldown.Fire", 3, charges=2), cooldown("Cooldown.Global", 0.5)]
+    cost = {"Stat.Mana": hero.attributes["Stat.Mana"] / 3}
+    bolt, seen = Ability("bolt", cost=cost, cooldown=cooldowns, cast_time=0.25), set()
+    for _ in range(40):
+        status = hero.status(bolt)
+        assert status == hero.status(bolt, orc)
+        seen.add(None if status else status.refusal.reason.value)
+        assert bool(hero.activate(bolt, orc)) == bool(status)
+        system.update(0.2)
+    assert seen == {None, "blocked", "cooldown", "cost"}
+
+
+@pytest.mark.parametrize(("each", "left"), [(20, 10), (30, 50)])
+def test_two_costs_that_a_redirect_has_merged_add_up(registry, hero, each, left):
+    registry.add_redirects({"Stat.Energy": "Stat.Mana"})
+    hero.activate(Ability("bolt", cost={"Stat.Mana": each, "Stat.Energy": each}))
+    assert hero.attributes["Stat.Mana"] == left

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from gameplay_tags.abilities import ENDLESS, Ability, Effect, add
+from gameplay_tags.abilities import ENDLESS, Ability, Effect, Reaction, add
 from tests.abilities.fights import BURN, HEALTH, RULES, Fight
 
 GLOW = Effect("glow", duration=ENDLESS, cues="Cue.Burn.Blue")
@@ -112,3 +112,15 @@ def test_effects_and_casts_announce_their_lives(system, hero):
         *("started freeze 1", "added chill 2", "changed chill 2"),
         *("ended freeze 1", "removed chill 2"),
     ]
+
+
+def test_a_burst_has_its_hit_although_a_reaction_applies_the_effect_again(system, hero):
+    changes = [add("Stat.Health", -1), add("Stat.Mana", -1)]
+    timing = {"duration": 9, "period": 1, "tick_on_apply": True, "max_stacks": 5}
+    drain = Effect("drain", cues="Cue.Hit", changes=changes, **timing)
+    again = Reaction("taken", when="Stat.Mana < 50", apply=drain, spend=1)
+    hero.apply(Effect("echo", duration=9, reactions=again))
+    cues = []
+    system.on_cue("Cue.Hit", burst=cues.append)
+    hero.apply(drain)
+    assert [cue.hit.amount for cue in cues] == [-1, -1]

@@ -391,3 +391,43 @@ def test_after_any_sequence_all_counts_return_to_zero(system, steps):
         assert (
             actor.tags.with_parents() == actor.tags.grants() == actor.effects == actor.casts == []
         )
+
+
+def test_timers_keep_their_order_when_a_hook_cancels_many_in_the_middle_of_an_update(system, orc):
+    ended = []
+    others = [orc.apply(STUN, duration=1 + n % 3) for n in range(300)]
+    purge = Effect("purge", duration=0.5, on_remove=lambda _: [one.remove() for one in others])
+    marks = [Effect(str(n), duration=1, on_remove=ended.append) for n in range(6)]
+    orc.apply(purge)
+    for n, mark in enumerate(marks):
+        orc.apply(mark, duration=0.5 if n % 2 else 2)
+    system.update(5)
+    assert [one.name for one in ended] == ["1", "3", "5", "0", "2", "4"]
+    assert orc.effects == []
+
+
+def test_an_interrupted_update_loses_no_timer(system, orc):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    orc.apply(Effect("first", duration=1, on_remove=interrupt))
+    second = orc.apply(STUN, duration=1)
+    with pytest.raises(KeyboardInterrupt):
+        system.update(1)
+    assert second.is_active
+    system.update(0)
+    assert not second.is_active
+
+
+def test_a_timer_that_is_set_again_for_the_present_moment_goes_last(system, orc):
+    heard = []
+    regen = Effect("regen", duration=9, period=1, max_stacks=1, on_tick=heard.append)
+    poison = Effect("poison", duration=9, period=1, on_tick=heard.append)
+    for effect in (
+        Effect("totem", duration=1, on_remove=lambda _: orc.apply(regen)),
+        regen,
+        poison,
+    ):
+        orc.apply(effect)
+    system.update(1)
+    assert [one.name for one in heard] == ["poison", "regen"]

@@ -5,6 +5,7 @@ import pickle
 import random
 import weakref
 from collections import Counter
+from itertools import islice
 
 import pytest
 
@@ -14,6 +15,7 @@ from gameplay_tags.abilities import (
     AbilityComponent,
     AbilitySystem,
     Effect,
+    Reaction,
     RuleError,
     add,
     cooldown,
@@ -217,3 +219,20 @@ def test_undo_tells_its_listeners_and_gives_back_the_actors_that_were_summoned_s
 def test_a_source_that_a_fork_left_out_is_among_the_actors_that_it_lacks(system, hero, troll):
     hero.apply(Effect("curse", duration=9), troll)
     assert system.restore(system.fork([hero])) == [troll]
+
+
+def test_a_fork_counts_for_a_reaction_apart_from_its_original(system, hero):
+    fired = []
+    counting = Reaction(on="Event.Hit", every=2, call=lambda it: fired.append(it.component))
+    hero.apply(Effect("rhythm", duration=9, reactions=counting))
+    twin = system.fork().twin(hero)
+    for actor in (hero, twin, twin, hero):
+        actor.send_event("Event.Hit")
+    assert fired == [twin, hero]
+
+
+def test_a_fork_has_each_living_actor_after_many_have_been_dropped(system):
+    kept = list(islice((AbilityComponent(system, owner=n) for n in range(500)), 0, None, 50))
+    copied = []
+    system.fork(copy_owner=copied.append)
+    assert copied == [one.owner for one in kept]

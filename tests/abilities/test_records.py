@@ -3,7 +3,7 @@
 from dataclasses import MISSING, fields, is_dataclass
 
 import gameplay_tags as gt
-from gameplay_tags.abilities import Ability, Effect, Reaction
+from gameplay_tags.abilities import Ability, Effect
 from gameplay_tags.abilities.casts import CastState
 from gameplay_tags.abilities.casts.missiles import MissileState
 from gameplay_tags.abilities.effects import Adjustment, EffectState, Stack
@@ -60,15 +60,13 @@ def test_the_written_out_copies_have_every_declared_field(hero, orc):
         amounts=(1.0,),
         tuned=(2.0,),
     )
-    counting = Effect("rhythm", duration=1, reactions=Reaction(on="cast", every=3, spend=1))
-    plan, reaction = hero.apply(counting)._state.plan, ReactionState()
+    plan, reaction = hero.apply(Effect("cheer"))._state.plan, ReactionState()
     parts = {"reactions": (with_no_default(reaction, rests_until=7),), "dealt": (5.0,)}
     for stacks in [(stack,), (stack, Stack())]:
         active = with_no_default(EffectState(hero, plan), stacks=stacks, paused_at=99, **parts)
         active.layout().copy(active, expected := EffectState(orc, plan), twins)
         copy = active.copy_for(orc, twins)
         assert declared_values(copy) == declared_values(expected) != declared_values(active)
-        assert copy.reactions[0] is not reaction
         assert copy.stacks[0].values is not stack.values
     (copy := Numbers()).take_numbers_of(numbers := with_no_default(Numbers(), fatal=(tag,)))
     assert declared_values(copy) == declared_values(numbers)

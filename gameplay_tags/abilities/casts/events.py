@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gameplay_tags.abilities.casts.activation import plan_of_ability, refusal_of
+from gameplay_tags.abilities.casts.activation import refusal_of
 from gameplay_tags.abilities.casts.cast import Cast
 from gameplay_tags.abilities.casts.lifecycle import CastState
+from gameplay_tags.abilities.casts.plan import plan_of_ability
 from gameplay_tags.abilities.definitions import Ability
 from gameplay_tags.abilities.effects import EffectState
 from gameplay_tags.abilities.features import (
@@ -73,10 +74,9 @@ def _tell_of(
 
 def _with_triggers(actor: Actor) -> list[Ability]:
     """The actor's abilities that an event can trigger."""
-    if GivesAbilities in actor.listings:
-        actor.triggered = None
     known = actor.triggered
-    if known is None or known[0] is not actor.given or known[1] != meanings.version:
+    is_known = known is not None and known[0] is actor.given and known[1] == meanings.version
+    if known is None or not is_known or GivesAbilities in actor.listings:
         found = [one for one in every_ability(actor) if one.triggers.names]
         known = actor.triggered = actor.given, meanings.version, found
     return known[2]

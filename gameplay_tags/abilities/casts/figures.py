@@ -22,8 +22,8 @@ from gameplay_tags.limits import MAX_STACKS
 from gameplay_tags.tag import GameplayTag
 
 if TYPE_CHECKING:
-    from gameplay_tags.abilities.casts.activation import AbilityPlan, CooldownPlan
     from gameplay_tags.abilities.casts.lifecycle import CastState
+    from gameplay_tags.abilities.casts.plan import AbilityPlan, CooldownPlan
     from gameplay_tags.abilities.component import AbilityComponent
 
 
@@ -56,8 +56,9 @@ def constant_costs(
 ) -> list[tuple[GameplayTag, float]] | None:
     """The costs, or None unless they follow from these numbers alone."""
     amounts = [(tag, _folded(amount, numbers)) for tag, amount in costs]
-    constant = [(tag, max(0.0, one)) for tag, one in amounts if isinstance(one, float)]
-    return constant if len(constant) == len(costs) else None
+    # A redirect can give two costs one tag. They are then left to be added up for each cast.
+    constant = {tag: max(0.0, one) for tag, one in amounts if isinstance(one, float)}
+    return list(constant.items()) if len(constant) == len(costs) else None
 
 
 def _folded(amount: StoredAmount, numbers: Mapping[str, float]) -> StoredAmount:

@@ -8,11 +8,7 @@ from types import CoroutineType
 from typing import TYPE_CHECKING, Any, Final
 from weakref import ref
 
-from gameplay_tags.abilities.casts.activation import (
-    AbilityPlan,
-    CooldownPlan,
-    refusal_of,
-)
+from gameplay_tags.abilities.casts.activation import refusal_of
 from gameplay_tags.abilities.casts.aiming import (
     check_has_places,
     refusal_of_aim,
@@ -33,6 +29,7 @@ from gameplay_tags.abilities.casts.following import (
     list_with_target,
     unlist_with_target,
 )
+from gameplay_tags.abilities.casts.plan import AbilityPlan, CooldownPlan
 from gameplay_tags.abilities.casts.waits import Runner, Wait
 from gameplay_tags.abilities.definitions import Cooldown, Effect
 from gameplay_tags.abilities.effects import (

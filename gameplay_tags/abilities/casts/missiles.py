@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Final
 from weakref import ref
 
-from gameplay_tags.abilities.casts.activation import AbilityPlan
 from gameplay_tags.abilities.casts.aiming import (
     aim_of,
     neighbours,
@@ -19,6 +18,7 @@ from gameplay_tags.abilities.casts.cast import ActiveMissile
 from gameplay_tags.abilities.casts.figures import figure
 from gameplay_tags.abilities.casts.following import list_with_target, unlist_with_target
 from gameplay_tags.abilities.casts.lifecycle import CastState
+from gameplay_tags.abilities.casts.plan import AbilityPlan
 from gameplay_tags.abilities.errors import RuleError
 from gameplay_tags.abilities.records import Layout, kept, kinds
 from gameplay_tags.abilities.space import as_point, is_within_reach, nearest_on_segment, toward

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Final
 
 from gameplay_tags.abilities.casts.activation import (
-    AbilityPlan,
     refusal_of,
     refusal_of_cost,
     refusal_of_owner,
@@ -15,6 +14,7 @@ from gameplay_tags.abilities.casts.activation import (
 )
 from gameplay_tags.abilities.casts.figures import can_figure, charges_of, figure, work_out_numbers
 from gameplay_tags.abilities.casts.lifecycle import CastState
+from gameplay_tags.abilities.casts.plan import AbilityPlan
 from gameplay_tags.abilities.definitions import StoredAmount
 from gameplay_tags.abilities.effects import EffectState
 from gameplay_tags.abilities.features import Labels, Tunes

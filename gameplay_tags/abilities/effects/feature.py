@@ -177,10 +177,6 @@ class EffectPlan:
         self.period = period_of(effect.period)
         self.is_fuse = any(one.on == "expired" and _needs_point(one) for one in effect.reactions)
         """Whether its expiry sets off something at a point. On its caster, that is the cast's."""
-        self.has_reaction_state = any(
-            one.every or one.cooldown or one.becomes for one in effect.reactions
-        )
-        """Whether its ``ReactionState`` records ever change. If not, forks share them."""
         self.has_place = (
             effect.aura.fixed if effect.aura else bool(effect.cues and not effect.duration)
         )

@@ -102,12 +102,7 @@ class EffectState(Running):
         other.ends, other.next_tick, other.paused_at = self.ends, self.next_tick, self.paused_at
         other.timer_order, other.is_on, other.dealt = self.timer_order, self.is_on, self.dealt
         other.has_own_duration, other.count = self.has_own_duration, self.count
-        other.reactions = self.reactions
-        if self.plan.has_reaction_state:
-            copies = [
-                ReactionState(one.times, one.rests_until, one.is_met) for one in self.reactions
-            ]
-            other.reactions = tuple(copies)
+        other.reactions = self.reactions  # They are shared until ``own_reaction``.
         if self.token is None:
             self.token = object()
         other.token = self.token
@@ -123,6 +118,13 @@ class EffectState(Running):
             else:
                 self.weak_handle = ref(handle)
         return handle
+
+    def own_reaction(self, place: int) -> ReactionState:
+        """A reaction's state, to change. It is a new copy, since forks share the old one."""
+        old = self.reactions[place]
+        new = ReactionState(old.times, old.rests_until, old.is_met)
+        self.reactions = (*self.reactions[:place], new, *self.reactions[place + 1 :])
+        return new
 
     def newest_stack(self) -> Stack:
         """The newest stack that is not only spare."""
@@ -208,9 +210,9 @@ class EffectState(Running):
 
     def shift(self, ticks: int) -> None:
         Running.shift(self, ticks)
-        for reaction in self.reactions:
-            if reaction.rests_until not in (None, NEVER):
-                reaction.rests_until = (reaction.rests_until or 0) + ticks
+        for place, reaction in enumerate(self.reactions):
+            if (moment := reaction.rests_until) is not None and moment != NEVER:
+                self.own_reaction(place).rests_until = moment + ticks
 
     def take_state_of(self, other: EffectState) -> None:
         """Take over another record's state, for a restore or a replica. This consumes ``other``."""

@@ -6,7 +6,7 @@ from typing import Final
 
 from gameplay_tags.abilities.definitions import Effect, Operation, tidy, toward_zero
 from gameplay_tags.abilities.effects import EffectPlan, EffectState, Feature, Stack, Term, lone_add
-from gameplay_tags.abilities.hits import react_to_death, remember_outgoing, strike
+from gameplay_tags.abilities.hits import Hit, react_to_death, remember_outgoing, strike
 from gameplay_tags.abilities.numbers import AttributeState, Parts, finite, part_of, total_of
 from gameplay_tags.abilities.world import NEVER
 
@@ -32,7 +32,7 @@ class Changes(Feature):
 
     def applied(self, active: EffectState, stack: Stack) -> None:
         if active.plan.is_only_a_hit and self.lone_add is not None:
-            active.dealt = (self._make_one(active, 0, self.lone_add, (stack,)),)
+            active.dealt = (self._make_one(active, 0, self.lone_add, (stack,), None),)
         elif active.plan.is_lasting and (self.waits_for_tick or not active.is_on):
             return
         elif not self.applied_quietly(active, stack):
@@ -72,19 +72,28 @@ class Changes(Feature):
 
     def _make(self, active: EffectState, stacks: tuple[Stack, ...]) -> tuple[float, ...]:
         """Make the changes of some stacks of one source. Returns how far each moved its base."""
-        active.shown_hit = None
-        if self.lone_add is not None:
-            return (self._make_one(active, 0, self.lone_add, stacks),)
+        shown: list[Hit] | None = [] if self.bursts and active.actor.shows_bursts() else None
+        if self.lone_add is not None and shown is None:
+            return (self._make_one(active, 0, self.lone_add, stacks, None),)
         dealt = [0.0] * len(self.terms)
         may_move_bounds = self.has_several and active.actor.attributes.has_formulas
         order = self._in_order(active, stacks[-1]) if may_move_bounds else self.as_written
         for place, term in order:
-            dealt[place] = self._make_one(active, place, term, stacks)
+            dealt[place] = self._make_one(active, place, term, stacks, shown)
+        if shown is not None:
+            first = [hit for hit in shown if hit.attribute is self.terms[0].tag]
+            active.shown_hit = first[0] if first else None
         return tuple(dealt)
 
     def _make_one(
-        self, active: EffectState, place: int, term: Term, stacks: tuple[Stack, ...]
+        self,
+        active: EffectState,
+        place: int,
+        term: Term,
+        stacks: tuple[Stack, ...],
+        shown: list[Hit] | None,
     ) -> float:
+        """Make one change. If cues are to be ``shown``, its hit is added to that list."""
         actor, attributes, stack = active.actor, active.actor.attributes, stacks[-1]
         state = attributes.states.get(term.tag)
         amount = stack.amounts[term.place] if term.fixed is None else term.fixed
@@ -98,10 +107,8 @@ class Changes(Feature):
             return _rewrite(active, term, state, stacks)
         if state.fatal and attributes.is_dead_by(state):
             return 0.0
-        if self.bursts and actor.shows_bursts():
-            hit = strike(active, place, term, state, stacks)
-            if active.shown_hit is None and term.tag is self.terms[0].tag:
-                active.shown_hit = hit
+        if shown is not None:
+            shown.append(hit := strike(active, place, term, state, stacks))
             return hit.amount
         if (
             actor.minds_hits

@@ -67,7 +67,9 @@ class Reactions(Feature):
             if condition.query.matches(actor.tags) != states[plan.place].is_met
         ]
         for plan in flipped:
-            states[plan.place].is_met = is_met = not states[plan.place].is_met
+            is_met = not states[plan.place].is_met
+            if len(active.reactions) == len(states):  # An earlier reaction may have redefined it.
+                active.own_reaction(plan.place).is_met = is_met
             if is_met and active.is_on and not actor.world.mutes_reactions:
                 fire(active, plan, None, actor.tags)
         return bool(flipped)

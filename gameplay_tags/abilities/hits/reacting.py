@@ -225,14 +225,15 @@ class _Firing:
         ):
             return False
         if reaction.every is not None:
-            state.times = (state.times + 1) % reaction.every
-            if state.times:
+            active.own_reaction(self.plan.place).times = times = (state.times + 1) % reaction.every
+            if times:
                 return False
         dice = active.actor.world.dice
         if reaction.chance is not None and not dice.passes(self._evaluate(reaction.chance)):
             return False
         if reaction.cooldown:
-            state.rests_until = after(now, max(0.0, self._evaluate(reaction.cooldown)))
+            until = after(now, max(0.0, self._evaluate(reaction.cooldown)))
+            active.own_reaction(self.plan.place).rests_until = until
         return True
 
     def _evaluate(self, amount: StoredAmount) -> float:

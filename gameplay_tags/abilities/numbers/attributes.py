@@ -60,11 +60,11 @@ class Attributes:
         numbers = self._set
         try:
             state = numbers.states[_RESOLVED[attribute]]
+            if not (numbers.stale or state.awaits_reading):
+                return state.value
         except KeyError:
-            return numbers.get(attribute).value
-        return (
-            numbers.get(attribute).value if numbers.stale or state.awaits_reading else state.value
-        )
+            pass
+        return numbers.get(attribute).value
 
     def get(self, attribute: TagLike, default: _Default | None = None) -> float | _Default | None:
         """The value, or ``default`` if the actor lacks the attribute. A misspelt tag raises."""

@@ -167,7 +167,7 @@ def _install_bases(snapshot: Snapshot) -> None:
 
 
 def _install(snapshot: Snapshot, timed: list[tuple[int, Running]], is_new_fork: bool) -> None:
-    """Adds to ``timed`` each effect and cast that needs a timer, after its ``timer_order``."""
+    """Adds ``(timer_order, record)`` to ``timed`` for each effect and cast that needs a timer."""
     actor, attributes = snapshot.actor, snapshot.actor.attributes
     if not is_new_fork:
         ACTOR.copy(snapshot.fields, actor)

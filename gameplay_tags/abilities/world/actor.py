@@ -105,7 +105,7 @@ class Actor(ActorFields):
         self.reactions = _NO_LISTING
         """The listing of reactions by occasion, which is at hand since every hit reads it."""
         self.triggered: tuple[object, int, list[Ability]] | None = None
-        """A cache of the given abilities that have triggers, after what it was made from."""
+        """A cache: ``given``, ``meanings.version``, and the abilities that have triggers."""
         self.listeners: Listeners | None = None
         self.is_closed = self.is_replica = self.is_stand_in = False
         self.aimed_by: dict[CastState, None] | None = None

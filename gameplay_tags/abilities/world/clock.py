@@ -62,6 +62,8 @@ class Clock:
         while moments and (due := moments[0]) <= self.goal:
             if due > self.now:
                 self.now = due
+            # The list leaves the table, so that a hook may jump or pack the rest. A timer that is
+            # set for this same moment starts a new list, which fires next.
             waiting = iter(self._timers.pop(heappop(moments)))
             while True:
                 try:
@@ -92,7 +94,8 @@ class Clock:
 
     def cancel(self, timed: Timed) -> None:
         if (timer := timed.timer) is not None:
-            timed.timer = timer[timed.place_in_timer] = None
+            timer[timed.place_in_timer] = None
+            timed.timer = None
             self._holes_allowed -= 1
             if not self._holes_allowed:
                 self._pack(0)

@@ -29,7 +29,7 @@ _MOST_REPEATS = 1000
 
 
 class Timed:
-    """What a timer wakes. The clock keeps its two fields."""
+    """What a timer wakes. Its ``timer`` is None unless one is set."""
 
     __slots__ = ("place_in_timer", "timer")
 

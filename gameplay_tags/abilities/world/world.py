@@ -71,13 +71,13 @@ class World:
         """``AbilitySystem.update``. Its arguments are the game's, and have yet to be checked."""
         if type(given) is not float and not isinstance(given, (int, Real)):
             raise ArgumentTypeError(f"Expected seconds as a number, not {given!r}.")
-        seconds: float = float(given * time_scale)
-        if not 0.0 <= seconds <= 1e12:
+        if not 0 <= (scaled := given * time_scale) <= 1e12:
             raise ArgumentValueError(
-                f"Time moves on by a finite number of seconds, up to 1e12, not {seconds}."
+                f"Time moves on by a finite number of seconds, up to 1e12, not {scaled}."
             )
         if self.steps.depth or (open_rounds and this_thread.dispatcher.depth):
             raise RuleLoopError("update() cannot be called from a hook or a tag callback.")
+        seconds = float(scaled)
         if not self.failure_listeners:
             self._advance(seconds)
             return
@@ -98,7 +98,7 @@ class World:
             self.clock.advance(seconds)
         finally:
             space.is_updating = False
-            if space.has_read:  # They are quicker to free now than once they have left the cache.
+            if space.has_read:  # Freeing them is quicker now than at the next update.
                 space.forget_readings()
 
     def remember_ended(self, token: object, handle: ActiveEffect) -> None:
