@@ -354,7 +354,7 @@ class TagCountContainer(ObservableTags):
     def _log(self, tags: tuple[GameplayTag, ...]) -> None:
         self._is_logging = False
         for log in self._logs:
-            if log._note(tags):
+            if not log._is_full and log._note(tags):
                 self._is_logging = True
 
     def _refuse_underflow(self, tag: GameplayTag, wanted: int) -> NoReturn:

@@ -45,13 +45,16 @@ class Standing(Generic[Key]):
 class Answer(Standing[Key]):
     """The rows that match a query: as a mask, and from the second ``find`` as a list of keys."""
 
-    __slots__ = ("_keys", "_mask", "_most_retests", "_retests", "_stamp", "_was_found")
+    __slots__ = ("_finds", "_keeps_keys", "_keys", "_mask", "_most_retests", "_retests", "_stamp")
 
     def __init__(self, query: TagQuery, table: Table[Key]) -> None:
         super().__init__(query, table)
         self._mask = 0
         self._keys: list[Key] | None = None
-        self._was_found = False
+        self._finds = 0
+        """How often it has been found since its matches last changed wholesale."""
+        self._keeps_keys = False
+        """Whether it was found twice before that. If not, keeping a list would be wasted."""
         self._stamp = object(), 0
         """The latest stamp, and the mask that it stands for."""
         plain = all(map(is_plain, leaves(query.tree)))
@@ -62,10 +65,10 @@ class Answer(Standing[Key]):
     def find(self) -> list[Key]:
         if self._retests or self.doubtful is None:
             self._settle()
+        self._finds += 1
         if self._keys is None:
             keys = self.table.keys_in(self._mask, self.query.tree)
-            if not self._was_found:  # A kept list costs the garbage collector a pass over it.
-                self._was_found = True
+            if self._finds == 1 and not self._keeps_keys:
                 return keys
             self._keys = keys
         return self._keys.copy()
@@ -100,8 +103,11 @@ class Answer(Standing[Key]):
     def _settle(self) -> None:
         if self.doubtful is None:
             mask = self.table.select(self.query.tree)
-            if self._keys is None or (mask ^ self._mask).bit_count() > _MOST_EDITS:
+            if (mask ^ self._mask).bit_count() > _MOST_EDITS:
                 self._mask, self._keys = mask, None
+                self._keeps_keys, self._finds = self._finds > 1, 0
+            elif self._keys is None:
+                self._mask = mask
             else:
                 for row in self.table.rows_in(mask ^ self._mask):
                     self._flip(row)

@@ -25,6 +25,7 @@ from gameplay_tags.tag import (
     meanings,
     request_all,
     resolved,
+    try_request,
 )
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ class AttributeSet:
 
     def get(self, attribute: TagLike) -> AttributeState:
         """An attribute that is up to date."""
-        tag = _RESOLVED.get(attribute) or handle_of(attribute)
+        tag = _RESOLVED.get(attribute) or try_request(attribute) or handle_of(attribute)
         if (state := self.states.get(tag)) is None:
             hint = did_you_mean(tag.name, [one.name for one in self.states])
             hint = hint or " Define it with attributes.define()."
