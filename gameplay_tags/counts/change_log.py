@@ -50,7 +50,7 @@ class ChangeLog:
         return held if numbers is None else (*held, *numbers.attribute_tags())
 
     def _note(self, tags: tuple[GameplayTag, ...]) -> bool:
-        """Record a change, while it is not full. Returns whether the next one must be recorded too."""
+        """Record a change in a log that is not full. Returns whether to record the next too."""
         self._unread.add(self)
         self._touched += tags
         if len(self._touched) <= _MOST_NOTED:
