@@ -150,7 +150,7 @@ def new_cast(
 
 def plan_for(actor: Actor, ability: Ability | str) -> AbilityPlan:
     if isinstance(ability, str):
-        if (found := actor.given.get(ability) or find_ability(actor, ability)) is None:
+        if (found := find_ability(actor, ability)) is None:
             hint = did_you_mean(ability, [one.name for one in every_ability(actor)])
             hint = hint or " Call give() first."
             raise RuleError(f"The actor has no ability {quote(ability)}.{hint}")

@@ -17,7 +17,6 @@ from gameplay_tags.abilities.casts.plan import AbilityPlan
 from gameplay_tags.abilities.definitions import (
     Ability,
     slack,
-    toward_zero,
 )
 from gameplay_tags.abilities.effects import CAST_GUARDS, oldest_guards
 from gameplay_tags.abilities.errors import RuleError
@@ -62,9 +61,8 @@ def refusal_of(cast: CastState, is_asking: bool = False) -> Refusal | None:
             return refusal
     else:
         cast.values.update(plan.usual_numbers)
-        for tag, needed in plan.usual_costs:
-            if (refusal := refusal_of_cost(actor.attributes, tag, needed)) is not None:
-                return refusal
+        if (refusal := refusal_of_amounts(actor.attributes, plan.usual_costs)) is not None:
+            return refusal
         cast.costs = plan.usual_costs
     if plan.can_pay is not None and not actor.is_replica:
         try:
@@ -129,15 +127,18 @@ def spent_tags(actor: Actor, plan: AbilityPlan, cast: CastState | None) -> list[
     return spent
 
 
-def refusal_of_cost(attributes: AttributeSet, tag: GameplayTag, needed: float) -> Refusal | None:
-    available = 0.0
-    if (state := attributes.states.get(tag)) is not None:
-        if attributes.stale or state.awaits_reading or state.is_derived:
-            attributes.get(tag).check_is_not_derived()
-        needed = toward_zero(needed) if state.is_whole else needed
-        available = state.spendable()
-    if needed > available and needed > 0.0 and needed > available + slack(needed):
-        return _refusal_of_shortfall(tag, needed, available)
+def refusal_of_amounts(
+    attributes: AttributeSet, costs: list[tuple[GameplayTag, float]]
+) -> Refusal | None:
+    """The first of these costs that cannot be paid."""
+    for tag, needed in costs:
+        available = 0.0
+        if (state := attributes.states.get(tag)) is not None:
+            if attributes.stale or state.awaits_reading or state.is_derived:
+                attributes.get(tag).check_is_not_derived()
+            needed, available = state.payable(needed), state.spendable()
+        if needed > available and needed > 0.0 and needed > available + slack(needed):
+            return _refusal_of_shortfall(tag, needed, available)
     return None
 
 
@@ -152,7 +153,7 @@ def _refusal_of_costs(cast: CastState, is_asking: bool) -> Refusal | None:
             if is_asking and _is_for_want_of_arguments(cast, error):
                 continue
             raise
-        if (refusal := refusal_of_cost(cast.actor.attributes, tag, needed)) is not None:
+        if (refusal := refusal_of_amounts(cast.actor.attributes, [(tag, needed)])) is not None:
             return refusal
     cast.costs = list(costs.items())
     return None

@@ -389,10 +389,7 @@ class CastState(Running):
         if self.duration:
             self._start_phase(NEVER)
         if plan.has_hooks or not self.duration:
-            if actor.steps.can_nest():
-                self._go_on()
-            else:
-                actor.steps.nest(self._go_on)
+            actor.steps.nest(self._go_on)
 
     def _pay(self, costs: list[tuple[GameplayTag, float]]) -> None:
         attributes = self.actor.attributes
@@ -448,9 +445,6 @@ class CastState(Running):
             self._apply_all(plan.self_effects, self.component)
         if plan.missile is not None:
             actor.steps.guard(self.component._launch, self)
-        elif plan.area is None and plan.needs_target and self.target is not None:
-            self.victims = (self.target,)  # It has been checked.
-            self._apply_all(plan.target_effects, self.target)
         elif self.target is not None or plan.area is not None:
             self._hit_victims(plan.target_effects)
         if plan.cues:

@@ -8,7 +8,7 @@ from typing import Final
 
 from gameplay_tags.abilities.casts.activation import (
     refusal_of,
-    refusal_of_cost,
+    refusal_of_amounts,
     refusal_of_owner,
     spent_tags,
 )
@@ -59,9 +59,7 @@ def plain_status(actor: Actor, plan: AbilityPlan) -> Status | None:
     if not plan.is_plain or plan.usual_costs is None or actor.ranks or Tunes in actor.listings:
         return None
     if (refusal := refusal_of_owner(actor, plan, None)) is None:
-        for tag, needed in plan.usual_costs:
-            if (refusal := refusal_of_cost(actor.attributes, tag, needed)) is not None:
-                break
+        refusal = refusal_of_amounts(actor.attributes, plan.usual_costs)
     if refusal is None and not plan.cooldowns:
         return _READY
     return _with_cooldown(actor, plan, None, refusal)

@@ -83,8 +83,7 @@ def adjustments_of(
     chosen = _choose_marking(listed, hit, other) if holder.has_marks else []
     for active, terms in listed.items():
         for term in terms:
-            is_open = not term.marks and _concerns(term, hit)
-            if is_open and (not term.has_conditions or _meets_conditions(active, term, hit, other)):
+            if not term.marks and _counts(active, term, hit, other):
                 chosen.append((active, term))
     if not chosen:
         return []

@@ -48,10 +48,7 @@ def strike(
     if actor.listeners or actor.world.hit_listeners or (source is not None and source.listeners):
         report_hit(hit)
     if hit.killed or "taken" in actor.reactions or (source and "dealt" in source.reactions):
-        if actor.steps.can_nest():
-            react_to_hit(hit)
-        else:
-            actor.steps.nest(react_to_hit, hit)
+        actor.steps.nest(react_to_hit, hit)
     return hit
 
 

@@ -144,20 +144,8 @@ def fire(
     event: GameplayEvent | None = None,
 ) -> None:
     """Fire one reaction if its conditions hold. What it raises waits for the end of the step."""
-    if plan.against is None or plan.against.matches(tags):
-        _fire_if_actors_match(active, plan, other, hit, cast, event)
-
-
-def _fire_if_actors_match(
-    active: EffectState,
-    plan: ReactionPlan,
-    other: AbilityComponent | None,
-    hit: Hit | None,
-    cast: CastState | None,
-    event: GameplayEvent | None,
-) -> None:
     reaction, steps = plan.reaction, active.actor.steps
-    if active.actor.refuses_all:
+    if active.actor.refuses_all or (plan.against is not None and not plan.against.matches(tags)):
         return
     if plan.tests_actors and (
         (reaction.when is not None and not reaction.when.matches(active.actor.tags))
@@ -310,7 +298,7 @@ def _react_to_blow(hit: Hit, due: list[_Due]) -> None:
     for active, plan, other in due:
         if active.is_on:
             active.actor.settle_bound_tags()
-            _fire_if_actors_match(active, plan, other, hit, None, None)
+            fire(active, plan, other, hit.tags, hit)
     if hit.killed and hit.target._actor.attributes.death_tags():
         react_to(hit.target._actor, "died", hit.source, hit.tags, hit)
 

@@ -35,11 +35,10 @@ class Space:
         """Whether a position has been set, or loaded, since the auras last looked."""
         self.is_updating = False
         """During an update, only the game's hooks can move the engine's actors."""
-        self.has_read = False
-        """Whether any of the engine's positions are cached."""
         self._actors, self._steps = actors, steps
         self._own: Crowd | None = None
-        self._readings: dict[tuple[Places, TagQuery | None], Crowd] = {}
+        self.readings: dict[tuple[Places, TagQuery | None], Crowd] = {}
+        """The engine's positions, as far as they are cached."""
         self._hooks_at_reading = 0
         """``Steps.hooks_called`` at the first of the readings, or -1 after a position is set."""
 
@@ -58,14 +57,14 @@ class Space:
 
     def forget_readings(self) -> None:
         """Drop the cached positions from the engine, because its actors may have moved."""
-        self._readings, self.has_read = {}, False
+        self.readings = {}
 
     def forget_stale_readings(self) -> None:
         if not self.is_updating or self._hooks_at_reading != self._steps.hooks_called:
             self.forget_readings()
 
     def size_of_readings(self) -> int:
-        return sum([len(crowd.keys) for crowd in self._readings.values()])
+        return sum([len(crowd.keys) for crowd in self.readings.values()])
 
     def keys_near(
         self, centre: Point, reach: float, query: TagQuery | None, places: Places | None
@@ -107,10 +106,10 @@ class Space:
         return [(one, point) for _, _, one, point in sorted(found, key=itemgetter(0, 1))]
 
     def _reading(self, places: Places, query: TagQuery | None) -> Crowd:
-        if (crowd := self._readings.get((places, query))) is None:
-            if not self.has_read:
-                self.has_read, self._hooks_at_reading = True, self._steps.hooks_called
-            crowd = self._readings[places, query] = places.crowd_of(query)
+        if (crowd := self.readings.get((places, query))) is None:
+            if not self.readings:
+                self._hooks_at_reading = self._steps.hooks_called
+            crowd = self.readings[places, query] = places.crowd_of(query)
         return crowd
 
     def _own_crowd(self) -> Crowd:

@@ -78,10 +78,7 @@ def _teams_of(tags: ReadableTags, root: GameplayTag) -> list[GameplayTag]:
 
 def _is_friend(own: ReadableTags, other: ReadableTags, root: GameplayTag) -> bool:
     """Whether the other holds one of the owner's own tags below the root. The owner always does."""
-    held = other.total_counts
-    return other is own or any(
-        tag in held and tag is not root and root in tag.path for tag in own.exact_counts
-    )
+    return other is own or not other.total_counts.keys().isdisjoint(_teams_of(own, root))
 
 
 def _is_foe(own: ReadableTags, other: ReadableTags, root: GameplayTag) -> bool:

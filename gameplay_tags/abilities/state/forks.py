@@ -32,7 +32,7 @@ def fork_world(
     twins = Twins(partial(twin_in, fork))
     for original in originals:
         component = original.component
-        twin = twins.known[component] = _empty_twin(fork, new, original.actor.key)
+        twin = twins.known[component] = _empty_twin(fork, original.actor.key)
         twin._actor.attributes.copy_from(original.actor.attributes)
         if copy_owner is not None and component.owner is not None:
             twin.owner = copy_owner(component.owner)
@@ -91,12 +91,13 @@ def twin_in(system: AbilitySystem, other: AbilityComponent) -> AbilityComponent:
 
 def new_twin(system: AbilitySystem, original: AbilityComponent) -> AbilityComponent:
     """An actor with the same key and attributes, whose numbers are still to be set."""
-    twin = _empty_twin(system, system._world, original._actor.key)
+    twin = _empty_twin(system, original._actor.key)
     twin._actor.attributes.define_like(original._actor.attributes)
     return twin
 
 
-def _empty_twin(system: AbilitySystem, world: World, key: int) -> AbilityComponent:
+def _empty_twin(system: AbilitySystem, key: int) -> AbilityComponent:
+    world = system._world
     world.next_key = key
     twin = world.kept_actors[key] = AbilityComponent(system)
     return twin

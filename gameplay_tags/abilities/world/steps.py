@@ -143,10 +143,6 @@ class Steps:
             self.acting = outer
         return True
 
-    def can_nest(self) -> bool:
-        """Whether ``nest`` would act now. A hot caller can then make the call itself."""
-        return self.depth < _DEEPEST and not self._postponed
-
     def nest(self, action: Callable[..., object], *arguments: object) -> None:
         """Run the game's code now or, deep in a chain reaction, when the stack has unwound."""
         if self.depth < _DEEPEST and not self._postponed:

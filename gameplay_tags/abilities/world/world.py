@@ -91,14 +91,14 @@ class World:
         space = self.space
         if self.auras is not None:
             self.auras.before_update()
-        if space.has_read:
+        if space.readings:
             space.forget_readings()
         space.is_updating = True
         try:
             self.clock.advance(seconds)
         finally:
             space.is_updating = False
-            if space.has_read:  # Freeing them is quicker now than at the next update.
+            if space.readings:  # Freeing them is quicker now than at the next update.
                 space.forget_readings()
 
     def remember_ended(self, token: object, handle: ActiveEffect) -> None:
